@@ -1,0 +1,20 @@
+// npm run lint: formatting, types and lints, for TypeScript and both cargo workspaces.
+import { cargo, windowManifest } from "./steps/cargo.mjs";
+import { onPath, run, succeeds } from "./steps/shell.mjs";
+import { compiler, install, webview } from "./steps/system.mjs";
+import { buildUi, tool } from "./steps/ui.mjs";
+
+install([compiler, webview]);
+if (onPath("rustup") && !["fmt", "clippy"].every((command) => succeeds("cargo", [command, "--version"]))) {
+  run("rustup", ["component", "add", "rustfmt", "clippy"]);
+}
+// The window does not compile without the files that it embeds.
+buildUi();
+
+tool("prettier", ["--check", "src-ui", "scripts", "e2e/app", "e2e/window", "*.config.{js,ts}"]);
+tool("tsc", [], { from: "typescript" });
+tool("eslint", ["--max-warnings", "0"]);
+for (const manifest of [[], windowManifest]) {
+  cargo(["fmt", ...manifest, "--all", "--check"]);
+  cargo(["clippy", ...manifest, "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]);
+}

@@ -1,0 +1,83 @@
+// Building the Rust programs, and linking them into bin/.
+import { copyFileSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { executable, fail, onPath, root, run, say } from "./shell.mjs";
+import { compiler } from "./system.mjs";
+
+/** @typedef {{ folder: string, flags: string[], cold: string }} Profile */
+
+function platformCache() {
+  if (process.platform === "darwin") return path.join(homedir(), "Library", "Caches");
+  if (process.platform === "win32") return process.env.LOCALAPPDATA ?? path.join(homedir(), "AppData", "Local");
+  return process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache");
+}
+
+const cache = path.join(platformCache(), "hadal");
+const target = path.resolve(process.env.CARGO_TARGET_DIR || path.join(cache, "target"));
+const bin = path.join(root, "bin");
+
+/** @type {Profile} */
+export const quick = { folder: path.join(target, "debug"), flags: [], cold: "quick build takes about 8 minutes" };
+/** @type {Profile} */
+export const optimized = {
+  folder: path.join(target, "release"),
+  flags: ["--release"],
+  cold: "optimized build takes about 30 minutes",
+};
+
+export const windowManifest = ["--manifest-path", "src-tauri/Cargo.toml"];
+
+/**
+ * @param {Profile} profile
+ * @param {string} name
+ */
+export const program = (profile, name) => path.join(profile.folder, executable(name));
+
+/** The optimized profile once `npm run build` has made it, and until then the quick one. */
+export const preferredProfile = () => (existsSync(program(optimized, "hadal")) ? optimized : quick);
+
+/** @param {string[]} args */
+export function cargo(args) {
+  if (!onPath("cargo")) fail("install Rust from https://rustup.rs, then run this again.");
+  if (!compiler.present()) fail(`install ${compiler.name} (Debian and Ubuntu: build-essential), then run this again.`);
+  run("cargo", args, { env: { CARGO_TARGET_DIR: target } });
+}
+
+/** @param {Profile} profile */
+export function buildEngine(profile) {
+  if (!existsSync(program(profile, "hadal"))) say(`the first ${profile.cold} on two cores. It goes to ${target}.`);
+  // Always the whole workspace: naming one package changes the features, and DataFusion is compiled again.
+  cargo(["build", "--workspace", "--locked", ...profile.flags]);
+  // A quick build never displaces optimized programs.
+  if (profile === preferredProfile() || !existsSync(path.join(bin, executable("hadal")))) {
+    for (const name of ["hadal", "hadal-worker"]) link(program(profile, name));
+  }
+}
+
+/**
+ * The window embeds bin/ui, so build that first.
+ * @param {Profile} profile
+ */
+export function buildWindow(profile) {
+  if (!existsSync(program(profile, "hadal-desktop"))) say("the first build of the window takes about 4 minutes.");
+  cargo(["build", ...windowManifest, "--locked", ...profile.flags]);
+}
+
+/** @returns {string} the path of tauri-driver */
+export function installTauriDriver() {
+  const tools = path.join(cache, "tools");
+  const driver = path.join(tools, "bin", executable("tauri-driver"));
+  if (!existsSync(driver))
+    cargo(["install", "tauri-driver", "--version", "^2", "--locked", "--debug", "--root", tools]);
+  return driver;
+}
+
+/** @param {string} file */
+function link(file) {
+  const name = path.join(bin, path.basename(file));
+  mkdirSync(bin, { recursive: true });
+  rmSync(name, { force: true });
+  // Links need special rights on Windows.
+  (process.platform === "win32" ? copyFileSync : symlinkSync)(file, name);
+}

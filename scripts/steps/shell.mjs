@@ -1,0 +1,52 @@
+// Running other programs, and telling the user what is going on.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** @param {string} name */
+export const executable = (name) => (process.platform === "win32" ? `${name}.exe` : name);
+
+/** @param {string} message */
+export function say(message) {
+  console.error(`hadal: ${message}`);
+}
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+export function fail(message) {
+  say(message);
+  process.exit(1);
+}
+
+/**
+ * Runs a program at the repository's root, and ends this script if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import("node:child_process").SpawnSyncOptions} [options]
+ */
+export function run(program, args, options = {}) {
+  const env = { ...process.env, ...options.env };
+  const result = spawnSync(program, args, { cwd: root, stdio: "inherit", ...options, env });
+  if (result.error) fail(`cannot run ${program}: ${result.error.message}`);
+  if (result.status !== 0) fail(`\`${[program, ...args].join(" ")}\` failed (${result.signal ?? result.status}).`);
+  return result;
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ */
+export function succeeds(program, args) {
+  return spawnSync(program, args, { stdio: "ignore" }).status === 0;
+}
+
+/** @param {string} program */
+export function onPath(program) {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  return folders.some((folder) => existsSync(path.join(folder, executable(program))));
+}

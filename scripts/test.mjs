@@ -1,0 +1,27 @@
+// npm test: every test, against the quick build.
+import { buildEngine, buildWindow, cargo, installTauriDriver, quick } from "./steps/cargo.mjs";
+import { run, say } from "./steps/shell.mjs";
+import { chromium, compiler, install, webview, windowDriver } from "./steps/system.mjs";
+import { buildUi, tool, toolCommand } from "./steps/ui.mjs";
+
+const linux = process.platform === "linux";
+const env = { HADAL_BIN: quick.folder };
+
+install([compiler, chromium, ...(linux ? [webview, windowDriver] : [])]);
+buildUi();
+tool("vitest", ["run"]);
+
+buildEngine(quick);
+cargo(["test", "--workspace", "--locked"]);
+tool("playwright", ["test", "--project", "app"], { from: "@playwright/test", env });
+
+if (linux) {
+  buildWindow(quick);
+  const screen = ["--auto-servernum", "--server-args=-screen 0 1440x960x24"];
+  const suite = [...toolCommand("playwright", "@playwright/test"), "test", "--project", "window"];
+  run("xvfb-run", [...screen, "dbus-launch", "--exit-with-x11", ...suite], {
+    env: { ...env, TAURI_DRIVER: installTauriDriver(), GDK_BACKEND: "x11" },
+  });
+} else {
+  say("the real window's test was left out: it needs WebKitWebDriver, which only Linux has.");
+}
