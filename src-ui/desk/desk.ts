@@ -1,0 +1,83 @@
+// What is open in the centre. Tabs are sealed in the workspace, and never touch the browser's storage.
+import { create } from "zustand";
+import { call } from "../backend/call";
+import type { Desk, Tab } from "../backend/generated";
+import { toast } from "../design/toasts";
+import { Autosave, type SaveState } from "./Autosave";
+import { untitled, withEdit, withoutTab, withTab } from "./tabs";
+
+/** Something that is looked at, not edited. It shows as one passing tab, in front of the others. */
+export type Page = { kind: "table"; name: string } | { kind: "site"; name: string } | { kind: "history" };
+
+type DeskState = { desk: Desk; page: Page | null; saving: SaveState };
+
+export const useDesk = create<DeskState>(() => ({
+  desk: { tabs: [], active: null },
+  page: null,
+  saving: { kind: "saved" },
+}));
+
+const autosave = new Autosave<Desk>(
+  (desk) => call("saveDesk", { desk }),
+  (saving) => useDesk.setState({ saving }),
+);
+
+function change(edit: (desk: Desk) => Desk): void {
+  const desk = edit(useDesk.getState().desk);
+  useDesk.setState({ desk });
+  autosave.change(desk);
+}
+
+export async function loadDesk(): Promise<true> {
+  const { tabs, active } = await call("desk", {});
+  useDesk.setState({ desk: { tabs, active: (tabs.find((tab) => tab.id === active) ?? tabs[0])?.id ?? null } });
+  return true;
+}
+
+export const flushDesk = (): Promise<void> => autosave.flush();
+
+export function forgetDesk(): void {
+  autosave.discard();
+  useDesk.setState(useDesk.getInitialState());
+}
+
+export function showPage(page: Page | null): void {
+  useDesk.setState({ page });
+}
+
+export function showTab(id: string): void {
+  showPage(null);
+  change((desk) => ({ ...desk, active: id }));
+}
+
+export function openTab(content: Partial<Omit<Tab, "id">> = {}): void {
+  showPage(null);
+  const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  change((desk) => withTab(desk, { id, title: untitled(desk), sql: "", parameters: {}, ...content }));
+}
+
+export function editTab(id: string, edit: Partial<Omit<Tab, "id">>): void {
+  change((desk) => withEdit(desk, id, edit));
+}
+
+export function closeTab(id: string): void {
+  const { tabs } = useDesk.getState().desk;
+  const at = tabs.findIndex((tab) => tab.id === id);
+  const tab = tabs[at];
+  change((desk) => withoutTab(desk, id));
+  if (tab?.sql.trim()) toast(`Closed ${tab.title}.`, () => change((desk) => withTab(desk, tab, at)));
+}
+
+/** Calls `forget` with the id of each tab that closes, which at a lock is all of them. */
+export function onTabClosed(forget: (id: string) => void): void {
+  useDesk.subscribe(({ desk }, before) => {
+    for (const { id } of before.desk.tabs) if (!desk.tabs.some((tab) => tab.id === id)) forget(id);
+  });
+}
+
+addEventListener("blur", () => void flushDesk());
+addEventListener("beforeunload", (event) => {
+  if (useDesk.getState().saving.kind === "saved") return;
+  void flushDesk();
+  event.preventDefault();
+});

@@ -1,0 +1,23 @@
+// Changes to the open tabs. Each takes a desk and returns one.
+import type { Desk, Tab } from "../backend/generated";
+
+export function untitled(desk: Desk): string {
+  const titles = new Set(desk.tabs.map((tab) => tab.title));
+  let number = 1;
+  while (titles.has(`Query ${number}`)) number++;
+  return `Query ${number}`;
+}
+
+export function withTab(desk: Desk, tab: Tab, at: number = desk.tabs.length): Desk {
+  return { tabs: desk.tabs.toSpliced(at, 0, tab), active: tab.id };
+}
+
+export function withoutTab(desk: Desk, id: string): Desk {
+  const at = desk.tabs.findIndex((tab) => tab.id === id);
+  const tabs = desk.tabs.filter((tab) => tab.id !== id);
+  return { tabs, active: desk.active === id ? ((tabs[at] ?? tabs.at(-1))?.id ?? null) : desk.active };
+}
+
+export function withEdit(desk: Desk, id: string, edit: Partial<Omit<Tab, "id">>): Desk {
+  return { ...desk, tabs: desk.tabs.map((tab) => (tab.id === id ? { ...tab, ...edit } : tab)) };
+}

@@ -1,0 +1,76 @@
+import "./disclosure.css";
+import { Laptop, ScanEye, TextCursorInput } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Disclosure } from "../backend/generated";
+import { ErrorNotice } from "../design/Notice";
+import { byteSize } from "../design/quantities";
+import { Empty } from "../design/states";
+import type { Explained } from "../query/useDisclosedRun";
+import { SiteSection } from "./SiteSection";
+
+export function DisclosurePanel({ explained, ofSelection }: { explained: Explained; ofSelection: boolean }): ReactNode {
+  return (
+    <section className="disclosure fill" aria-label="Disclosure" aria-busy={!explained.isCurrent}>
+      <header className="row">
+        <h2>What the server will learn</h2>
+        {ofSelection && <span className="chip push">Selection</span>}
+      </header>
+      <div className="disclosure-body" tabIndex={0} role="group" aria-label="Details">
+        <Body {...explained} />
+      </div>
+    </section>
+  );
+}
+
+function Body({ explanation, error }: Explained): ReactNode {
+  const fault = error ?? explanation?.failure;
+  if (fault) {
+    return (
+      <div className="disclosure-part stack tight">
+        <ErrorNotice error={fault} />
+        <p className="muted small">Nothing runs, and nothing is sent, until this is fixed.</p>
+      </div>
+    );
+  }
+  if (!explanation) {
+    return (
+      <Empty icon={ScanEye} title="Nothing to disclose yet">
+        As you type, this shows what runs where, which keys go, and what the site learns of each column.
+      </Empty>
+    );
+  }
+  if (!explanation.disclosure) {
+    return (
+      <Empty icon={TextCursorInput} title="Parameters need values">
+        Fill them in under the query to see its disclosure.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      {explanation.disclosure.sites.map((site) => (
+        <SiteSection key={`${site.site}/${site.protection}`} disclosure={site} />
+      ))}
+      <LocalFinish {...explanation.disclosure} />
+    </>
+  );
+}
+
+function LocalFinish({ sites, localFinish, fetchBytes }: Disclosure): ReactNode {
+  if (sites.length > 0 && localFinish.length === 0) return null;
+  return (
+    <div className="disclosure-part stack tight">
+      <h3 className="row">
+        <Laptop />
+        Local finish
+      </h3>
+      {sites.length === 0 && <p>This query reads no table, so no site learns anything.</p>}
+      <ol className="steps">
+        {localFinish.map((step, at) => (
+          <li key={at}>{step}</li>
+        ))}
+      </ol>
+      {fetchBytes !== null && sites.length > 0 && <p className="muted">Fetches at most {byteSize(fetchBytes)}.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import { useMutation } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import type { ReactNode } from "react";
+import { call, platform } from "../backend/call";
+import type { ExportFormat } from "../backend/generated";
+import { Button } from "../design/Button";
+import { toast, toastError } from "../design/toasts";
+
+type Choice = { format: ExportFormat; label: string; extension: string };
+
+const CHOICES: Choice[] = [
+  { format: "xlsx", label: "Excel workbook", extension: "xlsx" },
+  { format: "spreadsheetCsv", label: "CSV for spreadsheets", extension: "csv" },
+  { format: "csv", label: "CSV for programs, text unaltered", extension: "csv" },
+  { format: "json", label: "JSON", extension: "json" },
+  { format: "parquet", label: "Parquet", extension: "parquet" },
+  { format: "arrow", label: "Arrow", extension: "arrow" },
+];
+
+/** `run` is null until there is a whole result. */
+export function ExportMenu({ run, title }: { run: string | null; title: string }): ReactNode {
+  const save = useMutation({
+    async mutationFn({ run, format, extension }: Choice & { run: string }) {
+      const stem = title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "result";
+      const saved = await platform.save(`${stem}.${extension}`, (path) => call("exportRun", { run, format, path }));
+      if (saved) toast("Exported. The file is not encrypted.");
+    },
+    onError: toastError,
+  });
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild disabled={!run}>
+        <Button className="push" tone="quiet" icon={Download} busy={save.isPending}>
+          Export
+        </Button>
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="popover" align="end" sideOffset={4}>
+          <DropdownMenu.Label className="export-caution label">Exports are not encrypted</DropdownMenu.Label>
+          {CHOICES.map((choice) => (
+            <DropdownMenu.Item
+              key={choice.format}
+              className="menu-item"
+              onSelect={() => run && save.mutate({ ...choice, run })}
+            >
+              {choice.label}
+              <span className="push muted small">.{choice.extension}</span>
+            </DropdownMenu.Item>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}

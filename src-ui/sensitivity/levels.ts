@@ -1,0 +1,15 @@
+import { Eye, LockKeyhole, ShieldHalf, type LucideIcon } from "lucide-react";
+import type { Sensitivity } from "../backend/generated";
+
+type Level = { rank: number; label: string; icon: LucideIcon; promise: string };
+
+/** The one icon and wording of each sensitivity. Its one colour is in sensitivity.css. */
+export const LEVELS: Record<Sensitivity, Level> = {
+  high: { rank: 2, label: "High", icon: LockKeyhole, promise: "Hides the values, and which are equal or larger." },
+  low: { rank: 1, label: "Low", icon: ShieldHalf, promise: "Hides the values. The site may learn equality or order." },
+  none: { rank: 0, label: "None", icon: Eye, promise: "May be stored in the clear." },
+};
+
+export const SENSITIVITIES: Sensitivity[] = ["high", "low", "none"];
+
+export const isLower = (a: Sensitivity, b: Sensitivity): boolean => LEVELS[a].rank < LEVELS[b].rank;

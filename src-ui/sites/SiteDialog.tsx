@@ -1,0 +1,123 @@
+import "./sites.css";
+import { useMutation } from "@tanstack/react-query";
+import { useState, type ReactNode } from "react";
+import { call } from "../backend/call";
+import type { SiteInfo } from "../backend/generated";
+import { refreshCatalog, useReply } from "../backend/queries";
+import { Button } from "../design/Button";
+import { Copyable } from "../design/Copyable";
+import { Dialog } from "../design/Dialog";
+import { Checkbox, LinesField, TextField } from "../design/Field";
+import { ErrorNotice, Notice } from "../design/Notice";
+import { showPage } from "../desk/desk";
+import { formOf, requestOf, TCB_STATUSES, type SiteForm } from "./form";
+import { verifySite } from "./verification";
+
+/** Adds a site, or with `site` changes one. */
+export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => void }): ReactNode {
+  const identity = useReply("status", {}).data?.identity;
+  const [form, setForm] = useState(() => formOf(site));
+  const edit = (change: Partial<SiteForm>) => setForm({ ...form, ...change });
+  const accept = (status: string, accepted: boolean) =>
+    edit({ acceptTcb: accepted ? [...form.acceptTcb, status] : form.acceptTcb.filter((other) => other !== status) });
+
+  const save = useMutation({
+    mutationFn: () => call("addSite", requestOf(form, site !== undefined)),
+    async onSuccess({ name }) {
+      await refreshCatalog();
+      verifySite(name);
+      showPage({ kind: "site", name });
+      onClose();
+    },
+  });
+
+  return (
+    <Dialog
+      title={site ? `Edit ${site.name}` : "Add a site"}
+      description="A site stores encrypted tables and runs queries. It gets keys only after it proves what it is."
+      onClose={onClose}
+    >
+      <form
+        id="site-form"
+        className="dialog-body stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          save.mutate();
+        }}
+      >
+        {!site && <TextField label="Name" required value={form.name} onText={(name) => edit({ name })} />}
+        <LinesField
+          label="Worker URL"
+          hint="The first line that hadal-worker prints. For several workers, one on each line."
+          placeholder="hadal://host:port/fingerprint"
+          mono
+          required
+          rows={2}
+          value={form.urls}
+          onText={(urls) => edit({ urls })}
+        />
+        <LinesField
+          label="Accepted measurements"
+          hint="The MRENCLAVE of each build of the worker that you trust, one on each line."
+          mono
+          rows={2}
+          value={form.measurements}
+          onText={(measurements) => edit({ measurements })}
+        />
+        {identity && (
+          <div className="field">
+            <span className="site-caption">Your identity</span>
+            <Copyable what="identity" text={identity} />
+            <p className="muted small">Send it to the worker’s administrator, who puts it on the allow-list.</p>
+          </div>
+        )}
+        <details
+          className="site-advanced"
+          open={site && (site.policy.allowSimulated || site.policy.acceptTcb.length > 0)}
+        >
+          <summary>Attestation policy</summary>
+          <div className="stack">
+            <TextField
+              label="Minimum security version (SVN)"
+              type="number"
+              min={0}
+              max={65535}
+              value={form.minSvn}
+              onText={(minSvn) => edit({ minSvn })}
+            />
+            <fieldset className="stack tight">
+              <legend>Besides UpToDate, accept a processor that is</legend>
+              {Object.entries(TCB_STATUSES).map(([status, meaning]) => (
+                <Checkbox key={status} checked={form.acceptTcb.includes(status)} onToggle={(on) => accept(status, on)}>
+                  {status} <span className="muted small">{meaning}</span>
+                </Checkbox>
+              ))}
+            </fieldset>
+            <fieldset className="stack tight">
+              <legend>For testing</legend>
+              <Checkbox checked={form.allowSimulated} onToggle={(allowSimulated) => edit({ allowSimulated })}>
+                Allow a simulated enclave
+              </Checkbox>
+            </fieldset>
+            {form.allowSimulated && (
+              <Notice tone="warning">
+                A simulated enclave has no hardware protection. Its administrator can read everything.
+              </Notice>
+            )}
+          </div>
+        </details>
+      </form>
+      {save.error && (
+        <div className="site-error">
+          <ErrorNotice error={save.error} />
+        </div>
+      )}
+      <div className="dialog-foot">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" form="site-form" tone="primary" busy={save.isPending}>
+          {site ? "Save and verify" : "Add and verify"}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

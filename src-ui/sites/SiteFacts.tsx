@@ -1,0 +1,65 @@
+import { Fragment, type ReactNode } from "react";
+import type { SiteInfo } from "../backend/generated";
+import { useReply } from "../backend/queries";
+import { Copyable } from "../design/Copyable";
+import { moment } from "../design/quantities";
+import { LOCAL_SITE, TRUST } from "./trust";
+
+const codeLines = (lines: string[]) => lines.length > 0 && <code className="site-lines">{lines.join("\n")}</code>;
+
+export function SiteFacts({ site: { name, urls, tables, policy, attestation } }: { site: SiteInfo }): ReactNode {
+  const identity = useReply("status", {}).data?.identity;
+  return (
+    <div className="site-facts">
+      <Facts
+        title="Site"
+        facts={{
+          Workers: codeLines(urls) || "Started on this computer when needed",
+          Tables: tables.join(", ") || "None yet",
+          "Your identity": identity && <Copyable what="identity" text={identity} />,
+        }}
+      />
+      <Facts
+        title="Last attestation"
+        facts={{
+          When: attestation ? moment(attestation.at) : "Never. A site is attested before every run.",
+          Outcome: attestation && (attestation.refusal ? "Refused: no key left this computer" : "Accepted"),
+          Evidence: attestation && !attestation.refusal && TRUST[attestation.trust].label,
+          Measurement: attestation?.measurement && <code>{attestation.measurement}</code>,
+          "TCB status": attestation?.tcbStatus,
+          Advisories: attestation?.advisories.join(", "),
+        }}
+      />
+      {name !== LOCAL_SITE && (
+        <Facts
+          title="Attestation policy"
+          facts={{
+            Measurements: codeLines(policy.measurements) || "None",
+            "TCB statuses": [...new Set(["UpToDate", ...policy.acceptTcb])].join(", "),
+            "Minimum SVN": String(policy.minSvn),
+            "Simulated enclave": policy.allowSimulated ? "Allowed" : "Not allowed",
+          }}
+        />
+      )}
+    </div>
+  );
+}
+
+/** Facts with no value are left out. */
+function Facts({ title, facts }: { title: string; facts: Record<string, ReactNode> }): ReactNode {
+  return (
+    <section className="stack">
+      <h2>{title}</h2>
+      <dl className="facts">
+        {Object.entries(facts)
+          .filter(([, value]) => Boolean(value))
+          .map(([term, value]) => (
+            <Fragment key={term}>
+              <dt>{term}</dt>
+              <dd>{value}</dd>
+            </Fragment>
+          ))}
+      </dl>
+    </section>
+  );
+}

@@ -1,0 +1,66 @@
+import { useIsMutating } from "@tanstack/react-query";
+import { Pencil, RefreshCw, ServerOff } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { call } from "../backend/call";
+import type { SiteInfo } from "../backend/generated";
+import { refreshCatalog, useReply } from "../backend/queries";
+import { Button } from "../design/Button";
+import { ConfirmButton } from "../design/ConfirmButton";
+import { ErrorNotice, Notice } from "../design/Notice";
+import { Empty, Loaded } from "../design/states";
+import { showPage } from "../desk/desk";
+import { SiteDialog } from "./SiteDialog";
+import { SiteFacts } from "./SiteFacts";
+import { LOCAL_SITE, TRUST } from "./trust";
+import { verificationKey, verifySite } from "./verification";
+
+export function SitePage({ name }: { name: string }): ReactNode {
+  return (
+    <Loaded reply={useReply("sites", {})} what="the sites">
+      {(sites) => {
+        const site = sites.find((site) => site.name === name);
+        return site ? <Site site={site} /> : <Empty icon={ServerOff} title={`There is no longer a site ${name}`} />;
+      }}
+    </Loaded>
+  );
+}
+
+function Site({ site }: { site: SiteInfo }): ReactNode {
+  const { name } = site;
+  const [editing, setEditing] = useState(false);
+  const verifying = useIsMutating({ mutationKey: verificationKey(name) }) > 0;
+
+  async function remove(): Promise<void> {
+    await call("removeSite", { name });
+    showPage(null);
+    await refreshCatalog();
+  }
+
+  return (
+    <div className="page narrow stack">
+      <div className="row">
+        <h1 className="truncate">{name}</h1>
+        <Button className="push" icon={RefreshCw} busy={verifying} onClick={() => verifySite(name)}>
+          Verify now
+        </Button>
+        {name !== LOCAL_SITE && (
+          <>
+            <Button icon={Pencil} onClick={() => setEditing(true)}>
+              Edit
+            </Button>
+            <ConfirmButton
+              label="Remove"
+              question={`Remove ${name}?`}
+              consequence="This workspace forgets the site's address and its attestation policy."
+              action={remove}
+            />
+          </>
+        )}
+      </div>
+      <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>
+      <ErrorNotice error={site.attestation?.refusal} />
+      <SiteFacts site={site} />
+      {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
+    </div>
+  );
+}

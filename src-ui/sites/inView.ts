@@ -1,0 +1,4 @@
+import { create } from "zustand";
+
+/** The sites that the latest disclosure named, for the status line. */
+export const useSitesInView = create<{ names: string[] }>(() => ({ names: [] }));

@@ -1,0 +1,46 @@
+import { Tabs } from "radix-ui";
+import type { ReactNode } from "react";
+import { Boundary } from "../design/Boundary";
+import { showTab, useDesk, type Page } from "../desk/desk";
+import { PAGE_TAB, TabBar } from "../desk/TabBar";
+import { HistoryPage } from "../history/HistoryPage";
+import { SqlTab } from "../query/SqlTab";
+import { SitePage } from "../sites/SitePage";
+import { TablePage } from "../tables/TablePage";
+import { Welcome } from "./Welcome";
+
+export function Centre(): ReactNode {
+  const { desk, page } = useDesk();
+  const tab = desk.tabs.find(({ id }) => id === desk.active);
+  const front = page ? PAGE_TAB : tab?.id;
+  return (
+    <Tabs.Root
+      asChild
+      value={front ?? ""}
+      activationMode="manual"
+      onValueChange={(id) => id !== PAGE_TAB && showTab(id)}
+    >
+      <main className="fill">
+        <TabBar />
+        {front ? (
+          <Tabs.Content key={page ? JSON.stringify(page) : front} className="fill" value={front} tabIndex={-1}>
+            <Boundary>{page ? <PageView page={page} /> : tab && <SqlTab tab={tab} />}</Boundary>
+          </Tabs.Content>
+        ) : (
+          <Welcome />
+        )}
+      </main>
+    </Tabs.Root>
+  );
+}
+
+function PageView({ page }: { page: Page }): ReactNode {
+  switch (page.kind) {
+    case "table":
+      return <TablePage name={page.name} />;
+    case "site":
+      return <SitePage name={page.name} />;
+    case "history":
+      return <HistoryPage />;
+  }
+}

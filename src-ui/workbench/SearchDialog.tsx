@@ -1,0 +1,68 @@
+import { Command } from "cmdk";
+import { Server, SquareCode, Table2 } from "lucide-react";
+import { Dialog, VisuallyHidden } from "radix-ui";
+import { useState, type ReactNode } from "react";
+import { useReply } from "../backend/queries";
+import { restoreFocus } from "../design/Dialog";
+import { showPage, showTab, useDesk } from "../desk/desk";
+import { ACTIONS, closeOverlay, type Action } from "./actions";
+
+/** Reaches every tab, table, site and action from the keyboard. */
+export function SearchDialog(): ReactNode {
+  const [opener] = useState(document.activeElement);
+  const tabs = useDesk(({ desk }) => desk.tabs);
+  const tables = useReply("tables", {}).data ?? [];
+  const sites = useReply("sites", {}).data ?? [];
+  const groups: Record<string, Action[]> = {
+    Actions: Object.values(ACTIONS).filter((action) => action !== ACTIONS.search),
+    Tabs: tabs.map(({ id, title }) => ({ label: title, icon: SquareCode, run: () => showTab(id) })),
+    Tables: tables.map(({ name }) => ({ label: name, icon: Table2, run: () => showPage({ kind: "table", name }) })),
+    Sites: sites.map(({ name }) => ({ label: name, icon: Server, run: () => showPage({ kind: "site", name }) })),
+  };
+  const matches = (_value: string, search: string, labels?: string[]) =>
+    Number(labels?.some((label) => label.toLowerCase().includes(search.trim().toLowerCase())));
+
+  return (
+    <Dialog.Root open onOpenChange={closeOverlay}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="scrim" />
+        <Dialog.Content
+          className="dialog search"
+          aria-describedby={undefined}
+          onCloseAutoFocus={() => restoreFocus(opener)}
+        >
+          <VisuallyHidden.Root>
+            <Dialog.Title>Search</Dialog.Title>
+          </VisuallyHidden.Root>
+          <Command label="Search" filter={matches} loop vimBindings={false}>
+            <Command.Input placeholder="Find a tab, table, site or action" />
+            <Command.List>
+              <Command.Empty className="empty muted">Nothing has that name.</Command.Empty>
+              {Object.entries(groups)
+                .filter(([, items]) => items.length > 0)
+                .map(([heading, items]) => (
+                  <Command.Group key={heading} heading={<span className="label">{heading}</span>}>
+                    {items.map(({ label, icon: Icon, run }, at) => (
+                      <Command.Item
+                        key={at}
+                        className="menu-item"
+                        value={`${heading} ${at}`}
+                        keywords={[label]}
+                        onSelect={() => {
+                          closeOverlay();
+                          run();
+                        }}
+                      >
+                        <Icon className="muted" />
+                        {label}
+                      </Command.Item>
+                    ))}
+                  </Command.Group>
+                ))}
+            </Command.List>
+          </Command>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,59 @@
+import { Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { IconButton } from "../design/Button";
+import { shortcut } from "../design/keys";
+import { useDesk } from "../desk/desk";
+import { SiteList } from "../sites/SiteList";
+import { TableList } from "../tables/TableList";
+import { ACTIONS, type Action } from "./actions";
+
+export function Sidebar(): ReactNode {
+  const showsHistory = useDesk(({ page }) => page?.kind === "history");
+  return (
+    <nav className="sidebar fill" aria-label="Workspace">
+      <div className="sidebar-head row">
+        <img src="/icon.svg" alt="" width={20} height={20} />
+        <strong>Hadal</strong>
+        {[ACTIONS.switchTheme, ACTIONS.lock].map(({ label, icon, run }) => (
+          <IconButton key={label} label={label} icon={icon} onClick={run} />
+        ))}
+      </div>
+      <div className="sidebar-body">
+        <Shortcut action={ACTIONS.search} keys={shortcut("K")} />
+        <Shortcut action={ACTIONS.history} isCurrent={showsHistory} />
+        <Section title="Tables" add={ACTIONS.importFiles}>
+          <TableList />
+        </Section>
+        <Section title="Sites" add={ACTIONS.addSite}>
+          <SiteList />
+        </Section>
+      </div>
+    </nav>
+  );
+}
+
+function Shortcut({ action, keys, isCurrent }: { action: Action; keys?: string; isCurrent?: boolean }): ReactNode {
+  return (
+    <button className="nav-item" aria-current={isCurrent} onClick={action.run}>
+      <action.icon />
+      {action.label}
+      {keys && (
+        <kbd className="nav-note" aria-hidden>
+          {keys}
+        </kbd>
+      )}
+    </button>
+  );
+}
+
+function Section({ title, add, children }: { title: string; add: Action; children: ReactNode }): ReactNode {
+  return (
+    <section aria-label={title}>
+      <div className="sidebar-heading row">
+        <h2 className="label">{title}</h2>
+        <IconButton className="push" icon={Plus} label={add.label} onClick={add.run} />
+      </div>
+      {children}
+    </section>
+  );
+}

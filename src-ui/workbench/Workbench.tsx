@@ -1,0 +1,68 @@
+import "./workbench.css";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, type ReactNode } from "react";
+import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
+import { platform } from "../backend/call";
+import type { Status } from "../backend/generated";
+import { Loaded } from "../design/states";
+import { dismissToast } from "../design/toasts";
+import { isDialogOpen, useShortcut } from "../design/useShortcut";
+import { forgetDesk, loadDesk } from "../desk/desk";
+import { DropTarget } from "../import/DropTarget";
+import { ImportWizard } from "../import/ImportWizard";
+import { closeWizard } from "../import/wizard";
+import { SiteDialog } from "../sites/SiteDialog";
+import { onLocked } from "../workspace/session";
+import { ACTIONS, closeOverlay, useOverlay } from "./actions";
+import { Centre } from "./Centre";
+import { SearchDialog } from "./SearchDialog";
+import { Sidebar } from "./Sidebar";
+import { StatusLine } from "./StatusLine";
+
+onLocked(() => {
+  forgetDesk();
+  closeWizard();
+  closeOverlay();
+  dismissToast();
+});
+
+function onMenu(name: string): void {
+  if (name in ACTIONS && (name === "lock" || !isDialogOpen())) ACTIONS[name as keyof typeof ACTIONS].run();
+}
+
+export function Workbench({ status }: { status: Status }): ReactNode {
+  // Once for each unlock: after that, this page's copy of the desk is the newer one.
+  const desk = useQuery({ queryKey: ["desk"], queryFn: loadDesk, staleTime: Infinity });
+  return (
+    <Loaded reply={desk} what="your tabs">
+      {() => <Layout status={status} />}
+    </Loaded>
+  );
+}
+
+function Layout({ status }: { status: Status }): ReactNode {
+  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id: "workbench" });
+  const overlay = useOverlay((state) => state.open);
+  useShortcut("k", ACTIONS.search.run);
+  useShortcut("o", ACTIONS.importFiles.run);
+  useEffect(() => platform.onMenu(onMenu), []);
+
+  return (
+    <div className="fill">
+      <Group className="workbench" defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
+        <Panel id="sidebar" defaultSize={232} minSize={180} maxSize="30%">
+          <Sidebar />
+        </Panel>
+        <Separator className="splitter" aria-label="Resize the sidebar" />
+        <Panel id="centre">
+          <Centre />
+        </Panel>
+      </Group>
+      <StatusLine status={status} />
+      <ImportWizard />
+      <DropTarget />
+      {overlay === "search" && <SearchDialog />}
+      {overlay === "addSite" && <SiteDialog onClose={closeOverlay} />}
+    </div>
+  );
+}

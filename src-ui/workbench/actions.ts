@@ -1,0 +1,31 @@
+// What can be done from anywhere. The sidebar, the search, the shortcuts and the native menus all come here.
+import { FileUp, History, Lock, Plus, Search, Server, SunMoon, X, type LucideIcon } from "lucide-react";
+import { create } from "zustand";
+import { switchTheme } from "../design/theme";
+import { toastError } from "../design/toasts";
+import { closeTab, openTab, showPage, useDesk } from "../desk/desk";
+import { openWizard } from "../import/wizard";
+import { lockWorkspace } from "../workspace/session";
+
+export const useOverlay = create<{ open: "search" | "addSite" | null }>(() => ({ open: null }));
+
+export const closeOverlay = (): void => useOverlay.setState({ open: null });
+
+function closeFront(): void {
+  const { page, desk } = useDesk.getState();
+  if (page) showPage(null);
+  else if (desk.active) closeTab(desk.active);
+}
+
+export type Action = { label: string; icon: LucideIcon; run: () => void };
+
+export const ACTIONS = {
+  newQuery: { label: "New query", icon: Plus, run: () => openTab() },
+  importFiles: { label: "Import files", icon: FileUp, run: openWizard },
+  addSite: { label: "Add a site", icon: Server, run: () => useOverlay.setState({ open: "addSite" }) },
+  history: { label: "History", icon: History, run: () => showPage({ kind: "history" }) },
+  closeTab: { label: "Close tab", icon: X, run: closeFront },
+  search: { label: "Search", icon: Search, run: () => useOverlay.setState({ open: "search" }) },
+  switchTheme: { label: "Switch between light and dark", icon: SunMoon, run: switchTheme },
+  lock: { label: "Lock workspace", icon: Lock, run: () => void lockWorkspace().catch(toastError) },
+} satisfies Record<string, Action>;

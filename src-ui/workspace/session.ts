@@ -1,0 +1,23 @@
+import { call, engineEvents } from "../backend/call";
+import { cache, refresh } from "../backend/queries";
+import { flushDesk } from "../desk/desk";
+
+const forgetters = [() => cache.removeQueries({ predicate: (query) => query.queryKey[0] !== "status" })];
+
+// A call that fails because of the lock needs no message: the unlock screen is the answer.
+engineEvents.addEventListener("locked", () => void refresh("status"));
+
+export async function lockWorkspace(): Promise<void> {
+  await flushDesk();
+  await call("lock", {});
+  await refresh("status");
+}
+
+/** Whatever holds something from the workspace says here how to drop it. */
+export function onLocked(forget: () => void): void {
+  forgetters.push(forget);
+}
+
+export function forgetWorkspace(): void {
+  for (const forget of forgetters) forget();
+}
