@@ -1,0 +1,37 @@
+//! Hadal's window. It holds no keys and no logic: every command goes to `hadal serve --stdio`.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod engine;
+mod frame;
+mod menu;
+
+use tauri::ipc::{InvokeBody, Request, Response};
+use tauri::{Emitter, State};
+
+use engine::Engine;
+
+/// Passes one call to the engine. Neither the call nor its reply is read here.
+#[tauri::command]
+async fn relay(engine: State<'_, Engine>, request: Request<'_>) -> Result<Response, String> {
+    let InvokeBody::Raw(call) = request.body() else {
+        return Err("A call to the engine must be raw bytes.".into());
+    };
+    engine.call(call).await.map(Response::new).map_err(|error| error.to_string())
+}
+
+fn main() -> tauri::Result<()> {
+    tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .manage(Engine::default())
+        .menu(menu::build)
+        .on_menu_event(|app, event| {
+            if event.id() == menu::QUIT {
+                app.exit(0);
+            } else if let Err(error) = app.emit("menu", event.id().as_ref()) {
+                eprintln!("hadal-desktop: the menu did not reach the page: {error}");
+            }
+        })
+        .invoke_handler(tauri::generate_handler![relay])
+        .run(tauri::generate_context!())
+}

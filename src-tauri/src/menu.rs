@@ -1,0 +1,29 @@
+//! The native menus. An item's id names an action in `src-ui/workbench/actions.ts`.
+
+use tauri::menu::{Menu, MenuItem, SubmenuBuilder};
+use tauri::{AppHandle, Wry};
+
+pub const QUIT: &str = "quit";
+
+pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
+    let item = |id: &str, text: &str, keys: Option<&str>| MenuItem::with_id(app, id, text, true, keys);
+
+    let file = SubmenuBuilder::new(app, "File")
+        .item(&item("newQuery", "New Query", Some("CmdOrCtrl+T"))?)
+        .item(&item("closeTab", "Close Tab", Some("CmdOrCtrl+W"))?)
+        .separator()
+        .item(&item("importFiles", "Import Files…", Some("CmdOrCtrl+O"))?)
+        .item(&item("addSite", "Add Site…", None)?)
+        .separator()
+        .item(&item("lock", "Lock Workspace", Some("CmdOrCtrl+Shift+L"))?)
+        .item(&item(QUIT, "Quit Hadal", Some("CmdOrCtrl+Q"))?)
+        .build()?;
+    let edit = SubmenuBuilder::new(app, "Edit").undo().redo().separator().cut().copy().paste().select_all().build()?;
+    let view = SubmenuBuilder::new(app, "View")
+        .item(&item("search", "Search…", None)?)
+        .item(&item("history", "History", None)?)
+        .separator()
+        .item(&item("switchTheme", "Switch Between Light and Dark", None)?)
+        .build()?;
+    Menu::with_items(app, &[&file, &edit, &view])
+}
