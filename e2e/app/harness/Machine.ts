@@ -1,0 +1,42 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { environment, repository, startServer, stop, type Server } from "./programs";
+
+/** One test's folder and servers. */
+export class Machine {
+  readonly folder = mkdtempSync(path.join(tmpdir(), "hadal-"));
+  readonly workspace = path.join(this.folder, "workspace");
+  private readonly servers: Server[] = [];
+
+  startEngine(): Promise<Server> {
+    return this.start("hadal", ["serve", "--port", "0", "--ui", path.join(repository, "bin", "ui")]);
+  }
+
+  startSimulatedWorker(identity: string): Promise<Server> {
+    const data = path.join(this.folder, `worker-${this.servers.length}`);
+    return this.start("hadal-worker", ["--listen", "127.0.0.1:0", "--data", data, "--allow", identity, "--simulate"]);
+  }
+
+  /** Where this test's engines have served the app. */
+  origins(): string[] {
+    return this.servers.filter(({ url }) => url.startsWith("http:")).map(({ url }) => new URL(url).origin);
+  }
+
+  /** Writes a file, and returns its path. */
+  file(name: string, contents: string): string {
+    writeFileSync(path.join(this.folder, name), contents);
+    return path.join(this.folder, name);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.servers.map(({ child }) => stop(child)));
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  private async start(name: string, args: string[]): Promise<Server> {
+    const server = await startServer(name, args, environment(this.workspace));
+    this.servers.push(server);
+    return server;
+  }
+}

@@ -1,0 +1,17 @@
+import type { LaunchOptions } from "@playwright/test";
+import { existsSync } from "node:fs";
+import path from "node:path";
+
+/** The system's Chromium, so that no browser is downloaded. */
+export function chromiumOptions(): LaunchOptions {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => path.join(folder, name)),
+  );
+  return {
+    executablePath: process.env.HADAL_CHROMIUM || candidates.find((file) => existsSync(file)),
+    args: ["--disable-gpu", "--disable-quic"],
+    // The grid is tested with the scrollbars that users have.
+    ignoreDefaultArgs: ["--hide-scrollbars"],
+  };
+}

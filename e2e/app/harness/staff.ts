@@ -1,0 +1,19 @@
+export const PASSPHRASE = "nine quiet lanternfish";
+
+/** Made-up people. The badges have leading zeros, and the salaries are money. */
+export const STAFF_CSV = `id,full_name,ssn,email,badge,department,salary,hired
+1,Imogen Okafor,900-12-3456,imogen@example.org,00417,Cardiology,91250.50,2019-03-04
+2,Tomas Lindqvist,900-65-4321,tomas@example.org,00032,Cardiology,78400.10,2021-11-15
+3,Priya Raman,900-22-8765,priya@example.org,01108,Oncology,102300.00,2016-07-01
+4,Mateo Alvarez,900-48-1937,mateo@example.org,00756,Oncology,66950.25,2023-01-09
+5,Hana Sato,900-73-5528,hana@example.org,00981,Radiology,84100.75,2020-09-21
+`;
+
+export const PAYROLL_SQL =
+  "SELECT department, sum(salary) AS payroll FROM staff GROUP BY department ORDER BY department";
+
+export const PAYROLL = [
+  ["Cardiology", "169650.60"],
+  ["Oncology", "169250.25"],
+  ["Radiology", "84100.75"],
+];

@@ -1,0 +1,51 @@
+import { test as base, expect } from "@playwright/test";
+import { App } from "./App";
+import { Machine } from "./Machine";
+import type { Server } from "./programs";
+
+type Fixtures = {
+  machine: Machine;
+  engine: Server;
+  /** The app on its first run. */
+  firstRun: App;
+  /** The app with an empty, unlocked workspace. */
+  app: App;
+};
+
+export const test = base.extend<Fixtures>({
+  permissions: ["clipboard-read", "clipboard-write"],
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  async machine({}, use) {
+    const machine = new Machine();
+    await use(machine);
+    await machine.close();
+  },
+
+  async engine({ machine }, use) {
+    await use(await machine.startEngine());
+  },
+
+  // Every test also checks that no request leaves the engine's origin, and that the page throws nothing.
+  async firstRun({ page, context, machine, engine }, use) {
+    const faults: string[] = [];
+    context.on("request", (request) => {
+      const { origin, protocol } = new URL(request.url());
+      const isInside = protocol === "data:" || machine.origins().includes(origin);
+      if (!isInside) faults.push(`request to ${request.url()}`);
+    });
+    page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+    page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+
+    await page.goto(engine.url);
+    await use(new App(page));
+    expect(faults).toEqual([]);
+  },
+
+  async app({ firstRun }, use) {
+    await firstRun.createWorkspace();
+    await use(firstRun);
+  },
+});
+
+export { expect };
