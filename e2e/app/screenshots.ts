@@ -17,6 +17,9 @@ test("take the screenshots", async ({ firstRun, machine, page }) => {
     for (const colorScheme of ["dark", "light"] as const) {
       await page.emulateMedia({ colorScheme });
       await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
+      // Monaco colours its text again, when idle, after a change of theme.
+      if (await firstRun.editor.isVisible())
+        await firstRun.editor.locator("span span:not(.mtk1)", { hasText: "SELECT" }).first().waitFor();
       await shoot("test-results", "screens", `${screen}-${colorScheme}.png`);
     }
     if (IN_DOCS.includes(screen)) await shoot("docs", "images", `${screen}.png`);

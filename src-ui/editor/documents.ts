@@ -4,6 +4,8 @@ import { monaco } from "./monaco";
 
 type Document = { model: monaco.editor.ITextModel; view: monaco.editor.ICodeEditorViewState | null };
 
+const PLAIN_BRACKETS = { enabled: false, independentColorPoolPerBracketType: false };
+
 const documents = new Map<string, Document>();
 
 export function documentOf(tab: string, initialText: string): Document {
@@ -11,7 +13,7 @@ export function documentOf(tab: string, initialText: string): Document {
   if (!document) {
     document = { model: monaco.editor.createModel(initialText, "sql"), view: null };
     document.model.setEOL(monaco.editor.EndOfLineSequence.LF);
-    document.model.updateOptions({ tabSize: 2, indentSize: 2 });
+    document.model.updateOptions({ tabSize: 2, indentSize: 2, bracketColorizationOptions: PLAIN_BRACKETS });
     documents.set(tab, document);
   }
   return document;

@@ -1,5 +1,5 @@
 import { Play, Square } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import type { Tab } from "../backend/generated";
 import { Button } from "../design/Button";
 import { verbatim } from "../design/Field";
@@ -11,7 +11,7 @@ import { locate, type Excerpt } from "../editor/excerpt";
 import { SqlEditor } from "../editor/SqlEditor";
 import { ResultPane } from "../results/ResultPane";
 import { isRunning, startRun, stopRun, useResults } from "../results/runs";
-import { useSitesInView } from "../sites/inView";
+import { useReportSites } from "../sites/inView";
 import { Parameters } from "./Parameters";
 import { queryOf } from "./query";
 import { QueryLayout } from "./QueryLayout";
@@ -25,10 +25,7 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
   useShortcut("Enter", run);
 
   const { explanation, isCurrent } = explained;
-  const sites = explanation?.disclosure?.sites;
-  useEffect(() => {
-    if (sites) useSitesInView.setState({ names: sites.map(({ site }) => site) });
-  }, [sites]);
+  useReportSites(explanation?.disclosure);
 
   const failure = isCurrent ? explanation?.failure : null;
   const underline = failure?.span ? { ...locate(failure.span, excerpt), message: failure.message } : null;

@@ -34,7 +34,8 @@ export const test = base.extend<Fixtures>({
       const isInside = protocol === "data:" || machine.origins().includes(origin);
       if (!isInside) faults.push(`request to ${request.url()}`);
     });
-    page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+    // Monaco loads parts of itself late, and throws if a test has killed the engine that serves them.
+    page.on("pageerror", (error) => engine.child.killed || faults.push(error.stack || error.message));
     page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
 
     await page.goto(engine.url);

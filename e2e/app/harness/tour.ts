@@ -43,6 +43,7 @@ export async function tour(app: App, machine: Machine, visit: (screen: string) =
   await app.write("SELECT full_name, wage\nFROM staff\nWHERE department = $department");
   await app.field("department").fill("Oncology");
   await expect(app.disclosure.getByRole("alert")).toBeVisible();
+  await expect(app.disclosure).toHaveAttribute("aria-busy", "false");
   await visit("fault");
 
   const worker = await machine.startSimulatedWorker(await app.identity());

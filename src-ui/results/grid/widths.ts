@@ -15,7 +15,7 @@ export function fittedWidth(name: string, column: number, page: Page | undefined
   let longest = 4;
   for (let row = 0; page && row < page.rows; row++) longest = Math.max(longest, page.cell(row, column)?.length ?? 0);
   // Later rows often hold larger numbers.
-  if (page?.kinds[column] === "number") longest += 3;
+  if (page?.kinds[column] === "number") longest = Math.max(longest + 3, 9);
   const content = Math.max(longest * CHARACTER, name.length * CHARACTER + HEADER_ICONS);
   return Math.ceil(Math.min(WIDEST_FIT, content + PADDING));
 }
