@@ -1,0 +1,109 @@
+//! The client's half.
+
+use dcap_qvl::QuoteCollateralV3;
+use dcap_qvl::verify::QuoteVerifier;
+
+use crate::policy::UP_TO_DATE;
+use crate::{Binding, Evidence, Refusal, SitePolicy};
+
+const DEBUG_ATTRIBUTE: u8 = 0b10;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Claims {
+    Simulated,
+    Sgx { measurement: String, tcb_status: String, advisories: Vec<String> },
+}
+
+/// Proof that the worker at the end of one connection met its site's policy. Only [`Verifier::verify`] makes one.
+pub struct Attested {
+    binding: Binding,
+    claims: Claims,
+}
+
+impl Attested {
+    pub fn binding(&self) -> &Binding {
+        &self.binding
+    }
+
+    pub fn claims(&self) -> &Claims {
+        &self.claims
+    }
+}
+
+#[derive(Clone)]
+pub struct Verifier {
+    root: Option<Vec<u8>>,
+}
+
+impl Verifier {
+    /// Trusts Intel's root, and no other.
+    pub fn intel() -> Self {
+        Self { root: None }
+    }
+
+    /// For tests. No flag, file or variable leads here.
+    pub fn with_root(certificate_der: Vec<u8>) -> Self {
+        Self { root: Some(certificate_der) }
+    }
+
+    /// `now` is in seconds since 1970, by the client's clock: an enclave's is its host's.
+    pub fn verify(
+        &self,
+        evidence: &Evidence,
+        policy: &SitePolicy,
+        binding: Binding,
+        nonce: &[u8; 32],
+        now: u64,
+    ) -> Result<Attested, Refusal> {
+        let claims = match evidence {
+            Evidence::None => return Err(Refusal::NoEnclave),
+            Evidence::Simulated if policy.allow_simulated => Claims::Simulated,
+            Evidence::Simulated => return Err(Refusal::Simulated),
+            Evidence::Sgx { quote, collateral } => {
+                self.appraise(quote, collateral, policy, &binding.report_data(nonce), now)?
+            }
+        };
+        Ok(Attested { binding, claims })
+    }
+
+    /// Judges a quote that should carry `report_data`. It proves nothing about a connection, so it releases no key.
+    pub fn appraise(
+        &self,
+        quote: &[u8],
+        collateral: &str,
+        policy: &SitePolicy,
+        report_data: &[u8; 64],
+        now: u64,
+    ) -> Result<Claims, Refusal> {
+        let collateral: QuoteCollateralV3 =
+            serde_json::from_str(collateral).map_err(|error| Refusal::Collateral(error.to_string()))?;
+        let verifier = self.root.clone().map_or_else(QuoteVerifier::new_prod, QuoteVerifier::new);
+        // Debug is let through here only to be refused below, by name.
+        let verified = verifier.allow_debug(true).verify(quote, &collateral, now).map_err(|error| {
+            let cause = format!("{error:#}");
+            let lower = cause.to_lowercase();
+            let is_dated = ["expired", "in the future", "notvalidyet"].iter().any(|sign| lower.contains(sign));
+            if is_dated { Refusal::Expired(cause) } else { Refusal::Unverifiable(cause) }
+        })?;
+        let report = verified.report.as_sgx().ok_or(Refusal::NotSgx)?;
+        let measurement = hex::encode(report.mr_enclave);
+        if report.report_data != *report_data {
+            return Err(Refusal::Unbound);
+        }
+        if report.attributes[0] & DEBUG_ATTRIBUTE != 0 {
+            return Err(Refusal::Debug);
+        }
+        if !policy.measurements.contains(&measurement) {
+            return Err(Refusal::Measurement(measurement));
+        }
+        if report.isv_svn < policy.min_svn {
+            return Err(Refusal::Svn { found: report.isv_svn, minimum: policy.min_svn });
+        }
+        let (status, advisories) = (verified.status, verified.advisory_ids);
+        if status != UP_TO_DATE && !policy.accept_tcb.contains(&status) {
+            let advisories = if advisories.is_empty() { "none".to_owned() } else { advisories.join(", ") };
+            return Err(Refusal::Tcb { status, advisories });
+        }
+        Ok(Claims::Sgx { measurement, tcb_status: status, advisories })
+    }
+}

@@ -1,0 +1,153 @@
+//! The key hierarchy: passphrase or recovery key, master key, table keys, segment keys.
+
+use std::fmt;
+
+use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
+
+use crate::seal::{derive, open, seal};
+use crate::{Identity, Inauthentic, Sealed, labels, random};
+
+pub const KEY_BYTES: usize = 32;
+
+macro_rules! key {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Zeroize, ZeroizeOnDrop)]
+        pub struct $name([u8; KEY_BYTES]);
+
+        impl $name {
+            pub fn generate() -> Self {
+                Self(random())
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(concat!(stringify!($name), "(..)"))
+            }
+        }
+    };
+}
+
+macro_rules! wraps {
+    ($outer:ident, $inner:ident, $label:expr) => {
+        impl $outer {
+            /// `context` names the key's place, and must be given again to unwrap it.
+            pub fn wrap_key(&self, key: &$inner, context: &[u8]) -> Sealed {
+                seal(&self.0, $label, context, &key.0)
+            }
+
+            pub fn unwrap_key(&self, wrapped: &Sealed, context: &[u8]) -> Result<$inner, Inauthentic> {
+                open(&self.0, $label, context, wrapped)?.as_slice().try_into().map($inner).map_err(|_| Inauthentic)
+            }
+        }
+    };
+}
+
+key!(
+    /// A stretched passphrase.
+    PassphraseKey
+);
+key!(
+    /// Shown once, and opens the workspace in place of its passphrase.
+    RecoveryKey
+);
+key!(
+    /// Seals one workspace.
+    MasterKey
+);
+key!(
+    /// Wraps the keys of one table's segments. It never leaves the workspace.
+    TableKey
+);
+key!(
+    /// Encrypts one segment, or the description in one manifest.
+    SegmentKey
+);
+
+wraps!(PassphraseKey, MasterKey, labels::MASTER_UNDER_PASSPHRASE);
+wraps!(RecoveryKey, MasterKey, labels::MASTER_UNDER_RECOVERY);
+wraps!(MasterKey, TableKey, labels::TABLE_KEY);
+wraps!(TableKey, SegmentKey, labels::SEGMENT_KEY);
+
+impl PassphraseKey {
+    /// Lets `stretch` write the key in place, so that no copy of it is left behind.
+    pub fn stretched<E>(stretch: impl FnOnce(&mut [u8]) -> Result<(), E>) -> Result<Self, E> {
+        let mut key = Self([0; KEY_BYTES]);
+        stretch(&mut key.0)?;
+        Ok(key)
+    }
+}
+
+impl RecoveryKey {
+    pub fn spell(&self) -> Zeroizing<String> {
+        Zeroizing::new(self.0.chunks(4).map(hex::encode_upper).collect::<Vec<_>>().join("-"))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Inauthentic> {
+        let digits: Zeroizing<String> =
+            text.chars().filter(|c| *c != '-' && !c.is_whitespace()).collect::<String>().into();
+        let mut key = Self([0; KEY_BYTES]);
+        hex::decode_to_slice(&*digits, &mut key.0).map_err(|_| Inauthentic)?;
+        Ok(key)
+    }
+}
+
+impl MasterKey {
+    pub fn identity(&self) -> Identity {
+        Identity::from_seed(&derive(&self.0, labels::WORKSPACE_IDENTITY))
+    }
+
+    /// Where the catalog keeps a named record, without showing the name.
+    pub fn slot(&self, name: &[u8]) -> Vec<u8> {
+        let key = ring::hmac::Key::new(ring::hmac::HMAC_SHA256, &*derive(&self.0, labels::CATALOG_SLOT));
+        ring::hmac::sign(&key, name).as_ref().to_vec()
+    }
+
+    pub fn seal_record(&self, context: &[u8], record: &[u8]) -> Sealed {
+        seal(&self.0, labels::CATALOG_RECORD, context, record)
+    }
+
+    pub fn open_record(&self, context: &[u8], sealed: &Sealed) -> Result<Zeroizing<Vec<u8>>, Inauthentic> {
+        open(&self.0, labels::CATALOG_RECORD, context, sealed)
+    }
+}
+
+impl SegmentKey {
+    pub fn from_released(bytes: &[u8; KEY_BYTES]) -> Self {
+        Self(*bytes)
+    }
+
+    /// For Parquet's cipher, and for release to an attested worker.
+    pub fn expose(&self) -> &[u8; KEY_BYTES] {
+        &self.0
+    }
+
+    pub fn seal(&self, context: &[u8], plain: &[u8]) -> Sealed {
+        seal(&self.0, labels::SEGMENT_CONTENT, context, plain)
+    }
+
+    pub fn open(&self, context: &[u8], sealed: &Sealed) -> Result<Zeroizing<Vec<u8>>, Inauthentic> {
+        open(&self.0, labels::SEGMENT_CONTENT, context, sealed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_recovery_key_survives_being_retyped() {
+        let (recovery, master) = (RecoveryKey::generate(), MasterKey::generate());
+        let wrapped = recovery.wrap_key(&master, b"");
+        let retyped = RecoveryKey::parse(&format!(" {}\n", recovery.spell().to_lowercase().replace('-', " "))).unwrap();
+        assert_eq!(retyped.unwrap_key(&wrapped, b"").unwrap().0, master.0);
+        assert!(RecoveryKey::generate().unwrap_key(&wrapped, b"").is_err());
+        assert!(RecoveryKey::parse("1234").is_err());
+    }
+
+    #[test]
+    fn debug_output_has_no_key_bytes() {
+        assert_eq!(format!("{:?}", SegmentKey::generate()), "SegmentKey(..)");
+    }
+}

@@ -1,0 +1,28 @@
+//! Every derivation and signature label. Stored data depends on them: add labels, never change one.
+
+pub(crate) const MASTER_UNDER_PASSPHRASE: &str = "hadal/1 master key under passphrase";
+pub(crate) const MASTER_UNDER_RECOVERY: &str = "hadal/1 master key under recovery key";
+pub(crate) const CATALOG_RECORD: &str = "hadal/1 catalog record";
+pub(crate) const CATALOG_SLOT: &str = "hadal/1 catalog slot";
+pub(crate) const WORKSPACE_IDENTITY: &str = "hadal/1 workspace identity";
+pub(crate) const TABLE_KEY: &str = "hadal/1 table key";
+pub(crate) const SEGMENT_KEY: &str = "hadal/1 segment key";
+pub(crate) const SEGMENT_CONTENT: &str = "hadal/1 segment content";
+pub(crate) const REPORT_DATA: &str = "hadal/1 report data";
+pub const TLS_EXPORTER: &[u8] = b"EXPORTER-hadal-1-attestation";
+
+/// What a signature vouches for, so that one kind can never pass for another.
+#[derive(Clone, Copy)]
+pub enum Signed {
+    Manifest,
+    TlsKey,
+}
+
+impl Signed {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Manifest => "hadal/1 manifest\0",
+            Self::TlsKey => "hadal/1 worker tls key\0",
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The checker's findings, in plain words.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{
+    CheckedPlan, ColumnLeak, ColumnPolicy, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection,
+    Sensitivity, TablePolicy,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Trust {
+    Local,
+    Simulated,
+    Sgx,
+    Unverified,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ColumnDisclosure {
+    pub table: String,
+    pub column: String,
+    pub sensitivity: Sensitivity,
+    /// What the query does with it: "read", "filtered", "joined", "grouped", "sorted", "aggregated".
+    pub uses: Vec<String>,
+    pub learns: String,
+    /// The scheme's name and how it works.
+    pub scheme: String,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct KeyRelease {
+    pub table: String,
+    pub segments: usize,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct SiteDisclosure {
+    pub site: String,
+    pub protection: Protection,
+    pub trust: Trust,
+    pub headline: String,
+    pub steps: Vec<String>,
+    pub keys: Vec<KeyRelease>,
+    pub learns: Vec<String>,
+    pub columns: Vec<ColumnDisclosure>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Disclosure {
+    pub sites: Vec<SiteDisclosure>,
+    /// What is left for this computer.
+    pub local_finish: Vec<String>,
+    /// About how much the local finish fetches if the sites filter out no row, where it does more than show the answer.
+    pub fetch_bytes: Option<u64>,
+}
+
+impl Trust {
+    fn headline(self) -> &'static str {
+        match self {
+            Self::Local => "On this computer, simulated enclave: encrypted on disk, no server involved.",
+            Self::Simulated => {
+                "Its administrator can read everything: this site may run a simulated enclave, which protects nothing \
+                 from whoever controls the server. The notes on columns hold only for those who see just its disk or network."
+            }
+            Self::Sgx => {
+                "An SGX enclave. It is verified again before any key is sent, and its host cannot read the values."
+            }
+            Self::Unverified => {
+                "Not verified yet. No key is sent unless it proves to be the SGX enclave that you pinned."
+            }
+        }
+    }
+}
+
+fn column_disclosure(
+    table: &str,
+    column: &ColumnPolicy,
+    model: &dyn Leakage,
+    trust: Trust,
+    leaks: &BTreeSet<ColumnLeak>,
+) -> ColumnDisclosure {
+    let storage = model.storage(column);
+    let hidden = match trust {
+        Trust::Simulated if model.needs_keys() => Some("The administrator can read the values once a query has run."),
+        _ if leaks.contains(&ColumnLeak::Values) => None,
+        _ if leaks.is_empty() => Some("Neither the values, nor which are equal or larger."),
+        _ => Some("Not the values."),
+    };
+    let sentences = hidden.into_iter().chain(leaks.iter().map(|leak| leak.sentence())).chain(storage.caveat);
+    ColumnDisclosure {
+        table: table.to_owned(),
+        column: column.name.clone(),
+        sensitivity: column.sensitivity,
+        uses: Vec::new(),
+        learns: sentences.collect::<Vec<_>>().join(" "),
+        scheme: storage.scheme.to_owned(),
+    }
+}
+
+/// What a site learns from holding a table.
+pub fn stored_disclosure(
+    table: &str,
+    policy: &TablePolicy,
+    model: &dyn Leakage,
+    trust: Trust,
+) -> Vec<ColumnDisclosure> {
+    let disclose =
+        |column| column_disclosure(table, column, model, trust, &model.storage(column).leaks.into_iter().collect());
+    policy.columns.iter().map(disclose).collect()
+}
+
+impl CheckedPlan {
+    pub fn disclosure(&self, trust_in: &dyn Fn(&str) -> Trust) -> Disclosure {
+        let mut disclosure = Disclosure { sites: Vec::new(), local_finish: Vec::new(), fetch_bytes: None };
+        let mut bytes = 0;
+        for (number, stage) in self.plan().stages.iter().enumerate() {
+            let steps = stage.operators.iter().map(|operator| self.step(operator));
+            let (Place::Site { name, protection }, Some(model)) = (&stage.place, self.models[number]) else {
+                disclosure.local_finish.extend(steps);
+                continue;
+            };
+            let trust = trust_in(name);
+            let read = self.tables.iter().filter(|table| {
+                stage.inputs.iter().any(|input| matches!(input, Input::Table { id, .. } if *id == table.id))
+            });
+            let keys = read.clone().filter(|_| model.needs_keys());
+            let mut columns = Vec::new();
+            for (column, leaks) in &self.leaks[number] {
+                let Some(policy) = self.column(column) else { continue };
+                let mut entry = column_disclosure(&column.table, policy, model, trust, leaks);
+                for (verb, used) in stage.operators.iter().flat_map(Operator::uses) {
+                    if used.contains(column) && !entry.uses.iter().any(|known| known == verb) {
+                        entry.uses.push(verb.to_owned());
+                    }
+                }
+                columns.push(entry);
+                bytes += read.clone().find(|table| table.name == column.table).map_or(0, |table| table.rows)
+                    * policy.column_type.usual_width() as u64;
+            }
+            disclosure.sites.push(SiteDisclosure {
+                site: name.clone(),
+                protection: *protection,
+                trust,
+                headline: trust.headline().to_owned(),
+                steps: steps.collect(),
+                keys: keys.map(|table| KeyRelease { table: table.name.clone(), segments: table.segments }).collect(),
+                learns: model.always().iter().map(|sentence| (*sentence).to_owned()).collect(),
+                columns,
+            });
+        }
+        disclosure.fetch_bytes = (!disclosure.local_finish.is_empty() && !disclosure.sites.is_empty()).then_some(bytes);
+        disclosure
+    }
+
+    fn step(&self, operator: &Operator) -> String {
+        let list = |lead: &str, columns: &Columns| {
+            let name = |column: &ColumnRef| Some(format!("{}.{}", column.table, self.column(column)?.name));
+            let names: Vec<_> = columns.iter().filter_map(name).collect();
+            if names.is_empty() { String::new() } else { format!(" {lead} {}", names.join(", ")) }
+        };
+        match operator {
+            Operator::Scan { table, .. } => format!("Read {table}"),
+            Operator::Filter { on } => format!("Filter{}", list("on", on)),
+            Operator::Join { on } => format!("Join{}", list("on", on)),
+            Operator::Aggregate { by, .. } => format!("Summarize{}", list("by", by)),
+            Operator::Window { by, order } => {
+                format!("Compute over a window{}{}", list("by", by), list("in order of", order))
+            }
+            Operator::Sort { by } => format!("Sort{}", list("by", by)),
+            Operator::Limit => "Keep a limited number of rows".to_owned(),
+            Operator::Union => "Append the results".to_owned(),
+            Operator::Unnest { of } => format!("Expand lists{}", list("from", of)),
+            Operator::Recurse => "Repeat until no new rows appear".to_owned(),
+        }
+    }
+}

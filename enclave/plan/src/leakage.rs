@@ -1,0 +1,71 @@
+//! What a protection must declare about itself before the checker lets anything run under it.
+
+use crate::{ColumnPolicy, ColumnRef, Operator, Protection, Sensitivity};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ColumnLeak {
+    /// From the stored sizes: how long, and how repetitive, the values are in each block of rows.
+    Compressibility,
+    /// From which blocks a query skips: roughly where the wanted values lie.
+    SkippedBlocks,
+    /// From memory accesses while the query runs: which rows pass a condition.
+    WatchedMatches,
+    /// From the same: which rows have equal values.
+    WatchedEquality,
+    /// From the same: how the rows are ordered.
+    WatchedOrder,
+    /// From the same: whatever makes a computation branch, such as a new maximum or a distinct value.
+    WatchedWork,
+    Values,
+}
+
+impl ColumnLeak {
+    /// The most sensitive a column may be, and still show this.
+    pub fn ceiling(self) -> Sensitivity {
+        match self {
+            // `high` promises what is stored. What a watcher sees of a run is the protection's stated limit.
+            Self::WatchedMatches | Self::WatchedEquality | Self::WatchedOrder | Self::WatchedWork => Sensitivity::High,
+            Self::Compressibility | Self::SkippedBlocks => Sensitivity::Low,
+            Self::Values => Sensitivity::None,
+        }
+    }
+
+    pub(crate) fn sentence(self) -> &'static str {
+        match self {
+            Self::Compressibility => "Stored sizes show how repetitive and how long the values are.",
+            Self::SkippedBlocks => "Blocks that the query skips show roughly where the wanted values lie.",
+            Self::WatchedMatches => "A server that watches memory use may learn which rows match.",
+            Self::WatchedEquality => "A server that watches memory use may learn which rows have the same value.",
+            Self::WatchedOrder => "A server that watches memory use may learn the order of the rows.",
+            Self::WatchedWork => "A server that watches memory use may learn which values take more work.",
+            Self::Values => "The server can read the values.",
+        }
+    }
+}
+
+/// How one column is stored.
+pub struct Storage {
+    pub scheme: &'static str,
+    pub leaks: Vec<ColumnLeak>,
+    /// What is shown whatever the sensitivity, such as a padded width.
+    pub caveat: Option<&'static str>,
+}
+
+pub trait Leakage: Send + Sync {
+    fn protection(&self) -> Protection;
+
+    /// What the site learns from any query, in plain words.
+    fn always(&self) -> &'static [&'static str];
+
+    /// Whether a stage needs the keys of the tables that it reads.
+    fn needs_keys(&self) -> bool;
+
+    fn storage(&self, column: &ColumnPolicy) -> Storage;
+
+    /// Match on the operator with no wildcard, so that a new one does not compile until it is declared.
+    fn operator<'a>(
+        &self,
+        operator: &'a Operator,
+        sensitivity: &dyn Fn(&ColumnRef) -> Sensitivity,
+    ) -> Vec<(&'a ColumnRef, ColumnLeak)>;
+}

@@ -1,0 +1,17 @@
+//! Policies, plans, disclosures, and the checker that stands between a plan and its run.
+
+mod check;
+mod column_type;
+mod disclosure;
+mod ids;
+mod leakage;
+mod plan;
+mod policy;
+
+pub use check::{CheckError, CheckedPlan, TableFacts, check};
+pub use column_type::ColumnType;
+pub use disclosure::{ColumnDisclosure, Disclosure, KeyRelease, SiteDisclosure, Trust, stored_disclosure};
+pub use ids::{SegmentId, TableId};
+pub use leakage::{ColumnLeak, Leakage, Storage};
+pub use plan::{ColumnRef, Columns, Input, Operator, Place, Plan, Stage};
+pub use policy::{ColumnPolicy, Protection, Sensitivity, TablePolicy, find_name, same_name};

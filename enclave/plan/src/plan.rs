@@ -1,0 +1,107 @@
+//! A plan: a graph of stages, each of which runs at a site or on the analyst's machine.
+
+use std::collections::BTreeSet;
+
+use hadal_crypto::Digest;
+use serde::{Deserialize, Serialize};
+
+use crate::{CheckError, Protection, TableId};
+
+const FORMAT: u8 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The names of the query's parameter slots.
+    pub parameters: Vec<String>,
+    /// A stage reads only from earlier ones. The last gives the answer.
+    pub stages: Vec<Stage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stage {
+    pub place: Place,
+    pub inputs: Vec<Input>,
+    /// What the body does, in the checker's terms. A worker derives them again and compares.
+    pub operators: Vec<Operator>,
+    /// The work, in the encoding of the stage's protection. Empty for the local finish.
+    #[serde(with = "hex")]
+    pub body: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Site { name: String, protection: Protection },
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Input {
+    /// One exact version of a table.
+    Table {
+        id: TableId,
+        manifest: Digest,
+    },
+    Stage(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ColumnRef {
+    pub table: String,
+    pub position: usize,
+}
+
+/// The stored columns that a value comes from.
+pub type Columns = BTreeSet<ColumnRef>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operator {
+    Scan { table: String, columns: Columns },
+    Filter { on: Columns },
+    Join { on: Columns },
+    Aggregate { by: Columns, of: Columns },
+    Window { by: Columns, order: Columns },
+    Sort { by: Columns },
+    Limit,
+    Union,
+    Unnest { of: Columns },
+    Recurse,
+}
+
+impl Operator {
+    /// What the operator does with which columns.
+    pub fn uses(&self) -> Vec<(&'static str, &Columns)> {
+        match self {
+            Self::Scan { columns, .. } => vec![("read", columns)],
+            Self::Filter { on } => vec![("filtered", on)],
+            Self::Join { on } => vec![("joined", on)],
+            Self::Aggregate { by, of } => vec![("grouped", by), ("aggregated", of)],
+            Self::Window { by, order } => vec![("grouped", by), ("sorted", order)],
+            Self::Sort { by } => vec![("sorted", by)],
+            Self::Unnest { of } => vec![("unnested", of)],
+            Self::Limit | Self::Union | Self::Recurse => vec![],
+        }
+    }
+}
+
+impl Plan {
+    /// The format's number, then JSON with fields in their declared order: equal plans give equal bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = vec![FORMAT];
+        serde_json::to_writer(&mut bytes, self).expect("a plan is plain data");
+        bytes
+    }
+
+    /// Takes only the canonical encoding, so that a signature over the bytes is a signature over the plan.
+    pub fn decode(bytes: &[u8]) -> Result<Self, CheckError> {
+        let json = bytes.strip_prefix(&[FORMAT]).ok_or(CheckError::Encoding)?;
+        serde_json::from_slice::<Self>(json).ok().filter(|plan| plan.encode() == bytes).ok_or(CheckError::Encoding)
+    }
+
+    /// The plan that one site is sent: it has no business with the other stages, or their constants.
+    pub fn only(&self, stage: usize) -> Self {
+        Self { parameters: self.parameters.clone(), stages: vec![self.stages[stage].clone()] }
+    }
+}

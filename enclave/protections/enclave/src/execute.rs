@@ -1,0 +1,112 @@
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use datafusion::arrow::array::RecordBatch;
+use datafusion::arrow::datatypes::SchemaRef;
+use datafusion::common::plan_err;
+use datafusion::error::DataFusionError;
+use datafusion::execution::SessionState;
+use datafusion::physical_plan::execute_stream;
+use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use hadal_plan::{CheckedPlan, SegmentId, TableFacts};
+use hadal_protocol::{Fault, Manifest, SegmentEntry, TableKeys};
+use hadal_runtime::{StoredTable, Trouble, describe, root_message};
+use object_store::ObjectStore;
+use object_store::path::Path;
+
+use crate::scan::{SegmentScan, Segments};
+use crate::segment::fetch_footer;
+use crate::{Layout, SegmentError, decode_body};
+
+const FOOTERS_AT_ONCE: usize = 8;
+
+/// A version of a table whose keys have come over this connection.
+pub struct ReleasedTable {
+    pub facts: TableFacts,
+    pub manifest: Manifest,
+    pub keys: TableKeys,
+    /// The table's own folder, in which each segment is named by [`ReleasedTable::file_name`].
+    pub store: Arc<dyn ObjectStore>,
+}
+
+impl ReleasedTable {
+    pub fn file_name(segment: SegmentId) -> String {
+        format!("{segment}.parquet")
+    }
+
+    async fn open(&self) -> Result<Segments, Fault> {
+        let fetch = |at: usize| async move {
+            let entry = &self.manifest.segments[at];
+            let (path, context) =
+                (Path::from(Self::file_name(entry.id)), SegmentEntry::context(self.facts.id, entry.id, entry.place));
+            let footer = fetch_footer(&*self.store, &path, entry.bytes, &self.keys.segments[at], context).await?;
+            Ok::<_, SegmentError>((path, entry.bytes, footer))
+        };
+        let footers: Result<Vec<_>, _> =
+            stream::iter(0..self.manifest.segments.len()).map(fetch).buffered(FOOTERS_AT_ONCE).try_collect().await;
+        let mut segments = Segments::new(Arc::clone(&self.store), Layout::of(&self.facts.policy));
+        for (path, size, footer) in
+            footers.map_err(|error| Fault::Segment { table: self.facts.name.clone(), state: error.to_string() })?
+        {
+            segments.add(path, size, footer).map_err(|error| Fault::Query(root_message(&error)))?;
+        }
+        Ok(segments)
+    }
+}
+
+/// Runs the one stage of a plan, once its body has proved to be what the checker was told.
+pub async fn execute(
+    plan: &CheckedPlan,
+    tables: Vec<ReleasedTable>,
+    state: SessionState,
+) -> Result<(SchemaRef, BoxStream<'static, Result<RecordBatch, Fault>>), Fault> {
+    let [stage] = &plan.plan().stages[..] else { return Err(Fault::refused("a worker runs one stage at a time")) };
+    let mut opened = HashMap::new();
+    for table in &tables {
+        opened.insert(table.facts.name.clone(), (table.facts.policy.schema(), Arc::new(table.open().await?)));
+    }
+    let resolve = move |name: String, schema: SchemaRef| {
+        let types =
+            |schema: &SchemaRef| schema.fields().iter().map(|field| field.data_type().clone()).collect::<Vec<_>>();
+        let Some((_, segments)) = opened.get(&name).filter(|(stored, _)| types(stored) == types(&schema)) else {
+            return plan_err!("the plan reads a table that it was not given");
+        };
+        let scan = SegmentScan { segments: Arc::clone(segments), schema: Arc::clone(&schema) };
+        Ok(StoredTable { name, schema, segments: Some(Arc::new(scan)) })
+    };
+    let refused = |error| Fault::Refused(root_message(&error));
+    let logical = decode_body(&stage.body, &state.task_ctx(), resolve).map_err(refused)?;
+    let described = describe(&logical, &|_| None).map_err(refused)?;
+    if described.reads_elsewhere {
+        return Err(Fault::refused("the plan reads something other than the segments that it was given"));
+    }
+    if described.operators != stage.operators {
+        return Err(Fault::refused("the plan does not do what it declares"));
+    }
+
+    let names = tables.iter().map(|table| table.facts.name.as_str()).collect::<Vec<_>>().join(" or ");
+    let physical =
+        state.query_planner().create_physical_plan(&logical, &state).await.map_err(|error| fault(&error, &names))?;
+    let rows = execute_stream(physical, state.task_ctx()).map_err(|error| fault(&error, &names))?;
+    let schema = rows.schema();
+    // A damaged length inside a page can make Parquet panic.
+    let rows = AssertUnwindSafe(rows).catch_unwind().map(move |polled| match polled {
+        Ok(batch) => batch.map_err(|error| fault(&error, &names)),
+        Err(_) => Err(Fault::Refused(format!("its worker failed while reading {names}. A segment may be damaged"))),
+    });
+    Ok((schema, rows.boxed()))
+}
+
+fn fault(error: &DataFusionError, tables: &str) -> Fault {
+    let message = root_message(error);
+    let is_unreadable =
+        matches!(error.find_root(), DataFusionError::ParquetError(_)) || message.starts_with("Parquet ");
+    match Trouble::of(error) {
+        _ if is_unreadable => Fault::Segment { table: tables.to_owned(), state: "damaged".to_owned() },
+        _ if matches!(error.find_root(), DataFusionError::IoError(_)) => Fault::Storage(message),
+        Trouble::Overflow => Fault::Overflow(message),
+        Trouble::Memory => Fault::Memory,
+        Trouble::Other => Fault::Query(message),
+    }
+}

@@ -1,0 +1,14 @@
+//! The protection `enclave` at the site: Parquet segments under modular encryption, opened only inside the worker.
+
+mod body;
+mod execute;
+mod layout;
+mod leakage;
+mod scan;
+mod segment;
+
+pub use body::{decode_body, encode_body};
+pub use execute::{ReleasedTable, execute};
+pub use layout::Layout;
+pub use leakage::EnclaveLeakage;
+pub use segment::{SegmentError, open_footer};

@@ -1,0 +1,78 @@
+//! Opening a segment: nothing in it is believed until its footer has been decrypted under its own key and place.
+
+use bytes::Bytes;
+use hadal_crypto::SegmentKey;
+use object_store::path::Path;
+use object_store::{ObjectStore, ObjectStoreExt};
+use parquet::encryption::decrypt::FileDecryptionProperties;
+use parquet::file::FOOTER_SIZE;
+use parquet::file::metadata::{FooterTail, PageIndexPolicy, ParquetMetaData, ParquetMetaDataReader};
+
+/// Most footers fit in one read of this size.
+const USUAL_FOOTER_BYTES: u64 = 64 << 10;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SegmentError {
+    #[error("missing")]
+    Missing,
+    #[error("not encrypted")]
+    Plaintext,
+    #[error("damaged, or not the one that belongs in its place")]
+    Inauthentic,
+    #[error("unreadable ({0})")]
+    Storage(object_store::Error),
+}
+
+impl From<object_store::Error> for SegmentError {
+    fn from(error: object_store::Error) -> Self {
+        if matches!(error, object_store::Error::NotFound { .. }) { Self::Missing } else { Self::Storage(error) }
+    }
+}
+
+fn footer_tail(tail: &[u8]) -> Result<FooterTail, SegmentError> {
+    tail.last_chunk().and_then(|last| FooterTail::try_new(last).ok()).ok_or(SegmentError::Inauthentic)
+}
+
+/// Opens the footer in `tail`, the last bytes of a segment of `size` bytes.
+pub fn open_footer(
+    tail: &Bytes,
+    size: u64,
+    key: &SegmentKey,
+    context: Vec<u8>,
+) -> Result<ParquetMetaData, SegmentError> {
+    // Parquet would take a plaintext file even when given a key. This looks at the very bytes that it will parse.
+    if !footer_tail(tail)?.is_encrypted_footer() {
+        return Err(SegmentError::Plaintext);
+    }
+    let parse = || {
+        let decryption = FileDecryptionProperties::builder(key.expose().to_vec()).with_aad_prefix(context).build()?;
+        let mut reader = ParquetMetaDataReader::new()
+            .with_page_index_policy(PageIndexPolicy::Skip)
+            .with_decryption_properties(Some(decryption));
+        reader.try_parse_sized(tail, size)?;
+        reader.finish()
+    };
+    // Parquet panics on a ciphertext that is shorter than its nonce.
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse))
+        .ok()
+        .and_then(Result::ok)
+        .ok_or(SegmentError::Inauthentic)
+}
+
+pub(crate) async fn fetch_footer(
+    store: &dyn ObjectStore,
+    path: &Path,
+    size: u64,
+    key: &SegmentKey,
+    context: Vec<u8>,
+) -> Result<ParquetMetaData, SegmentError> {
+    let stored = store.head(path).await?.size;
+    let last = |length: u64| store.get_range(path, stored.saturating_sub(length)..stored);
+    let mut tail = if stored == 0 { Bytes::new() } else { last(USUAL_FOOTER_BYTES).await? };
+    let needed = footer_tail(&tail)?.metadata_length() + FOOTER_SIZE;
+    if needed > tail.len() && stored == size {
+        tail = last(needed as u64).await?;
+    }
+    let footer = open_footer(&tail, stored, key, context)?;
+    if stored == size { Ok(footer) } else { Err(SegmentError::Inauthentic) }
+}

@@ -1,0 +1,98 @@
+//! Frames over TLS: a length, the length of a JSON message, the message, and its payload.
+
+use std::io;
+
+use bytes::{Buf, BufMut, Bytes, BytesMut};
+use futures::{SinkExt, StreamExt};
+use hadal_attest::{Attested, Binding};
+use hadal_crypto::{KEY_BYTES, SegmentKey};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::net::TcpStream;
+use tokio_rustls::TlsStream;
+use tokio_util::codec::{Framed, LengthDelimitedCodec};
+use zeroize::Zeroizing;
+
+use crate::{Manifest, Request, TableKeys};
+
+/// Segments and results travel in pieces of this size.
+pub const PIECE_BYTES: usize = 1 << 20;
+const MAX_FRAME_BYTES: usize = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ChannelError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("the connection was closed")]
+    Closed,
+    #[error("the other end does not follow Hadal's protocol")]
+    Protocol,
+    #[error(
+        "the worker there is not the one that the URL's fingerprint names. Get the URL again from its administrator, \
+         by a way that you trust"
+    )]
+    Fingerprint,
+    #[error("this workspace is not on its allow-list. Send its administrator the line that `hadal identity` prints")]
+    NotAllowed,
+    #[error("the attestation belongs to another connection")]
+    Unattested,
+}
+
+pub struct Channel {
+    frames: Framed<TlsStream<TcpStream>, LengthDelimitedCodec>,
+    binding: Binding,
+}
+
+impl Channel {
+    pub(crate) fn new(stream: TlsStream<TcpStream>, binding: Binding) -> Self {
+        Self { frames: LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_framed(stream), binding }
+    }
+
+    pub fn binding(&self) -> Binding {
+        self.binding
+    }
+
+    pub async fn send(&mut self, message: &impl Serialize, payload: &[u8]) -> Result<(), ChannelError> {
+        let json = serde_json::to_vec(message).map_err(|_| ChannelError::Protocol)?;
+        let mut frame = BytesMut::with_capacity(4 + json.len() + payload.len());
+        frame.put_u32(json.len() as u32);
+        frame.put_slice(&json);
+        frame.put_slice(payload);
+        Ok(self.frames.send(frame.freeze()).await?)
+    }
+
+    /// Safe to cancel: a frame that has partly arrived is kept.
+    pub async fn receive<M: DeserializeOwned>(&mut self) -> Result<(M, Bytes), ChannelError> {
+        let mut frame = match self.frames.next().await {
+            Some(Err(error)) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(error.into()),
+            Some(Ok(frame)) => frame.freeze(),
+            _ => return Err(ChannelError::Closed),
+        };
+        let length = frame.try_get_u32().map_err(|_| ChannelError::Protocol)? as usize;
+        let json = frame.get(..length).ok_or(ChannelError::Protocol)?;
+        let message = serde_json::from_slice(json).map_err(|_| ChannelError::Protocol)?;
+        Ok((message, frame.split_off(length)))
+    }
+
+    /// The one way by which data keys reach a site.
+    pub async fn release_keys(&mut self, attested: &Attested, tables: &[TableKeys]) -> Result<(), ChannelError> {
+        if *attested.binding() != self.binding {
+            return Err(ChannelError::Unattested);
+        }
+        let keys = tables.iter().flat_map(|table| std::iter::once(&table.description).chain(&table.segments));
+        let payload = Zeroizing::new(keys.map(|key| &key.expose()[..]).collect::<Vec<_>>().concat());
+        self.send(&Request::Keys, &payload).await
+    }
+}
+
+impl TableKeys {
+    /// Takes one table's keys off the front of what [`Channel::release_keys`] sent.
+    pub fn take(released: &mut &[u8], manifest: &Manifest) -> Option<Self> {
+        let mut next = || {
+            let (key, rest) = released.split_first_chunk::<KEY_BYTES>()?;
+            *released = rest;
+            Some(SegmentKey::from_released(key))
+        };
+        Some(Self { description: next()?, segments: manifest.segments.iter().map(|_| next()).collect::<Option<_>>()? })
+    }
+}

@@ -1,0 +1,15 @@
+//! What passes between a workspace and a worker: messages, manifests, and the channel that carries them.
+
+mod batches;
+mod channel;
+mod manifest;
+mod message;
+mod tls;
+mod url;
+
+pub use batches::{BatchDecoder, BatchEncoder, compact};
+pub use channel::{Channel, ChannelError, PIECE_BYTES};
+pub use manifest::{Description, Manifest, ManifestError, SegmentEntry, SignedManifest, TableKeys};
+pub use message::{Fault, Reply, Request};
+pub use tls::{Acceptor, connect};
+pub use url::{UrlError, WorkerUrl};

@@ -1,0 +1,106 @@
+//! A connection carries one request at a time. Closing it cancels the request.
+
+use hadal_attest::Evidence;
+use hadal_crypto::{PublicIdentity, Signature};
+use hadal_plan::{SegmentId, TableId};
+use serde::{Deserialize, Serialize};
+
+use crate::SignedManifest;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Ping,
+    Attest {
+        nonce: [u8; 32],
+    },
+    /// Followed by pieces that add up to `bytes`. Answered once the segment is on the disk.
+    Put {
+        table: TableId,
+        segment: SegmentId,
+        bytes: u64,
+    },
+    Piece,
+    /// The stored bytes, as they are.
+    Read {
+        table: TableId,
+        segment: SegmentId,
+        offset: u64,
+        length: u64,
+    },
+    Publish {
+        manifest: SignedManifest,
+    },
+    /// Removes segments that were uploaded and never committed.
+    Discard {
+        table: TableId,
+        segments: Vec<SegmentId>,
+    },
+    Remove {
+        table: TableId,
+    },
+    /// Carries the keys for the next `Run`, in the order of its manifests.
+    Keys,
+    /// Carries an encoded plan of one stage. Answered with pieces of an Arrow IPC stream, then `Done`.
+    /// A `frugal` run takes longer and less memory.
+    Run {
+        manifests: Vec<SignedManifest>,
+        frugal: bool,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// The worker's first message: its stored identity vouches for the TLS key of this start.
+    Hello {
+        identity: PublicIdentity,
+        endorsement: Signature,
+        allowed: bool,
+    },
+    Evidence(Evidence),
+    Piece,
+    /// Sent while a query has nothing else to say, so that silence means a dead site.
+    Working,
+    Done,
+    Fault(Fault),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    #[error("{0}")]
+    Refused(String),
+    #[error(
+        "a segment of table {table} is {state}. Restore the site's data from a backup, or import the table again with --replace"
+    )]
+    Segment { table: String, state: String },
+    #[error(
+        "it holds version {stored} of a table, and this workspace asked for version {asked}. This workspace may be an old copy"
+    )]
+    Stale { asked: u64, stored: u64 },
+    #[error("{0}")]
+    Overflow(String),
+    #[error(
+        "the query needs more memory than the worker's limit, in a step that cannot spill to disk. Narrow the query, \
+         or ask the site's administrator to raise --memory-limit"
+    )]
+    Memory,
+    /// The query itself failed, as it would anywhere.
+    #[error("{0}")]
+    Query(String),
+    #[error("its storage failed: {0}. Ask its administrator to check the worker's disk")]
+    Storage(String),
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::Storage(error.to_string())
+    }
+}
+
+impl Fault {
+    pub fn refused(reason: impl ToString) -> Self {
+        Self::Refused(reason.to_string())
+    }
+}

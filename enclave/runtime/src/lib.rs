@@ -1,0 +1,16 @@
+//! DataFusion as Hadal runs it, in a worker and in the local finish alike.
+
+mod arithmetic;
+mod conversion;
+mod describe;
+mod session;
+mod spill;
+mod table;
+mod trouble;
+
+pub use arithmetic::Arithmetic;
+pub use conversion::{Conversion, WIDE_INTEGER};
+pub use describe::{Described, StageResult, describe};
+pub use session::{environment, session, session_config, threads};
+pub use table::StoredTable;
+pub use trouble::{Trouble, root_message};

@@ -1,0 +1,37 @@
+use datafusion::arrow::error::ArrowError;
+use datafusion::error::DataFusionError;
+
+/// The kinds of failure that a run can answer with something better than an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    /// Try again with wider types.
+    Overflow,
+    /// Try again frugally.
+    Memory,
+    Other,
+}
+
+impl Trouble {
+    pub fn of(error: &DataFusionError) -> Self {
+        match error.find_root() {
+            DataFusionError::ResourcesExhausted(_) => Self::Memory,
+            // Constant folding and some functions pass an overflow on as text alone.
+            root if root.to_string().to_lowercase().contains("overflow") => Self::Overflow,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// An error's cause, without the layers of "Execution error: Arrow error:" above it.
+pub fn root_message(error: &DataFusionError) -> String {
+    match error.find_root() {
+        DataFusionError::ArrowError(error, _) => match &**error {
+            ArrowError::DivideByZero => "division by zero. Write NULLIF(divisor, 0) to get NULL instead".to_owned(),
+            ArrowError::CastError(message) | ArrowError::ParseError(message) | ArrowError::ComputeError(message) => {
+                message.clone()
+            }
+            other => other.to_string(),
+        },
+        other => other.message().into_owned(),
+    }
+}

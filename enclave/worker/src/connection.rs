@@ -1,0 +1,122 @@
+//! One admitted workspace's requests.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use hadal_plan::{SegmentId, TableId};
+use hadal_protocol::{Channel, ChannelError, Fault, PIECE_BYTES, Reply, Request, SignedManifest};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::query::{self, Query};
+use crate::server::Shared;
+use crate::storage::Shelf;
+
+const HEARTBEAT: Duration = Duration::from_secs(2);
+/// Frees a connection whose client has vanished without closing it.
+const IDLE_TIME: Duration = Duration::from_secs(30 * 60);
+
+pub(crate) struct Connection {
+    pub(crate) channel: Channel,
+    pub(crate) shelf: Shelf,
+    pub(crate) shared: Arc<Shared>,
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Fault> + Send + 'static) -> Result<T, Fault> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Fault::refused("its worker failed"))?
+}
+
+impl Connection {
+    pub(crate) async fn serve(mut self, stop: CancellationToken) -> Result<(), ChannelError> {
+        while let Some(received) = stop.run_until_cancelled(self.receive()).await {
+            let (request, payload) = received?;
+            let shelf = self.shelf.clone();
+            let outcome = match request {
+                Request::Ping => Ok(()),
+                Request::Attest { nonce } => {
+                    let (shared, report_data) = (Arc::clone(&self.shared), self.channel.binding().report_data(&nonce));
+                    let evidence =
+                        blocking(move || shared.settings.attester.evidence(&report_data).map_err(Fault::refused)).await;
+                    self.channel.send(&evidence.map_or_else(Reply::Fault, Reply::Evidence), &[]).await?;
+                    continue;
+                }
+                Request::Read { table, segment, offset, length } => {
+                    match blocking(move || Ok(shelf.read(table, segment, offset, length.min(PIECE_BYTES as u64))?))
+                        .await
+                    {
+                        Ok(bytes) => self.channel.send(&Reply::Piece, &bytes).await?,
+                        Err(fault) => self.channel.send(&Reply::Fault(fault), &[]).await?,
+                    }
+                    continue;
+                }
+                Request::Put { table, segment, bytes } => self.put(table, segment, bytes).await?,
+                Request::Publish { manifest } => blocking(move || shelf.publish(&manifest)).await,
+                Request::Discard { table, segments } => blocking(move || shelf.discard(table, segments)).await,
+                Request::Remove { table } => blocking(move || shelf.remove(table)).await,
+                // The keys serve the request that follows them, and go when it ends.
+                Request::Keys => match self.receive().await? {
+                    (Request::Run { manifests, frugal }, plan) => self.run(manifests, payload, plan, frugal).await?,
+                    _ => return Err(ChannelError::Protocol),
+                },
+                Request::Run { manifests, frugal } => self.run(manifests, Bytes::new(), payload, frugal).await?,
+                Request::Piece => return Err(ChannelError::Protocol),
+            };
+            self.channel.send(&outcome.map_or_else(Reply::Fault, |()| Reply::Done), &[]).await?;
+        }
+        Ok(())
+    }
+
+    async fn receive(&mut self) -> Result<(Request, Bytes), ChannelError> {
+        tokio::time::timeout(IDLE_TIME, self.channel.receive()).await.map_err(|_| ChannelError::Closed)?
+    }
+
+    async fn put(&mut self, table: TableId, segment: SegmentId, bytes: u64) -> Result<Result<(), Fault>, ChannelError> {
+        let shelf = self.shelf.clone();
+        let mut draft = blocking(move || Ok(shelf.draft(table)?)).await;
+        // After a failure the rest is still read, so that the client gets the reason rather than a broken pipe.
+        let mut left = bytes;
+        while left > 0 {
+            let (Request::Piece, piece) = self.receive().await? else { return Err(ChannelError::Protocol) };
+            left = left.checked_sub(piece.len() as u64).ok_or(ChannelError::Protocol)?;
+            draft =
+                blocking(move || draft.and_then(|mut file| Ok(file.as_file_mut().write_all(&piece).map(|()| file)?)))
+                    .await;
+        }
+        let shelf = self.shelf.clone();
+        Ok(blocking(move || shelf.keep_segment(draft?, table, segment)).await)
+    }
+
+    async fn run(
+        &mut self,
+        manifests: Vec<SignedManifest>,
+        keys: Bytes,
+        plan: Bytes,
+        frugal: bool,
+    ) -> Result<Result<(), Fault>, ChannelError> {
+        let (sender, mut encoded) = mpsc::channel(2);
+        let query = Query { manifests, keys, plan, frugal };
+        // Leaving this function, however it happens, stops the query.
+        let running = AbortOnDropHandle::new(tokio::spawn(query::run(
+            Arc::clone(&self.shared),
+            self.shelf.clone(),
+            query,
+            sender,
+        )));
+        loop {
+            tokio::select! {
+                bytes = encoded.recv() => match bytes {
+                    Some(bytes) => for piece in bytes.chunks(PIECE_BYTES) {
+                        self.channel.send(&Reply::Piece, piece).await?;
+                    },
+                    None => return Ok(running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))),
+                },
+                () = tokio::time::sleep(HEARTBEAT) => self.channel.send(&Reply::Working, &[]).await?,
+                // A client has nothing to say during a run, so this is its leaving.
+                _ = self.channel.receive::<Request>() => return Err(ChannelError::Closed),
+            }
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! `hadal-worker`: stores segments, proves what it is, and runs the plans of the workspaces on its allow-list.
+
+mod connection;
+mod query;
+mod server;
+mod storage;
+
+pub use server::{Settings, Worker};

@@ -1,0 +1,86 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use datafusion::execution::runtime_env::RuntimeEnv;
+use hadal_attest::Attester;
+use hadal_crypto::PublicIdentity;
+use hadal_protocol::{Acceptor, WorkerUrl};
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::connection::Connection;
+use crate::storage::{self, Shelf};
+
+const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// How long requests in progress may take to end, once the worker is asked to stop.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub struct Settings {
+    pub listen: String,
+    pub data: PathBuf,
+    pub allow: Vec<PublicIdentity>,
+    pub attester: Attester,
+    pub memory_limit: usize,
+    pub threads: usize,
+}
+
+pub(crate) struct Shared {
+    pub(crate) settings: Settings,
+    pub(crate) environment: Arc<RuntimeEnv>,
+    acceptor: Acceptor,
+}
+
+pub struct Worker {
+    listener: TcpListener,
+    url: WorkerUrl,
+    shared: Arc<Shared>,
+}
+
+impl Worker {
+    pub async fn bind(settings: Settings) -> io::Result<Self> {
+        let explain = |what: String| move |error: io::Error| io::Error::new(error.kind(), format!("{what}: {error}"));
+        let scratch = settings.data.join("scratch");
+        let identity = fs::create_dir_all(&scratch)
+            .and_then(|()| storage::identity(&settings.data))
+            .map_err(explain(format!("cannot use the data folder {}", settings.data.display())))?;
+        let listener = TcpListener::bind(&settings.listen)
+            .await
+            .map_err(explain(format!("cannot listen on {}", settings.listen)))?;
+        let host = settings.listen.rsplit_once(':').map_or("", |(host, _)| host);
+        let url =
+            WorkerUrl { address: format!("{host}:{}", listener.local_addr()?.port()), fingerprint: identity.public() };
+        let acceptor = Acceptor::new(&identity, settings.allow.clone())?;
+        let environment = hadal_runtime::environment(settings.memory_limit, scratch)?;
+        Ok(Self { listener, url, shared: Arc::new(Shared { settings, environment, acceptor }) })
+    }
+
+    pub fn url(&self) -> &WorkerUrl {
+        &self.url
+    }
+
+    pub async fn serve(self, stop: CancellationToken) {
+        let connections = TaskTracker::new();
+        while let Some(accepted) = stop.run_until_cancelled(self.listener.accept()).await {
+            match accepted {
+                Ok((socket, _)) => drop(connections.spawn(admit(Arc::clone(&self.shared), socket, stop.clone()))),
+                // Out of file descriptors, most likely. Waiting lets some connections end.
+                Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+            }
+        }
+        drop(self.listener);
+        connections.close();
+        let _ = tokio::time::timeout(GRACE, connections.wait()).await;
+    }
+}
+
+async fn admit(shared: Arc<Shared>, socket: TcpStream, stop: CancellationToken) {
+    let handshake = tokio::time::timeout(HANDSHAKE_TIME, shared.acceptor.accept(socket));
+    if let Some(Ok(Ok((channel, workspace)))) = stop.run_until_cancelled(handshake).await {
+        let shelf = Shelf::new(&shared.settings.data, workspace);
+        // A broken connection concerns only its client, which reports it.
+        let _ = Connection { channel, shelf, shared }.serve(stop).await;
+    }
+}
