@@ -1,0 +1,129 @@
+//! The list of commands. It gives both the dispatch by name and the TypeScript type.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use hadal_attest::SitePolicy;
+use hadal_import::NamedPolicy;
+use hadal_plan::Protection;
+use hadal_workspace::{Desk, HistoryEntry};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::transport::Answer;
+use crate::typescript::Declarations;
+use crate::{
+    Engine, Explanation, ExportFormat, Failure, JobStatus, RunStatus, Sample, ServerView, SiteInfo, Source, Status,
+    TableImport, TableInfo,
+};
+
+fn json<T: Serialize>(reply: T) -> Result<Answer, Failure> {
+    serde_json::to_vec(&reply).map(Answer::Json).map_err(Failure::other)
+}
+
+macro_rules! reply {
+    (answer $value:expr, [bytes]) => {
+        Ok(Answer::Bytes($value))
+    };
+    (answer $value:expr, [$reply:ty]) => {
+        json::<$reply>($value)
+    };
+    (name $types:ident, [bytes]) => {
+        "Uint8Array".to_owned()
+    };
+    (name $types:ident, [$reply:ty]) => {
+        $types.name::<$reply>()
+    };
+}
+
+macro_rules! commands {
+    ($($(#[doc = $doc:literal])* $name:literal => $method:ident($($arg:ident: $kind:ty),*) $(with $payload:ident)? -> $reply:tt;)*) => {
+        impl Engine {
+            /// Runs a command by its name, with JSON arguments and any raw bytes that came with them.
+            pub async fn call(&self, name: &str, args: &[u8], raw: Bytes) -> Result<Answer, Failure> {
+                match name {
+                    $($name => {
+                        #[derive(Deserialize)]
+                        #[serde(rename_all = "camelCase")]
+                        struct Args { $($arg: $kind),* }
+                        let Args { $($arg),* } = serde_json::from_slice(args).map_err(Failure::other)?;
+                        $(let $payload = raw;)?
+                        reply!(answer self.$method($($arg,)* $($payload)?).await?, $reply)
+                    })*
+                    _ => Err(Failure::other(format!("there is no command {name}"))),
+                }
+            }
+        }
+
+        /// The body of the `Commands` type.
+        pub(crate) fn declare(types: &mut Declarations) -> String {
+            let mut lines = String::new();
+            $({
+                #[derive(TS)]
+                #[ts(rename_all = "camelCase")]
+                #[allow(dead_code, reason = "only its type is wanted")]
+                struct Args { $($arg: $kind),* }
+                $(lines += &format!("  /**{} */\n", $doc);)*
+                lines += &format!("  {}: {{ args: {}, reply: {} }},\n", $name, types.inline::<Args>(), reply!(name types, $reply));
+            })*
+            lines
+        }
+    };
+}
+
+commands! {
+    "status" => status() -> [Status];
+    /// Replies with the recovery key, which is shown this once.
+    "createWorkspace" => create_workspace(passphrase: String) -> [String];
+    "unlock" => unlock(passphrase: String) -> [()];
+    "recover" => recover(recovery_key: String, new_passphrase: String) -> [()];
+    "lock" => lock() -> [()];
+
+    "sites" => sites() -> [Vec<SiteInfo>];
+    "addSite" => add_site(name: String, urls: Vec<String>, policy: SitePolicy, replace: bool) -> [SiteInfo];
+    "removeSite" => remove_site(name: String) -> [()];
+    /// Attests the site now. A refusal is recorded in the reply.
+    "verifySite" => verify_site(name: String) -> [SiteInfo];
+
+    "tables" => tables() -> [Vec<TableInfo>];
+    "serverView" => server_view(table: String) -> [ServerView];
+    "dropTable" => drop_table(table: String) -> [()];
+
+    /// For a browser, which has no paths. The file is kept sealed until it is discarded.
+    "beginUpload" => begin_upload(file_name: String) -> [String];
+    /// Carries the file's next bytes.
+    "appendUpload" => append_upload(id: String) with bytes -> [()];
+    "discardUpload" => discard_upload(id: String) -> [()];
+    /// Starts a job whose outcome is previews.
+    "previewFiles" => preview_files(sources: Vec<Source>) -> [String];
+    /// Lays a policy file's text over the wizard's tables.
+    "readPolicy" => read_policy(text: String, tables: Vec<NamedPolicy>) -> [Vec<NamedPolicy>];
+    /// Replies with a policy file's bytes, or writes it to the path and replies with none.
+    "writePolicy" => write_policy(tables: Vec<NamedPolicy>, path: Option<String>) -> [bytes];
+    /// Starts a job. The tables land together or not at all.
+    "startImport" => start_import(tables: Vec<TableImport>, site: Option<String>, protection: Option<Protection>) -> [String];
+    "importSample" => import_sample() -> [Sample];
+    /// Waits a moment for the job to end.
+    "jobStatus" => job_status(job: String) -> [JobStatus];
+    "cancelJob" => cancel_job(job: String) -> [()];
+
+    "explain" => explain(sql: String, parameters: BTreeMap<String, String>) -> [Explanation];
+    "functions" => functions() -> [Vec<String>];
+    "startQuery" => start_query(sql: String, parameters: BTreeMap<String, String>) -> [String];
+    /// Waits a moment for more rows than `seen`, or for the end.
+    "runStatus" => run_status(run: String, seen: u64) -> [RunStatus];
+    /// An Arrow IPC stream of at most `limit` rows.
+    "page" => page(run: String, offset: u64, limit: u64) -> [bytes];
+    /// Starts a run that holds a finished run's rows in another order.
+    "sortRun" => sort_run(run: String, column: usize, descending: bool) -> [String];
+    /// Replies with the file's bytes, or writes it to the path and replies with none.
+    "exportRun" => export_run(run: String, format: ExportFormat, path: Option<String>) -> [bytes];
+    /// Stops the run, and keeps the rows that have arrived.
+    "cancelRun" => cancel_run(run: String) -> [()];
+    "closeRun" => close_run(run: String) -> [()];
+
+    "history" => history() -> [Vec<HistoryEntry>];
+    "clearHistory" => clear_history() -> [()];
+    "desk" => desk() -> [Desk];
+    "saveDesk" => save_desk(desk: Desk) -> [()];
+}

@@ -1,0 +1,160 @@
+//! The engine, and locking and unlocking its workspace.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hadal_attest::Verifier;
+use hadal_client::{Client, Setup};
+use hadal_enclave_owner::Enclave;
+use hadal_planner::Protector;
+use hadal_workspace::Workspace;
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+use zeroize::Zeroizing;
+
+use crate::failure::blocking;
+use crate::jobs::Job;
+use crate::queries::Run;
+use crate::uploads::Upload;
+use crate::{Failure, FailureKind};
+
+pub const PROTECTORS: &[&dyn Protector] = &[&Enclave];
+pub const QUICK_BUILD: bool = cfg!(debug_assertions);
+
+pub struct Engine {
+    folder: PathBuf,
+    setup: Setup,
+    session: Mutex<Option<Arc<Session>>>,
+}
+
+/// All that exists only while the workspace is unlocked.
+pub(crate) struct Session {
+    pub(crate) client: Arc<Client>,
+    pub(crate) jobs: Registry<Job>,
+    pub(crate) runs: Registry<Run>,
+    pub(crate) uploads: Registry<Upload>,
+    /// Locking stops whatever is running, so that nothing keeps the keys.
+    pub(crate) locked: CancellationToken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum WorkspaceState {
+    Absent,
+    Locked,
+    Unlocked,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub workspace: WorkspaceState,
+    pub path: String,
+    pub identity: Option<String>,
+    pub version: String,
+    pub quick_build: bool,
+}
+
+/// Intel's root, and the worker that lies beside the running program.
+pub fn bundled_setup() -> Setup {
+    let program = std::env::current_exe().unwrap_or_default();
+    let worker_program = program.with_file_name(format!("hadal-worker{}", std::env::consts::EXE_SUFFIX));
+    Setup { worker_program, verifier: Verifier::intel(), protectors: PROTECTORS }
+}
+
+pub(crate) fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn fresh_id() -> String {
+    hex::encode(hadal_crypto::random::<12>())
+}
+
+impl Engine {
+    pub fn new(folder: PathBuf, setup: Setup) -> Arc<Self> {
+        Arc::new(Self { folder, setup, session: Mutex::new(None) })
+    }
+
+    pub(crate) fn session(&self) -> Result<Arc<Session>, Failure> {
+        held(&self.session)
+            .clone()
+            .ok_or_else(|| Failure::new(FailureKind::Locked, "the workspace is locked. Unlock it first"))
+    }
+
+    /// A second window that unlocks joins the session of the first.
+    fn begin(&self, workspace: Workspace) -> Result<(), Failure> {
+        let client = Client::new(workspace, self.setup.clone())?;
+        let (jobs, runs, uploads) = Default::default();
+        held(&self.session).get_or_insert(Arc::new(Session {
+            client,
+            jobs,
+            runs,
+            uploads,
+            locked: CancellationToken::new(),
+        }));
+        Ok(())
+    }
+
+    pub async fn status(&self) -> Result<Status, Failure> {
+        let identity = self.session().ok().map(|session| session.client.workspace().identity().public().to_string());
+        let workspace = match &identity {
+            Some(_) => WorkspaceState::Unlocked,
+            None if Workspace::exists(&self.folder) => WorkspaceState::Locked,
+            None => WorkspaceState::Absent,
+        };
+        let (path, version) = (self.folder.display().to_string(), env!("CARGO_PKG_VERSION").to_owned());
+        Ok(Status { workspace, path, identity, version, quick_build: QUICK_BUILD })
+    }
+
+    pub async fn create_workspace(&self, passphrase: String) -> Result<String, Failure> {
+        let (folder, passphrase) = (self.folder.clone(), Zeroizing::new(passphrase));
+        let (workspace, recovery_key) = blocking(move || Workspace::create(&folder, &passphrase)).await?;
+        self.begin(workspace)?;
+        Ok(recovery_key.spell().to_string())
+    }
+
+    pub async fn unlock(&self, passphrase: String) -> Result<(), Failure> {
+        let (folder, passphrase) = (self.folder.clone(), Zeroizing::new(passphrase));
+        self.begin(blocking(move || Workspace::unlock(&folder, &passphrase)).await?)
+    }
+
+    pub async fn recover(&self, recovery_key: String, new_passphrase: String) -> Result<(), Failure> {
+        let (folder, key, passphrase) =
+            (self.folder.clone(), Zeroizing::new(recovery_key), Zeroizing::new(new_passphrase));
+        self.begin(blocking(move || Workspace::recover(&folder, &key, &passphrase)).await?)
+    }
+
+    pub async fn lock(&self) -> Result<(), Failure> {
+        if let Some(session) = held(&self.session).take() {
+            session.locked.cancel();
+        }
+        Ok(())
+    }
+}
+
+/// Things that a caller knows by an id.
+pub(crate) struct Registry<T>(Mutex<HashMap<String, Arc<T>>>);
+
+impl<T> Default for Registry<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Registry<T> {
+    pub(crate) fn add(&self, entry: Arc<T>) -> String {
+        let id = fresh_id();
+        held(&self.0).insert(id.clone(), entry);
+        id
+    }
+
+    pub(crate) fn get(&self, id: &str) -> Result<Arc<T>, Failure> {
+        held(&self.0).get(id).cloned().ok_or_else(|| Failure::other("this is no longer open. Start it again"))
+    }
+
+    pub(crate) fn remove(&self, id: &str) -> Option<Arc<T>> {
+        held(&self.0).remove(id)
+    }
+}

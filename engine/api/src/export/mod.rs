@@ -1,0 +1,127 @@
+//! A finished result as a file. This is the one place where rows are written in the clear, and only when asked.
+
+mod csv;
+mod json;
+mod table;
+mod xlsx;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use datafusion::arrow::array::RecordBatch;
+use datafusion::arrow::compute::cast;
+use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use datafusion::arrow::error::ArrowError;
+use datafusion::arrow::ipc::writer::StreamWriter;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::file::properties::WriterProperties;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::failure::blocking;
+use crate::results::ResultRows;
+use crate::{Engine, Failure, FailureKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ExportFormat {
+    /// For a terminal.
+    #[ts(skip)]
+    Table,
+    Csv,
+    /// With formulas defused.
+    SpreadsheetCsv,
+    Json,
+    Arrow,
+    Parquet,
+    Xlsx,
+}
+
+type Output<'a> = &'a mut (dyn Write + Send);
+
+impl Engine {
+    pub async fn export_run(
+        &self,
+        run: String,
+        format: ExportFormat,
+        path: Option<String>,
+    ) -> Result<Vec<u8>, Failure> {
+        let rows = self.session()?.runs.get(&run)?.whole_result()?;
+        blocking(move || deliver(path, |output| write(&rows, format, output))).await
+    }
+
+    /// Writes a finished run's rows to a stream. It blocks.
+    pub fn write_run(&self, run: &str, format: ExportFormat, output: Output) -> Result<io::Result<()>, Failure> {
+        Ok(write(&self.session()?.runs.get(run)?.whole_result()?, format, output))
+    }
+}
+
+/// Returns what `write` writes, or puts it at `path`, whole or not at all.
+pub(crate) fn deliver(path: Option<String>, write: impl FnOnce(Output) -> io::Result<()>) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let Some(path) = path else { return write(&mut bytes).map(|()| bytes).map_err(Failure::other) };
+    let save = || {
+        let mut draft =
+            tempfile::NamedTempFile::new_in(std::path::absolute(&path)?.parent().unwrap_or(Path::new(".")))?;
+        let mut output = BufWriter::new(draft.as_file_mut());
+        write(&mut output)?;
+        output.into_inner()?.sync_all()?;
+        draft.persist(&path)?;
+        io::Result::Ok(bytes)
+    };
+    save().map_err(|error| Failure::new(FailureKind::File, format!("cannot write {path}: {error}")))
+}
+
+fn write(rows: &Arc<ResultRows>, format: ExportFormat, output: Output) -> io::Result<()> {
+    let names: Vec<_> = rows.schema.fields().iter().map(|field| field.name().clone()).collect();
+    let written = match format {
+        ExportFormat::Table => table::write(rows, &names, output),
+        ExportFormat::Csv => csv::write(rows, &names, false, output),
+        ExportFormat::SpreadsheetCsv => csv::write(rows, &names, true, output),
+        ExportFormat::Json => json::write(rows, &hadal_import::distinct_names(&names, &mut Vec::new()), output),
+        ExportFormat::Xlsx => xlsx::write(rows, &names, output),
+        ExportFormat::Arrow => arrow(rows, &portable_schema(&rows.schema, &names), output),
+        ExportFormat::Parquet => parquet(
+            rows,
+            &portable_schema(&rows.schema, &hadal_import::distinct_names(&names, &mut Vec::new())),
+            output,
+        ),
+    };
+    written.map_err(|error| match error {
+        ArrowError::IoError(_, cause) => cause,
+        ArrowError::ExternalError(cause) => io::Error::other(cause),
+        other => io::Error::other(other),
+    })
+}
+
+/// Older readers do not know Arrow's view types.
+fn portable_schema(schema: &Schema, names: &[String]) -> SchemaRef {
+    let field = |(field, name): (&Arc<Field>, &String)| match field.data_type() {
+        DataType::Utf8View => Field::new(name, DataType::Utf8, true),
+        DataType::BinaryView => Field::new(name, DataType::Binary, true),
+        other => Field::new(name, other.clone(), true),
+    };
+    Arc::new(Schema::new(schema.fields().iter().zip(names).map(field).collect::<Vec<_>>()))
+}
+
+fn recast(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch, ArrowError> {
+    let columns = batch.columns().iter().zip(schema.fields()).map(|(column, field)| cast(column, field.data_type()));
+    RecordBatch::try_new(Arc::clone(schema), columns.collect::<Result<_, _>>()?)
+}
+
+fn arrow(rows: &Arc<ResultRows>, schema: &SchemaRef, output: Output) -> Result<(), ArrowError> {
+    let mut writer = StreamWriter::try_new(output, schema)?;
+    rows.batches().try_for_each(|batch| writer.write(&recast(&batch?, schema)?))?;
+    writer.finish()
+}
+
+fn parquet(rows: &Arc<ResultRows>, schema: &SchemaRef, output: Output) -> Result<(), ArrowError> {
+    let settings = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let mut writer = ArrowWriter::try_new(output, Arc::clone(schema), Some(settings))?;
+    for batch in rows.batches() {
+        writer.write(&recast(&batch?, schema)?)?;
+    }
+    Ok(writer.close().map(drop)?)
+}

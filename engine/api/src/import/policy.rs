@@ -1,0 +1,82 @@
+//! Which policy an import uses. No suggestion is ever applied here.
+
+use hadal_import::{PolicyFile, Survey, suggest_sensitivities};
+use hadal_plan::{ColumnPolicy, ColumnType, TablePolicy};
+
+use crate::{Failure, ImportMode, TableImport};
+
+pub(super) fn settle(
+    request: &TableImport,
+    stored: Option<&TablePolicy>,
+    survey: &Survey,
+    notes: &mut Vec<String>,
+) -> Result<TablePolicy, Failure> {
+    let file = request.policy_file.as_ref().map(|file| PolicyFile::parse(&file.name, &file.text)).transpose()?;
+    let base = match stored {
+        Some(stored) if request.mode == ImportMode::Append => stored.clone(),
+        Some(stored) if request.policy.is_none() => carried_over(stored, survey, notes),
+        _ => survey.policy.clone(),
+    };
+    let policy = match (&request.policy, file.filter(|file| file.covers(&request.table))) {
+        (Some(policy), _) => policy.clone(),
+        (None, Some(file)) => file.policy_for(&request.table, &base)?,
+        (None, None) => return Ok(base),
+    };
+    if request.mode == ImportMode::Append && policy != base {
+        let column = policy.columns.iter().zip(&base.columns).find(|(new, old)| new != old);
+        let what = column.map_or_else(|| "its key".to_owned(), |(column, _)| format!("column {}", column.name));
+        return Err(Failure::policy(format!(
+            "the policy differs from that of table {} in {what}, and an append keeps the table's. Leave out the policy, or replace the table",
+            request.table
+        )));
+    }
+    Ok(policy)
+}
+
+/// The stored policy, for the columns of the file that replaces the table.
+fn carried_over(stored: &TablePolicy, survey: &Survey, notes: &mut Vec<String>) -> TablePolicy {
+    let carry = |(found, is_empty): (&ColumnPolicy, &bool)| {
+        let Some(old) = stored.position(&found.name).map(|position| &stored.columns[position]) else {
+            notes.push(format!("Column {} is new, so it is high.", found.name));
+            return found.clone();
+        };
+        let column_type =
+            if *is_empty || holds(old.column_type, found.column_type) { old.column_type } else { found.column_type };
+        if column_type != old.column_type {
+            notes.push(format!("Column {} was {}, and is now {column_type}.", found.name, old.column_type));
+        }
+        ColumnPolicy { name: found.name.clone(), column_type, ..old.clone() }
+    };
+    TablePolicy {
+        columns: survey.policy.columns.iter().zip(&survey.empty).map(carry).collect(),
+        primary_key: stored.primary_key.clone(),
+    }
+}
+
+/// Whether a column should keep its type when its new cells suggest another.
+fn holds(old: ColumnType, found: ColumnType) -> bool {
+    use ColumnType::{Date, Decimal, Float, Integer, Text, Timestamp};
+    match (old, found) {
+        (Text, _) | (Float, Integer | Decimal { .. }) | (Decimal { .. }, Integer) | (Timestamp { .. }, Date) => true,
+        (Decimal { scale, .. }, Decimal { scale: found_scale, .. }) => found_scale <= scale,
+        _ => old == found,
+    }
+}
+
+pub(super) fn warnings(policy: &TablePolicy, survey: &Survey, stored: Option<&TablePolicy>) -> Vec<String> {
+    let sensitivity_in =
+        |policy: &TablePolicy, name: &str| policy.position(name).map(|position| policy.columns[position].sensitivity);
+    let warn = |suggestion: hadal_import::Suggestion| {
+        let (column, marked) = (&suggestion.column, sensitivity_in(policy, &suggestion.column)?);
+        let was = stored.and_then(|stored| sensitivity_in(stored, column)).filter(|was| marked < *was);
+        let lowered = was.map(|was| format!("Column {column} was {was}, and is now {marked}."));
+        let below = || {
+            format!(
+                "Column {column} is marked {marked}, below the suggested {}. {}",
+                suggestion.sensitivity, suggestion.reason
+            )
+        };
+        lowered.or_else(|| (marked < suggestion.sensitivity).then(below))
+    };
+    suggest_sensitivities(survey).into_iter().filter_map(warn).collect()
+}

@@ -1,0 +1,114 @@
+//! Long work on files, which a caller watches and may cancel.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde::Serialize;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+
+use crate::engine::{Session, held};
+use crate::{Engine, Failure, FailureKind, FilePreview, ImportedTable};
+
+/// How long a request for status waits for news.
+pub(crate) const POLL: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Outcome {
+    Previews { files: Vec<FilePreview> },
+    Imported { tables: Vec<ImportedTable> },
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Progress {
+    pub step: String,
+    pub done: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(tag = "state", rename_all = "lowercase")]
+pub enum JobStatus {
+    Running { progress: Progress },
+    Done { outcome: Outcome },
+    Failed { failure: Failure },
+}
+
+pub(crate) struct Job {
+    step: Mutex<String>,
+    total: u64,
+    pub(crate) bytes: hadal_import::Progress,
+    cancelled: CancellationToken,
+    ended: watch::Sender<Option<Result<Outcome, Failure>>>,
+}
+
+impl Job {
+    pub(crate) fn begin(&self, step: impl Into<String>) {
+        *held(&self.step) = step.into();
+    }
+
+    /// Does `work`, unless the job is cancelled first.
+    pub(crate) async fn unless_cancelled<T>(
+        &self,
+        work: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        let outcome = self.cancelled.run_until_cancelled(work).await;
+        outcome.unwrap_or_else(|| {
+            self.bytes.cancel();
+            Err(Failure::new(FailureKind::Cancelled, "the import was cancelled. No table has changed"))
+        })
+    }
+}
+
+impl Session {
+    /// `total` is the number of bytes that the work will count.
+    pub(crate) fn start_job<F>(&self, total: u64, work: impl FnOnce(Arc<Job>) -> F) -> String
+    where
+        F: Future<Output = Result<Outcome, Failure>> + Send + 'static,
+    {
+        let (step, bytes, ended) = Default::default();
+        let job = Arc::new(Job { step, total, bytes, cancelled: self.locked.child_token(), ended });
+        let (id, working) = (self.jobs.add(Arc::clone(&job)), tokio::spawn(work(Arc::clone(&job))));
+        tokio::spawn(async move {
+            job.ended.send_replace(Some(working.await.unwrap_or_else(|panic| Err(Failure::other(panic)))))
+        });
+        id
+    }
+}
+
+impl Engine {
+    pub async fn job_status(&self, job: String) -> Result<JobStatus, Failure> {
+        let job = self.session()?.jobs.get(&job)?;
+        let _ = tokio::time::timeout(POLL, job.ended.subscribe().wait_for(Option::is_some)).await;
+        let ended = job.ended.borrow().clone();
+        Ok(match ended {
+            Some(Ok(outcome)) => JobStatus::Done { outcome },
+            Some(Err(failure)) => JobStatus::Failed { failure },
+            None => JobStatus::Running {
+                progress: Progress {
+                    step: held(&job.step).clone(),
+                    done: job.bytes.done().min(job.total),
+                    total: job.total,
+                },
+            },
+        })
+    }
+
+    pub async fn cancel_job(&self, job: String) -> Result<(), Failure> {
+        self.session()?.jobs.get(&job)?.cancelled.cancel();
+        Ok(())
+    }
+
+    /// Waits for a job's end, and tells `watch` how it goes.
+    pub async fn finish_job(&self, job: &str, mut watch: impl FnMut(Progress)) -> Result<Outcome, Failure> {
+        loop {
+            match self.job_status(job.to_owned()).await? {
+                JobStatus::Running { progress } => watch(progress),
+                JobStatus::Done { outcome } => return Ok(outcome),
+                JobStatus::Failed { failure } => return Err(failure),
+            }
+        }
+    }
+}

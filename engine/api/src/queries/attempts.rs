@@ -1,0 +1,70 @@
+//! A query runs the fast way first. It runs again, another way, after the few failures that this can mend.
+
+use std::sync::Arc;
+
+use datafusion::arrow::array::{AsArray, RecordBatch};
+use datafusion::arrow::datatypes::{DataType, Decimal128Type, Decimal256Type};
+use futures::TryStreamExt;
+use hadal_client::{Client, ClientError, SiteError, Table};
+use hadal_planner::{Parameters, SqlError, Width};
+use hadal_protocol::Fault;
+
+use super::{Run, plan};
+use crate::Failure;
+
+const MAX_ATTEMPTS: usize = 6;
+
+pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameters: &Parameters) -> Result<(), Failure> {
+    let (mut width, mut frugal, mut tables) = (Width::Narrow, false, client.tables()?);
+    for _ in 0..MAX_ATTEMPTS {
+        let error = match plan(client, &tables, sql, parameters, width).await {
+            Ok(query) => {
+                run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
+                let mut batches = client.run(&query, &tables, frugal).await?;
+                loop {
+                    match batches.try_next().await.and_then(|batch| batch.map(within_precision).transpose()) {
+                        Ok(Some(batch)) => run.push(&batch)?,
+                        Ok(None) => return Ok(()),
+                        Err(error) => break error,
+                    }
+                }
+            }
+            Err(SqlError::Overflow(cause)) => ClientError::Overflow(cause),
+            // It planned when narrow, so the wider types are what it cannot take.
+            Err(fault) if width == Width::Wide => ClientError::Overflow(fault.to_string()),
+            Err(fault) => return Err(fault.into()),
+        };
+        let is_outdated =
+            matches!(error.site_cause(), Some(SiteError::Fault(Fault::Stale { .. } | Fault::Segment { .. })));
+        match error {
+            ClientError::Overflow(_) if width == Width::Narrow => width = Width::Wide,
+            _ if error.is_out_of_memory() && !frugal => frugal = true,
+            _ if is_outdated && reload(client, &mut tables)? => {}
+            _ => return Err(error.into()),
+        }
+    }
+    Err(Failure::other("the tables kept changing while the query ran. Run it again when the imports have ended"))
+}
+
+/// Whether any table has changed.
+fn reload(client: &Client, tables: &mut Vec<Table>) -> Result<bool, ClientError> {
+    let before = std::mem::replace(tables, client.tables()?);
+    Ok(!before.iter().map(|table| table.facts.manifest).eq(tables.iter().map(|table| table.facts.manifest)))
+}
+
+/// Decimal arithmetic fails only past 128 or 256 bits, and a value short of that but past its type would print cut.
+fn within_precision(batch: RecordBatch) -> Result<RecordBatch, ClientError> {
+    for column in batch.columns() {
+        let checked = match *column.data_type() {
+            DataType::Decimal128(digits, _) => {
+                column.as_primitive::<Decimal128Type>().validate_decimal_precision(digits)
+            }
+            DataType::Decimal256(digits, _) => {
+                column.as_primitive::<Decimal256Type>().validate_decimal_precision(digits)
+            }
+            _ => Ok(()),
+        };
+        checked.map_err(|_| ClientError::Overflow(format!("it does not fit {}", column.data_type())))?;
+    }
+    Ok(batch)
+}

@@ -1,0 +1,129 @@
+//! Explaining a query, running it, and reading its rows.
+
+mod attempts;
+mod run;
+mod sort;
+
+use std::sync::Arc;
+
+use hadal_client::{Client, Table, trust_in};
+use hadal_plan::{Disclosure, Trust};
+use hadal_planner::{Parameters, PlannedQuery, Planner, SqlError, Width, parameter_names};
+use hadal_workspace::{HistoryEntry, now_ms};
+pub(crate) use run::Run;
+pub use run::{RunState, RunStatus};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::desk::HISTORY_LENGTH;
+use crate::engine::fresh_id;
+use crate::failure::blocking;
+use crate::{Engine, Failure};
+
+const MAX_PAGE_ROWS: u64 = 1 << 16;
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Explanation {
+    /// The parameters that the query names, as $name or :name.
+    pub parameters: Vec<String>,
+    /// Null while the query has a fault, or a parameter has no value.
+    pub disclosure: Option<Disclosure>,
+    pub failure: Option<Failure>,
+}
+
+pub(crate) async fn plan(
+    client: &Client,
+    tables: &[Table],
+    sql: &str,
+    parameters: &Parameters,
+    width: Width,
+) -> Result<PlannedQuery, SqlError> {
+    let facts: Vec<_> = tables.iter().map(|table| table.facts.clone()).collect();
+    Planner { tables: &facts, protectors: client.protectors() }.plan(sql, parameters, width).await
+}
+
+impl Engine {
+    /// Contacts no site.
+    pub async fn explain(&self, sql: String, parameters: Parameters) -> Result<Explanation, Failure> {
+        let client = &self.session()?.client;
+        let (tables, sites) = (client.tables()?, client.sites()?);
+        let planned = match plan(client, &tables, &sql, &parameters, Width::Narrow).await {
+            Err(SqlError::Overflow(_)) => plan(client, &tables, &sql, &parameters, Width::Wide).await,
+            planned => planned,
+        };
+        let trust = |name: &str| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in);
+        let (disclosure, failure) = match planned {
+            Ok(query) => (Some(query.checked.disclosure(&trust)), None),
+            Err(SqlError::MissingParameter(_)) => (None, None),
+            Err(fault) => (None, Some(fault.into())),
+        };
+        Ok(Explanation { parameters: parameter_names(&sql).unwrap_or_default(), disclosure, failure })
+    }
+
+    pub async fn functions(&self) -> Result<Vec<String>, Failure> {
+        Ok(hadal_planner::function_names())
+    }
+
+    pub async fn start_query(&self, sql: String, parameters: Parameters) -> Result<String, Failure> {
+        let session = self.session()?;
+        let client = Arc::clone(&session.client);
+        let mut entry = HistoryEntry {
+            id: fresh_id(),
+            sql: sql.clone(),
+            parameters: parameters.clone(),
+            at: now_ms(),
+            elapsed_ms: 0,
+            rows: None,
+            error: None,
+        };
+        let recorder = Arc::clone(&client);
+        let record = move |status: &RunStatus| {
+            entry.elapsed_ms = status.elapsed_ms;
+            entry.error = status.failure.as_ref().map(|failure| failure.message.clone());
+            entry.rows = entry.error.is_none().then_some(status.rows);
+            // A full disk must not cost the analyst the answer.
+            let _ = recorder.workspace().write(|catalog| {
+                catalog.put(&entry).and_then(|()| catalog.keep_latest::<HistoryEntry>(HISTORY_LENGTH))
+            });
+        };
+        Ok(session.start_run(|run| async move { attempts::answer(&client, &run, &sql, &parameters).await }, record))
+    }
+
+    pub async fn run_status(&self, run: String, seen: u64) -> Result<RunStatus, Failure> {
+        Ok(self.session()?.runs.get(&run)?.status_after(seen).await)
+    }
+
+    /// Waits for a run's end.
+    pub async fn finish_run(&self, run: &str) -> Result<RunStatus, Failure> {
+        loop {
+            let status = self.run_status(run.to_owned(), u64::MAX).await?;
+            match status.failure {
+                Some(failure) => return Err(failure),
+                None if status.state == RunState::Done => return Ok(status),
+                None => {}
+            }
+        }
+    }
+
+    pub async fn page(&self, run: String, offset: u64, limit: u64) -> Result<Vec<u8>, Failure> {
+        let rows = self.session()?.runs.get(&run)?.rows()?;
+        blocking(move || rows.page(offset, limit.min(MAX_PAGE_ROWS)).map_err(Failure::other)).await
+    }
+
+    pub async fn sort_run(&self, run: String, column: usize, descending: bool) -> Result<String, Failure> {
+        let session = self.session()?;
+        let (unsorted, client) = (session.runs.get(&run)?, Arc::clone(&session.client));
+        Ok(session
+            .start_run(|run| async move { sort::sort(&client, &unsorted, &run, column, descending).await }, |_| ()))
+    }
+
+    pub async fn cancel_run(&self, run: String) -> Result<(), Failure> {
+        self.session()?.runs.get(&run)?.cancel();
+        Ok(())
+    }
+
+    pub async fn close_run(&self, run: String) -> Result<(), Failure> {
+        self.session()?.runs.remove(&run).inspect(|run| run.cancel());
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! A run: rows that arrive in the background, and a status that callers watch.
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use datafusion::arrow::array::RecordBatch;
+use datafusion::arrow::datatypes::SchemaRef;
+use hadal_planner::ResultColumn;
+use serde::Serialize;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+use ts_rs::TS;
+
+use crate::engine::{Session, held};
+use crate::jobs::POLL;
+use crate::results::ResultRows;
+use crate::{Failure, FailureKind};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum RunState {
+    #[default]
+    Running,
+    Done,
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RunStatus {
+    pub state: RunState,
+    pub columns: Vec<ResultColumn>,
+    /// Rows that have arrived so far.
+    pub rows: u64,
+    pub elapsed_ms: u64,
+    /// Rises when the run starts again, after an overflow or a change to a table. Pages fetched before then are stale.
+    pub attempt: u32,
+    pub failure: Option<Failure>,
+}
+
+pub(crate) struct Run {
+    status: watch::Sender<RunStatus>,
+    rows: Mutex<Option<Arc<ResultRows>>>,
+    scratch: std::path::PathBuf,
+    started: Instant,
+    cancelled: CancellationToken,
+}
+
+impl Session {
+    /// `ended` is called with the last status, before anyone else sees it.
+    pub(crate) fn start_run<F>(
+        &self,
+        work: impl FnOnce(Arc<Run>) -> F,
+        ended: impl FnOnce(&RunStatus) + Send + 'static,
+    ) -> String
+    where
+        F: Future<Output = Result<(), Failure>> + Send + 'static,
+    {
+        let (status, rows, scratch) = (Default::default(), Mutex::default(), self.client.workspace().scratch());
+        let run =
+            Arc::new(Run { status, rows, scratch, started: Instant::now(), cancelled: self.locked.child_token() });
+        let (id, working) =
+            (self.runs.add(Arc::clone(&run)), AbortOnDropHandle::new(tokio::spawn(work(Arc::clone(&run)))));
+        tokio::spawn(async move {
+            let failure = match run.cancelled.run_until_cancelled(working).await {
+                Some(outcome) => outcome.map_or_else(|panic| Some(Failure::other(panic)), Result::err),
+                None => Some(Failure::new(FailureKind::Cancelled, "the query was cancelled")),
+            };
+            let state = if failure.is_some() { RunState::Failed } else { RunState::Done };
+            let last = RunStatus { state, failure, ..run.status() };
+            tokio::task::spawn_blocking(move || {
+                ended(&last);
+                run.status.send_replace(last);
+            });
+        });
+        id
+    }
+}
+
+impl Run {
+    pub(crate) fn status(&self) -> RunStatus {
+        let mut status = self.status.borrow().clone();
+        if status.state == RunState::Running {
+            status.elapsed_ms = self.started.elapsed().as_millis() as u64;
+        }
+        status
+    }
+
+    pub(super) async fn status_after(&self, seen: u64) -> RunStatus {
+        let has_news = |status: &RunStatus| status.state != RunState::Running || status.rows > seen;
+        let _ = tokio::time::timeout(POLL, self.status.subscribe().wait_for(has_news)).await;
+        self.status()
+    }
+
+    pub(super) fn cancel(&self) {
+        self.cancelled.cancel();
+    }
+
+    /// Drops the rows of any earlier attempt.
+    pub(super) fn begin_attempt(&self, schema: SchemaRef, columns: Vec<ResultColumn>) {
+        let is_retry = held(&self.rows).replace(ResultRows::new(schema, self.scratch.clone())).is_some();
+        self.status.send_modify(|status| {
+            (status.columns, status.rows, status.attempt) = (columns, 0, status.attempt + u32::from(is_retry))
+        });
+    }
+
+    pub(super) fn push(&self, batch: &RecordBatch) -> Result<(), Failure> {
+        let rows = self
+            .rows()?
+            .push(batch)
+            .map_err(|error| Failure::other(format!("cannot keep the result in the workspace's folder: {error}")))?;
+        self.status.send_modify(|status| status.rows = rows);
+        Ok(())
+    }
+
+    pub(super) fn rows(&self) -> Result<Arc<ResultRows>, Failure> {
+        held(&self.rows).clone().ok_or_else(|| Failure::other("the query has no rows yet"))
+    }
+
+    /// Part of an answer must not pass for all of it.
+    pub(crate) fn whole_result(&self) -> Result<Arc<ResultRows>, Failure> {
+        match self.status().state {
+            RunState::Done => self.rows(),
+            _ => Err(Failure::other("the result is not complete. Run the query to its end first")),
+        }
+    }
+}

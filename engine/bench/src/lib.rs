@@ -1,0 +1,97 @@
+//! `hadal bench`: every figure is a ratio to plain DataFusion in the same run, and every answer is checked.
+
+mod answers;
+mod baseline;
+mod data;
+mod import;
+mod paging;
+mod queries;
+mod tpch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{Args, ValueEnum};
+use hadal_api::{
+    Engine, ImportMode, PolicyText, QUICK_BUILD, Source, TableImport, bundled_setup, table_name_for,
+    throwaway_passphrase,
+};
+use hadal_plan::Sensitivity;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+#[derive(Args)]
+pub struct Settings {
+    /// [default: all]
+    suites: Vec<Suite>,
+    /// TPC-H's scale factor. Scale 1 needs about 4 GB of disk
+    #[arg(long, default_value_t = 1.0)]
+    scale: f64,
+    /// How often each is timed. The best counts
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Where to make the temporary folder for the data [default: the system's]
+    #[arg(long, value_name = "DIR")]
+    dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Suite {
+    /// The 22 queries, with every column low and with every column high
+    Tpch,
+    /// lineitem from CSV
+    Import,
+    /// The first page of a large result
+    Paging,
+}
+
+pub async fn run(settings: Settings) -> Result<()> {
+    if !(settings.scale >= 0.01 && settings.scale.is_finite()) {
+        return Err("the scale must be 0.01 or more".into());
+    }
+    if QUICK_BUILD {
+        eprintln!(
+            "warning: This is a quick build, so these figures say nothing of Hadal's speed. `npm run build` makes the optimized one."
+        );
+    }
+    let folder = tempfile::Builder::new()
+        .prefix("hadal-bench-")
+        .tempdir_in(settings.dir.clone().unwrap_or_else(std::env::temp_dir))?;
+    let wanted = |suite| settings.suites.is_empty() || settings.suites.contains(&suite);
+    println!(
+        "Scale {}, best of {}, {} core(s), simulated enclave on loopback.",
+        settings.scale,
+        settings.runs,
+        std::thread::available_parallelism()?
+    );
+    if wanted(Suite::Tpch) {
+        tpch::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Import) {
+        import::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Paging) {
+        paging::run(&settings, folder.path()).await?;
+    }
+    Ok(())
+}
+
+/// A new workspace, with the given files imported at `local` at one sensitivity.
+async fn loaded(folder: &Path, files: &[PathBuf], sensitivity: Sensitivity) -> Result<Arc<Engine>> {
+    let engine = Engine::new(folder.to_owned(), bundled_setup());
+    engine.create_workspace(throwaway_passphrase()).await?;
+    let request = |path: String| TableImport {
+        table: table_name_for(&path),
+        source: Source::Path { path },
+        mode: ImportMode::Create,
+        policy: None,
+        policy_file: Some(PolicyText {
+            name: "policy".into(),
+            text: format!("default_sensitivity = \"{sensitivity}\""),
+        }),
+    };
+    let job =
+        engine.start_import(files.iter().map(|file| request(file.display().to_string())).collect(), None, None).await?;
+    engine.finish_job(&job, drop).await?;
+    Ok(engine)
+}

@@ -1,0 +1,202 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use hadal_plan::Protection;
+
+const VERSION: &str = match hadal_api::QUICK_BUILD {
+    true => concat!(env!("CARGO_PKG_VERSION"), " (quick build, not optimized)"),
+    false => env!("CARGO_PKG_VERSION"),
+};
+
+/// A workbench for data that is too sensitive for the servers that process it.
+///
+/// The workspace is the folder $HADAL_WORKSPACE, or one in your data folder. Its passphrase is $HADAL_PASSPHRASE, or is
+/// asked for.
+#[derive(Parser)]
+#[command(name = "hadal", version = VERSION)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make a workspace, and print its recovery key
+    Init,
+    /// Print the workspace's public identity, for a worker's allow-list
+    Identity,
+    /// Set a new passphrase with the recovery key ($HADAL_RECOVERY_KEY, or asked for)
+    Recover,
+    /// Add, list, verify and remove sites
+    #[command(subcommand)]
+    Site(SiteCommand),
+    /// Encrypt CSV or Parquet files into tables
+    Import(ImportArguments),
+    /// Run a query
+    Query(QueryArguments),
+    /// Say what a query would run where, and what each site would learn
+    Explain(ExplainArguments),
+    /// List the tables, or one table's columns
+    Tables(TablesArguments),
+    /// Show the bytes that a site stores beside the rows that they hold
+    ServerView { table: String },
+    /// Print tables' policies as a policy file
+    Policy { tables: Vec<String> },
+    /// Delete a table
+    Drop { table: String },
+    /// List the queries that have been run
+    History {
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Serve the app to a browser on this computer
+    Serve(ServeArguments),
+    /// Import, explain and query generated data, in a throwaway workspace
+    Demo,
+    /// Measure Hadal beside plain DataFusion
+    Bench(hadal_bench::Settings),
+    /// Print the commands' TypeScript types
+    #[command(hide = true)]
+    Types,
+}
+
+#[derive(Subcommand)]
+pub enum SiteCommand {
+    /// Add a site by the URL that its worker prints
+    Add {
+        name: String,
+        #[arg(required = true, value_name = "URL")]
+        urls: Vec<String>,
+        /// An enclave's MRENCLAVE to trust
+        #[arg(long, value_name = "HEX")]
+        measurement: Vec<String>,
+        /// A TCB status to accept as well as UpToDate
+        #[arg(long, value_name = "STATUS")]
+        accept_tcb: Vec<String>,
+        /// The least security version of the enclave to accept
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        min_svn: u16,
+        /// Send keys to a simulated enclave, whose administrator can then read everything
+        #[arg(long)]
+        allow_simulated: bool,
+        /// Change a site that exists. Its tables stay
+        #[arg(long)]
+        replace: bool,
+    },
+    /// List the sites, with their last attestation
+    List {
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Attest a site now
+    Verify { name: String },
+    /// Forget a site that holds no table
+    Remove { name: String },
+}
+
+#[derive(Args)]
+pub struct ImportArguments {
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<String>,
+    /// The table's name, for one file [default: the file's stem]
+    #[arg(long, value_name = "NAME")]
+    pub table: Option<String>,
+    /// [default: the table's own, or local]
+    #[arg(long, value_name = "NAME")]
+    pub site: Option<String>,
+    /// enclave, oblivious, ciphertext or shares. This version has enclave
+    #[arg(long, value_parser = protection)]
+    pub protection: Option<Protection>,
+    /// Sensitivities, types, keys and facts. Without one, every column is high
+    #[arg(long, value_name = "FILE.toml")]
+    pub policy: Option<PathBuf>,
+    /// Sample queries, for protections that choose schemes by them. enclave needs none
+    #[arg(long, value_name = "FILE.sql")]
+    pub workload: Option<PathBuf>,
+    /// Add the rows to the table
+    #[arg(long, conflicts_with = "replace")]
+    pub append: bool,
+    /// Put the rows in place of the table's
+    #[arg(long)]
+    pub replace: bool,
+}
+
+#[derive(Args)]
+pub struct Sql {
+    #[arg(required_unless_present = "file", conflicts_with = "file", allow_hyphen_values = true)]
+    pub sql: Option<String>,
+    /// Read the query from a file, or with - from standard input
+    #[arg(long)]
+    pub file: Option<PathBuf>,
+    /// A value for $NAME or :NAME in the query
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter)]
+    pub parameters: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct QueryArguments {
+    #[command(flatten)]
+    pub sql: Sql,
+    #[arg(long, default_value = "table")]
+    pub format: RowFormat,
+}
+
+#[derive(Args)]
+pub struct ExplainArguments {
+    #[command(flatten)]
+    pub sql: Sql,
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
+}
+
+#[derive(Args)]
+pub struct TablesArguments {
+    pub table: Option<String>,
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
+}
+
+#[derive(Args)]
+pub struct ServeArguments {
+    /// [default: any free port]
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    pub port: u16,
+    /// The built app [default: ui beside this program]
+    #[arg(long, value_name = "DIR", env = "HADAL_UI")]
+    pub ui: Option<PathBuf>,
+    /// Serve the desktop window, over standard input and output
+    #[arg(long, hide = true)]
+    pub stdio: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RowFormat {
+    Table,
+    Csv,
+    /// CSV with formulas defused
+    SpreadsheetCsv,
+    Json,
+    Arrow,
+    Parquet,
+    Xlsx,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+}
+
+fn protection(text: &str) -> Result<Protection, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "use enclave, oblivious, ciphertext or shares")
+}
+
+fn parameter(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim_start_matches(['$', ':']).to_owned(), value.to_owned()))
+}
+
+/// Ends as any other wrong usage does.
+pub fn misuse(message: &str) -> ! {
+    <Arguments as clap::CommandFactory>::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+}

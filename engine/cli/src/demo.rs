@@ -1,0 +1,34 @@
+//! The main job from end to end, in a workspace that is thrown away.
+
+use hadal_api::{Engine, ExportFormat, Failure, Parameters, QUICK_BUILD, bundled_setup};
+
+use crate::report::print;
+use crate::{import, query, tables};
+
+pub async fn run() -> Result<(), Failure> {
+    let folder = tempfile::tempdir().map_err(Failure::other)?;
+    let engine = Engine::new(folder.path().join("workspace"), bundled_setup());
+    engine.create_workspace(hadal_api::throwaway_passphrase()).await?;
+    if QUICK_BUILD {
+        print("This is a quick build. `npm run build` makes the optimized one.\n")?;
+    }
+
+    print("== 1. Import a generated clinic. Its policy marks names, birth dates, diagnoses and costs high.\n")?;
+    let sample = engine.import_sample().await?;
+    import::follow(&engine, &sample.job).await?;
+
+    print("\n== 2. What the site stores of the patients\n")?;
+    tables::server_view(&engine, "patients".to_owned()).await?;
+
+    for example in sample.examples.iter().take(1) {
+        print(format!(
+            "\n== 3. A question: {}\n\n{}\n\n== 4. What it would disclose\n",
+            example.title.to_lowercase(),
+            example.sql
+        ))?;
+        query::print_disclosure(&query::disclosure(&engine, &example.sql, &Parameters::new()).await?)?;
+        print("\n== 5. The answer\n")?;
+        query::answer(&engine, example.sql.clone(), Parameters::new(), ExportFormat::Table).await?;
+    }
+    print("\nThe demo's workspace is now deleted. `npm start` opens the app.")
+}

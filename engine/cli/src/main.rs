@@ -1,0 +1,67 @@
+//! `hadal`: the command line. It calls the same commands as the app.
+
+mod arguments;
+mod demo;
+mod import;
+mod query;
+mod report;
+mod serve;
+mod sites;
+mod tables;
+mod workspace;
+
+use std::num::NonZero;
+use std::process::ExitCode;
+
+use clap::Parser;
+use hadal_api::Failure;
+
+use crate::arguments::{Arguments, Command};
+use crate::report::print;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    // A panic's message may quote a value, and standard error may be a log. The failure itself is reported as any other.
+    std::panic::set_hook(Box::new(|_| ()));
+    let outcome = hadal_api::threads(std::thread::available_parallelism().map_or(1, NonZero::get))
+        .map_err(Failure::other)
+        .and_then(|runtime| {
+            // On a thread of the runtime, whose stack is large enough for planning.
+            let outcome = runtime
+                .block_on(runtime.spawn(run(command)))
+                .unwrap_or_else(|_| Err(Failure::other("an internal error stopped the command")));
+            runtime.shutdown_background();
+            outcome
+        });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            eprintln!("error: {failure}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Init => workspace::init().await,
+        Command::Identity => print(workspace::unlocked().await?.status().await?.identity.unwrap_or_default()),
+        Command::Recover => workspace::recover().await,
+        Command::Site(command) => sites::run(&*workspace::unlocked().await?, command).await,
+        Command::Import(arguments) => import::run(&*workspace::unlocked().await?, arguments).await,
+        Command::Query(arguments) => query::query(&*workspace::unlocked().await?, arguments).await,
+        Command::Explain(arguments) => query::explain(&*workspace::unlocked().await?, arguments).await,
+        Command::Tables(arguments) => tables::list(&*workspace::unlocked().await?, arguments).await,
+        Command::ServerView { table } => tables::server_view(&*workspace::unlocked().await?, table).await,
+        Command::Policy { tables } => tables::policy(&*workspace::unlocked().await?, &tables).await,
+        Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await,
+        Command::History { format } => query::history(&*workspace::unlocked().await?, format).await,
+        Command::Serve(arguments) => serve::run(arguments).await,
+        Command::Demo => demo::run().await,
+        Command::Bench(settings) => hadal_bench::run(settings).await.map_err(Failure::other),
+        Command::Types => print(hadal_api::typescript().trim_end()),
+    }
+}

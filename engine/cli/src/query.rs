@@ -1,0 +1,148 @@
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use hadal_api::{Engine, ExportFormat, Failure, FailureKind, Parameters};
+use hadal_plan::Disclosure;
+use indicatif::HumanBytes;
+
+use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, RowFormat, Sql, misuse};
+use crate::report::{print, print_columns, print_json, read_text, written};
+
+impl Sql {
+    fn read(self) -> Result<(String, Parameters), Failure> {
+        let sql = self.file.as_deref().map(read_text).transpose()?.or(self.sql).unwrap_or_default();
+        // A query may begin with a comment, so a mistyped flag arrives here.
+        if sql.starts_with('-') && !sql.contains('\n') {
+            misuse(&format!("unexpected argument '{sql}'"));
+        }
+        Ok((sql, self.parameters.into_iter().collect()))
+    }
+}
+
+/// Names the place of a fault. The line is quoted only to a terminal, because it may hold a constant.
+fn located(mut failure: Failure, sql: &str) -> Failure {
+    if let Some(span) = failure.span {
+        failure.message = format!("Line {}, column {}: {}", span.line, span.column, failure.message);
+        if let Some(line) = sql.lines().nth(span.line as usize - 1).filter(|_| io::stderr().is_terminal()) {
+            let length =
+                if span.end_line == span.line { span.end_column.saturating_sub(span.column).max(1) } else { 1 };
+            failure.message += &format!(
+                "\n  {}\n  {}{}",
+                line.replace('\t', " "),
+                " ".repeat(span.column as usize - 1),
+                "^".repeat(length as usize)
+            );
+        }
+    }
+    failure
+}
+
+pub async fn disclosure(engine: &Engine, sql: &str, parameters: &Parameters) -> Result<Disclosure, Failure> {
+    let explanation = engine.explain(sql.to_owned(), parameters.clone()).await?;
+    let refused = |message| Err(Failure::new(FailureKind::Sql, message));
+    if let Some(failure) = explanation.failure {
+        return Err(located(failure, sql));
+    }
+    if let Some(unused) = parameters.keys().find(|name| !explanation.parameters.contains(name)) {
+        return refused(format!("the query has no parameter ${unused}. Check its spelling"));
+    }
+    let missing =
+        explanation.parameters.iter().find(|name| !parameters.contains_key(*name)).cloned().unwrap_or_default();
+    explanation.disclosure.map_or_else(
+        || refused(format!("the parameter ${missing} has no value. Give it one with --param {missing}=VALUE")),
+        Ok,
+    )
+}
+
+pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Failure> {
+    let (format, is_binary) = match arguments.format {
+        RowFormat::Table => (ExportFormat::Table, false),
+        RowFormat::Csv => (ExportFormat::Csv, false),
+        RowFormat::SpreadsheetCsv => (ExportFormat::SpreadsheetCsv, false),
+        RowFormat::Json => (ExportFormat::Json, false),
+        RowFormat::Arrow => (ExportFormat::Arrow, true),
+        RowFormat::Parquet => (ExportFormat::Parquet, true),
+        RowFormat::Xlsx => (ExportFormat::Xlsx, true),
+    };
+    if is_binary && io::stdout().is_terminal() {
+        misuse("this format is not for a terminal. Send it to a file with > FILE");
+    }
+    let (sql, parameters) = arguments.sql.read()?;
+    let mut sites = disclosure(engine, &sql, &parameters).await?.sites;
+    sites.dedup_by(|one, other| one.site == other.site);
+    for site in sites.iter().filter(|site| site.trust == hadal_plan::Trust::Simulated) {
+        eprintln!(
+            "warning: Site {} is allowed to be a simulated enclave: its administrator can read everything.",
+            site.site
+        );
+    }
+    answer(engine, sql, parameters, format).await
+}
+
+/// Nothing is written until the whole answer is in, so a failure never leaves part of one.
+pub async fn answer(engine: &Engine, sql: String, parameters: Parameters, format: ExportFormat) -> Result<(), Failure> {
+    let run = engine.start_query(sql.clone(), parameters).await?;
+    engine.finish_run(&run).await.map_err(|failure| located(failure, &sql))?;
+    let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
+    written(engine.write_run(&run, format, &mut output)?.and_then(|()| output.flush()))
+}
+
+pub async fn explain(engine: &Engine, arguments: ExplainArguments) -> Result<(), Failure> {
+    let (sql, parameters) = arguments.sql.read()?;
+    let disclosure = disclosure(engine, &sql, &parameters).await?;
+    match arguments.format {
+        ReportFormat::Json => print_json(&disclosure),
+        ReportFormat::Text => print_disclosure(&disclosure),
+    }
+}
+
+pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
+    let list = |heading: &str, lines: &[String]| {
+        print(format!("\n{heading}"))?;
+        print_columns(lines.iter().map(|line| [String::new(), line.clone()]))
+    };
+    for site in &disclosure.sites {
+        print(format!("Site {}, protection {}\n{}", site.site, site.protection, site.headline))?;
+        list("What runs there", &site.steps)?;
+        let keys = site.keys.iter().map(|keys| {
+            format!("{}: the keys of its {} current segment(s), for this query only", keys.table, keys.segments)
+        });
+        list("Which keys go", &keys.collect::<Vec<_>>())?;
+        list("What the site learns", &site.learns)?;
+        for column in &site.columns {
+            print_columns([[
+                String::new(),
+                format!(
+                    "{}.{} ({}; {}): {}",
+                    column.table,
+                    column.column,
+                    column.sensitivity,
+                    column.uses.join(", "),
+                    column.learns
+                ),
+            ]])?;
+        }
+        print("")?;
+    }
+    print(match (disclosure.sites.is_empty(), disclosure.fetch_bytes) {
+        (true, _) => "No site is contacted: all of it runs on this computer.".to_owned(),
+        (_, Some(bytes)) => format!(
+            "This computer fetches about {} if no row is filtered out, and finishes the query:",
+            HumanBytes(bytes)
+        ),
+        (_, None) => "This computer only receives the answer.".to_owned(),
+    })?;
+    print_columns(disclosure.local_finish.iter().map(|step| [String::new(), step.clone()]))
+}
+
+pub async fn history(engine: &Engine, format: ReportFormat) -> Result<(), Failure> {
+    let history = engine.history().await?;
+    if format == ReportFormat::Json {
+        return print_json(&history);
+    }
+    print_columns(history.into_iter().rev().map(|entry| {
+        let at =
+            chrono::DateTime::from_timestamp_millis(entry.at as i64).unwrap_or_default().format("%Y-%m-%dT%H:%M:%SZ");
+        let outcome = entry.rows.map_or_else(|| "failed".to_owned(), |rows| format!("{rows} row(s)"));
+        [at.to_string(), outcome, entry.sql.split_whitespace().collect::<Vec<_>>().join(" ")]
+    }))
+}

@@ -1,0 +1,42 @@
+//! Writing to standard output, and reading the small files that commands name.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use hadal_api::{Failure, FailureKind};
+use serde::Serialize;
+
+/// A reader that has seen enough, such as `head`, is no failure.
+pub fn written(outcome: io::Result<()>) -> Result<(), Failure> {
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::other(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print(text: impl Display) -> Result<(), Failure> {
+    written(writeln!(io::stdout(), "{text}"))
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
+    print(serde_json::to_string_pretty(value).map_err(Failure::other)?)
+}
+
+/// Names and cells come from files, so their control characters are blanked.
+pub fn print_columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Result<(), Failure> {
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        row.iter().zip(widths).map(|(cell, width)| format!("{cell:<0$}  ", width.min(200))).collect::<String>()
+    };
+    rows.iter().try_for_each(|row| print(line(row).trim_end()))
+}
+
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    let text = if path == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(path) };
+    text.map_err(|error| Failure::new(FailureKind::File, format!("cannot read {}: {error}", path.display())))
+}

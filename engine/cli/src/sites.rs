@@ -1,0 +1,40 @@
+use hadal_api::{Engine, Failure, FailureKind, SitePolicy};
+
+use crate::arguments::{ReportFormat, SiteCommand};
+use crate::report::{print, print_columns, print_json};
+
+pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
+    match command {
+        SiteCommand::Add { name, urls, measurement, accept_tcb, min_svn, allow_simulated, replace } => {
+            let policy = SitePolicy { measurements: measurement, accept_tcb, min_svn, allow_simulated };
+            let site = engine.add_site(name, urls, policy, replace).await?;
+            eprintln!("Added site {}. {}.", site.name, site.trust_line);
+            if site.policy.measurements.is_empty() && !allow_simulated {
+                eprintln!(
+                    "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace."
+                );
+            }
+            Ok(())
+        }
+        SiteCommand::List { format: ReportFormat::Json } => print_json(&engine.sites().await?),
+        SiteCommand::List { format: ReportFormat::Text } => print_columns(
+            engine.sites().await?.into_iter().map(|site| [site.name, site.trust_line, site.urls.join(" ")]),
+        ),
+        SiteCommand::Verify { name } => {
+            let site = engine.verify_site(name).await?;
+            if let Some(refusal) = site.attestation.as_ref().and_then(|attestation| attestation.refusal.as_ref()) {
+                return Err(Failure::new(FailureKind::Attestation, format!("site {}: {refusal}", site.name)));
+            }
+            print(site.trust_line)?;
+            let Some(attestation) = site.attestation else { return Ok(()) };
+            let advisories = Some(attestation.advisories.join(", ")).filter(|list| !list.is_empty());
+            let claims = [
+                ("Measurement", attestation.measurement),
+                ("TCB status", attestation.tcb_status),
+                ("Advisories", advisories),
+            ];
+            print_columns(claims.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])))
+        }
+        SiteCommand::Remove { name } => engine.remove_site(name).await,
+    }
+}

@@ -1,0 +1,84 @@
+use hadal_api::{Engine, Failure, NamedPolicy, TableInfo};
+use hadal_plan::same_name;
+use indicatif::{HumanBytes, HumanCount};
+
+use crate::arguments::{ReportFormat, TablesArguments};
+use crate::report::{print, print_columns, print_json};
+
+const SHOWN_HEX_DIGITS: usize = 40;
+const SHOWN_VALUES: usize = 3;
+
+/// All tables where none is named.
+async fn named(engine: &Engine, names: &[String]) -> Result<Vec<TableInfo>, Failure> {
+    let tables = engine.tables().await?;
+    let find = |name: &String| {
+        let table = tables.iter().find(|table| same_name(&table.name, name));
+        table.cloned().ok_or_else(|| Failure::other(format!("there is no table {name}. `hadal tables` lists them")))
+    };
+    if names.is_empty() { Ok(tables.clone()) } else { names.iter().map(find).collect() }
+}
+
+pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Failure> {
+    let tables = named(engine, arguments.table.as_slice()).await?;
+    match (arguments.format, &tables[..]) {
+        (ReportFormat::Json, _) => print_json(&tables),
+        (_, [table]) if arguments.table.is_some() => {
+            let columns = table.policy.columns.iter().zip(&table.disclosure);
+            let rows = columns.map(|(column, seen)| {
+                [
+                    column.name.clone(),
+                    column.column_type.to_string(),
+                    column.sensitivity.to_string(),
+                    seen.learns.clone(),
+                ]
+            });
+            print_columns(
+                [["column", "type", "sensitivity", "the site learns"].map(String::from)].into_iter().chain(rows),
+            )
+        }
+        _ => {
+            let sites = engine.sites().await?;
+            let rows = tables.into_iter().map(|table| {
+                let trust = sites
+                    .iter()
+                    .find(|site| site.name == table.site)
+                    .map(|site| site.trust_line.clone())
+                    .unwrap_or_default();
+                [
+                    table.name,
+                    HumanCount(table.rows).to_string(),
+                    HumanBytes(table.bytes).to_string(),
+                    table.protection.to_string(),
+                    table.site,
+                    trust,
+                ]
+            });
+            print_columns(
+                [["table", "rows", "stored", "protection", "site", "trust"].map(String::from)].into_iter().chain(rows),
+            )
+        }
+    }
+}
+
+pub async fn policy(engine: &Engine, names: &[String]) -> Result<(), Failure> {
+    let policies =
+        named(engine, names).await?.into_iter().map(|table| NamedPolicy { table: table.name, policy: table.policy });
+    print(String::from_utf8_lossy(&engine.write_policy(policies.collect(), None).await?).trim_end())
+}
+
+pub async fn server_view(engine: &Engine, table: String) -> Result<(), Failure> {
+    let view = engine.server_view(table).await?;
+    let Some(segment) = view.segment else { return print("The table has no rows, so the site stores no segment.") };
+    print(format!("Segment {segment}, {}", HumanBytes(view.segment_bytes)))?;
+    let rows = view.columns.into_iter().enumerate().map(|(at, column)| {
+        let values: Vec<_> =
+            view.rows.iter().take(SHOWN_VALUES).map(|row| row[at].as_deref().unwrap_or("NULL")).collect();
+        [
+            column.name,
+            column.sensitivity.to_string(),
+            column.hex.chars().take(SHOWN_HEX_DIGITS).collect(),
+            values.join(", "),
+        ]
+    });
+    print_columns([["column", "sensitivity", "the site stores", "you see"].map(String::from)].into_iter().chain(rows))
+}

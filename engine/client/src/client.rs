@@ -1,0 +1,57 @@
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use datafusion::execution::runtime_env::RuntimeEnv;
+use hadal_attest::Verifier;
+use hadal_plan::Protection;
+use hadal_planner::Protector;
+use hadal_workspace::Workspace;
+
+use crate::ClientError;
+use crate::connection::Connection;
+use crate::local::LocalWorker;
+
+const LOCAL_FINISH_MEMORY: usize = 4 << 30;
+
+/// What a client is made from, besides its workspace.
+#[derive(Clone)]
+pub struct Setup {
+    /// `hadal-worker`, for the site `local`.
+    pub worker_program: PathBuf,
+    pub verifier: Verifier,
+    pub protectors: &'static [&'static dyn Protector],
+}
+
+pub struct Client {
+    pub(crate) workspace: Workspace,
+    pub(crate) setup: Setup,
+    pub(crate) environment: Arc<RuntimeEnv>,
+    pub(crate) local: tokio::sync::Mutex<Option<LocalWorker>>,
+    /// Attested connections between requests, by site. A worker keeps no key on one.
+    pub(crate) idle: Mutex<HashMap<String, Vec<Connection>>>,
+}
+
+impl Client {
+    pub fn new(workspace: Workspace, setup: Setup) -> Result<Arc<Self>, ClientError> {
+        let environment = hadal_runtime::environment(LOCAL_FINISH_MEMORY, workspace.scratch())?;
+        Ok(Arc::new(Self { workspace, setup, environment, local: Default::default(), idle: Default::default() }))
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn environment(&self) -> Arc<RuntimeEnv> {
+        Arc::clone(&self.environment)
+    }
+
+    pub fn protectors(&self) -> &'static [&'static dyn Protector] {
+        self.setup.protectors
+    }
+
+    pub fn protector(&self, protection: Protection) -> Result<&'static dyn Protector, ClientError> {
+        let found = self.protectors().iter().find(|protector| protector.leakage().protection() == protection);
+        found.copied().ok_or(ClientError::Unavailable(protection))
+    }
+}

@@ -1,0 +1,105 @@
+//! A connection goes from reached to attested, and only an attested one has anything to say.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use hadal_attest::{Attested, SitePolicy, Verifier};
+use hadal_crypto::Identity;
+use hadal_protocol::{Channel, ChannelError, Reply, Request, TableKeys, WorkerUrl};
+use hadal_workspace::now_ms;
+use tokio::time::timeout;
+
+use crate::SiteError;
+
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// A worker that is busy with a query says so every two seconds.
+const SILENCE: Duration = Duration::from_secs(60);
+/// After this a connection is not used for another request, so that evidence is never old.
+const ATTESTATION_LIFE: Duration = Duration::from_secs(10 * 60);
+const PING_TIME: Duration = Duration::from_secs(3);
+
+/// The worker has proved its pinned identity, and nothing else.
+pub(crate) struct Reached(Channel);
+
+pub(crate) struct Connection {
+    channel: Channel,
+    pub(crate) attested: Attested,
+    pub(crate) url: WorkerUrl,
+    pub(crate) policy: SitePolicy,
+    since: Instant,
+}
+
+async fn patiently<T>(work: impl Future<Output = Result<T, ChannelError>>) -> Result<T, SiteError> {
+    Ok(timeout(SILENCE, work)
+        .await
+        .map_err(|_| SiteError::Lost(format!("nothing for {} seconds", SILENCE.as_secs())))??)
+}
+
+async fn reply(channel: &mut Channel) -> Result<(Reply, Bytes), SiteError> {
+    loop {
+        match patiently(channel.receive()).await? {
+            (Reply::Working, _) => {}
+            (Reply::Fault(fault), _) => return Err(fault.into()),
+            reply => return Ok(reply),
+        }
+    }
+}
+
+impl Reached {
+    pub(crate) async fn open(url: &WorkerUrl, identity: &Identity) -> Result<Self, SiteError> {
+        let unreachable = |cause| SiteError::Unreachable { address: url.address.clone(), cause };
+        match timeout(CONNECT_TIME, hadal_protocol::connect(url, identity)).await {
+            Ok(Ok(channel)) => Ok(Self(channel)),
+            Ok(Err(ChannelError::Io(cause))) => Err(unreachable(cause)),
+            Ok(Err(other)) => Err(other.into()),
+            Err(_) => Err(unreachable(io::ErrorKind::TimedOut.into())),
+        }
+    }
+
+    pub(crate) async fn attest(
+        mut self,
+        verifier: &Verifier,
+        url: WorkerUrl,
+        policy: SitePolicy,
+    ) -> Result<Connection, SiteError> {
+        let nonce = hadal_crypto::random();
+        patiently(self.0.send(&Request::Attest { nonce }, &[])).await?;
+        let (Reply::Evidence(evidence), _) = reply(&mut self.0).await? else { return Err(SiteError::Nonsense) };
+        let attested = verifier.verify(&evidence, &policy, self.0.binding(), &nonce, now_ms() / 1000)?;
+        Ok(Connection { channel: self.0, attested, url, policy, since: Instant::now() })
+    }
+}
+
+impl Connection {
+    pub(crate) async fn is_usable(&mut self) -> bool {
+        self.since.elapsed() < ATTESTATION_LIFE
+            && matches!(timeout(PING_TIME, self.request(&Request::Ping)).await, Ok(Ok(())))
+    }
+
+    pub(crate) async fn send(&mut self, request: &Request, payload: &[u8]) -> Result<(), SiteError> {
+        patiently(self.channel.send(request, payload)).await
+    }
+
+    pub(crate) async fn release_keys(&mut self, keys: &[TableKeys]) -> Result<(), SiteError> {
+        patiently(self.channel.release_keys(&self.attested, keys)).await
+    }
+
+    /// The next piece of the answer, or `None` at its end.
+    pub(crate) async fn piece(&mut self) -> Result<Option<Bytes>, SiteError> {
+        match reply(&mut self.channel).await? {
+            (Reply::Piece, piece) => Ok(Some(piece)),
+            (Reply::Done, _) => Ok(None),
+            _ => Err(SiteError::Nonsense),
+        }
+    }
+
+    pub(crate) async fn done(&mut self) -> Result<(), SiteError> {
+        self.piece().await?.map_or(Ok(()), |_| Err(SiteError::Nonsense))
+    }
+
+    pub(crate) async fn request(&mut self, request: &Request) -> Result<(), SiteError> {
+        self.send(request, &[]).await?;
+        self.done().await
+    }
+}

@@ -1,0 +1,100 @@
+use std::io;
+use std::sync::Arc;
+
+use datafusion::error::DataFusionError;
+use hadal_attest::Refusal;
+use hadal_protocol::{ChannelError, Fault};
+use hadal_runtime::{Trouble, root_message};
+use hadal_workspace::WorkspaceError;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ClientError {
+    #[error("site {site}: {cause}")]
+    Site { site: String, cause: Arc<SiteError> },
+    #[error("there is no site {0}. Add it with `hadal site add`")]
+    UnknownSite(String),
+    #[error("{0}")]
+    Workspace(Arc<WorkspaceError>),
+    #[error("{0}")]
+    Overflow(String),
+    #[error(
+        "the local finish needs more memory than it may use, in a step that cannot spill to disk. Narrow the query"
+    )]
+    Memory,
+    #[error("{0}")]
+    Query(String),
+    #[error("the protection {0} is not available in this version")]
+    Unavailable(hadal_plan::Protection),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SiteError {
+    #[error("cannot reach its worker at {address} ({cause}). Check that it is running, and that the address is right")]
+    Unreachable { address: String, cause: io::Error },
+    #[error("its worker stopped answering ({0}). Check that it is running, and try again")]
+    Lost(String),
+    #[error(transparent)]
+    Channel(ChannelError),
+    #[error("it was sent no keys, because {0}")]
+    Untrusted(#[from] Refusal),
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    #[error(
+        "its answer is not what the query asks for. Do not trust this site until its administrator has looked into it"
+    )]
+    Nonsense,
+    #[error("cannot start its worker, {0}")]
+    Local(String),
+}
+
+impl From<ChannelError> for SiteError {
+    fn from(error: ChannelError) -> Self {
+        match error {
+            ChannelError::Io(_) | ChannelError::Closed => Self::Lost(error.to_string()),
+            other => Self::Channel(other),
+        }
+    }
+}
+
+impl SiteError {
+    pub(crate) fn at(self, site: &str) -> ClientError {
+        match self {
+            // These are the query's own, and would be the same anywhere.
+            Self::Fault(Fault::Overflow(message)) => ClientError::Overflow(message),
+            Self::Fault(Fault::Query(message)) => ClientError::Query(message),
+            cause => ClientError::Site { site: site.to_owned(), cause: Arc::new(cause) },
+        }
+    }
+}
+
+impl ClientError {
+    pub fn site_cause(&self) -> Option<&SiteError> {
+        if let Self::Site { cause, .. } = self { Some(cause) } else { None }
+    }
+
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(self, Self::Memory) || matches!(self.site_cause(), Some(SiteError::Fault(Fault::Memory)))
+    }
+}
+
+impl From<WorkspaceError> for ClientError {
+    fn from(error: WorkspaceError) -> Self {
+        Self::Workspace(Arc::new(error))
+    }
+}
+
+impl From<DataFusionError> for ClientError {
+    fn from(error: DataFusionError) -> Self {
+        // A site's failure, on its way up through the local finish.
+        if let DataFusionError::External(cause) = error.find_root()
+            && let Some(cause) = cause.downcast_ref::<Self>()
+        {
+            return cause.clone();
+        }
+        match Trouble::of(&error) {
+            Trouble::Overflow => Self::Overflow(root_message(&error)),
+            Trouble::Memory => Self::Memory,
+            Trouble::Other => Self::Query(root_message(&error)),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The site `local`: the same worker as any other, as a child process on loopback.
+
+use std::process::Stdio;
+
+use hadal_protocol::WorkerUrl;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+
+use crate::{Client, SiteError};
+
+/// The worker exits when its standard input closes, which it does when this is dropped or the engine dies.
+pub(crate) struct LocalWorker {
+    child: Child,
+    url: WorkerUrl,
+}
+
+impl Client {
+    /// Starts the worker if it is not running.
+    pub(crate) async fn local_url(&self) -> Result<WorkerUrl, SiteError> {
+        let mut local = self.local.lock().await;
+        if let Some(worker) = &mut *local
+            && matches!(worker.child.try_wait(), Ok(None))
+        {
+            return Ok(worker.url.clone());
+        }
+        Ok(local.insert(self.start_local().await?).url.clone())
+    }
+
+    async fn start_local(&self) -> Result<LocalWorker, SiteError> {
+        let program = &self.setup.worker_program;
+        let failed = |cause: &dyn std::fmt::Display| SiteError::Local(format!("{}: {cause}", program.display()));
+        let mut child = Command::new(program)
+            .args([
+                "--listen",
+                "127.0.0.1:0",
+                "--simulate",
+                "--bundled",
+                "--allow",
+                &self.workspace.identity().public().to_string(),
+            ])
+            .arg("--data")
+            .arg(self.workspace.local_site())
+            .env_remove("HADAL_PASSPHRASE")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|error| failed(&format!("{error}. It must be in the same folder as `hadal`")))?;
+        let mut line = String::new();
+        if let Some(output) = child.stdout.take() {
+            BufReader::new(output).read_line(&mut line).await.map_err(|error| failed(&error))?;
+        }
+        match line.parse() {
+            Ok(url) => Ok(LocalWorker { child, url }),
+            Err(_) => Err(failed(
+                &String::from_utf8_lossy(&child.wait_with_output().await.map_err(|error| failed(&error))?.stderr)
+                    .trim(),
+            )),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Delimited text. The usual CSV libraries do not say whether a cell was quoted, and that is what tells NULL from
+//! "NULL" and from the empty string.
+
+mod chunks;
+mod header;
+mod records;
+
+use arrow::array::RecordBatch;
+use hadal_plan::TablePolicy;
+
+use self::chunks::Chunks;
+pub(crate) use self::header::Header;
+use self::records::Records;
+use crate::columns::{filled, misfit, typed};
+use crate::evidence::Evidence;
+use crate::parallel::in_order;
+use crate::survey::{Format, SAMPLE_ROWS};
+use crate::{ImportError, Place, Progress, Rows, Source, Survey};
+
+pub(crate) fn survey(source: &Source, progress: &Progress) -> Result<Survey, ImportError> {
+    let header = Header::read(source)?;
+    let width = header.names.len();
+    let (mut evidence, mut sample) = (vec![Evidence::default(); width], Vec::new());
+    let (mut rows, mut repeated_headers, mut has_spaces) = (0, 0, false);
+    let observe = |chunk| {
+        let records = Records::parse(chunk, &header, source)?;
+        let mut evidence = vec![Evidence::default(); width];
+        for (position, evidence) in evidence.iter_mut().enumerate() {
+            for text in records.column(position).filter_map(filled) {
+                evidence.observe(text);
+                if evidence.is_text() {
+                    break;
+                }
+            }
+        }
+        Ok((records, evidence))
+    };
+    in_order(Chunks::after(&header, source), observe, |(records, found)| {
+        evidence.iter_mut().zip(&found).for_each(|(all, found)| all.merge(found));
+        sample.extend((0..records.lines.len()).take(SAMPLE_ROWS - sample.len()).map(|row| records.row(row)));
+        rows += records.lines.len() as u64;
+        repeated_headers += records.repeated_headers;
+        has_spaces |= records.has_spaces;
+        progress.advance(records.bytes())
+    })?;
+
+    let mut notes = header.notes.clone();
+    notes
+        .extend((repeated_headers > 0).then(|| format!("Left out {repeated_headers} line(s) that repeat the header.")));
+    notes.extend(has_spaces.then(|| "Removed spaces around unquoted values.".to_owned()));
+    let types = evidence.iter().map(Evidence::column_type).collect();
+    Ok(Survey::new(header.names.clone(), types, rows, sample, notes, Format::Csv(header)))
+}
+
+/// `positions` gives the place in the file of each of the policy's columns.
+pub(crate) fn read(
+    source: &Source,
+    header: &Header,
+    policy: &TablePolicy,
+    positions: &[usize],
+    progress: &Progress,
+    mut take: impl FnMut(Rows) -> Result<(), ImportError>,
+) -> Result<(), ImportError> {
+    let schema = policy.schema();
+    let convert = |chunk| {
+        let records = Records::parse(chunk, header, source)?;
+        let columns = policy.columns.iter().zip(positions).map(|(column, position)| {
+            typed(records.column(*position), column.column_type).map_err(|row| ImportError::Cell {
+                file: source.name().to_owned(),
+                place: Place::Line(records.lines[row]),
+                column: column.name.clone(),
+                problem: misfit(column.column_type),
+            })
+        });
+        let batch = RecordBatch::try_new(schema.clone(), columns.collect::<Result<_, _>>()?)
+            .map_err(|error| source.unreadable(error))?;
+        progress.advance(records.bytes())?;
+        Ok(Rows::on_lines(batch, records.lines))
+    };
+    in_order(Chunks::after(header, source), convert, &mut take)
+}

@@ -1,0 +1,130 @@
+//! What a column's cells say about its type.
+
+use hadal_plan::ColumnType;
+
+use crate::cell::{self, Instant, Plain};
+
+/// Decimals of up to this many digits are stored in 64 bits.
+const SHORT_DIGITS: usize = 18;
+/// Kept free before the point, for larger values in later appends.
+const SPARE_DIGITS: usize = 2;
+/// A float's shortest spelling never has more.
+const FLOAT_DIGITS: usize = 17;
+
+const TEXT: u8 = 1;
+const NUMBER: u8 = 2;
+const EXPONENT: u8 = 4;
+const BOOLEAN: u8 = 8;
+const DATE: u8 = 16;
+const INSTANT: u8 = 32;
+const TIME: u8 = 64;
+
+#[derive(Clone, Default)]
+pub(crate) struct Evidence {
+    kinds: u8,
+    whole_digits: usize,
+    scale: usize,
+    /// Some number needs more than 64 bits.
+    is_long: bool,
+    /// Some number would change if it became a float.
+    beyond_float: bool,
+    zoned: bool,
+    needs_nanos: bool,
+    beyond_nanos: bool,
+}
+
+impl Evidence {
+    pub(crate) fn is_text(&self) -> bool {
+        self.kinds & TEXT != 0
+    }
+
+    #[inline]
+    pub(crate) fn observe(&mut self, text: &str) {
+        let bytes = text.as_bytes();
+        self.kinds |= if let Some(number) = Plain::parse(bytes) {
+            self.observe_number(text, number)
+        } else if cell::date(bytes).is_some() {
+            self.beyond_nanos |= !(&b"1678"[..]..&b"2262"[..]).contains(&bytes);
+            DATE
+        } else if let Some(instant) = Instant::parse(bytes) {
+            self.zoned |= instant.zoned;
+            self.needs_nanos |= instant.micros().is_none();
+            self.beyond_nanos |= instant.nanos().is_none();
+            INSTANT
+        } else if bytes.len() > 5 && cell::time(bytes).is_some() {
+            // Without seconds it might as well be a score or a duration.
+            TIME
+        } else if cell::boolean(text).is_some() {
+            BOOLEAN
+        } else if is_float(text) {
+            EXPONENT
+        } else {
+            TEXT
+        };
+    }
+
+    #[inline]
+    fn observe_number(&mut self, text: &str, number: Plain) -> u8 {
+        // A code or a telephone number, which would lose its first character.
+        if matches!(number.whole, [b'0', _, ..]) || (text.starts_with('+') && number.fraction.is_empty()) {
+            return TEXT;
+        }
+        self.whole_digits = self.whole_digits.max(number.whole.len());
+        self.scale = self.scale.max(number.fraction.len());
+        if number.whole.len() + number.fraction.len() > 15 {
+            self.is_long |= number.whole.len() > SHORT_DIGITS && cell::integer(text).is_none();
+            self.beyond_float = self.beyond_float || !survives_as_float(text);
+        }
+        NUMBER
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.kinds |= other.kinds;
+        self.whole_digits = self.whole_digits.max(other.whole_digits);
+        self.scale = self.scale.max(other.scale);
+        self.is_long |= other.is_long;
+        self.beyond_float |= other.beyond_float;
+        self.zoned |= other.zoned;
+        self.needs_nanos |= other.needs_nanos;
+        self.beyond_nanos |= other.beyond_nanos;
+    }
+
+    /// The type that loses nothing of any cell. `None` for a column with no values.
+    pub(crate) fn column_type(&self) -> Option<ColumnType> {
+        let digits = self.whole_digits + self.scale;
+        let decimal = |precision| ColumnType::Decimal { precision, scale: self.scale as u8 };
+        Some(match self.kinds {
+            0 => return None,
+            NUMBER if self.scale == 0 && !self.is_long => ColumnType::Integer,
+            NUMBER if digits + SPARE_DIGITS <= SHORT_DIGITS => decimal(SHORT_DIGITS as u8),
+            NUMBER if digits <= ColumnType::MAX_DIGITS.into() => decimal(ColumnType::MAX_DIGITS),
+            kinds if kinds & !(NUMBER | EXPONENT) == 0 && !self.beyond_float => ColumnType::Float,
+            BOOLEAN => ColumnType::Boolean,
+            DATE => ColumnType::Date,
+            TIME => ColumnType::Time,
+            kinds if kinds & !(DATE | INSTANT) == 0 && !(self.needs_nanos && self.beyond_nanos) => {
+                ColumnType::Timestamp { zoned: self.zoned, nanos: self.needs_nanos }
+            }
+            _ => ColumnType::Text,
+        })
+    }
+}
+
+/// `1.5e3` and `1e-7` are floats. `12E3` is as likely to be a code.
+fn is_float(text: &str) -> bool {
+    let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else {
+        return matches!(text, "NaN" | "inf" | "-inf" | "Inf" | "-Inf" | "Infinity" | "-Infinity");
+    };
+    let is_marked =
+        mantissa.contains('.') || exponent.starts_with(['+', '-']) || (mantissa.len() == 1 && text.contains('e'));
+    let digits = significant(mantissa).len();
+    is_marked && digits <= FLOAT_DIGITS && cell::float(text).is_some_and(|value| value != 0.0 || digits == 0)
+}
+
+fn significant(number: &str) -> String {
+    number.replace(['.', '-', '+'], "").trim_matches('0').to_owned()
+}
+
+fn survives_as_float(text: &str) -> bool {
+    cell::float(text).is_some_and(|value| significant(&value.to_string()) == significant(text))
+}

@@ -1,0 +1,23 @@
+//! Users' files as typed Arrow batches, with suggested policies.
+//!
+//! A file is read twice: a [`survey`] of all of it decides the types, and [`read`] converts it.
+
+mod cell;
+mod columns;
+mod csv;
+mod error;
+mod evidence;
+mod facts;
+mod parallel;
+mod parquet_file;
+mod policy_file;
+mod source;
+mod suggest;
+mod survey;
+
+pub use error::{ImportError, Place};
+pub use facts::validate;
+pub use policy_file::{NamedPolicy, PolicyFile, write_policy};
+pub use source::{Progress, Source};
+pub use suggest::{Suggestion, suggest_keys, suggest_sensitivities};
+pub use survey::{Rows, Survey, cells_as_text, column_as_text, distinct_names, read, survey};

@@ -1,0 +1,63 @@
+use datafusion::error::DataFusionError;
+use datafusion::sql::sqlparser::tokenizer;
+use hadal_plan::CheckError;
+use hadal_runtime::{Trouble, root_message};
+use serde::Serialize;
+use ts_rs::TS;
+
+/// Lines and columns count from 1. The end is exclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Span {
+    pub line: u64,
+    pub column: u64,
+    pub end_line: u64,
+    pub end_column: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SqlError {
+    #[error("{message}")]
+    Invalid { message: String, span: Option<Span> },
+    #[error("the parameter ${0} has no value")]
+    MissingParameter(String),
+    /// Found while folding constants.
+    #[error("{0}")]
+    Overflow(String),
+    #[error(transparent)]
+    Refused(#[from] CheckError),
+}
+
+impl SqlError {
+    pub(crate) fn at(span: tokenizer::Span, message: impl Into<String>) -> Self {
+        let tokenizer::Span { start, end } = span;
+        let span = Span { line: start.line, column: start.column, end_line: end.line, end_column: end.column };
+        Self::Invalid { message: message.into(), span: (span.line > 0).then_some(span) }
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        if let Self::Invalid { span, .. } = self { *span } else { None }
+    }
+}
+
+impl From<DataFusionError> for SqlError {
+    fn from(error: DataFusionError) -> Self {
+        let Some(diagnostic) = error.diagnostic() else {
+            return match Trouble::of(&error) {
+                Trouble::Overflow => Self::Overflow(root_message(&error)),
+                _ => Self::Invalid { message: root_message(&error), span: None },
+            };
+        };
+        let notes = diagnostic.notes.iter().map(|note| note.message.as_str());
+        let helps = diagnostic.helps.iter().map(|help| help.message.as_str());
+        let message =
+            [diagnostic.message.as_str()].into_iter().chain(notes).chain(helps).collect::<Vec<_>>().join("; ");
+        let span = diagnostic.span.map(|span| Span {
+            line: span.start.line,
+            column: span.start.column,
+            end_line: span.end.line,
+            end_column: span.end.column,
+        });
+        Self::Invalid { message, span }
+    }
+}

@@ -1,0 +1,17 @@
+//! SQL to a checked plan. Nothing here touches a disk or a network.
+
+mod error;
+mod lower;
+mod names;
+mod parameters;
+mod parse;
+mod planner;
+mod protector;
+mod rules;
+
+pub use error::{Span, SqlError};
+pub use lower::StageRows;
+pub use parameters::Parameters;
+pub use parse::parameter_names;
+pub use planner::{PlannedQuery, Planner, ResultColumn, Width, function_names};
+pub use protector::{Inspection, Protector};

@@ -1,0 +1,127 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
+use datafusion::common::TableReference;
+use datafusion::execution::SessionState;
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::optimizer::Analyzer;
+use datafusion::prelude::{SQLOptions, SessionConfig, SessionContext};
+use datafusion::sql::parser::Statement;
+use datafusion::sql::sqlparser::ast::{self, Query};
+use hadal_plan::{CheckedPlan, Sensitivity, TableFacts, check};
+use hadal_runtime::{StoredTable, session};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::lower::{Lowered, lower};
+use crate::names::{Names, mentioned};
+use crate::parse::{parameters_of, parse, tokenize};
+use crate::{Parameters, Protector, SqlError, parameters, rules};
+
+/// A query is planned narrow, with SQL's usual types and every overflow an error, and planned wide if one occurs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    Narrow,
+    Wide,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ResultColumn {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// The highest sensitivity among the columns that it comes from.
+    pub sensitivity: Option<Sensitivity>,
+}
+
+pub struct PlannedQuery {
+    pub checked: CheckedPlan,
+    /// Reads the site stages through [`StageRows`](crate::StageRows). `None` where one stage gives the whole answer.
+    pub local_finish: Option<LogicalPlan>,
+    pub columns: Vec<ResultColumn>,
+    /// The result's columns, under their headings. Any may hold NULL.
+    pub schema: SchemaRef,
+}
+
+pub struct Planner<'a> {
+    pub tables: &'a [TableFacts],
+    pub protectors: &'a [&'static dyn Protector],
+}
+
+impl Planner<'_> {
+    pub async fn plan(&self, sql: &str, values: &Parameters, width: Width) -> Result<PlannedQuery, SqlError> {
+        let mut tokens = tokenize(sql)?;
+        let written = parse(tokens.clone())?;
+        let tables = mentioned(&tokens, self.tables);
+        let names = Names::new(&tokens, &tables);
+        names.fold_tokens(&mut tokens);
+        let mut query = parse(tokens)?;
+        let state = planning_state(&tables, &names, width)?;
+
+        let parameter_names = parameters_of(&query);
+        if !parameter_names.is_empty() {
+            // Where inference fails, each value's own form decides. A real fault shows below.
+            let unbound = logical_plan(&state, parameters::numbered(query.clone())).await;
+            let types = unbound.ok().and_then(|plan| plan.get_parameter_types().ok()).unwrap_or_else(HashMap::new);
+            parameters::bind(&mut query, values, &types)?;
+        }
+        rules::rewrite_syntax(&mut query, width);
+        let plan = logical_plan(&state, query).await?;
+        let plan = state.optimize(&plan)?;
+
+        let Lowered { plan: stages, local_finish, outputs } = lower(&plan, self, &state.task_ctx(), parameter_names)?;
+        let leakages: Vec<_> = self.protectors.iter().map(|protector| protector.leakage()).collect();
+        let checked = check(stages, tables.into_iter().cloned().collect(), &leakages)?;
+        let schema = plan.schema().as_arrow();
+        let columns = names.headings(&written, schema).into_iter().zip(schema.fields()).zip(outputs).map(
+            |((name, field), origin)| ResultColumn {
+                name,
+                type_name: hadal_plan::ColumnType::nearest(field.data_type())
+                    .map_or_else(|| field.data_type().to_string().to_lowercase(), String::from),
+                sensitivity: origin.iter().map(|column| checked.sensitivity(column)).max(),
+            },
+        );
+        let columns: Vec<_> = columns.collect();
+        let fields = columns
+            .iter()
+            .zip(schema.fields())
+            .map(|(column, field)| Field::new(&column.name, field.data_type().clone(), true));
+        let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+        Ok(PlannedQuery { checked, local_finish, columns, schema })
+    }
+}
+
+async fn logical_plan(state: &SessionState, query: Query) -> Result<LogicalPlan, SqlError> {
+    let plan = state.statement_to_plan(Statement::Statement(Box::new(ast::Statement::Query(Box::new(query))))).await?;
+    let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
+    read_only
+        .verify_plan(&plan)
+        .map_err(|_| SqlError::Invalid { message: "a query cannot change or make a table".into(), span: None })?;
+    Ok(plan)
+}
+
+fn planning_state(tables: &[&TableFacts], names: &Names, width: Width) -> Result<SessionState, SqlError> {
+    let mut config = SessionConfig::new();
+    config.options_mut().sql_parser.parse_float_as_decimal = true;
+    config.options_mut().sql_parser.collect_spans = true;
+    let mut builder = session(config).with_analyzer_rules(rules::analysis(Analyzer::new().rules));
+    builder.expr_planners().get_or_insert_default().insert(0, rules::operators(width));
+    let context = SessionContext::new_with_state(builder.build());
+    for table in tables {
+        let stored = StoredTable { name: table.name.clone(), schema: names.schema(table), segments: None };
+        context.register_table(TableReference::bare(table.name.to_lowercase()), Arc::new(stored))?;
+    }
+    Ok(context.state())
+}
+
+/// For completion in the editor.
+pub fn function_names() -> Vec<String> {
+    let state = SessionContext::new().state();
+    let names = state
+        .scalar_functions()
+        .keys()
+        .chain(state.aggregate_functions().keys())
+        .chain(state.window_functions().keys());
+    names.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}

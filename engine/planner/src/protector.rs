@@ -1,0 +1,39 @@
+use std::ops::Range;
+
+use bytes::Bytes;
+use datafusion::arrow::array::RecordBatch;
+use datafusion::error::Result;
+use datafusion::execution::TaskContext;
+use datafusion::logical_expr::LogicalPlan;
+use hadal_crypto::SegmentKey;
+use hadal_plan::{Leakage, TablePolicy};
+
+/// A stored segment, as its owner can read it.
+pub struct Inspection {
+    /// Where each column begins and ends among the stored bytes.
+    pub columns: Vec<Range<usize>>,
+    pub first_rows: RecordBatch,
+}
+
+/// The analyst's half of a protection. `context` ties a segment to its table and place.
+pub trait Protector: Send + Sync {
+    fn leakage(&self) -> &'static dyn Leakage;
+
+    /// How many rows a full segment holds. It must not depend on the data.
+    fn segment_rows(&self, policy: &TablePolicy) -> usize;
+
+    fn seal(&self, policy: &TablePolicy, rows: Vec<RecordBatch>, key: &SegmentKey, context: Vec<u8>)
+    -> Result<Vec<u8>>;
+
+    fn inspect(
+        &self,
+        policy: &TablePolicy,
+        segment: Bytes,
+        key: &SegmentKey,
+        context: Vec<u8>,
+        rows: usize,
+    ) -> Result<Inspection>;
+
+    /// The body of a stage that does all of `plan` at the site, or `None` if part of it must finish locally.
+    fn lower(&self, plan: &LogicalPlan, context: &TaskContext) -> Option<Vec<u8>>;
+}

@@ -1,0 +1,70 @@
+//! Where DataFusion would give a silently wrong answer, or refuse ordinary SQL. One rule to a file.
+
+mod bag_operations;
+mod exact_aggregates;
+mod exists_as_value;
+mod float_beside_decimal;
+mod literals;
+mod null_aware_in;
+mod operators;
+mod repeated_columns;
+mod syntax;
+mod widen;
+
+use std::sync::Arc;
+
+use datafusion::common::alias::AliasGenerator;
+use datafusion::common::config::ConfigOptions;
+use datafusion::common::tree_node::Transformed;
+use datafusion::error::Result;
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::optimizer::AnalyzerRule;
+use datafusion::sql::sqlparser::ast::Query;
+
+pub(crate) use operators::operators;
+
+use crate::Width;
+
+/// The rules that must act before types are known, because they change them.
+pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) {
+    repeated_columns::rewrite(query);
+    literals::rewrite(query);
+    if width == Width::Wide {
+        widen::rewrite(query);
+    }
+    exact_aggregates::rewrite(query, width);
+}
+
+type Rules = Vec<Arc<dyn AnalyzerRule + Send + Sync>>;
+
+/// Hadal's rules around DataFusion's own, which coerce types.
+pub(crate) fn analysis(coercion: Rules) -> Rules {
+    let rule = |name, rewrite| Arc::new(NodeRule { name, rewrite }) as Arc<dyn AnalyzerRule + Send + Sync>;
+    let before = vec![rule("float_beside_decimal", float_beside_decimal::rewrite as Rewrite)];
+    let after = vec![
+        rule("bag_operations", bag_operations::rewrite),
+        rule("null_aware_in", null_aware_in::rewrite),
+        rule("exists_as_value", exists_as_value::rewrite),
+    ];
+    [before, coercion, after].concat()
+}
+
+type Rewrite = fn(LogicalPlan, &AliasGenerator) -> Result<Transformed<LogicalPlan>>;
+
+/// Applies a rewrite to every node, from the leaves up, in subqueries too.
+#[derive(Debug)]
+struct NodeRule {
+    name: &'static str,
+    rewrite: Rewrite,
+}
+
+impl AnalyzerRule for NodeRule {
+    fn analyze(&self, plan: LogicalPlan, _: &ConfigOptions) -> Result<LogicalPlan> {
+        let aliases = AliasGenerator::new();
+        Ok(plan.transform_up_with_subqueries(|node| (self.rewrite)(node, &aliases))?.data)
+    }
+
+    fn name(&self) -> &str {
+        self.name
+    }
+}

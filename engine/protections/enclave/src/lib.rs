@@ -1,0 +1,52 @@
+//! The protection `enclave` on the analyst's machine: sealing segments, and deciding what the site can run.
+
+mod lower;
+mod segment;
+
+use bytes::Bytes;
+use datafusion::arrow::array::RecordBatch;
+use datafusion::error::Result;
+use datafusion::execution::TaskContext;
+use datafusion::logical_expr::LogicalPlan;
+use hadal_crypto::SegmentKey;
+use hadal_enclave_site::EnclaveLeakage;
+use hadal_plan::{Leakage, TablePolicy};
+use hadal_planner::{Inspection, Protector};
+pub use segment::parquet_settings;
+
+pub struct Enclave;
+
+impl Protector for Enclave {
+    fn leakage(&self) -> &'static dyn Leakage {
+        &EnclaveLeakage
+    }
+
+    fn segment_rows(&self, policy: &TablePolicy) -> usize {
+        segment::rows_in_full(policy)
+    }
+
+    fn seal(
+        &self,
+        policy: &TablePolicy,
+        rows: Vec<RecordBatch>,
+        key: &SegmentKey,
+        context: Vec<u8>,
+    ) -> Result<Vec<u8>> {
+        segment::seal(policy, rows, key, context)
+    }
+
+    fn inspect(
+        &self,
+        policy: &TablePolicy,
+        segment: Bytes,
+        key: &SegmentKey,
+        context: Vec<u8>,
+        rows: usize,
+    ) -> Result<Inspection> {
+        segment::inspect(policy, segment, key, context, rows)
+    }
+
+    fn lower(&self, plan: &LogicalPlan, context: &TaskContext) -> Option<Vec<u8>> {
+        lower::faithful_body(plan, context).ok().flatten()
+    }
+}

@@ -1,0 +1,105 @@
+use bytes::Bytes;
+use datafusion::arrow::array::RecordBatch;
+use datafusion::arrow::compute::concat_batches;
+use datafusion::common::exec_datafusion_err;
+use datafusion::error::Result;
+use hadal_crypto::SegmentKey;
+use hadal_enclave_site::{Layout, open_footer};
+use hadal_plan::TablePolicy;
+use hadal_planner::Inspection;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::basic::{Compression, Encoding};
+use parquet::encryption::encrypt::FileEncryptionProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
+use parquet::schema::types::ColumnPath;
+
+/// Rows are written this many at a time, so that where a page ends does not depend on how long the file's lines were.
+const BLOCK_ROWS: usize = 8192;
+const ROW_GROUP_ROWS: usize = 16 * BLOCK_ROWS;
+const MAX_SEGMENT_ROWS: usize = 2 * ROW_GROUP_ROWS;
+const USUAL_SEGMENT_BYTES: usize = 80 << 20;
+
+pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
+    let width: usize = policy.columns.iter().map(|column| column.column_type.usual_width()).sum();
+    (USUAL_SEGMENT_BYTES / width.max(1) / BLOCK_ROWS * BLOCK_ROWS).clamp(BLOCK_ROWS, MAX_SEGMENT_ROWS)
+}
+
+/// How `low` columns are written, before encryption.
+pub fn parquet_settings() -> WriterPropertiesBuilder {
+    WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true)
+}
+
+pub(crate) fn seal(
+    policy: &TablePolicy,
+    rows: Vec<RecordBatch>,
+    key: &SegmentKey,
+    context: Vec<u8>,
+) -> Result<Vec<u8>> {
+    let layout = Layout::of(policy);
+    // One key for the footer and every column: naming any column's key would leave the others in the clear.
+    // The context is not stored, so a reader has to supply the right one.
+    let encryption = FileEncryptionProperties::builder(key.expose().to_vec())
+        .with_aad_prefix(context)
+        .with_aad_prefix_storage(false);
+    let mut settings = parquet_settings().with_file_encryption_properties(encryption.build()?);
+    for column in layout.fixed_columns().map(|name| ColumnPath::new(vec![name.to_owned()])) {
+        settings = settings
+            .set_column_compression(column.clone(), Compression::UNCOMPRESSED)
+            .set_column_dictionary_enabled(column.clone(), false)
+            .set_column_statistics_enabled(column.clone(), EnabledStatistics::None)
+            .set_column_encoding(column, Encoding::PLAIN);
+    }
+    let widths = layout.widths(&rows);
+    let mut writer = ArrowWriter::try_new(Vec::new(), layout.stored_schema().clone(), Some(settings.build()))?;
+    for block in blocks(rows) {
+        writer.write(&layout.store(&concat_batches(&policy.schema(), &block)?, &widths)?)?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// The same rows, as slices that add up to `BLOCK_ROWS` each.
+fn blocks(rows: Vec<RecordBatch>) -> Vec<Vec<RecordBatch>> {
+    let (mut blocks, mut room) = (Vec::<Vec<_>>::new(), 0);
+    for mut batch in rows {
+        while batch.num_rows() > 0 {
+            if room == 0 {
+                blocks.push(Vec::new());
+                room = BLOCK_ROWS;
+            }
+            let taken = room.min(batch.num_rows());
+            blocks.last_mut().into_iter().for_each(|block| block.push(batch.slice(0, taken)));
+            (batch, room) = (batch.slice(taken, batch.num_rows() - taken), room - taken);
+        }
+    }
+    blocks
+}
+
+pub(crate) fn inspect(
+    policy: &TablePolicy,
+    segment: Bytes,
+    key: &SegmentKey,
+    context: Vec<u8>,
+    rows: usize,
+) -> Result<Inspection> {
+    let layout = Layout::of(policy);
+    let footer =
+        open_footer(&segment, segment.len() as u64, key, context).map_err(|state| exec_datafusion_err!("{state}"))?;
+    let chunks = footer.row_groups().iter().take(1).flat_map(|group| group.columns()).take(policy.columns.len());
+    let columns = chunks
+        .map(|chunk| chunk.byte_range())
+        .map(|(start, length)| start as usize..(start + length) as usize)
+        .collect();
+    let footer = ArrowReaderMetadata::try_new(footer.into(), ArrowReaderOptions::new())?;
+    let mut reader =
+        ParquetRecordBatchReaderBuilder::new_with_metadata(segment, footer).with_batch_size(rows).build()?;
+    let stored = reader.next().transpose()?.unwrap_or_else(|| RecordBatch::new_empty(layout.stored_schema().clone()));
+    let restore =
+        |position| layout.restore(position, stored.schema_ref())?.evaluate(&stored)?.into_array(stored.num_rows());
+    let restored = (0..policy.columns.len()).map(restore).collect::<Result<_>>()?;
+    Ok(Inspection { columns, first_rows: RecordBatch::try_new(policy.schema(), restored)? })
+}

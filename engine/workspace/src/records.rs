@@ -1,0 +1,110 @@
+//! What the catalog holds. These are stored formats: a new field needs a default.
+
+use std::collections::BTreeMap;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use hadal_attest::SitePolicy;
+use hadal_crypto::Sealed;
+use hadal_plan::{TableId, Trust};
+use hadal_protocol::{SignedManifest, WorkerUrl};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Record;
+
+pub fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SiteRecord {
+    pub name: String,
+    pub workers: Vec<WorkerUrl>,
+    pub policy: SitePolicy,
+    pub attestation: Option<Attestation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Attestation {
+    /// Milliseconds since 1970.
+    pub at: u64,
+    pub trust: Trust,
+    pub measurement: Option<String>,
+    pub tcb_status: Option<String>,
+    pub advisories: Vec<String>,
+    /// Why the last attempt failed, if it did.
+    pub refusal: Option<String>,
+}
+
+/// The current version of a table. This, and not what a site holds, says what the table is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TableRecord {
+    pub name: String,
+    /// The table key, wrapped under the master key.
+    pub key: Sealed,
+    pub manifest: SignedManifest,
+    pub updated_at: u64,
+}
+
+/// Something that a site must still be told about a change that has been committed here.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Errand {
+    pub site: String,
+    pub chore: Chore,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Chore {
+    Publish(SignedManifest),
+    Remove(TableId),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryEntry {
+    pub id: String,
+    pub sql: String,
+    pub parameters: BTreeMap<String, String>,
+    pub at: u64,
+    pub elapsed_ms: u64,
+    pub rows: Option<u64>,
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Tab {
+    pub id: String,
+    pub title: String,
+    pub sql: String,
+    pub parameters: BTreeMap<String, String>,
+}
+
+/// The app's open tabs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+pub struct Desk {
+    pub tabs: Vec<Tab>,
+    pub active: Option<String>,
+}
+
+macro_rules! record {
+    ($record:ty, $kind:literal, $name:expr) => {
+        impl Record for $record {
+            const KIND: &str = $kind;
+
+            fn name(&self) -> String {
+                ($name as fn(&Self) -> String)(self)
+            }
+        }
+    };
+}
+
+record!(SiteRecord, "site", |site| site.name.clone());
+record!(TableRecord, "table", |table| table.name.clone());
+record!(HistoryEntry, "history", |entry| entry.id.clone());
+record!(Desk, "desk", |_| String::new());
+record!(Errand, "errand", |errand| match &errand.chore {
+    Chore::Publish(manifest) => hex::encode(manifest.digest().0),
+    Chore::Remove(table) => table.to_string(),
+});
