@@ -40,6 +40,11 @@ test("the real window goes from the first run, through import and annotation, to
     await window.click("//*[@role='gridcell']");
     await window.press(CONTROL, "c");
     await expectText(".toast").toContain("Copied 1 cell");
+    await window.click("//button[@aria-label='New query']");
+    await expectText("[role=tab][aria-selected=true]").toBe("Query 1");
+    await window.click("//*[contains(@class, 'view-lines')]");
+    await window.press(CONTROL, "v");
+    await expectText(".view-line").toBe("Cardiology");
   } finally {
     writeFileSync(test.info().outputPath("window.png"), await window.screenshot());
     await window.close();

@@ -7,7 +7,7 @@ mod frame;
 mod menu;
 
 use tauri::ipc::{InvokeBody, Request, Response};
-use tauri::{Emitter, State};
+use tauri::{App, Emitter, State, WebviewUrl, WebviewWindowBuilder};
 
 use engine::Engine;
 
@@ -20,10 +20,22 @@ async fn relay(engine: State<'_, Engine>, request: Request<'_>) -> Result<Respon
     engine.call(call).await.map(Response::new).map_err(|error| error.to_string())
 }
 
+fn open_window(app: &App) -> tauri::Result<()> {
+    WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
+        .title("Hadal")
+        .inner_size(1360.0, 860.0)
+        .min_inner_size(960.0, 600.0)
+        // Without this, WebKitGTK refuses to copy cells. It has no setting in tauri.conf.json.
+        .enable_clipboard_access()
+        .build()?;
+    Ok(())
+}
+
 fn main() -> tauri::Result<()> {
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .manage(Engine::default())
+        .setup(|app| Ok(open_window(app)?))
         .menu(menu::build)
         .on_menu_event(|app, event| {
             if event.id() == menu::QUIT {

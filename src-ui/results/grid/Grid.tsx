@@ -62,6 +62,8 @@ export function Grid({ run, sort, onSort }: GridProps): ReactNode {
     else if (event.key === "s" && !letter) onSort?.(focus.column);
     else if (!selecting.onKey(event)) return;
     event.preventDefault();
+    // In WebKit, Monaco claims the clipboard at every key that reaches the body, which would cancel a copy.
+    event.stopPropagation();
   }
 
   const commands = [
