@@ -4,15 +4,15 @@ import { expect, test } from "./harness/test";
 test.beforeEach(({ app, machine }) => app.importFile(machine.file("staff.csv", STAFF_CSV)));
 
 test("a fault is underlined where it is, until it is mended", async ({ app, page }) => {
-  await app.write("SELECT id\nFROM staff\nORDER BY salar");
+  await app.write("SELECT id\nFROM staff\nWHERE 0 < salar");
   await expect(app.disclosure.getByRole("alert")).toContainText("salar");
 
   const underline = page.locator(".squiggly-error");
   await expect(underline).toHaveCount(1);
   const mark = (await underline.boundingBox())!;
   const line = (await app.editor.locator(".view-line > span", { hasText: "salar" }).boundingBox())!;
-  const character = line.width / "ORDER BY salar".length;
-  expect(Math.round((mark.x - line.x) / character)).toBe("ORDER BY ".length);
+  const character = line.width / "WHERE 0 < salar".length;
+  expect(Math.round((mark.x - line.x) / character)).toBe("WHERE 0 < ".length);
   expect(Math.round(mark.width / character)).toBe("salar".length);
   expect(Math.abs(mark.y - line.y)).toBeLessThan(line.height / 2);
 

@@ -32,7 +32,7 @@ test("from the first run, through import and annotation, to a disclosure and a r
 
   await app.write(PAYROLL_SQL);
   const leak = (column: string) =>
-    app.disclosure.getByRole("listitem").filter({ has: page.locator(".leak-name", { hasText: column }) });
+    app.disclosure.getByRole("listitem").filter({ has: page.locator("code", { hasText: column }) });
   await expect(leak("department").getByRole("img")).toHaveAccessibleName("Sensitivity low");
   await expect(leak("salary").getByRole("img")).toHaveAccessibleName("Sensitivity high");
   await expect(leak("ssn")).toHaveCount(0);

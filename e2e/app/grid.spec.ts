@@ -12,7 +12,7 @@ test("values are shown exactly", async ({ app, page }) => {
     "DATE '0001-02-03'": "0001-02-03",
     "TIME '23:59:59.000001'": "23:59:59.000001",
     "TIMESTAMP '1969-12-31 23:59:59.999999'": "1969-12-31 23:59:59.999999",
-    "CAST('2024-06-01T12:00:00+02:00' AS TIMESTAMPTZ)": "2024-06-01 10:00:00 UTC",
+    "TIMESTAMP '2024-06-01 12:00:00' AT TIME ZONE '+02:00'": "2024-06-01 10:00:00 UTC",
     true: "true",
     NULL: "NULL",
     "'NULL'": "NULL",

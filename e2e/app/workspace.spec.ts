@@ -35,7 +35,7 @@ test("locking clears the screen, and only the passphrase brings the tabs back", 
   expect(await page.content()).not.toContain("abyssal");
 
   await app.unlock("not the passphrase");
-  await expect(page.getByRole("alert")).toContainText(/passphrase/i);
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(/passphrase/i);
   await app.unlock();
   await expect(app.editor).toContainText("abyssal");
   await expect(app.result).toContainText("No result yet");
@@ -61,7 +61,7 @@ test("the recovery key sets a new passphrase", async ({ firstRun: app, page }) =
   await app.field("New passphrase").fill("a new passphrase");
   await app.field("Repeat it").fill("a new passphrose");
   await app.button("Set passphrase and unlock").click();
-  await expect(page.getByRole("alert")).toContainText("differ");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("differ");
   await app.field("Repeat it").fill("a new passphrase");
   await app.button("Set passphrase and unlock").click();
 

@@ -18,7 +18,7 @@ const target = path.resolve(process.env.CARGO_TARGET_DIR || path.join(cache, "ta
 const bin = path.join(root, "bin");
 
 /** @type {Profile} */
-export const quick = { folder: path.join(target, "debug"), flags: [], cold: "quick build takes about 8 minutes" };
+export const quick = { folder: path.join(target, "debug"), flags: [], cold: "quick build takes about 7 minutes" };
 /** @type {Profile} */
 export const optimized = {
   folder: path.join(target, "release"),
@@ -60,7 +60,7 @@ export function buildEngine(profile) {
  * @param {Profile} profile
  */
 export function buildWindow(profile) {
-  if (!existsSync(program(profile, "hadal-desktop"))) say("the first build of the window takes about 4 minutes.");
+  if (!existsSync(program(profile, "hadal-desktop"))) say("the first build of the window takes about 3 minutes.");
   cargo(["build", ...windowManifest, "--locked", ...profile.flags]);
 }
 

@@ -10,12 +10,8 @@ export class EngineError extends Error {
   }
 }
 
-/** The engine's messages are fragments, as a terminal shows them after "error:". The screen shows sentences. */
 export function messageOf(error: unknown): string {
-  const message = error instanceof Object && "message" in error ? String(error.message) : String(error);
-  return message.replace(/^(the|a|an|no|this|that|there|cannot|could|wrong|table|column|site|line)\b(?=\s)/, (word) =>
-    word.replace(/^./, (letter) => letter.toUpperCase()),
-  );
+  return error instanceof Object && "message" in error ? String(error.message) : String(error);
 }
 
 export function isCancellation(error: unknown): boolean {

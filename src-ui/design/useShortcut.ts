@@ -8,7 +8,9 @@ export function useShortcut(key: string, action: () => void): void {
   const act = useEffectEvent(action);
   useEffect(() => {
     const listener = (event: KeyboardEvent) => {
-      if (event.key !== key || !hasModifier(event) || event.altKey || event.shiftKey || isDialogOpen()) return;
+      // Caps Lock changes the letter.
+      const isKey = event.key.toLowerCase() === key.toLowerCase();
+      if (!isKey || !hasModifier(event) || event.altKey || event.shiftKey || isDialogOpen()) return;
       event.preventDefault();
       event.stopPropagation();
       if (!event.repeat) act();

@@ -4,7 +4,7 @@ import type { SiteDisclosure } from "../backend/generated";
 import { Notice } from "../design/Notice";
 import { plural } from "../design/quantities";
 import { TRUST } from "../sites/trust";
-import { ColumnLeak } from "./ColumnLeak";
+import { ColumnLeaks } from "./ColumnLeaks";
 
 export function SiteSection({ disclosure }: { disclosure: SiteDisclosure }): ReactNode {
   const { site, protection, trust, headline, learns, columns, steps, keys } = disclosure;
@@ -18,19 +18,12 @@ export function SiteSection({ disclosure }: { disclosure: SiteDisclosure }): Rea
         </span>
       </div>
       <Notice tone={TRUST[trust].tone}>{headline}</Notice>
-      <Topic title="The site learns" items={learns}>
-        <ul className="bullets">
-          {learns.map((fact) => (
-            <li key={fact}>{fact}</li>
+      <Topic title="Runs at the site" items={steps}>
+        <ol className="steps">
+          {steps.map((step, at) => (
+            <li key={at}>{step}</li>
           ))}
-        </ul>
-      </Topic>
-      <Topic title="Column by column" items={columns}>
-        <ul className="leaks">
-          {columns.map((column, at) => (
-            <ColumnLeak key={at} leak={column} />
-          ))}
-        </ul>
+        </ol>
       </Topic>
       <Topic title="Keys that go to the site" items={keys}>
         <ul>
@@ -43,12 +36,15 @@ export function SiteSection({ disclosure }: { disclosure: SiteDisclosure }): Rea
           ))}
         </ul>
       </Topic>
-      <Topic title="Runs at the site" items={steps}>
-        <ol className="steps">
-          {steps.map((step, at) => (
-            <li key={at}>{step}</li>
+      <Topic title="Column by column" items={columns}>
+        <ColumnLeaks columns={columns} />
+      </Topic>
+      <Topic title="The site also learns" items={learns}>
+        <ul className="bullets">
+          {learns.map((fact) => (
+            <li key={fact}>{fact}</li>
           ))}
-        </ol>
+        </ul>
       </Topic>
     </div>
   );

@@ -4,8 +4,6 @@ import { monaco } from "./monaco";
 
 type Document = { model: monaco.editor.ITextModel; view: monaco.editor.ICodeEditorViewState | null };
 
-const PLAIN_BRACKETS = { enabled: false, independentColorPoolPerBracketType: false };
-
 const documents = new Map<string, Document>();
 
 export function documentOf(tab: string, initialText: string): Document {
@@ -13,7 +11,7 @@ export function documentOf(tab: string, initialText: string): Document {
   if (!document) {
     document = { model: monaco.editor.createModel(initialText, "sql"), view: null };
     document.model.setEOL(monaco.editor.EndOfLineSequence.LF);
-    document.model.updateOptions({ tabSize: 2, indentSize: 2, bracketColorizationOptions: PLAIN_BRACKETS });
+    document.model.updateOptions({ tabSize: 2, indentSize: 2 });
     documents.set(tab, document);
   }
   return document;
@@ -22,4 +20,6 @@ export function documentOf(tab: string, initialText: string): Document {
 onTabClosed((tab) => {
   documents.get(tab)?.model.dispose();
   documents.delete(tab);
+  // What Monaco last said to screen readers stays in the page, and can quote the text.
+  for (const said of window.document.querySelectorAll(".monaco-alert, .monaco-status")) said.replaceChildren();
 });

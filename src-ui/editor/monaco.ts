@@ -34,6 +34,7 @@ function applyTheme(): void {
       "editor.background": color("--surface"),
       "editor.foreground": color("--text"),
       "editor.placeholder.foreground": color("--muted"),
+      ...Object.fromEntries([1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, color("--text")])),
       "editorError.foreground": color("--danger"),
       "editorLineNumber.foreground": `#${syntax.comment}`,
       "editorLineNumber.activeForeground": color("--text"),

@@ -60,7 +60,7 @@ function ColumnRow({ column, draft, targets, onChange }: SheetProps & { column: 
         {suggestion && isLower(sensitivity, suggestion.sensitivity) ? (
           <span className="lowered row">
             <TriangleAlert />
-            Lower than the suggested {suggestion.sensitivity}: {suggestion.reason}
+            Lower than the suggested {suggestion.sensitivity}. {suggestion.reason}
           </span>
         ) : (
           suggestion?.reason

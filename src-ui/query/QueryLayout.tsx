@@ -23,7 +23,7 @@ export function QueryLayout({ author, result, disclosure }: LayoutProps): ReactN
         </Group>
       </Panel>
       <Separator className="splitter" aria-label="Resize the disclosure" />
-      <Panel id="disclosure" defaultSize={330} minSize={260} maxSize="50%">
+      <Panel id="disclosure" defaultSize="34%" minSize={260} maxSize="50%">
         {disclosure}
       </Panel>
     </Group>

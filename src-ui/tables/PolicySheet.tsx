@@ -13,7 +13,7 @@ export function PolicySheet({ table: { policy, disclosure } }: { table: TableInf
           <th>Column</th>
           <th>Type</th>
           <th>Sensitivity</th>
-          <th>Keys and facts</th>
+          <th className="policy-facts">Keys and facts</th>
           <th>What the site learns from storing it</th>
         </tr>
       </thead>

@@ -59,7 +59,7 @@ export function Grid({ run, sort, onSort }: GridProps): ReactNode {
     if (letter === "c") copy(event.shiftKey);
     else if (letter === "a") selecting.selectAll();
     else if (event.key === "Enter") view();
-    else if (event.key === "s" && !letter) onSort?.(focus.column);
+    else if (event.key.toLowerCase() === "s" && !letter) onSort?.(focus.column);
     else if (!selecting.onKey(event)) return;
     event.preventDefault();
     // In WebKit, Monaco claims the clipboard at every key that reaches the body, which would cancel a copy.
