@@ -1,6 +1,6 @@
 // npm run demo: the main job in the terminal, on generated sample data.
 import { buildEngine, program, quick } from "./steps/cargo.mjs";
-import { run } from "./steps/shell.mjs";
+import { handOver } from "./steps/shell.mjs";
 
 buildEngine(quick);
-run(program(quick, "hadal"), ["demo", ...process.argv.slice(2)]);
+handOver(program(quick, "hadal"), ["demo", ...process.argv.slice(2)]);

@@ -1,7 +1,7 @@
 // npm start: build what is missing, then open the window, or with no display serve the app on loopback.
 // `npm start -- --browser` serves it even where there is a display. Other arguments go to `hadal serve`.
 import { buildEngine, buildWindow, preferredProfile, program, quick } from "./steps/cargo.mjs";
-import { run, say } from "./steps/shell.mjs";
+import { handOver, say } from "./steps/shell.mjs";
 import { compiler, hasDisplay, install, webview } from "./steps/system.mjs";
 import { buildUi, uiFolder } from "./steps/ui.mjs";
 
@@ -16,5 +16,5 @@ buildEngine(profile);
 if (windowed) buildWindow(profile);
 if (profile === quick) say("this is a quick build. For large tables, `npm run build` makes a much faster one.");
 
-if (windowed) run(program(profile, "hadal-desktop"), []);
-else run(program(profile, "hadal"), ["serve", "--ui", uiFolder, ...args.filter((arg) => arg !== "--browser")]);
+if (windowed) handOver(program(profile, "hadal-desktop"), []);
+else handOver(program(profile, "hadal"), ["serve", "--ui", uiFolder, ...args.filter((arg) => arg !== "--browser")]);

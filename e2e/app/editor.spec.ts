@@ -29,6 +29,13 @@ test("columns complete from the schema, through an alias", async ({ app, page })
   await expect(app.editor).toContainText("s.department");
 });
 
+test("the keyboard can leave the editor", async ({ app, page }) => {
+  await app.write("SELECT 1");
+  await page.keyboard.press(process.platform === "darwin" ? "Control+Shift+M" : "Control+M");
+  await page.keyboard.press("Shift+Tab");
+  await expect(app.button("Run")).toBeFocused();
+});
+
 test("a selection is disclosed and run by itself", async ({ app, page }) => {
   await app.write("SELECT ssn FROM staff;\nSELECT max(salary) FROM staff");
   await page.keyboard.press("Shift+Home");

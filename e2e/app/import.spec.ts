@@ -25,6 +25,18 @@ test("a malformed file is named with its line, and imports nothing", async ({ ap
   await expect(app.sidebar).toContainText("No tables yet");
 });
 
+test("reading a file can be cancelled, and its upload is discarded", async ({ app, machine, page }) => {
+  await page.route("**/api/appendUpload", async (route) => {
+    await app.button("Cancel").click();
+    await route.continue();
+  });
+  const discarded = page.waitForResponse("**/api/discardUpload");
+  await app.chooseFiles(machine.file("staff.csv", STAFF_CSV));
+  expect((await discarded).ok()).toBe(true);
+  await expect(app.button("Choose files")).toBeVisible();
+  await expect(app.dialog.getByRole("alert")).toHaveCount(0);
+});
+
 test("a table is appended to, replaced and dropped only by choice", async ({ app, machine }) => {
   const file = machine.file("staff.csv", STAFF_CSV);
   await app.importFile(file);

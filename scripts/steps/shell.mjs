@@ -1,5 +1,5 @@
 // Running other programs, and telling the user what is going on.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -35,6 +35,18 @@ export function run(program, args, options = {}) {
   if (result.error) fail(`cannot run ${program}: ${result.error.message}`);
   if (result.status !== 0) fail(`\`${[program, ...args].join(" ")}\` failed (${result.signal ?? result.status}).`);
   return result;
+}
+
+/**
+ * A script's last step. Signals are passed on, so that stopping the script stops the program.
+ * @param {string} program
+ * @param {string[]} args
+ */
+export function handOver(program, args) {
+  const child = spawn(program, args, { stdio: "inherit" });
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+  child.on("error", (error) => fail(`cannot run ${program}: ${error.message}`));
+  child.on("exit", (status) => process.exit(status ?? 1));
 }
 
 /**

@@ -50,6 +50,8 @@ export function Grid({ run, sort, onSort }: GridProps): ReactNode {
   }
 
   function view(): void {
+    // The dialog gives the focus back to where it was, which must not be an item of the closing menu.
+    scroller.current?.focus();
     const text = pages.holding(focus.row)?.cell(focus.row % PAGE_ROWS, focus.column);
     if (text !== undefined) setViewed({ column: columns[focus.column]!, row: focus.row, text });
   }
