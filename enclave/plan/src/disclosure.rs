@@ -91,7 +91,11 @@ fn column_disclosure(
         _ if leaks.is_empty() => Some("Neither the values, nor which are equal or larger."),
         _ => Some("Not the values."),
     };
-    let sentences = hidden.into_iter().chain(leaks.iter().map(|leak| leak.sentence())).chain(storage.caveat);
+    let words: Vec<_> = leaks.iter().map(|leak| leak.words()).collect();
+    let shown = words.chunk_by(|one, other| one.0 == other.0).map(|alike| {
+        format!("{} {}.", alike[0].0, alike.iter().map(|(_, what)| *what).collect::<Vec<_>>().join(", and "))
+    });
+    let sentences = hidden.into_iter().chain(storage.caveat).map(str::to_owned).chain(shown);
     ColumnDisclosure {
         table: table.to_owned(),
         column: column.name.clone(),

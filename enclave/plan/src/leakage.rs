@@ -30,15 +30,17 @@ impl ColumnLeak {
         }
     }
 
-    pub(crate) fn sentence(self) -> &'static str {
+    /// Who or what shows it, and what is shown. Leaks with the same first part share a sentence.
+    pub(crate) fn words(self) -> (&'static str, &'static str) {
+        const WATCHER: &str = "A server that watches memory use may learn";
         match self {
-            Self::Compressibility => "Stored sizes show how repetitive and how long the values are.",
-            Self::SkippedBlocks => "Blocks that the query skips show roughly where the wanted values lie.",
-            Self::WatchedMatches => "A server that watches memory use may learn which rows match.",
-            Self::WatchedEquality => "A server that watches memory use may learn which rows have the same value.",
-            Self::WatchedOrder => "A server that watches memory use may learn the order of the rows.",
-            Self::WatchedWork => "A server that watches memory use may learn which values take more work.",
-            Self::Values => "The server can read the values.",
+            Self::Compressibility => ("Stored sizes show", "how repetitive and how long the values are"),
+            Self::SkippedBlocks => ("Blocks that the query skips show", "roughly where the wanted values lie"),
+            Self::WatchedMatches => (WATCHER, "which rows match"),
+            Self::WatchedEquality => (WATCHER, "which rows have the same value"),
+            Self::WatchedOrder => (WATCHER, "the order of the rows"),
+            Self::WatchedWork => (WATCHER, "which values take more work"),
+            Self::Values => ("The server can read", "the values"),
         }
     }
 }

@@ -76,7 +76,7 @@ pub enum Fault {
     )]
     Segment { table: String, state: String },
     #[error(
-        "it holds version {stored} of a table, and this workspace asked for version {asked}. This workspace may be an old copy"
+        "it holds a version of a table that this workspace does not know ({stored} there, {asked} here). This workspace may be an old copy"
     )]
     Stale { asked: u64, stored: u64 },
     #[error("{0}")]

@@ -7,10 +7,11 @@ mod session;
 mod spill;
 mod table;
 mod trouble;
+mod yielding;
 
 pub use arithmetic::Arithmetic;
 pub use conversion::{Conversion, WIDE_INTEGER};
 pub use describe::{Described, StageResult, describe};
-pub use session::{environment, session, session_config, threads};
+pub use session::{environment, session, session_config, start, threads};
 pub use table::StoredTable;
 pub use trouble::{Trouble, root_message};

@@ -3,13 +3,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use datafusion::error::Result;
-use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
 use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
+use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder};
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::physical_plan::execute_stream;
+use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use datafusion::prelude::SessionConfig;
 
 use crate::spill::SealedSpills;
+use crate::yielding::YieldingJoins;
 use crate::{Arithmetic, Conversion};
 
 /// Plans are walked recursively, and an unoptimized build's frames are large.
@@ -35,19 +39,36 @@ pub fn environment(memory_limit: usize, scratch: PathBuf) -> Result<Arc<RuntimeE
         .build_arc()
 }
 
-/// A `frugal` run is slower, but joins by sorting: a hash join cannot spill.
+/// A `frugal` run is slower. It has one partition and small batches, and joins by sorting: a hash join cannot spill.
 pub fn session_config(partitions: usize, frugal: bool) -> SessionConfig {
     let mut config = SessionConfig::new().with_target_partitions(partitions);
     if frugal {
-        // With one partition DataFusion joins by hashing whatever it is asked.
-        config = config.with_target_partitions(2).with_batch_size(1024).with_sort_spill_reservation_bytes(1 << 20);
+        config = config.with_target_partitions(1).with_batch_size(1024).with_sort_spill_reservation_bytes(1 << 20);
+        config = config.with_repartition_file_scans(false);
         config.options_mut().optimizer.prefer_hash_join = false;
     }
     config
 }
 
+/// Chooses the algorithms for a logical plan that is already optimized, and starts it.
+pub async fn start(plan: &LogicalPlan, state: &SessionState) -> Result<SendableRecordBatchStream> {
+    let planner = DefaultPhysicalPlanner::default();
+    let physical = if state.config_options().optimizer.prefer_hash_join {
+        planner.create_physical_plan(plan, state).await?
+    } else {
+        // With one partition DataFusion joins by hashing whatever it is asked, so it chooses as if for two.
+        let builder = SessionStateBuilder::new_from_existing(state.clone()).with_physical_optimizer_rules(Vec::new());
+        let choosing = builder.with_config(state.config().clone().with_target_partitions(2)).build();
+        planner.optimize_physical_plan(planner.create_physical_plan(plan, &choosing).await?, state, |_, _| ())?
+    };
+    execute_stream(physical, state.task_ctx())
+}
+
 pub fn session(config: SessionConfig) -> SessionStateBuilder {
-    let mut builder = SessionStateBuilder::new().with_config(config).with_default_features();
+    let mut builder = SessionStateBuilder::new()
+        .with_config(config)
+        .with_default_features()
+        .with_physical_optimizer_rule(Arc::new(YieldingJoins));
     let exact = Arithmetic::ALL.map(Arithmetic::udf).into_iter().chain(Conversion::ALL.map(Conversion::udf));
     builder.scalar_functions().get_or_insert_default().extend(exact);
     builder

@@ -27,6 +27,8 @@ pub fn root_message(error: &DataFusionError) -> String {
     match error.find_root() {
         DataFusionError::ArrowError(error, _) => match &**error {
             ArrowError::DivideByZero => "division by zero. Write NULLIF(divisor, 0) to get NULL instead".to_owned(),
+            // Arrow's own message quotes the operands.
+            ArrowError::ArithmeticOverflow(_) => "arithmetic overflow".to_owned(),
             ArrowError::CastError(message) | ArrowError::ParseError(message) | ArrowError::ComputeError(message) => {
                 message.clone()
             }

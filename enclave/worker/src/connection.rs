@@ -99,7 +99,7 @@ impl Connection {
         let (sender, mut encoded) = mpsc::channel(2);
         let query = Query { manifests, keys, plan, frugal };
         // Leaving this function, however it happens, stops the query.
-        let running = AbortOnDropHandle::new(tokio::spawn(query::run(
+        let running = AbortOnDropHandle::new(self.shared.queries.handle.spawn(query::run(
             Arc::clone(&self.shared),
             self.shelf.clone(),
             query,

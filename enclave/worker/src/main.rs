@@ -9,6 +9,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::options::Options;
 
+const CONNECTION_THREADS: usize = 2;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -21,7 +23,7 @@ fn main() -> ExitCode {
     let served = Options::load().and_then(|options| {
         let is_bundled = options.bundled;
         let settings = options.settings()?;
-        hadal_runtime::threads(settings.threads)?.block_on(serve(settings, is_bundled))
+        hadal_runtime::threads(CONNECTION_THREADS)?.block_on(serve(settings, is_bundled))
     });
     match served {
         Ok(()) => ExitCode::SUCCESS,

@@ -51,7 +51,7 @@ fn released_tables(shelf: &Shelf, manifests: &[SignedManifest], keys: Bytes) -> 
     let mut left = &keys[..];
     let release = |signed: &SignedManifest| {
         let manifest = signed.verify(&shelf.owner).map_err(Fault::refused)?;
-        shelf.check_fresh(&manifest)?;
+        shelf.check_fresh(&manifest, signed.digest())?;
         let keys =
             TableKeys::take(&mut left, &manifest).ok_or_else(|| Fault::refused("the query came without its keys"))?;
         let facts = manifest.facts(signed.digest(), manifest.describe(&keys.description).map_err(Fault::refused)?);

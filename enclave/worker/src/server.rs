@@ -8,6 +8,7 @@ use hadal_attest::Attester;
 use hadal_crypto::PublicIdentity;
 use hadal_protocol::{Acceptor, WorkerUrl};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::{Handle, Runtime};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -30,7 +31,20 @@ pub struct Settings {
 pub(crate) struct Shared {
     pub(crate) settings: Settings,
     pub(crate) environment: Arc<RuntimeEnv>,
+    pub(crate) queries: QueryThreads,
     acceptor: Acceptor,
+}
+
+/// Queries have threads of their own, so that however busy they are, connections are still answered.
+pub(crate) struct QueryThreads {
+    pub(crate) handle: Handle,
+    runtime: Option<Runtime>,
+}
+
+impl Drop for QueryThreads {
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
 }
 
 pub struct Worker {
@@ -54,7 +68,9 @@ impl Worker {
             WorkerUrl { address: format!("{host}:{}", listener.local_addr()?.port()), fingerprint: identity.public() };
         let acceptor = Acceptor::new(&identity, settings.allow.clone())?;
         let environment = hadal_runtime::environment(settings.memory_limit, scratch)?;
-        Ok(Self { listener, url, shared: Arc::new(Shared { settings, environment, acceptor }) })
+        let runtime = hadal_runtime::threads(settings.threads)?;
+        let queries = QueryThreads { handle: runtime.handle().clone(), runtime: Some(runtime) };
+        Ok(Self { listener, url, shared: Arc::new(Shared { settings, environment, queries, acceptor }) })
     }
 
     pub fn url(&self) -> &WorkerUrl {

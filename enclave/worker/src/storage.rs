@@ -104,10 +104,10 @@ impl Shelf {
         Some((signed.verify(&self.owner).ok().filter(|manifest| manifest.table == table)?, signed.digest()))
     }
 
-    /// Refuses a version older than the published one, which it returns.
-    pub(crate) fn check_fresh(&self, manifest: &Manifest) -> Result<Option<(Manifest, Digest)>, Fault> {
+    /// Refuses a version that is older than the published one, or that is its rival. Returns the published one.
+    pub(crate) fn check_fresh(&self, manifest: &Manifest, digest: Digest) -> Result<Option<(Manifest, Digest)>, Fault> {
         match self.published(manifest.table) {
-            Some((stored, _)) if stored.version > manifest.version => {
+            Some((stored, stored_digest)) if stored.version >= manifest.version && stored_digest != digest => {
                 Err(Fault::Stale { asked: manifest.version, stored: stored.version })
             }
             stored => Ok(stored),
@@ -117,7 +117,10 @@ impl Shelf {
     pub(crate) fn publish(&self, signed: &SignedManifest) -> Result<(), Fault> {
         let manifest = signed.verify(&self.owner).map_err(Fault::refused)?;
         let _alone = PUBLISHING.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = self.check_fresh(&manifest)?;
+        let before = self.check_fresh(&manifest, signed.digest())?;
+        if before.as_ref().is_some_and(|(_, digest)| *digest == signed.digest()) {
+            return Ok(());
+        }
         let mut draft = self.draft(manifest.table)?;
         draft.write_all(&serde_json::to_vec(signed).map_err(Fault::refused)?)?;
         keep(draft, &self.table(manifest.table).join(MANIFEST))?;

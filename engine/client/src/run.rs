@@ -13,7 +13,6 @@ use datafusion::datasource::source_as_provider;
 use datafusion::error::DataFusionError;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::LogicalPlan;
-use datafusion::physical_plan::execute_stream;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
@@ -65,8 +64,7 @@ impl Client {
         let config = session_config(std::thread::available_parallelism().map_or(1, NonZero::get), frugal)
             .with_round_robin_repartition(false);
         let state = session(config).with_runtime_env(self.environment()).build();
-        let physical = state.query_planner().create_physical_plan(finish, &state).await?;
-        Ok(execute_stream(physical, state.task_ctx())?.map_err(ClientError::from).boxed())
+        Ok(hadal_runtime::start(finish, &state).await?.map_err(ClientError::from).boxed())
     }
 
     fn site_stage(

@@ -49,6 +49,11 @@ impl Change {
         let first_place = segments.last().map_or(0, |segment| segment.place + 1);
         let (protector, site) = (self.client.protector(protection)?, &description.site);
         let mut connection = self.client.connect(site).await?;
+        if let Some(previous) = &previous {
+            // The site refuses this if it has a later version, so an old copy of a workspace cannot fork a table.
+            let publish = Request::Publish { manifest: previous.signed.clone() };
+            connection.request(&publish).await.map_err(|cause| cause.at(site))?;
+        }
 
         let seal = |(number, rows): (usize, Vec<RecordBatch>)| {
             let (segment, place, key, policy) = (

@@ -100,11 +100,7 @@ pub fn suggest_sensitivities(survey: &Survey) -> Vec<Suggestion> {
         let (sensitivity, reason) = match (named, valued) {
             (_, Some((what, _))) => (Sensitivity::High, format!("Its values look like {what}.")),
             (Some(what), _) => (Sensitivity::High, format!("Its name suggests {what}.")),
-            _ => (
-                Sensitivity::Low,
-                "Nothing in its name or its first values looks personal, but only public data should be none."
-                    .to_owned(),
-            ),
+            _ => (Sensitivity::Low, "Nothing looks personal. Only public data should be none.".to_owned()),
         };
         Suggestion { column: column.name.clone(), sensitivity, reason }
     };

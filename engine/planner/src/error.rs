@@ -1,7 +1,8 @@
+use datafusion::common::SchemaError;
 use datafusion::error::DataFusionError;
-use datafusion::sql::sqlparser::tokenizer;
-use hadal_plan::CheckError;
-use hadal_runtime::{Trouble, root_message};
+use datafusion::sql::sqlparser::tokenizer::{self, Token, TokenWithSpan};
+use hadal_plan::{CheckError, same_name};
+use hadal_runtime::{Conversion, Trouble, root_message};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -35,6 +36,18 @@ impl SqlError {
         Self::Invalid { message: message.into(), span: (span.line > 0).then_some(span) }
     }
 
+    /// Finds the place of an unknown column, where DataFusion gives none.
+    pub(crate) fn among(error: DataFusionError, tokens: &[TokenWithSpan]) -> Self {
+        if let (None, DataFusionError::SchemaError(cause, _)) = (error.diagnostic(), error.find_root())
+            && let SchemaError::FieldNotFound { field, .. } = &**cause
+        {
+            let is_it = |token: &&TokenWithSpan| matches!(&token.token, Token::Word(word) if same_name(&word.value, &field.name));
+            let span = tokens.iter().rfind(is_it).map_or(tokenizer::Span::empty(), |token| token.span);
+            return Self::at(span, format!("column '{}' not found", field.name));
+        }
+        error.into()
+    }
+
     pub fn span(&self) -> Option<Span> {
         if let Self::Invalid { span, .. } = self { *span } else { None }
     }
@@ -45,7 +58,7 @@ impl From<DataFusionError> for SqlError {
         let Some(diagnostic) = error.diagnostic() else {
             return match Trouble::of(&error) {
                 Trouble::Overflow => Self::Overflow(root_message(&error)),
-                _ => Self::Invalid { message: root_message(&error), span: None },
+                _ => Self::Invalid { message: as_written(root_message(&error)), span: None },
             };
         };
         let notes = diagnostic.notes.iter().map(|note| note.message.as_str());
@@ -58,6 +71,14 @@ impl From<DataFusionError> for SqlError {
             end_line: span.end.line,
             end_column: span.end.column,
         });
-        Self::Invalid { message, span }
+        Self::Invalid { message: as_written(message), span }
     }
+}
+
+/// Takes the functions that the rules have added back out of a message, as far as text allows.
+fn as_written(mut message: String) -> String {
+    for conversion in Conversion::ALL {
+        message = message.replace(&format!("{}(", conversion.name()), "(");
+    }
+    message.replace("hadal_", "")
 }

@@ -2,7 +2,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
-use datafusion::common::TableReference;
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::common::{TableReference, plan_datafusion_err};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::optimizer::Analyzer;
@@ -56,7 +57,7 @@ impl Planner<'_> {
         let tables = mentioned(&tokens, self.tables);
         let names = Names::new(&tokens, &tables);
         names.fold_tokens(&mut tokens);
-        let mut query = parse(tokens)?;
+        let mut query = parse(tokens.clone())?;
         let state = planning_state(&tables, &names, width)?;
 
         let parameter_names = parameters_of(&query);
@@ -67,8 +68,9 @@ impl Planner<'_> {
             parameters::bind(&mut query, values, &types)?;
         }
         rules::rewrite_syntax(&mut query, width);
-        let plan = logical_plan(&state, query).await?;
+        let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
         let plan = state.optimize(&plan)?;
+        refuse_unplannable_subqueries(&plan)?;
 
         let Lowered { plan: stages, local_finish, outputs } = lower(&plan, self, &state.task_ctx(), parameter_names)?;
         let leakages: Vec<_> = self.protectors.iter().map(|protector| protector.leakage()).collect();
@@ -92,13 +94,23 @@ impl Planner<'_> {
     }
 }
 
-async fn logical_plan(state: &SessionState, query: Query) -> Result<LogicalPlan, SqlError> {
+async fn logical_plan(state: &SessionState, query: Query) -> datafusion::error::Result<LogicalPlan> {
     let plan = state.statement_to_plan(Statement::Statement(Box::new(ast::Statement::Query(Box::new(query))))).await?;
     let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
-    read_only
-        .verify_plan(&plan)
-        .map_err(|_| SqlError::Invalid { message: "a query cannot change or make a table".into(), span: None })?;
+    read_only.verify_plan(&plan).map_err(|_| plan_datafusion_err!("a query cannot change or make a table"))?;
     Ok(plan)
+}
+
+/// A correlated subquery that the optimizer could not make a join would fail only after the keys had gone.
+fn refuse_unplannable_subqueries(plan: &LogicalPlan) -> Result<(), SqlError> {
+    let mut is_left = false;
+    plan.apply_with_subqueries(|node| {
+        is_left |= matches!(node, LogicalPlan::Subquery(subquery) if !subquery.outer_ref_columns.is_empty());
+        Ok(TreeNodeRecursion::Continue)
+    })?;
+    let message =
+        "this correlated subquery cannot be run. Make it an aggregate that is correlated by =, or write it as a join";
+    if is_left { Err(SqlError::Invalid { message: message.into(), span: None }) } else { Ok(()) }
 }
 
 fn planning_state(tables: &[&TableFacts], names: &Names, width: Width) -> Result<SessionState, SqlError> {

@@ -7,11 +7,10 @@ use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::common::plan_err;
 use datafusion::error::DataFusionError;
 use datafusion::execution::SessionState;
-use datafusion::physical_plan::execute_stream;
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use hadal_plan::{CheckedPlan, SegmentId, TableFacts};
 use hadal_protocol::{Fault, Manifest, SegmentEntry, TableKeys};
-use hadal_runtime::{StoredTable, Trouble, describe, root_message};
+use hadal_runtime::{StoredTable, Trouble, describe, root_message, start};
 use object_store::ObjectStore;
 use object_store::path::Path;
 
@@ -86,9 +85,7 @@ pub async fn execute(
     }
 
     let names = tables.iter().map(|table| table.facts.name.as_str()).collect::<Vec<_>>().join(" or ");
-    let physical =
-        state.query_planner().create_physical_plan(&logical, &state).await.map_err(|error| fault(&error, &names))?;
-    let rows = execute_stream(physical, state.task_ctx()).map_err(|error| fault(&error, &names))?;
+    let rows = start(&logical, &state).await.map_err(|error| fault(&error, &names))?;
     let schema = rows.schema();
     // A damaged length inside a page can make Parquet panic.
     let rows = AssertUnwindSafe(rows).catch_unwind().map(move |polled| match polled {

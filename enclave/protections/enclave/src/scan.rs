@@ -137,9 +137,14 @@ impl TableProvider for SegmentScan {
         let sources: BTreeSet<_> = wanted.iter().flat_map(|position| layout.sources(*position)).collect();
         let statistics =
             Statistics::try_merge_iter(files.iter().filter_map(|file| file.statistics.as_deref()), stored)?;
+        let groups = if state.config_options().optimizer.repartition_file_scans {
+            state.config().target_partitions()
+        } else {
+            1
+        };
         // The URL only has to be known to DataFusion. Every byte comes through `Reader`.
         let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
-            .with_file_groups(FileGroup::new(files.clone()).split_files(state.config().target_partitions()))
+            .with_file_groups(FileGroup::new(files.clone()).split_files(groups))
             .with_statistics(statistics)
             .with_projection_indices(Some(sources.into_iter().collect()))?
             .with_limit(limit);

@@ -3,6 +3,7 @@
 mod bag_operations;
 mod exact_aggregates;
 mod exists_as_value;
+mod fetch_first;
 mod float_beside_decimal;
 mod literals;
 mod null_aware_in;
@@ -28,6 +29,7 @@ use crate::Width;
 /// The rules that must act before types are known, because they change them.
 pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) {
     repeated_columns::rewrite(query);
+    fetch_first::rewrite(query);
     literals::rewrite(query);
     if width == Width::Wide {
         widen::rewrite(query);

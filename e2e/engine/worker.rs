@@ -1,0 +1,236 @@
+//! The worker as a server: whom it serves, what it runs, and how it copes.
+
+use std::io::Write;
+use std::net::TcpStream;
+use std::process::Command;
+
+use datafusion::prelude::{CsvReadOptions, SessionContext};
+use hadal_api::{PROTECTORS, RunState};
+use hadal_attest::{Evidence, Verifier};
+use hadal_client::{Client, Setup};
+use hadal_crypto::Identity;
+use hadal_plan::{Place, Plan, Protection, Stage};
+use hadal_planner::{Planner, Width};
+use hadal_protocol::{Acceptor, BatchEncoder, Channel, Reply, Request};
+use hadal_workspace::{TableRecord, Workspace};
+
+use crate::world::*;
+
+fn connect(url: &str, identity: &Identity) -> Channel {
+    wait(hadal_protocol::connect(&url.parse().unwrap(), identity)).unwrap()
+}
+
+/// The fault that ends the reply, if one does.
+fn ask(channel: &mut Channel, request: &Request, payload: &[u8]) -> Result<(), String> {
+    wait(channel.send(request, payload)).unwrap();
+    loop {
+        match wait(channel.receive()).unwrap().0 {
+            Reply::Fault(fault) => return Err(fault.to_string()),
+            Reply::Piece if matches!(request, Request::Run { .. }) => {}
+            Reply::Working => {}
+            _ => return Ok(()),
+        }
+    }
+}
+
+#[test]
+fn only_allowed_workspaces_are_served_and_only_by_the_pinned_worker() {
+    let (world, stranger) = (World::new(), World::new());
+    let (worker, other) = (world.site("remote", &[]), world.site("other", &[]));
+    let address = worker.url.strip_prefix("hadal://").unwrap().split_once('/').unwrap().0;
+    let _silent = TcpStream::connect(address).unwrap();
+    TcpStream::connect(address).unwrap().write_all(b"GET / HTTP/1.1\r\n\r\n").unwrap();
+    world.load("remote", "t", "a\n1\n", "").unwrap();
+
+    stranger.add_site("remote", &worker.url, simulated());
+    assert_says(stranger.load("remote", "t", "a\n1\n", ""), "not on its allow-list");
+    world.add_site("remote", &format!("hadal://{address}/{}", other.url.rsplit_once('/').unwrap().1), simulated());
+    assert_says(world.answer("SELECT a FROM t"), "not the one that the URL's fingerprint names");
+}
+
+#[test]
+fn a_workspace_reaches_only_its_own_objects() {
+    let (world, neighbour) = (World::new(), Identity::generate());
+    let worker = world.site("remote", &["--allow", &neighbour.public().to_string()]);
+    world.load("remote", "t", "a\n1\n", "").unwrap();
+    let workspace = Workspace::unlock(&world.folder(), PASSPHRASE).unwrap();
+    let signed = workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap().manifest;
+    let manifest = signed.verify(&workspace.identity().public()).unwrap();
+    let read = Request::Read { table: manifest.table, segment: manifest.segments[0].id, offset: 0, length: 10 };
+
+    let mut theirs = connect(&worker.url, &neighbour);
+    assert_says(ask(&mut theirs, &read, &[]), "No such file");
+    assert_says(ask(&mut theirs, &Request::Publish { manifest: signed.clone() }, &[]), "not signed by its workspace");
+    assert_says(
+        ask(&mut theirs, &Request::Run { manifests: vec![signed], frugal: false }, &[]),
+        "not signed by its workspace",
+    );
+    ask(&mut theirs, &Request::Remove { table: manifest.table }, &[]).unwrap();
+    ask(&mut connect(&worker.url, workspace.identity()), &read, &[]).unwrap();
+    assert_eq!(world.answer("SELECT a FROM t").unwrap(), "1");
+}
+
+#[test]
+fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
+    let world = World::new();
+    let worker = world.site("remote", &[]);
+    world.load("remote", "t", "a\n1\n", "").unwrap();
+    let setup = Setup { worker_program: program("hadal-worker"), verifier: Verifier::intel(), protectors: PROTECTORS };
+    let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup).unwrap();
+    let (workspace, table) = (client.workspace(), client.tables().unwrap().remove(0));
+    let record = workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap();
+    let mut channel = connect(&worker.url, workspace.identity());
+    let attested =
+        Verifier::intel().verify(&Evidence::Simulated, &simulated(), channel.binding(), &[0; 32], 0).unwrap();
+    let mut run = |plan: &Plan, with_keys: bool| {
+        if with_keys {
+            let keys = table.manifest.keys(&workspace.unwrap_table_key(table.facts.id, &record.key).unwrap()).unwrap();
+            wait(channel.release_keys(&attested, &[keys])).unwrap();
+        }
+        ask(&mut channel, &Request::Run { manifests: vec![record.manifest.clone()], frugal: false }, &plan.encode())
+    };
+
+    let planner = Planner { tables: std::slice::from_ref(&table.facts), protectors: PROTECTORS };
+    let honest = wait(planner.plan("SELECT a FROM t WHERE a > 0", &Default::default(), Width::Narrow))
+        .unwrap()
+        .checked
+        .plan()
+        .clone();
+    run(&honest, true).unwrap();
+    assert_says(run(&honest, false), "came without its keys");
+    let mut understated = honest.clone();
+    understated.stages[0].operators.truncate(1);
+    assert_says(run(&understated, true), "does not do what it declares");
+
+    let (context, outside) = (SessionContext::new(), world.inputs.path().join("written.csv"));
+    wait(context.register_csv("file", world.file("on-the-server.csv", "a\n1\n"), CsvReadOptions::new())).unwrap();
+    for sql in [
+        "SELECT * FROM file".to_owned(),
+        format!("COPY (SELECT 1) TO '{}'", outside.display()),
+        "CREATE VIEW v AS SELECT 1".to_owned(),
+    ] {
+        let logical = wait(context.state().create_logical_plan(&sql)).unwrap();
+        let body = [&[1], &datafusion_proto::bytes::logical_plan_to_bytes(&logical).unwrap()[..]].concat();
+        let place = Place::Site { name: "remote".into(), protection: Protection::Enclave };
+        let plan = Plan { parameters: vec![], stages: vec![Stage { place, inputs: vec![], operators: vec![], body }] };
+        assert!(run(&plan, true).is_err(), "{sql}");
+    }
+    assert!(!outside.exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn queries_larger_than_the_memory_limit_finish_through_sealed_spills() {
+    let world = World::new();
+    let worker = world.site("small", &["--memory-limit", "24M", "--threads", "2"]);
+    let rows = 200_000;
+    world
+        .load(
+            "small",
+            "t",
+            numbers("id,note", (0..rows).map(|id| format!("{id},secret {:0>150}", id * 7919 % rows))),
+            LOW,
+        )
+        .unwrap();
+    for (sql, expected) in [
+        ("SELECT COUNT(*) FROM (SELECT note, COUNT(*) AS n FROM t GROUP BY note) WHERE n = 1", "200000"),
+        ("SELECT SUM(place) FROM (SELECT ROW_NUMBER() OVER (ORDER BY note) AS place FROM t)", "20000100000"),
+        ("SELECT COUNT(*) FROM t a JOIN t b ON a.note = b.note WHERE a.id <= b.id", "200000"),
+    ] {
+        let spilled = std::thread::scope(|scope| {
+            let (running, mut spilled) = (scope.spawn(|| assert_eq!(world.answer(sql).unwrap(), expected)), 0);
+            while !running.is_finished() {
+                for spill in crate::secrecy::scratch_files(&worker.child.id().to_string(), &worker.data)
+                    .iter()
+                    .filter(|_| spilled < 1 << 20)
+                    .collect::<Vec<_>>()
+                {
+                    assert!(!String::from_utf8_lossy(spill).contains("secret"));
+                    spilled += spill.len();
+                }
+                std::thread::sleep(std::time::Duration::from_millis(20));
+            }
+            spilled
+        });
+        assert!(spilled > 0, "{sql} did not spill");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn many_queries_run_at_once_and_a_cancelled_one_stops_at_the_worker() {
+    let world = World::new();
+    let mut worker = world.site("remote", &[]);
+    world.load("remote", "t", numbers("a", (1..=20_000).map(|a| a.to_string())), LOW).unwrap();
+    let endless = "SELECT SUM(x.a + y.a + z.a) FROM t x, t y, t z";
+    let start = |sql: &str| wait(world.engine.start_query(sql.into(), Default::default())).unwrap();
+    let run = start(endless);
+    std::thread::scope(|scope| {
+        for limit in 1..=8 {
+            let world = &world;
+            scope.spawn(move || {
+                assert_eq!(
+                    world.answer(&format!("SELECT COUNT(*) FROM t WHERE a <= {limit}")).unwrap(),
+                    limit.to_string()
+                )
+            });
+        }
+    });
+    assert_eq!(wait(world.engine.run_status(run.clone(), 0)).unwrap().state, RunState::Running);
+    wait(world.engine.cancel_run(run.clone())).unwrap();
+    assert_says(wait(world.engine.finish_run(&run)), "cancelled");
+    let ticks = || {
+        std::fs::read_to_string(format!("/proc/{}/stat", worker.child.id()))
+            .unwrap()
+            .split(' ')
+            .nth(13)
+            .unwrap()
+            .to_owned()
+    };
+    eventually("the worker is idle", || {
+        let before = ticks();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        before == ticks()
+    });
+
+    assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", worker.child.id())]).status().unwrap().success());
+    assert!(worker.child.wait().unwrap().success());
+    assert_says(world.answer("SELECT a FROM t"), "Site remote: cannot reach its worker");
+}
+
+#[test]
+fn a_site_that_lies_or_dies_in_mid_answer_is_named() {
+    let world = World::new();
+    let _worker = world.site("remote", &[]);
+    world.load("remote", "t", "a\n1\n", "").unwrap();
+    let answer_with = |sql: &str, kept: usize, ends: bool| {
+        let batch = wait(wait(SessionContext::new().sql(sql)).unwrap().collect()).unwrap().remove(0);
+        let mut stream = BatchEncoder::new(&batch.schema()).unwrap().encode(&batch).unwrap();
+        stream.truncate(kept);
+        let (identity, listener) = (Identity::generate(), wait(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap());
+        world.add_site(
+            "remote",
+            &format!("hadal://{}/{}", listener.local_addr().unwrap(), identity.public()),
+            simulated(),
+        );
+        let acceptor = Acceptor::new(&identity, vec![world.identity().parse().unwrap()]).unwrap();
+        RUNTIME.spawn(async move {
+            let mut channel = acceptor.accept(listener.accept().await.unwrap().0).await.unwrap().0;
+            channel.receive::<Request>().await.unwrap();
+            channel.send(&Reply::Evidence(Evidence::Simulated), &[]).await.unwrap();
+            while !matches!(channel.receive().await.unwrap().0, Request::Run { .. }) {}
+            channel.send(&Reply::Piece, &stream).await.unwrap();
+            if ends {
+                let _ = channel.send(&Reply::Done, &[]).await;
+            }
+        });
+        world.answer("SELECT a FROM t")
+    };
+    assert_eq!(answer_with("SELECT 5", usize::MAX, true).unwrap(), "5", "a simulated site is believed");
+    assert_says(
+        answer_with("SELECT 'five'", usize::MAX, true),
+        "Site remote: its answer is not what the query asks for",
+    );
+    assert_says(answer_with("SELECT 5", 150, true), "Site remote: its answer is not what the query asks for");
+    assert_says(answer_with("SELECT 5", usize::MAX, false), "Site remote: its worker stopped answering");
+}

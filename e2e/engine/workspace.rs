@@ -1,0 +1,55 @@
+use std::fs;
+
+use hadal_api::{Engine, FailureKind, WorkspaceState, bundled_setup};
+
+use crate::world::*;
+
+#[test]
+fn only_the_passphrase_or_the_recovery_key_unlocks() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = Engine::new(folder.path().join("new"), bundled_setup());
+    assert_says(wait(engine.create_workspace("short".into())), "at least 8");
+    assert_eq!(wait(engine.status()).unwrap().workspace, WorkspaceState::Absent);
+    let recovery_key = wait(engine.create_workspace(PASSPHRASE.into())).unwrap();
+    let identity = wait(engine.status()).unwrap().identity;
+    assert_says(wait(engine.create_workspace(PASSPHRASE.into())), "already a workspace");
+
+    wait(engine.lock()).unwrap();
+    assert_says(wait(engine.unlock("not the passphrase".into())), "passphrase is wrong");
+    assert_says(wait(engine.recover("0".repeat(64), "a new passphrase".into())), "recovery key is wrong");
+    assert_eq!(wait(engine.tables()).unwrap_err().kind, FailureKind::Locked);
+
+    wait(engine.recover(recovery_key, "a new passphrase".into())).unwrap();
+    wait(engine.lock()).unwrap();
+    assert_says(wait(engine.unlock(PASSPHRASE.into())), "passphrase is wrong");
+    wait(engine.unlock("a new passphrase".into())).unwrap();
+    assert_eq!(wait(engine.status()).unwrap().identity, identity);
+}
+
+#[test]
+fn a_keyring_that_is_damaged_or_too_new_says_so() {
+    let world = World::new();
+    let path = world.folder().join("keyring.json");
+    let keyring = fs::read_to_string(&path).unwrap();
+    fs::write(&path, keyring.replace("\"format\": 1", "\"format\": 2")).unwrap();
+    assert_says(wait(world.engine.unlock(PASSPHRASE.into())), "a later version");
+    fs::write(&path, &keyring[..50]).unwrap();
+    assert_says(wait(world.engine.unlock(PASSPHRASE.into())), "keyring.json is damaged");
+}
+
+#[test]
+fn history_outlasts_a_lock_and_results_do_not() {
+    let world = World::new();
+    let run = world.run("SELECT 1", &[]).unwrap();
+    world.run("SELECT nothing", &[]).unwrap_err();
+    wait(world.engine.lock()).unwrap();
+    wait(world.engine.unlock(PASSPHRASE.into())).unwrap();
+    assert_says(wait(world.engine.page(run, 0, 1)), "no longer open");
+    let history = wait(world.engine.history()).unwrap();
+    assert_eq!(
+        history.iter().map(|entry| (entry.sql.as_str(), entry.rows)).collect::<Vec<_>>(),
+        [("SELECT nothing", None), ("SELECT 1", Some(1))]
+    );
+    wait(world.engine.clear_history()).unwrap();
+    assert!(wait(world.engine.history()).unwrap().is_empty());
+}

@@ -1,0 +1,217 @@
+//! A throwaway workspace, and workers for it.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, LazyLock};
+
+use datafusion::arrow::ipc::reader::StreamReader;
+use hadal_api::*;
+use hadal_attest::Verifier;
+use hadal_client::Setup;
+use tempfile::TempDir;
+
+pub const PASSPHRASE: &str = "correct horse battery";
+pub const LOW: &str = "default_sensitivity = \"low\"";
+
+pub static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| threads(2).unwrap());
+
+pub fn wait<T>(work: impl Future<Output = T>) -> T {
+    RUNTIME.block_on(work)
+}
+
+pub fn program(name: &str) -> PathBuf {
+    std::env::current_exe().unwrap().parent().unwrap().with_file_name(name)
+}
+
+#[track_caller]
+pub fn assert_says<T: std::fmt::Debug>(outcome: Result<T, impl ToString>, words: &str) {
+    let message = outcome.map_err(|error| error.to_string()).expect_err(words);
+    assert!(message.contains(words), "{message:?} does not say {words:?}");
+}
+
+/// Every file below a folder, the largest first.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect();
+    files.sort_by_cached_key(|file| std::cmp::Reverse(fs::metadata(file).map_or(0, |about| about.len())));
+    files
+}
+
+pub fn segments_in(folder: &Path) -> Vec<PathBuf> {
+    files_in(folder)
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|extension| extension == "parquet"))
+        .collect()
+}
+
+pub fn numbers(header: &str, rows: impl Iterator<Item = String>) -> String {
+    rows.fold(format!("{header}\n"), |text, row| text + &row + "\n")
+}
+
+pub struct World {
+    pub engine: Arc<Engine>,
+    /// All that the product writes.
+    pub root: TempDir,
+    pub inputs: TempDir,
+}
+
+impl World {
+    pub fn new() -> Self {
+        Self::trusting(Verifier::intel())
+    }
+
+    pub fn trusting(verifier: Verifier) -> Self {
+        let root = TempDir::new().unwrap();
+        let setup = Setup { worker_program: program("hadal-worker"), verifier, protectors: PROTECTORS };
+        let engine = Engine::new(root.path().join("workspace"), setup);
+        wait(engine.create_workspace(PASSPHRASE.into())).unwrap();
+        Self { engine, root, inputs: TempDir::new().unwrap() }
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.root.path().join("workspace")
+    }
+
+    pub fn identity(&self) -> String {
+        wait(self.engine.status()).unwrap().identity.unwrap()
+    }
+
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.inputs.path().join(name);
+        fs::write(&path, content).unwrap();
+        path.display().to_string()
+    }
+
+    pub fn request(&self, table: &str, content: impl AsRef<[u8]>, policy: &str, mode: ImportMode) -> TableImport {
+        let policy_file = Some(PolicyText { name: "policy.toml".into(), text: policy.into() });
+        let source = Source::Path { path: self.file(&format!("{table}.csv"), content) };
+        TableImport { source, table: table.into(), mode, policy: None, policy_file }
+    }
+
+    pub fn import(&self, site: &str, tables: Vec<TableImport>) -> Result<Vec<ImportedTable>, Failure> {
+        let job = wait(self.engine.start_import(tables, Some(site.into()), None))?;
+        let Outcome::Imported { tables } = wait(self.engine.finish_job(&job, drop))? else { panic!("not an import") };
+        Ok(tables)
+    }
+
+    pub fn load(
+        &self,
+        site: &str,
+        table: &str,
+        content: impl AsRef<[u8]>,
+        policy: &str,
+    ) -> Result<ImportedTable, Failure> {
+        Ok(self.import(site, vec![self.request(table, content, policy, ImportMode::Create)])?.remove(0))
+    }
+
+    pub fn change(&self, site: &str, table: &str, content: &str, mode: ImportMode) -> Result<ImportedTable, Failure> {
+        Ok(self.import(site, vec![self.request(table, content, "", mode)])?.remove(0))
+    }
+
+    pub fn run(&self, sql: &str, parameters: &[(&str, &str)]) -> Result<String, Failure> {
+        let parameters = parameters.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        let run = wait(self.engine.start_query(sql.into(), parameters))?;
+        wait(self.engine.finish_run(&run)).map(|_| run)
+    }
+
+    pub fn export(&self, run: &str, format: ExportFormat) -> Vec<u8> {
+        wait(self.engine.export_run(run.into(), format, None)).unwrap()
+    }
+
+    pub fn rows(&self, sql: &str) -> Result<Vec<Vec<Option<String>>>, Failure> {
+        Ok(decode(&self.export(&self.run(sql, &[])?, ExportFormat::Arrow)))
+    }
+
+    /// The answer on one line: cells apart by spaces, rows by semicolons.
+    pub fn answer(&self, sql: &str) -> Result<String, Failure> {
+        self.rows(sql).map(spelled)
+    }
+
+    pub fn add_site(&self, name: &str, url: &str, policy: SitePolicy) {
+        wait(self.engine.add_site(name.into(), vec![url.into()], policy, true)).unwrap();
+    }
+
+    /// A simulated worker, added as the site of that name.
+    pub fn site(&self, name: &str, flags: &[&str]) -> WorkerProcess {
+        let worker = WorkerProcess::start(
+            self.root.path().join(name),
+            &[&["--simulate", "--allow", &self.identity()], flags].concat(),
+            "",
+        );
+        self.add_site(name, &worker.url, simulated());
+        worker
+    }
+
+    pub fn hadal(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program("hadal"));
+        command
+            .args(arguments)
+            .env("HADAL_WORKSPACE", self.folder())
+            .env("HADAL_PASSPHRASE", PASSPHRASE)
+            .stdin(Stdio::null());
+        command
+    }
+}
+
+pub fn simulated() -> SitePolicy {
+    SitePolicy { allow_simulated: true, ..Default::default() }
+}
+
+pub fn decode(stream: &[u8]) -> Vec<Vec<Option<String>>> {
+    StreamReader::try_new(stream, None)
+        .unwrap()
+        .flat_map(|batch| hadal_import::cells_as_text(&batch.unwrap()).unwrap())
+        .collect()
+}
+
+pub fn spelled(rows: Vec<Vec<Option<String>>>) -> String {
+    let row = |row: Vec<Option<String>>| {
+        row.into_iter().map(|cell| cell.unwrap_or("NULL".into())).collect::<Vec<_>>().join(" ")
+    };
+    rows.into_iter().map(row).collect::<Vec<_>>().join("; ")
+}
+
+pub struct WorkerProcess {
+    pub child: Child,
+    pub url: String,
+    pub data: PathBuf,
+}
+
+impl WorkerProcess {
+    /// `prelude` runs first, in the shell that becomes the worker.
+    pub fn start(data: PathBuf, flags: &[&str], prelude: &str) -> Self {
+        let mut child = Command::new("sh")
+            .args(["-c", &format!("{prelude}\nexec \"$@\""), "sh"])
+            .arg(program("hadal-worker"))
+            .args(["--listen", "127.0.0.1:0", "--data"])
+            .arg(&data)
+            .args(flags)
+            .stdout(Stdio::piped())
+            .stderr(fs::File::create(data.with_extension("log")).unwrap())
+            .spawn()
+            .unwrap();
+        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { child, url, data }
+    }
+}
+
+impl Drop for WorkerProcess {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Waits for something that another process or task is about to do.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    for _ in 0..12_000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("it never happened that {what}");
+}
