@@ -1,7 +1,7 @@
 // npm start: build what is missing, then open the window, or with no display serve the app on loopback.
 // `npm start -- --browser` serves it even where there is a display. Other arguments go to `hadal serve`.
-import { buildEngine, buildWindow, preferredProfile, program, quick } from "./steps/cargo.mjs";
-import { handOver, say } from "./steps/shell.mjs";
+import { buildEngine, buildWindow, preferredProfile, program } from "./steps/cargo.mjs";
+import { handOver } from "./steps/shell.mjs";
 import { compiler, hasDisplay, install, webview } from "./steps/system.mjs";
 import { buildUi, uiFolder } from "./steps/ui.mjs";
 
@@ -13,8 +13,10 @@ const profile = preferredProfile();
 if (windowed) install([compiler, webview]);
 buildUi();
 buildEngine(profile);
-if (windowed) buildWindow(profile);
-if (profile === quick) say("this is a quick build. For large tables, `npm run build` makes a much faster one.");
 
-if (windowed) handOver(program(profile, "hadal-desktop"), []);
-else handOver(program(profile, "hadal"), ["serve", "--ui", uiFolder, ...args.filter((arg) => arg !== "--browser")]);
+if (windowed) {
+  buildWindow(profile);
+  handOver(program(profile, "hadal-desktop"), []);
+} else {
+  handOver(program(profile, "hadal"), ["serve", "--ui", uiFolder, ...args.filter((arg) => arg !== "--browser")]);
+}
