@@ -43,6 +43,8 @@ function applyTheme(): void {
     },
   });
   monaco.editor.setTheme(theme);
+  // A new theme strips the colours until the browser is idle, which may be long. Restoring a view colours it at once.
+  for (const editor of monaco.editor.getEditors()) editor.restoreViewState(editor.saveViewState());
 }
 
 applyTheme();
