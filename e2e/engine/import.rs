@@ -53,6 +53,10 @@ fn append_and_replace_keep_the_policy_and_its_facts() {
     assert_says(world.change("local", "t", "id\n3\n", Append), "has no column zip");
     assert_says(world.change("local", "t", "id,zip,more\n3,1,1\n", Append), "has a column more");
     assert_says(world.change("local", "t", "id,zip\n3.5,1\n", Append), "line 2, column id");
+    assert_says(
+        world.change("local", "t", "id,zip\n3,1\n04,1\n", Append),
+        "line 3 of the new file would lose its leading zero",
+    );
     assert_says(world.change("local", "t", "id,zip\n3,1\n", Create), "already a table t");
     assert_says(world.change("local", "absent", "id\n3\n", Append), "no table absent");
     assert_says(
@@ -132,4 +136,34 @@ fn a_full_disk_at_the_site_is_named_and_changes_nothing() {
     );
     assert_eq!(world.answer("SELECT COUNT(*) FROM t").unwrap(), "1");
     assert_eq!(files_in(&worker.data), stored);
+}
+
+#[test]
+fn what_may_not_have_been_meant_is_pointed_out() {
+    let world = World::new();
+    let worker = world.site("remote", &[]);
+    let notes = world.load("remote", "t", "a,b,c\n1,,1\n2,,1O\n", "[tables.tt]").unwrap().notes;
+    assert_eq!(
+        notes,
+        [
+            "The policy file has no section for t. It describes tt.",
+            "Column b has no values, so it is text.",
+            "Column c is text, because of line 3."
+        ]
+    );
+    let replace = |policy| {
+        world.import("remote", vec![world.request("t", "a\n1\n", policy, Replace)]).unwrap().remove(0).warnings
+    };
+    replace("[tables.t]\nprimary_key = [\"a\"]\ncolumns.a.range = [0, 1]");
+    assert_eq!(
+        replace(LOW),
+        [
+            "Column a was high, and is now low.",
+            "The table no longer has a primary key.",
+            "Column a no longer has its range."
+        ]
+    );
+    drop(worker);
+    assert!(wait(world.engine.drop_table("t".into())).unwrap().unwrap().contains("keeps the encrypted segments"));
+    assert!(wait(world.engine.remove_site("remote".into())).unwrap().unwrap().contains("still holds"));
 }

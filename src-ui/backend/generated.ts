@@ -191,12 +191,14 @@ export type Commands = {
   lock: { args: Record<string, never>, reply: null },
   sites: { args: Record<string, never>, reply: Array<SiteInfo> },
   addSite: { args: { name: string, urls: Array<string>, policy: SitePolicy, replace: boolean, }, reply: SiteInfo },
-  removeSite: { args: { name: string, }, reply: null },
+  /** Replies with a warning if the site still holds segments. */
+  removeSite: { args: { name: string, }, reply: string | null },
   /** Attests the site now. A refusal is recorded in the reply. */
   verifySite: { args: { name: string, }, reply: SiteInfo },
   tables: { args: Record<string, never>, reply: Array<TableInfo> },
   serverView: { args: { table: string, }, reply: ServerView },
-  dropTable: { args: { table: string, }, reply: null },
+  /** Replies with a warning if the site could not be told. */
+  dropTable: { args: { table: string, }, reply: string | null },
   /** For a browser, which has no paths. The file is kept sealed until it is discarded. */
   beginUpload: { args: { fileName: string, }, reply: string },
   /** Carries the file's next bytes. */

@@ -133,6 +133,10 @@ impl CheckedPlan {
                 stage.inputs.iter().any(|input| matches!(input, Input::Table { id, .. } if *id == table.id))
             });
             let keys = read.clone().filter(|_| model.needs_keys());
+            let caveats = [
+                (trust == Trust::Simulated && model.needs_keys()).then_some("With these keys, every column of these segments, now and later."),
+                (self.models.iter().flatten().count() > 1).then_some("Whether its part is fetched, when, and how far, which can depend on the rows from the other parts."),
+            ];
             let mut columns = Vec::new();
             for (column, leaks) in &self.leaks[number] {
                 let Some(policy) = self.column(column) else { continue };
@@ -153,7 +157,13 @@ impl CheckedPlan {
                 headline: trust.headline().to_owned(),
                 steps: steps.collect(),
                 keys: keys.map(|table| KeyRelease { table: table.name.clone(), segments: table.segments }).collect(),
-                learns: model.always().iter().map(|sentence| (*sentence).to_owned()).collect(),
+                learns: model
+                    .always()
+                    .iter()
+                    .copied()
+                    .chain(caveats.into_iter().flatten())
+                    .map(str::to_owned)
+                    .collect(),
                 columns,
             });
         }

@@ -31,13 +31,26 @@ pub enum Arithmetic {
     DivideWhole,
     /// An average, from its exact sum and its count.
     Mean,
+    /// A float to some number of places, with ties as its decimal spelling has them.
+    Round,
+    /// A subquery's first value, given its number of rows, which must not pass one.
+    Only,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Function(Arithmetic, Signature);
 
 impl Arithmetic {
-    pub const ALL: [Self; 6] = [Self::Add, Self::Subtract, Self::Multiply, Self::Divide, Self::DivideWhole, Self::Mean];
+    pub const ALL: [Self; 8] = [
+        Self::Add,
+        Self::Subtract,
+        Self::Multiply,
+        Self::Divide,
+        Self::DivideWhole,
+        Self::Mean,
+        Self::Round,
+        Self::Only,
+    ];
 
     pub fn udf(self) -> Arc<ScalarUDF> {
         Arc::new(Function(self, Signature::user_defined(Volatility::Immutable)).into())
@@ -51,6 +64,8 @@ impl Arithmetic {
             Self::Divide => "hadal_divide",
             Self::DivideWhole => "hadal_divide_whole",
             Self::Mean => "hadal_mean",
+            Self::Round => "hadal_round",
+            Self::Only => "hadal_only",
         }
     }
 
@@ -59,7 +74,7 @@ impl Arithmetic {
             Self::Add => Operator::Plus,
             Self::Subtract => Operator::Minus,
             Self::Multiply => Operator::Multiply,
-            Self::Divide | Self::DivideWhole | Self::Mean => Operator::Divide,
+            _ => Operator::Divide,
         }
     }
 
@@ -82,7 +97,7 @@ impl ScalarUDFImpl for Function {
         let [left, right] = take_function_args(self.name(), types)?;
         let (left, right) = match self.0 {
             Arithmetic::DivideWhole => (WIDE_INTEGER, WIDE_INTEGER),
-            Arithmetic::Mean => (left.clone(), DataType::Int64),
+            Arithmetic::Mean | Arithmetic::Round | Arithmetic::Only => (left.clone(), DataType::Int64),
             _ if left.is_integer() && right.is_integer() => (DataType::Int64, DataType::Int64),
             _ if self.0.is_quotient(left, right) => (left.clone(), right.clone()),
             _ if left.is_floating() || right.is_floating() => (DataType::Float64, DataType::Float64),
@@ -104,6 +119,7 @@ impl ScalarUDFImpl for Function {
             Arithmetic::DivideWhole => Ok(WIDE_INTEGER),
             Arithmetic::Mean if matches!(left, DataType::Duration(_)) => Ok(left.clone()),
             Arithmetic::Mean => Ok(DataType::Float64),
+            Arithmetic::Round | Arithmetic::Only => Ok(left.clone()),
             _ if self.0.is_quotient(left, right) => Ok(DataType::Float64),
             _ => BinaryTypeCoercer::new(left, &self.0.operator(), right).get_result_type(),
         }
@@ -114,7 +130,7 @@ impl ScalarUDFImpl for Function {
         let [left, right] = take_function_args(self.name(), args)?;
         let types = (context.get_data_type(&left)?, context.get_data_type(&right)?);
         let is_ours = match self.0 {
-            Arithmetic::DivideWhole | Arithmetic::Mean => true,
+            Arithmetic::DivideWhole | Arithmetic::Mean | Arithmetic::Round | Arithmetic::Only => true,
             Arithmetic::Divide => self.0.is_quotient(&types.0, &types.1),
             _ => types.0.is_integer(),
         };
@@ -135,6 +151,11 @@ impl ScalarUDFImpl for Function {
             Arithmetic::Divide => numeric::div(&left, &right),
             Arithmetic::DivideWhole => divide_whole(&left, &right),
             Arithmetic::Mean => mean(&left, &right),
+            Arithmetic::Round => round(&left, &right),
+            Arithmetic::Only if right.as_primitive::<Int64Type>().iter().any(|rows| rows > Some(1)) => {
+                Err(ArrowError::ComputeError("a subquery that is used as a value gave more than one row".into()))
+            }
+            Arithmetic::Only => Ok(left),
         };
         Ok(result?.into())
     }
@@ -178,4 +199,19 @@ fn mean(sum: &dyn Array, count: &dyn Array) -> Result<ArrayRef, ArrowError> {
         DataType::Duration(_) => cast(&numeric::div(&cast(sum, &DataType::Int64)?, &count)?, sum.data_type()),
         _ => quotient(sum, &count),
     }
+}
+
+fn round(values: &dyn Array, places: &dyn Array) -> Result<ArrayRef, ArrowError> {
+    let round = |value: f64, places: i64| {
+        let unit = 10f64.powi(places.unsigned_abs().min(300) as i32);
+        let scaled = if places < 0 { value / unit } else { value * unit };
+        if !scaled.is_finite() {
+            return Ok(value);
+        }
+        // Two roundings may have left a tie that much short. In a large number so small a step is a real digit.
+        let whole = (if scaled.abs() < 1e14 { scaled * (1.0 + 2.0 * f64::EPSILON) } else { scaled }).round();
+        Ok(if places < 0 { whole * unit } else { whole / unit })
+    };
+    let (values, places) = (values.as_primitive::<Float64Type>(), places.as_primitive::<Int64Type>());
+    Ok(Arc::new(try_binary::<_, _, _, Float64Type>(values, places, round)?))
 }

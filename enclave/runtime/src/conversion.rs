@@ -3,10 +3,13 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{Array, AsArray};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray};
 use datafusion::arrow::compute::{CastOptions, cast_with_options};
-use datafusion::arrow::datatypes::{DataType, Decimal128Type, Decimal256Type, FieldRef, Int64Type};
+use datafusion::arrow::datatypes::{
+    DataType, Decimal128Type, Decimal256Type, FieldRef, Int64Type, IntervalMonthDayNanoType, IntervalUnit, TimeUnit,
+};
 use datafusion::arrow::error::ArrowError;
+use datafusion::common::plan_err;
 use datafusion::common::utils::take_function_args;
 use datafusion::error::Result;
 use datafusion::logical_expr::simplify::{ExprSimplifyResult, SimplifyContext};
@@ -38,14 +41,24 @@ pub enum Conversion {
     Negatable,
     /// An argument of a statistic whose result lies between its inputs.
     Float,
+    /// A length of time in nanoseconds, with a month as 30 days, so that it can be compared.
+    Elapsed,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Function(Conversion, Signature);
 
 impl Conversion {
-    pub const ALL: [Self; 7] =
-        [Self::Term, Self::Total, Self::WideTerm, Self::WideTotal, Self::Wide, Self::Negatable, Self::Float];
+    pub const ALL: [Self; 8] = [
+        Self::Term,
+        Self::Total,
+        Self::WideTerm,
+        Self::WideTotal,
+        Self::Wide,
+        Self::Negatable,
+        Self::Float,
+        Self::Elapsed,
+    ];
 
     pub fn udf(self) -> Arc<ScalarUDF> {
         Arc::new(Function(self, Signature::any(1, Volatility::Immutable)).into())
@@ -60,6 +73,7 @@ impl Conversion {
             Self::Wide => "hadal_wide",
             Self::Negatable => "hadal_negatable",
             Self::Float => "hadal_float",
+            Self::Elapsed => "hadal_elapsed",
         }
     }
 
@@ -83,6 +97,7 @@ impl Conversion {
             (Self::WideTotal, Decimal256(_, 0)) => Some(WIDE_INTEGER),
             (Self::Wide, _) if from.is_integer() => Some(WIDE_INTEGER),
             (Self::Wide, &Decimal128(digits, scale)) if *from != WIDE_INTEGER => Some(Decimal256(digits, scale)),
+            (Self::Elapsed, _) => Some(WIDE_INTEGER),
             (Self::Negatable, _) if from.is_integer() => Some(Int64),
             (Self::Float, _) if from.is_integer() || from.is_decimal() => Some(Float64),
             _ => None,
@@ -101,6 +116,14 @@ impl ScalarUDFImpl for Function {
 
     fn return_type(&self, types: &[DataType]) -> Result<DataType> {
         let [from] = take_function_args(self.name(), types)?;
+        if matches!(self.0, Conversion::Term | Conversion::WideTerm)
+            && !(from.is_numeric() || from.is_null() || matches!(from, DataType::Duration(_) | DataType::Interval(_)))
+        {
+            return plan_err!(
+                "SUM and AVG take numbers, and this is {}. Cast it, or correct the column's type",
+                hadal_plan::ColumnType::nearest(from).map_or_else(|| from.to_string(), String::from)
+            );
+        }
         Ok(self.0.target(from).unwrap_or_else(|| from.clone()))
     }
 
@@ -124,6 +147,7 @@ impl ScalarUDFImpl for Function {
         let overflow = || ArrowError::ArithmeticOverflow(format!("a value does not fit {to}"));
         let from = value.into_array(args.number_rows)?;
         let converted = match (from.data_type(), &to) {
+            _ if self.0 == Conversion::Elapsed => elapsed(&from)?,
             // The hot cases, which need no arithmetic.
             (DataType::Int64, DataType::Decimal128(..)) => Arc::new(
                 from.as_primitive::<Int64Type>().unary::<_, Decimal128Type>(i128::from).with_data_type(to.clone()),
@@ -150,4 +174,26 @@ impl ScalarUDFImpl for Function {
         };
         if fits { Ok(converted.into()) } else { Err(overflow().into()) }
     }
+}
+
+fn elapsed(lengths: &dyn Array) -> Result<ArrayRef, ArrowError> {
+    const DAY: i128 = 86_400_000_000_000;
+    let exactly = |to: DataType| cast_with_options(lengths, &to, &CastOptions { safe: false, ..Default::default() });
+    let nanos = match lengths.data_type() {
+        DataType::Duration(unit) => {
+            let step = match unit {
+                TimeUnit::Second => 1_000_000_000,
+                TimeUnit::Millisecond => 1_000_000,
+                TimeUnit::Microsecond => 1_000,
+                TimeUnit::Nanosecond => 1,
+            };
+            exactly(DataType::Int64)?
+                .as_primitive::<Int64Type>()
+                .unary::<_, Decimal128Type>(|count| i128::from(count) * step)
+        }
+        _ => exactly(DataType::Interval(IntervalUnit::MonthDayNano))?.as_primitive::<IntervalMonthDayNanoType>().unary(
+            |length| (i128::from(length.months) * 30 + i128::from(length.days)) * DAY + i128::from(length.nanoseconds),
+        ),
+    };
+    Ok(Arc::new(nanos.with_data_type(WIDE_INTEGER)))
 }

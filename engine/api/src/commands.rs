@@ -81,13 +81,15 @@ commands! {
 
     "sites" => sites() -> [Vec<SiteInfo>];
     "addSite" => add_site(name: String, urls: Vec<String>, policy: SitePolicy, replace: bool) -> [SiteInfo];
-    "removeSite" => remove_site(name: String) -> [()];
+    /// Replies with a warning if the site still holds segments.
+    "removeSite" => remove_site(name: String) -> [Option<String>];
     /// Attests the site now. A refusal is recorded in the reply.
     "verifySite" => verify_site(name: String) -> [SiteInfo];
 
     "tables" => tables() -> [Vec<TableInfo>];
     "serverView" => server_view(table: String) -> [ServerView];
-    "dropTable" => drop_table(table: String) -> [()];
+    /// Replies with a warning if the site could not be told.
+    "dropTable" => drop_table(table: String) -> [Option<String>];
 
     /// For a browser, which has no paths. The file is kept sealed until it is discarded.
     "beginUpload" => begin_upload(file_name: String) -> [String];

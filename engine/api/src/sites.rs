@@ -93,7 +93,7 @@ impl Engine {
         info(client, site)
     }
 
-    pub async fn remove_site(&self, name: String) -> Result<(), Failure> {
+    pub async fn remove_site(&self, name: String) -> Result<Option<String>, Failure> {
         let client = &self.session()?.client;
         let _no_import =
             client.try_change()?.ok_or_else(|| refusal("an import is running. Remove the site when it has ended"))?;
@@ -104,12 +104,18 @@ impl Engine {
         if !site.tables.is_empty() {
             return Err(refusal(format!("site {} holds {}. Drop its tables first", site.name, site.tables.join(", "))));
         }
-        Ok(client.workspace().write(|catalog| {
-            for errand in catalog.all::<Errand>()?.iter().filter(|errand| errand.site == site.name) {
-                catalog.remove::<Errand>(&errand.name())?;
-            }
-            catalog.remove::<SiteRecord>(&site.name)
-        })?)
+        let has_leftovers = client.workspace().write(|catalog| {
+            let errands: Vec<_> =
+                catalog.all::<Errand>()?.into_iter().filter(|errand| errand.site == site.name).collect();
+            errands.iter().try_for_each(|errand| catalog.remove::<Errand>(&errand.name()))?;
+            catalog.remove::<SiteRecord>(&site.name).map(|()| !errands.is_empty())
+        })?;
+        Ok(has_leftovers.then(|| {
+            format!(
+                "Site {} still holds the encrypted segments of dropped tables. Ask its administrator to delete them.",
+                site.name
+            )
+        }))
     }
 
     pub async fn verify_site(&self, name: String) -> Result<SiteInfo, Failure> {

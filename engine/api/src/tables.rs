@@ -105,12 +105,16 @@ impl Engine {
     }
 
     /// The table's key goes at once. A site that cannot be reached deletes the segments at the next connection.
-    pub async fn drop_table(&self, table: String) -> Result<(), Failure> {
+    pub async fn drop_table(&self, table: String) -> Result<Option<String>, Failure> {
         let change = self.session()?.client.try_change()?;
         let mut change =
             change.ok_or_else(|| Failure::other("an import is running. Drop the table when it has ended"))?;
         change.drop_table(change.existing(&table).cloned().ok_or_else(|| unknown(&table))?);
-        change.commit().await?;
-        Ok(())
+        let untold = change.commit().await?.pop();
+        Ok(untold.map(|reason| {
+            format!(
+                "The table is dropped, but its site keeps the encrypted segments until the next connection ({reason})."
+            )
+        }))
     }
 }

@@ -14,10 +14,18 @@ pub(crate) fn rows(batches: &[RecordBatch]) -> Result<Rows> {
     batches.iter().flat_map(|batch| (0..batch.num_rows()).map(move |row| (batch, row))).map(row).collect()
 }
 
-/// The specification's own answer at scale 1, which is rounded to cents.
-pub(crate) fn published(query: i32) -> Rows {
+/// Whether the rows are the specification's own at scale 1, as `tpchgen` has them, which is to the cent.
+pub(crate) fn is_published(query: i32, rows: &Rows) -> bool {
     let lines = tpchgen::q_and_a::answers_sf1::answer(query).unwrap_or_default().trim().lines().skip(1);
-    lines.map(|line| line.split('|').map(|cell| cell.trim().to_owned()).collect()).collect()
+    let published: Rows = lines.map(|line| line.split('|').map(|cell| cell.trim().to_owned()).collect()).collect();
+    let after_key = |rows: &Rows| rows.iter().map(|row| row[1..].to_vec()).collect();
+    match query {
+        // That copy has lost the last two digits of each key.
+        11 => agree(&after_key(rows), &after_key(&published), 0.0101),
+        // The specification's figure is 3 cents from the exact one.
+        17 => agree(rows, &published, 0.05),
+        _ => agree(rows, &published, 0.0101),
+    }
 }
 
 /// Rows that tie may come in either order, so both sides are sorted.

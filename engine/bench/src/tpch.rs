@@ -13,7 +13,6 @@ use crate::{Result, Settings, baseline, data, loaded, queries};
 
 /// Plain DataFusion cuts a quotient of decimals short.
 const BASELINE_TOLERANCE: f64 = 1e-4;
-const PUBLISHED_TOLERANCE: f64 = 0.0101;
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let files =
@@ -35,8 +34,7 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
             for (engine, best) in [&low, &high].into_iter().zip(&mut best[1..]) {
                 let (seconds, rows) = timed(engine, &sql).await?;
                 *best = best.min(seconds);
-                let is_published =
-                    settings.scale != 1.0 || answers::agree(&rows, &answers::published(number), PUBLISHED_TOLERANCE);
+                let is_published = settings.scale != 1.0 || answers::is_published(number, &rows);
                 if !is_published || !answers::agree(&rows, &answers::rows(&expected)?, BASELINE_TOLERANCE) {
                     return Err(format!(
                         "query {number} differs from {}",

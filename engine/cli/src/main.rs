@@ -57,7 +57,7 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::Tables(arguments) => tables::list(&*workspace::unlocked().await?, arguments).await,
         Command::ServerView { table } => tables::server_view(&*workspace::unlocked().await?, table).await,
         Command::Policy { tables } => tables::policy(&*workspace::unlocked().await?, &tables).await,
-        Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await,
+        Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await.map(report::warn),
         Command::History { format } => query::history(&*workspace::unlocked().await?, format).await,
         Command::Serve(arguments) => serve::run(arguments).await,
         Command::Demo => demo::run().await,

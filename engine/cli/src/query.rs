@@ -104,7 +104,7 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
         print(format!("Site {}, protection {}\n{}", site.site, site.protection, site.headline))?;
         list("What runs there", &site.steps)?;
         let keys = site.keys.iter().map(|keys| {
-            format!("{}: the keys of its {} current segment(s), for this query only", keys.table, keys.segments)
+            format!("{}: the keys of its {} current segment(s), which open every column", keys.table, keys.segments)
         });
         list("Which keys go", &keys.collect::<Vec<_>>())?;
         list("What the site learns", &site.learns)?;

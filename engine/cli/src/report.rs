@@ -21,6 +21,10 @@ pub fn print(text: impl Display) -> Result<(), Failure> {
     written(writeln!(io::stdout(), "{text}"))
 }
 
+pub fn warn(warning: Option<String>) {
+    warning.iter().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
     print(serde_json::to_string_pretty(value).map_err(Failure::other)?)
 }

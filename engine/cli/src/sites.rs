@@ -1,7 +1,7 @@
 use hadal_api::{Engine, Failure, FailureKind, SitePolicy};
 
 use crate::arguments::{ReportFormat, SiteCommand};
-use crate::report::{print, print_columns, print_json};
+use crate::report::{print, print_columns, print_json, warn};
 
 pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
     match command {
@@ -35,6 +35,6 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
             ];
             print_columns(claims.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])))
         }
-        SiteCommand::Remove { name } => engine.remove_site(name).await,
+        SiteCommand::Remove { name } => engine.remove_site(name).await.map(warn),
     }
 }

@@ -2,7 +2,9 @@
 
 use hadal_plan::ColumnType;
 
+use crate::Place;
 use crate::cell::{self, Instant, Plain};
+use crate::columns::filled;
 
 /// Decimals of up to this many digits are stored in 64 bits.
 const SHORT_DIGITS: usize = 18;
@@ -31,15 +33,37 @@ pub(crate) struct Evidence {
     zoned: bool,
     needs_nanos: bool,
     beyond_nanos: bool,
+    /// The first cell that is no number, date or the like.
+    pub(crate) first_text: Option<FirstText>,
+}
+
+#[derive(Clone, Copy)]
+pub struct FirstText {
+    pub place: Place,
+    /// It is a number but for a leading zero or plus sign.
+    pub is_code: bool,
+    /// Cells of another type came before it.
+    pub is_late: bool,
 }
 
 impl Evidence {
-    pub(crate) fn is_text(&self) -> bool {
-        self.kinds & TEXT != 0
+    /// Stops at the first text, after which nothing can change the type.
+    pub(crate) fn of<'a>(cells: impl Iterator<Item = Option<&'a str>>, lines: &[u64]) -> Self {
+        let mut evidence = Self::default();
+        for (text, line) in cells.zip(lines).filter_map(|(cell, line)| Some((filled(cell)?, line))) {
+            evidence.observe(text);
+            if evidence.kinds & TEXT != 0 {
+                let is_code = Plain::parse(text.as_bytes()).is_some();
+                evidence.first_text =
+                    Some(FirstText { place: Place::Line(*line), is_code, is_late: evidence.kinds != TEXT });
+                break;
+            }
+        }
+        evidence
     }
 
     #[inline]
-    pub(crate) fn observe(&mut self, text: &str) {
+    fn observe(&mut self, text: &str) {
         let bytes = text.as_bytes();
         self.kinds |= if let Some(number) = Plain::parse(bytes) {
             self.observe_number(text, number)
@@ -79,6 +103,8 @@ impl Evidence {
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
+        let theirs = other.first_text.map(|first| FirstText { is_late: first.is_late || self.kinds != 0, ..first });
+        self.first_text = self.first_text.or(theirs);
         self.kinds |= other.kinds;
         self.whole_digits = self.whole_digits.max(other.whole_digits);
         self.scale = self.scale.max(other.scale);

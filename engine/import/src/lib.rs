@@ -16,6 +16,7 @@ mod suggest;
 mod survey;
 
 pub use error::{ImportError, Place};
+pub use evidence::FirstText;
 pub use facts::validate;
 pub use policy_file::{NamedPolicy, PolicyFile, write_policy};
 pub use source::{Progress, Source};

@@ -118,9 +118,9 @@ pub(crate) fn read(
 /// The inner error is the first row whose value the type cannot hold.
 fn convert(column: &ArrayRef, to: ColumnType) -> Result<Result<ArrayRef, usize>, ArrowError> {
     let exactly = CastOptions { safe: false, ..Default::default() };
-    if ColumnType::nearest(column.data_type()) == Some(to)
-        || (column.data_type() == &DataType::Binary && to == ColumnType::Text)
-    {
+    // A short float goes by its spelling: 37.2 widened bit for bit is 37.200001.
+    let is_same = ColumnType::nearest(column.data_type()) == Some(to) && column.data_type() != &DataType::Float32;
+    if is_same || (column.data_type() == &DataType::Binary && to == ColumnType::Text) {
         return cast_with_options(column, &to.arrow(), &exactly).map(Ok);
     }
     // Arrow's casts round and truncate. Going through text holds every conversion to the rules for a CSV cell.

@@ -62,6 +62,14 @@ impl PolicyFile {
         self.tables.iter().find(|(name, _)| same_name(name, table)).map(|(_, entry)| entry)
     }
 
+    pub fn describes(&self, table: &str) -> bool {
+        self.entry(table).is_some()
+    }
+
+    pub fn tables(&self) -> Vec<&str> {
+        self.tables.keys().map(String::as_str).collect()
+    }
+
     /// Whether the file says anything that bears on this table.
     pub fn covers(&self, table: &str) -> bool {
         self.default_sensitivity.is_some() || self.entry(table).is_some()

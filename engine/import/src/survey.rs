@@ -7,6 +7,7 @@ use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy, find_name};
 
+use crate::evidence::FirstText;
 use crate::facts::Facts;
 use crate::{ImportError, Place, Progress, Source, csv, parquet_file};
 
@@ -35,6 +36,8 @@ pub struct Survey {
     pub policy: TablePolicy,
     /// The columns that have no value at all, and so no evidence for their type.
     pub empty: Vec<bool>,
+    /// What made each column text, where its cells decided that.
+    pub first_text: Vec<Option<FirstText>>,
     pub rows: u64,
     /// The first rows.
     pub sample: Vec<Vec<Option<String>>>,
@@ -85,7 +88,32 @@ impl Survey {
         };
         let policy =
             TablePolicy { columns: names.into_iter().zip(&types).map(column).collect(), primary_key: Vec::new() };
-        Self { policy, empty: types.iter().map(Option::is_none).collect(), rows, sample, notes, format }
+        Self {
+            policy,
+            empty: types.iter().map(Option::is_none).collect(),
+            first_text: vec![None; types.len()],
+            rows,
+            sample,
+            notes,
+            format,
+        }
+    }
+
+    /// Says why a column is text, where that may not be what was meant.
+    pub fn doubts(&self, policy: &TablePolicy) -> Vec<String> {
+        let doubt = |((found, is_empty), first): ((&ColumnPolicy, &bool), &Option<FirstText>)| {
+            policy
+                .position(&found.name)
+                .filter(|position| policy.columns[*position].column_type == ColumnType::Text)?;
+            match first {
+                _ if *is_empty && self.rows > 0 => Some(format!("Column {} has no values, so it is text.", found.name)),
+                Some(first) if first.is_late && !first.is_code => {
+                    Some(format!("Column {} is text, because of {}.", found.name, first.place))
+                }
+                _ => None,
+            }
+        };
+        self.policy.columns.iter().zip(&self.empty).zip(&self.first_text).filter_map(doubt).collect()
     }
 
     /// Where each of a policy's columns is in the file. They are matched by name, and none may be left over.

@@ -67,7 +67,7 @@ impl Planner<'_> {
             let types = unbound.ok().and_then(|plan| plan.get_parameter_types().ok()).unwrap_or_else(HashMap::new);
             parameters::bind(&mut query, values, &types)?;
         }
-        rules::rewrite_syntax(&mut query, width);
+        rules::rewrite_syntax(&mut query, width)?;
         let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
         let plan = state.optimize(&plan)?;
         refuse_unplannable_subqueries(&plan)?;
@@ -108,9 +108,7 @@ fn refuse_unplannable_subqueries(plan: &LogicalPlan) -> Result<(), SqlError> {
         is_left |= matches!(node, LogicalPlan::Subquery(subquery) if !subquery.outer_ref_columns.is_empty());
         Ok(TreeNodeRecursion::Continue)
     })?;
-    let message =
-        "this correlated subquery cannot be run. Make it an aggregate that is correlated by =, or write it as a join";
-    if is_left { Err(SqlError::Invalid { message: message.into(), span: None }) } else { Ok(()) }
+    if is_left { Err(SqlError::Invalid { message: rules::UNPLANNABLE.into(), span: None }) } else { Ok(()) }
 }
 
 fn planning_state(tables: &[&TableFacts], names: &Names, width: Width) -> Result<SessionState, SqlError> {

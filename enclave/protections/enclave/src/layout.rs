@@ -23,6 +23,8 @@ const MAX_WIDTH: usize = 256;
 /// Follows a padded value, before the zeros. A NULL is zeros alone.
 const END: u8 = 1;
 
+type Kernel = fn(&[ArrayRef]) -> Result<ArrayRef>;
+
 #[derive(Clone, Copy, Debug)]
 enum Form {
     /// As Parquet would have it.
@@ -110,7 +112,7 @@ impl Layout {
         let column =
             |field: &&Field| Ok(Arc::new(Column::new_with_schema(field.name(), rows)?) as Arc<dyn PhysicalExpr>);
         let mut sources = fields.iter().map(column).collect::<Result<Vec<_>>>()?;
-        let (name, kernel): (_, fn(&[ArrayRef]) -> Result<ArrayRef>) = match self.forms[position] {
+        let (name, kernel): (_, Kernel) = match self.forms[position] {
             Form::Plain => return Ok(sources.remove(0)),
             Form::Padded => ("hadal_unpad", |stored| unpad(&stored[0])),
             Form::Flagged(_) => ("hadal_unflag", |stored| Ok(nullif(&stored[0], &not(stored[1].as_boolean())?)?)),

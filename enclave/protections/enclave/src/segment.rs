@@ -3,13 +3,13 @@
 use bytes::Bytes;
 use hadal_crypto::SegmentKey;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::{GetOptions, GetRange, ObjectStore, ObjectStoreExt};
 use parquet::encryption::decrypt::FileDecryptionProperties;
 use parquet::file::FOOTER_SIZE;
 use parquet::file::metadata::{FooterTail, PageIndexPolicy, ParquetMetaData, ParquetMetaDataReader};
 
 /// Most footers fit in one read of this size.
-const USUAL_FOOTER_BYTES: u64 = 64 << 10;
+const USUAL_FOOTER_BYTES: u64 = 16 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SegmentError {
@@ -66,12 +66,12 @@ pub(crate) async fn fetch_footer(
     key: &SegmentKey,
     context: Vec<u8>,
 ) -> Result<ParquetMetaData, SegmentError> {
-    let stored = store.head(path).await?.size;
-    let last = |length: u64| store.get_range(path, stored.saturating_sub(length)..stored);
-    let mut tail = if stored == 0 { Bytes::new() } else { last(USUAL_FOOTER_BYTES).await? };
+    let suffix = GetOptions { range: Some(GetRange::Suffix(USUAL_FOOTER_BYTES)), ..Default::default() };
+    let found = store.get_opts(path, suffix).await?;
+    let (stored, mut tail) = (found.meta.size, found.bytes().await?);
     let needed = footer_tail(&tail)?.metadata_length() + FOOTER_SIZE;
     if needed > tail.len() && stored == size {
-        tail = last(needed as u64).await?;
+        tail = store.get_range(path, stored.saturating_sub(needed as u64)..stored).await?;
     }
     let footer = open_footer(&tail, stored, key, context)?;
     if stored == size { Ok(footer) } else { Err(SegmentError::Inauthentic) }

@@ -40,13 +40,12 @@ fn record<'a>(cells: impl Iterator<Item = (Option<&'a str>, bool)>, output: Outp
             && (text.starts_with(['\t', '\r', '\n'])
                 || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']));
         // Quoted wherever an import would otherwise read something else, or a spreadsheet might split the cell.
-        let is_plain = !matches!(text, "" | "NULL")
-            && text.trim_ascii() == text
-            && !text.contains([',', '"', '\r', '\n'])
-            && !(defused && text.contains([';', '\t']));
-        match is_plain && !is_formula {
-            true => output.write_all(text.as_bytes())?,
-            false => write!(output, "\"{}{}\"", if is_formula { "'" } else { "" }, text.replace('"', "\"\""))?,
+        let is_special = matches!(text, "" | "NULL") || text.trim_ascii() != text;
+        if is_formula || is_special || text.contains([',', '"', '\r', '\n']) || (defused && text.contains([';', '\t']))
+        {
+            write!(output, "\"{}{}\"", if is_formula { "'" } else { "" }, text.replace('"', "\"\""))?;
+        } else {
+            output.write_all(text.as_bytes())?;
         }
     }
     output.write_all(b"\r\n")

@@ -225,6 +225,9 @@ impl Import {
         let survey = Arc::new(blocking(move || hadal_import::survey(&surveyed, &job.bytes)).await?);
         let mut notes = survey.notes.clone();
         let policy = policy::settle(&request, stored.map(|stored| &stored.policy), &survey, &mut notes)?;
+        if request.mode != ImportMode::Append {
+            notes.extend(survey.doubts(&policy));
+        }
         survey.positions(&source, &policy)?;
         hadal_import::validate(&policy)?;
         let warnings = policy::warnings(&policy, &survey, stored.map(|stored| &stored.policy));

@@ -12,6 +12,16 @@ pub(super) fn settle(
     notes: &mut Vec<String>,
 ) -> Result<TablePolicy, Failure> {
     let file = request.policy_file.as_ref().map(|file| PolicyFile::parse(&file.name, &file.text)).transpose()?;
+    if let Some(file) = file.as_ref().filter(|file| !file.describes(&request.table) && !file.tables().is_empty()) {
+        notes.push(format!(
+            "The policy file has no section for {}. It describes {}.",
+            request.table,
+            file.tables().join(", ")
+        ));
+    }
+    if let (Some(stored), ImportMode::Append) = (stored, request.mode) {
+        refuse_codes(request, stored, survey, file.as_ref())?;
+    }
     let base = match stored {
         Some(stored) if request.mode == ImportMode::Append => stored.clone(),
         Some(stored) if request.policy.is_none() => carried_over(stored, survey, notes),
@@ -31,6 +41,31 @@ pub(super) fn settle(
         )));
     }
     Ok(policy)
+}
+
+/// A code such as 007 would lose its zeros in a column of numbers, unless the policy file asks for just that.
+fn refuse_codes(
+    request: &TableImport,
+    stored: &TablePolicy,
+    survey: &Survey,
+    file: Option<&PolicyFile>,
+) -> Result<(), Failure> {
+    let declared = file
+        .and_then(|file| file.policy_for(&request.table, &survey.policy).ok())
+        .unwrap_or_else(|| survey.policy.clone());
+    for (column, first) in declared.columns.iter().zip(&survey.first_text) {
+        let is_number =
+            stored.position(&column.name).is_some_and(|at| stored.columns[at].column_type.arrow().is_numeric());
+        if let Some(first) = first.filter(|first| first.is_code && is_number && column.column_type == ColumnType::Text)
+        {
+            return Err(Failure::policy(format!(
+                "column {} of table {} holds numbers, and the value on {} of the new file would lose its leading zero or plus sign. \
+                 Replace the table with that column as text, or declare its numeric type in a policy file",
+                column.name, request.table, first.place
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// The stored policy, for the columns of the file that replaces the table.
@@ -78,5 +113,29 @@ pub(super) fn warnings(policy: &TablePolicy, survey: &Survey, stored: Option<&Ta
         };
         lowered.or_else(|| (marked < suggestion.sensitivity).then(below))
     };
-    suggest_sensitivities(survey).into_iter().filter_map(warn).collect()
+    suggest_sensitivities(survey)
+        .into_iter()
+        .filter_map(warn)
+        .chain(stored.into_iter().flat_map(|stored| dropped(stored, policy)))
+        .collect()
+}
+
+/// The keys and facts that a replace gives up.
+fn dropped(old: &TablePolicy, new: &TablePolicy) -> Vec<String> {
+    let mut lost = Vec::from_iter(
+        (!old.primary_key.is_empty() && new.primary_key.is_empty())
+            .then(|| "The table no longer has a primary key.".to_owned()),
+    );
+    let facts = |column: &ColumnPolicy| {
+        [
+            ("reference", column.references.is_some()),
+            ("range", column.range.is_some()),
+            ("list of values", column.values.is_some()),
+        ]
+    };
+    for (was, now) in old.columns.iter().filter_map(|was| Some((was, &new.columns[new.position(&was.name)?]))) {
+        let gone = facts(was).into_iter().zip(facts(now)).filter(|(was, now)| was.1 && !now.1);
+        lost.extend(gone.map(|((fact, _), _)| format!("Column {} no longer has its {fact}.", now.name)));
+    }
+    lost
 }

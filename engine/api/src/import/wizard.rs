@@ -77,7 +77,7 @@ impl Engine {
                         policy,
                         suggestions,
                         sample: survey.sample.iter().take(PREVIEW_ROWS).cloned().collect(),
-                        notes: survey.notes.clone(),
+                        notes: [survey.notes.clone(), survey.doubts(&survey.policy)].concat(),
                     }
                 },
             );

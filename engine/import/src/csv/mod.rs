@@ -11,7 +11,7 @@ use hadal_plan::TablePolicy;
 use self::chunks::Chunks;
 pub(crate) use self::header::Header;
 use self::records::Records;
-use crate::columns::{filled, misfit, typed};
+use crate::columns::{misfit, typed};
 use crate::evidence::Evidence;
 use crate::parallel::in_order;
 use crate::survey::{Format, SAMPLE_ROWS};
@@ -24,15 +24,8 @@ pub(crate) fn survey(source: &Source, progress: &Progress) -> Result<Survey, Imp
     let (mut rows, mut repeated_headers, mut has_spaces) = (0, 0, false);
     let observe = |chunk| {
         let records = Records::parse(chunk, &header, source)?;
-        let mut evidence = vec![Evidence::default(); width];
-        for (position, evidence) in evidence.iter_mut().enumerate() {
-            for text in records.column(position).filter_map(filled) {
-                evidence.observe(text);
-                if evidence.is_text() {
-                    break;
-                }
-            }
-        }
+        let evidence: Vec<_> =
+            (0..width).map(|position| Evidence::of(records.column(position), &records.lines)).collect();
         Ok((records, evidence))
     };
     in_order(Chunks::after(&header, source), observe, |(records, found)| {
@@ -49,7 +42,9 @@ pub(crate) fn survey(source: &Source, progress: &Progress) -> Result<Survey, Imp
         .extend((repeated_headers > 0).then(|| format!("Left out {repeated_headers} line(s) that repeat the header.")));
     notes.extend(has_spaces.then(|| "Removed spaces around unquoted values.".to_owned()));
     let types = evidence.iter().map(Evidence::column_type).collect();
-    Ok(Survey::new(header.names.clone(), types, rows, sample, notes, Format::Csv(header)))
+    let mut survey = Survey::new(header.names.clone(), types, rows, sample, notes, Format::Csv(header));
+    survey.first_text = evidence.iter().map(|evidence| evidence.first_text).collect();
+    Ok(survey)
 }
 
 /// `positions` gives the place in the file of each of the policy's columns.

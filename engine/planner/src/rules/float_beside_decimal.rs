@@ -6,11 +6,11 @@ use std::sync::Arc;
 use datafusion::arrow::datatypes::DataType;
 use datafusion::common::DFSchema;
 use datafusion::common::alias::AliasGenerator;
-use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
-use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Expr, ExprSchemable, LogicalPlan, Projection, Subquery, Union, cast};
+
+use super::rewrite_expressions;
 
 const CHOOSE_AMONG_ARGUMENTS: [&str; 5] = ["coalesce", "greatest", "least", "nullif", "nvl"];
 
@@ -18,17 +18,12 @@ pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transform
     if let LogicalPlan::Union(union) = plan {
         return reconcile_union(union).map(Transformed::yes);
     }
-    let (schema, names) = (merge_schema(&plan.inputs()), NamePreserver::new(&plan));
-    let rewritten = plan.map_expressions(|expr| {
-        let name = names.save(&expr);
-        Ok(expr.transform_up(|part| reconcile(part, &schema))?.update_data(|expr| name.restore(expr)))
-    })?;
-    rewritten.map_data(LogicalPlan::recompute_schema)
+    rewrite_expressions(plan, reconcile)
 }
 
-fn reconcile(mut expr: Expr, schema: &DFSchema) -> Result<Transformed<Expr>> {
+fn reconcile(expr: &mut Expr, schema: &DFSchema) -> Result<()> {
     let mut has_float = false;
-    let peers: Vec<&mut Expr> = match &mut expr {
+    let peers: Vec<&mut Expr> = match expr {
         Expr::BinaryExpr(binary) => vec![&mut binary.left, &mut binary.right],
         Expr::Between(between) => vec![&mut between.expr, &mut between.low, &mut between.high],
         Expr::InList(list) => list.list.iter_mut().chain([&mut *list.expr]).collect(),
@@ -44,7 +39,7 @@ fn reconcile(mut expr: Expr, schema: &DFSchema) -> Result<Transformed<Expr>> {
             has_float = rows.schema().fields().iter().any(|field| field.data_type().is_floating());
             vec![&mut within.expr]
         }
-        _ => return Ok(Transformed::no(expr)),
+        _ => return Ok(()),
     };
     let types: Vec<_> = peers.iter().map(|peer| peer.get_type(schema).unwrap_or(DataType::Null)).collect();
     if has_float || types.iter().any(DataType::is_floating) {
@@ -52,7 +47,7 @@ fn reconcile(mut expr: Expr, schema: &DFSchema) -> Result<Transformed<Expr>> {
             *peer = cast(std::mem::take(peer), DataType::Float64);
         }
     }
-    Ok(Transformed::yes(expr))
+    Ok(())
 }
 
 fn reconcile_union(union: Union) -> Result<LogicalPlan> {

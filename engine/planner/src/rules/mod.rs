@@ -1,6 +1,7 @@
 //! Where DataFusion would give a silently wrong answer, or refuse ordinary SQL. One rule to a file.
 
 mod bag_operations;
+mod correlated;
 mod exact_aggregates;
 mod exists_as_value;
 mod fetch_first;
@@ -9,25 +10,33 @@ mod literals;
 mod null_aware_in;
 mod operators;
 mod repeated_columns;
+mod rounding;
 mod syntax;
+mod table_sample;
+mod times;
 mod widen;
 
 use std::sync::Arc;
 
+use datafusion::common::DFSchema;
 use datafusion::common::alias::AliasGenerator;
 use datafusion::common::config::ConfigOptions;
-use datafusion::common::tree_node::Transformed;
+use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::error::Result;
-use datafusion::logical_expr::LogicalPlan;
+use datafusion::logical_expr::expr_rewriter::NamePreserver;
+use datafusion::logical_expr::utils::merge_schema;
+use datafusion::logical_expr::{Expr, LogicalPlan};
 use datafusion::optimizer::AnalyzerRule;
 use datafusion::sql::sqlparser::ast::Query;
 
+pub(crate) use correlated::UNPLANNABLE;
 pub(crate) use operators::operators;
 
-use crate::Width;
+use crate::{SqlError, Width};
 
 /// The rules that must act before types are known, because they change them.
-pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) {
+pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) -> Result<(), SqlError> {
+    table_sample::refuse(query)?;
     repeated_columns::rewrite(query);
     fetch_first::rewrite(query);
     literals::rewrite(query);
@@ -35,6 +44,7 @@ pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) {
         widen::rewrite(query);
     }
     exact_aggregates::rewrite(query, width);
+    Ok(())
 }
 
 type Rules = Vec<Arc<dyn AnalyzerRule + Send + Sync>>;
@@ -42,7 +52,12 @@ type Rules = Vec<Arc<dyn AnalyzerRule + Send + Sync>>;
 /// Hadal's rules around DataFusion's own, which coerce types.
 pub(crate) fn analysis(coercion: Rules) -> Rules {
     let rule = |name, rewrite| Arc::new(NodeRule { name, rewrite }) as Arc<dyn AnalyzerRule + Send + Sync>;
-    let before = vec![rule("float_beside_decimal", float_beside_decimal::rewrite as Rewrite)];
+    let before = vec![
+        rule("float_beside_decimal", float_beside_decimal::rewrite as Rewrite),
+        rule("times", times::rewrite),
+        rule("rounding", rounding::rewrite),
+        rule("correlated", correlated::rewrite),
+    ];
     let after = vec![
         rule("bag_operations", bag_operations::rewrite),
         rule("null_aware_in", null_aware_in::rewrite),
@@ -69,4 +84,18 @@ impl AnalyzerRule for NodeRule {
     fn name(&self) -> &str {
         self.name
     }
+}
+
+/// Mends each of a node's expressions from the inside out. Its columns keep their names, and may change their types.
+fn rewrite_expressions(
+    plan: LogicalPlan,
+    mend: fn(&mut Expr, &DFSchema) -> Result<()>,
+) -> Result<Transformed<LogicalPlan>> {
+    let (schema, names) = (merge_schema(&plan.inputs()), NamePreserver::new(&plan));
+    let rewritten = plan.map_expressions(|expr| {
+        let name = names.save(&expr);
+        let mended = expr.transform_up(|mut part| mend(&mut part, &schema).map(|()| Transformed::yes(part)))?;
+        Ok(mended.update_data(|expr| name.restore(expr)))
+    })?;
+    rewritten.map_data(LogicalPlan::recompute_schema)
 }

@@ -19,6 +19,15 @@ impl VisitorMut for Rename {
             .projection
             .iter()
             .any(|item| matches!(item, SelectItem::Wildcard(options) if options.to_string().is_empty()));
+        let qualifier = |item: &SelectItem| match item {
+            SelectItem::QualifiedWildcard(_, options) if options.to_string().is_empty() => {
+                item.to_string().to_lowercase().strip_suffix(".*").map(str::to_owned)
+            }
+            _ => None,
+        };
+        let expanded: Vec<_> = select.projection.iter().filter_map(qualifier).collect();
+        let is_one_table = matches!(&select.from[..], [only] if only.joins.is_empty());
+        let has_wildcard = has_wildcard || (is_one_table && !expanded.is_empty());
         let (mut seen, mut qualified) = (HashSet::new(), HashSet::new());
         for (position, item) in select.projection.iter_mut().enumerate() {
             let (expr, is_repeated) = match &*item {
@@ -34,11 +43,23 @@ impl VisitorMut for Rename {
                     let is_taken =
                         seen.contains(&name) || !seen.insert(parts.iter().map(key).collect::<Vec<_>>().join("."));
                     qualified.insert(name);
-                    (expr, has_wildcard || is_taken)
+                    let is_in_wildcard =
+                        expanded.iter().any(|table| expr.to_string().to_lowercase().starts_with(&format!("{table}.")));
+                    (expr, has_wildcard || is_taken || is_in_wildcard)
                 }
-                // A cast takes the name of what it casts.
-                SelectItem::UnnamedExpr(expr @ Expr::Cast { .. }) => (expr, true),
-                SelectItem::UnnamedExpr(expr) => (expr, !seen.insert(expr.to_string().to_lowercase())),
+                // One `unnest` may give several columns.
+                SelectItem::UnnamedExpr(expr) if expr.to_string().to_lowercase().starts_with("unnest(") => continue,
+                // DataFusion's own names for different expressions can be the same, so each is named as it was written.
+                SelectItem::UnnamedExpr(expr) => {
+                    if seen.insert(expr.to_string()) {
+                        *item = SelectItem::ExprWithAlias {
+                            alias: Ident::with_quote('"', expr.to_string()),
+                            expr: expr.clone(),
+                        };
+                        continue;
+                    }
+                    (expr, true)
+                }
                 _ => continue,
             };
             if is_repeated {

@@ -1,0 +1,23 @@
+//! A quotient such as 20.025 is a float just below the tie, and DataFusion would round it down a cent.
+
+use datafusion::arrow::datatypes::DataType;
+use datafusion::common::alias::AliasGenerator;
+use datafusion::common::tree_node::Transformed;
+use datafusion::error::Result;
+use datafusion::logical_expr::{Expr, ExprSchemable, LogicalPlan, lit};
+use hadal_runtime::Arithmetic;
+
+use super::rewrite_expressions;
+
+pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transformed<LogicalPlan>> {
+    rewrite_expressions(plan, |expr, schema| {
+        if let Expr::ScalarFunction(call) = expr
+            && call.name() == "round"
+            && let Some(value) =
+                call.args.first().filter(|value| matches!(value.get_type(schema), Ok(DataType::Float64)))
+        {
+            *expr = Arithmetic::Round.udf().call(vec![value.clone(), call.args.get(1).cloned().unwrap_or(lit(0i64))]);
+        }
+        Ok(())
+    })
+}
