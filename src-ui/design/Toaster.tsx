@@ -11,8 +11,8 @@ export function Toaster(): ReactNode {
       {current && (
         <Toast.Root
           key={current.id}
-          className={current.isError ? "toast error" : "toast"}
-          duration={current.isError || current.undo ? 12_000 : 3_000}
+          className={`toast ${current.tone ?? ""}`}
+          duration={current.tone === "warning" ? Infinity : current.tone || current.undo ? 12_000 : 3_000}
           onOpenChange={dismissToast}
         >
           <Toast.Description>{current.message}</Toast.Description>

@@ -8,6 +8,7 @@ import { Button } from "../design/Button";
 import { ConfirmButton } from "../design/ConfirmButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { Empty, Loaded } from "../design/states";
+import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
 import { SiteDialog } from "./SiteDialog";
 import { SiteFacts } from "./SiteFacts";
@@ -31,7 +32,8 @@ function Site({ site }: { site: SiteInfo }): ReactNode {
   const verifying = useIsMutating({ mutationKey: verificationKey(name) }) > 0;
 
   async function remove(): Promise<void> {
-    await call("removeSite", { name });
+    const warning = await call("removeSite", { name });
+    if (warning) toastWarning(warning);
     showPage(null);
     await refreshCatalog();
   }

@@ -9,6 +9,7 @@ import { Button } from "../design/Button";
 import { ConfirmButton } from "../design/ConfirmButton";
 import { byteSize, moment, plural } from "../design/quantities";
 import { Empty, Loaded } from "../design/states";
+import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
 import { PolicySheet } from "./PolicySheet";
 import { savePolicyFile } from "./policyFile";
@@ -30,7 +31,8 @@ function Table({ table }: { table: TableInfo }): ReactNode {
   const { name, site, policy } = table;
 
   async function drop(): Promise<void> {
-    await call("dropTable", { table: name });
+    const warning = await call("dropTable", { table: name });
+    if (warning) toastWarning(warning);
     showPage(null);
     await refreshCatalog();
   }
