@@ -35,9 +35,9 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
   const siteName = fixedSite ?? chosenSite;
   const site = sites.find(({ name }) => name === siteName);
   const allExist = drafts.every((draft) => existing(draft, tables));
-  const warnings = drafts.map(
-    (draft) => lowered(keptPolicy(draft, tables) ?? draft.policy, draft.file.suggestions).length,
-  );
+  const shown = drafts.map((draft) => ({ ...draft, policy: keptPolicy(draft, tables) ?? draft.policy }));
+  const keeping = drafts.filter((draft) => draft.ifExists && keptPolicy(draft, tables)).map(({ table }) => table);
+  const warnings = shown.map(({ policy, file }) => lowered(policy, file.suggestions).length);
   const warningCount = warnings.reduce((sum, count) => sum + count, 0);
   const blocker = obstacle(drafts, tables);
   const start = () =>
@@ -62,6 +62,12 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
       <div className="annotate-notices stack tight">
         <ErrorNotice error={error} />
         {blocker && <Notice tone="info">{blocker}</Notice>}
+        {keeping.length > 0 && (
+          <Notice tone="info">
+            The stored policy applies to {keeping.join(", ")}, even if you load another. To change it, replace the rows
+            and the policy.
+          </Notice>
+        )}
         {warningCount > 0 && (
           <Notice tone="warning">{plural(warningCount, "column")} marked lower than suggested.</Notice>
         )}
@@ -77,7 +83,7 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
         >
           Load policy
         </FileButton>
-        <Button tone="quiet" icon={FileDown} onClick={() => savePolicyFile(policiesOf(drafts))}>
+        <Button tone="quiet" icon={FileDown} onClick={() => savePolicyFile(policiesOf(shown))}>
           Save policy
         </Button>
         <label className="row push">

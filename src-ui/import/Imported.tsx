@@ -17,7 +17,7 @@ export function Imported({ tables }: { tables: ImportedTable[] }): ReactNode {
               <strong>{table}</strong>: {plural(rows, "row")} imported
               {totalRows !== rows && `, ${count(totalRows)} in all`}, under {protection} at {site}.
             </Notice>
-            {warnings.length > 0 && <Notice tone="warning">{warnings.join("\n")}</Notice>}
+            {warnings.length > 0 && <Notice tone="warning">{warnings.join("\n\n")}</Notice>}
             {notes.length > 0 && <Notice tone="info">{notes.join("\n")}</Notice>}
           </div>
         ))}
