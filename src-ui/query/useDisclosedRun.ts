@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { call } from "../backend/call";
 import type { Explanation } from "../backend/generated";
+import { toast } from "../design/toasts";
 import { withOnly, type Query } from "./query";
 
 const TYPING_PAUSE_MS = 200;
@@ -46,6 +47,8 @@ export function useDisclosedRun(
   const honour = useEffectEvent(() => {
     setRequested(null);
     if (explanation?.disclosure) start(withOnly(explanation.parameters, query));
+    // An earlier result stays on screen, and must not pass for this query's.
+    else toast("Nothing ran. The panel on the right says why.");
   });
   const isDue = requested === key && isCurrent && !reply.isFetching;
   useEffect(() => {
