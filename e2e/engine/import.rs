@@ -147,7 +147,7 @@ fn what_may_not_have_been_meant_is_pointed_out() {
         notes,
         [
             "The policy file has no section for t. It describes tt.",
-            "Column b has no values, so it is text.",
+            "With no values, and so text: b.",
             "Column c is text, because of line 3."
         ]
     );

@@ -22,7 +22,11 @@ export function SiteFacts({ site: { name, urls, tables, policy, attestation } }:
       <Facts
         title="Last attestation"
         facts={{
-          When: attestation ? moment(attestation.at) : "Never. A site is attested before every run.",
+          When: attestation
+            ? moment(attestation.at)
+            : name === LOCAL_SITE
+              ? "On every connection. It is simulated, so nothing is recorded."
+              : "Never. A site is attested before it is sent a key.",
           Outcome: attestation && (attestation.refusal ? "Refused: no key left this computer" : "Accepted"),
           Evidence: attestation && !attestation.refusal && TRUST[attestation.trust].label,
           Measurement: attestation?.measurement && <code>{attestation.measurement}</code>,

@@ -12,6 +12,6 @@ mod yielding;
 pub use arithmetic::Arithmetic;
 pub use conversion::{Conversion, WIDE_INTEGER};
 pub use describe::{Described, StageResult, describe};
-pub use session::{environment, session, session_config, start, threads};
+pub use session::{BATCH_ROWS, environment, session, session_config, start, threads};
 pub use table::StoredTable;
 pub use trouble::{Trouble, root_message};

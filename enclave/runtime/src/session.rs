@@ -20,6 +20,8 @@ use crate::{Arithmetic, Conversion};
 const STACK_BYTES: usize = 16 << 20;
 /// An enclave has a fixed number of threads. The Gramine manifest counts on this.
 const BLOCKING_THREADS: usize = 16;
+/// Twice DataFusion's default, which is faster on TPC-H. Four times is not.
+pub const BATCH_ROWS: usize = 16_384;
 
 pub fn threads(count: usize) -> io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_multi_thread()
@@ -41,7 +43,7 @@ pub fn environment(memory_limit: usize, scratch: PathBuf) -> Result<Arc<RuntimeE
 
 /// A `frugal` run is slower. It has one partition and small batches, and joins by sorting: a hash join cannot spill.
 pub fn session_config(partitions: usize, frugal: bool) -> SessionConfig {
-    let mut config = SessionConfig::new().with_target_partitions(partitions);
+    let mut config = SessionConfig::new().with_target_partitions(partitions).with_batch_size(BATCH_ROWS);
     if frugal {
         config = config.with_target_partitions(1).with_batch_size(1024).with_sort_spill_reservation_bytes(1 << 20);
         config = config.with_repartition_file_scans(false);

@@ -113,7 +113,7 @@ impl Engine {
         let untold = change.commit().await?.pop();
         Ok(untold.map(|reason| {
             format!(
-                "The table is dropped, but its site keeps the encrypted segments until the next connection ({reason})."
+                "The table is dropped, but its site keeps the encrypted segments until the next connection. The cause: {reason}."
             )
         }))
     }

@@ -12,17 +12,20 @@ use parquet::arrow::ArrowWriter;
 
 use crate::Result;
 
-pub(crate) async fn session(folder: &Path, tables: &[TableInfo]) -> Result<SessionContext> {
+/// As it comes, and with Hadal's batch size.
+pub(crate) async fn sessions(folder: &Path, tables: &[TableInfo]) -> Result<[SessionContext; 2]> {
     // As floats, query 6's bounds would leave out rows.
-    let context = SessionContext::new_with_config(
-        SessionConfig::new().set_bool("datafusion.sql_parser.parse_float_as_decimal", true),
-    );
+    let config = SessionConfig::new().set_bool("datafusion.sql_parser.parse_float_as_decimal", true);
+    let contexts =
+        [config.clone(), config.with_batch_size(hadal_runtime::BATCH_ROWS)].map(SessionContext::new_with_config);
     for table in tables {
         let plain = folder.join("plain").join(&table.name);
         write_parquet(&folder.join(format!("{}.csv", table.name)), &plain, table).await?;
-        context.register_parquet(&table.name, plain.to_string_lossy(), ParquetReadOptions::default()).await?;
+        for context in &contexts {
+            context.register_parquet(&table.name, plain.to_string_lossy(), ParquetReadOptions::default()).await?;
+        }
     }
-    Ok(context)
+    Ok(contexts)
 }
 
 async fn write_parquet(csv: &Path, folder: &Path, table: &TableInfo) -> Result<()> {

@@ -20,18 +20,21 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     eprintln!("Importing");
     let low = loaded(&folder.join("low"), &files, Sensitivity::Low).await?;
     let high = loaded(&folder.join("high"), &files, Sensitivity::High).await?;
-    let plain = baseline::session(folder, &low.tables().await?).await?;
+    let plain = baseline::sessions(folder, &low.tables().await?).await?;
 
-    println!("\nquery  plain ms    low ms  ratio   high ms  ratio");
-    let (mut totals, mut logs) = ([0.0; 3], [0.0; 3]);
+    println!("\nquery  plain ms  tuned ms    low ms  ratio   high ms  ratio");
+    let (mut totals, mut logs) = ([0.0; 4], [0.0; 4]);
     for (number, sql) in queries::all(settings.scale) {
-        let mut best = [f64::INFINITY; 3];
-        // Interleaved, so that a noisy moment falls on all three.
+        let mut best = [f64::INFINITY; 4];
+        // Interleaved, so that a noisy moment falls on all four.
         for _ in 0..settings.runs {
-            let started = Instant::now();
-            let expected = plain.sql(&sql).await?.collect().await?;
-            best[0] = best[0].min(started.elapsed().as_secs_f64());
-            for (engine, best) in [&low, &high].into_iter().zip(&mut best[1..]) {
+            let mut expected = Vec::new();
+            for (context, best) in plain.iter().zip(&mut best) {
+                let started = Instant::now();
+                expected = context.sql(&sql).await?.collect().await?;
+                *best = best.min(started.elapsed().as_secs_f64());
+            }
+            for (engine, best) in [&low, &high].into_iter().zip(&mut best[2..]) {
                 let (seconds, rows) = timed(engine, &sql).await?;
                 *best = best.min(seconds);
                 let is_published = settings.scale != 1.0 || answers::is_published(number, &rows);
@@ -45,7 +48,7 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
             }
         }
         print_line(&number.to_string(), best);
-        for at in 0..3 {
+        for at in 0..4 {
             totals[at] += best[at];
             logs[at] += best[at].ln() / 22.0;
         }
@@ -56,16 +59,16 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
         Ok::<_, hadal_api::Failure>(engine.tables().await?.iter().map(|table| table.bytes).sum::<u64>() >> 20)
     };
     println!(
-        "The mean is geometric. Every answer was checked. Stored: {} MiB low, {} MiB high.",
+        "The mean is geometric, and ratios are to plain. Tuned is plain with Hadal's batch size. Every answer was checked. Stored: {} MiB low, {} MiB high.",
         stored(&low).await?,
         stored(&high).await?
     );
     Ok(())
 }
 
-fn print_line(name: &str, seconds: [f64; 3]) {
-    let [plain, low, high] = seconds.map(|seconds| seconds * 1000.0);
-    println!("{name:>5}  {plain:8.1}  {low:8.1}  {:5.2}  {high:8.1}  {:5.2}", low / plain, high / plain);
+fn print_line(name: &str, seconds: [f64; 4]) {
+    let [plain, tuned, low, high] = seconds.map(|seconds| seconds * 1000.0);
+    println!("{name:>5}  {plain:8.1}  {tuned:8.1}  {low:8.1}  {:5.2}  {high:8.1}  {:5.2}", low / plain, high / plain);
 }
 
 async fn timed(engine: &Engine, sql: &str) -> Result<(f64, Rows)> {

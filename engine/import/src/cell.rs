@@ -1,9 +1,18 @@
 //! Reading one cell's text as a value. Nothing here rounds or drops a digit: what does not fit is `None`.
 
+use std::sync::LazyLock;
+
 use chrono::NaiveDate;
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 const SECONDS_PER_DAY: i64 = 86_400;
+
+/// The day on which each month of the years 0 to 9999 begins, and then the next. A look-up is faster than the calendar.
+static MONTH_STARTS: LazyLock<Vec<i32>> = LazyLock::new(|| {
+    let start =
+        |month: u32| NaiveDate::from_ymd_opt((month / 12) as i32, month % 12 + 1, 1).map(|date| date.to_epoch_days());
+    (0..=10_000 * 12).filter_map(start).collect()
+});
 
 /// A number in plain notation, taken apart.
 #[derive(Clone, Copy)]
@@ -38,14 +47,13 @@ impl<'a> Plain<'a> {
         if dropped.iter().any(|digit| *digit != b'0') {
             return None;
         }
-        let (mut digits, zeros) =
-            (self.whole.iter().chain(kept).map(|digit| digit - b'0'), u32::from(scale) - kept.len() as u32);
+        let zeros = usize::from(scale) - kept.len();
         let magnitude = if self.whole.len() + usize::from(scale) <= 18 {
-            (digits.fold(0, |sum, digit| sum * 10 + u64::from(digit)) * 10u64.pow(zeros)).into()
+            let append = |sum: u64, digit: &u8| sum * 10 + u64::from(digit - b'0');
+            (kept.iter().fold(self.whole.iter().fold(0, append), append) * 10u64.pow(zeros as u32)).into()
         } else {
-            digits
-                .try_fold(0i128, |sum, digit| sum.checked_mul(10)?.checked_add(digit.into()))?
-                .checked_mul(10i128.checked_pow(zeros)?)?
+            let append = |sum: i128, digit: &u8| sum.checked_mul(10)?.checked_add((digit - b'0').into());
+            self.whole.iter().chain(kept).try_fold(0, append)?.checked_mul(10i128.checked_pow(zeros as u32)?)?
         };
         Some(if self.negative { -magnitude } else { magnitude })
     }
@@ -77,8 +85,10 @@ fn number(digits: &[u8]) -> Option<u32> {
 #[inline]
 pub(crate) fn date(text: &[u8]) -> Option<i32> {
     let [_, _, _, _, first @ (b'-' | b'/'), _, _, second, _, _] = text else { return None };
-    let date = NaiveDate::from_ymd_opt(number(&text[..4])? as i32, number(&text[5..7])?, number(&text[8..])?);
-    date.filter(|_| first == second).map(|date| date.to_epoch_days())
+    let (year, month, day) = (number(&text[..4])?, number(&text[5..7])?, number(&text[8..])?);
+    let months =
+        MONTH_STARTS.get((year * 12 + month).wrapping_sub(1) as usize..).filter(|_| (1..=12).contains(&month))?;
+    Some(months[0] + day as i32 - 1).filter(|days| first == second && (months[0]..months[1]).contains(days))
 }
 
 /// `HH:MM`, `HH:MM:SS` or `HH:MM:SS.fraction`, as nanoseconds since midnight.

@@ -26,7 +26,7 @@ const TELLING_NAMES: [(&str, &str); 8] = [
         "firstname lastname surname forename givenname familyname fullname middlename maiden patientname contactname customername employeename",
     ),
     ("a way to reach a person", "email mail phone telephone mobile fax address street lat lon latitude longitude ip"),
-    ("a birth or death date", "birth birthdate birthday birthplace dob born deathdate death"),
+    ("a date or place of birth or death", "birth birthdate birthday birthplace dob born deathdate death"),
     (
         "a diagnosis or a treatment",
         "diagnosis diagnoses diag dx icd icd9 icd10 snomed condition disease medication drug prescription symptom hiv",
@@ -100,7 +100,7 @@ pub fn suggest_sensitivities(survey: &Survey) -> Vec<Suggestion> {
         let (sensitivity, reason) = match (named, valued) {
             (_, Some((what, _))) => (Sensitivity::High, format!("Its values look like {what}.")),
             (Some(what), _) => (Sensitivity::High, format!("Its name suggests {what}.")),
-            _ => (Sensitivity::Low, "Nothing looks personal. Only public data should be none.".to_owned()),
+            _ => (Sensitivity::Low, "Nothing sensitive was recognized. Keep none for public data.".to_owned()),
         };
         Suggestion { column: column.name.clone(), sensitivity, reason }
     };

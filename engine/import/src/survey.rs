@@ -101,19 +101,21 @@ impl Survey {
 
     /// Says why a column is text, where that may not be what was meant.
     pub fn doubts(&self, policy: &TablePolicy) -> Vec<String> {
-        let doubt = |((found, is_empty), first): ((&ColumnPolicy, &bool), &Option<FirstText>)| {
-            policy
-                .position(&found.name)
-                .filter(|position| policy.columns[*position].column_type == ColumnType::Text)?;
-            match first {
-                _ if *is_empty && self.rows > 0 => Some(format!("Column {} has no values, so it is text.", found.name)),
-                Some(first) if first.is_late && !first.is_code => {
-                    Some(format!("Column {} is text, because of {}.", found.name, first.place))
-                }
-                _ => None,
-            }
-        };
-        self.policy.columns.iter().zip(&self.empty).zip(&self.first_text).filter_map(doubt).collect()
+        let is_text =
+            |name: &str| policy.position(name).is_some_and(|at| policy.columns[at].column_type == ColumnType::Text);
+        let texts =
+            self.policy.columns.iter().map(|column| column.name.as_str()).enumerate().filter(|(_, name)| is_text(name));
+        let empty: Vec<_> =
+            texts.clone().filter(|(at, _)| self.empty[*at] && self.rows > 0).map(|(_, name)| name).collect();
+        let late = texts.filter_map(|(at, name)| {
+            let first = self.first_text[at].filter(|first| first.is_late && !first.is_code)?;
+            Some(format!("Column {name} is text, because of {}.", first.place))
+        });
+        (!empty.is_empty())
+            .then(|| format!("With no values, and so text: {}.", empty.join(", ")))
+            .into_iter()
+            .chain(late)
+            .collect()
     }
 
     /// Where each of a policy's columns is in the file. They are matched by name, and none may be left over.

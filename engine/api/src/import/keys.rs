@@ -65,7 +65,7 @@ impl Check<'_> {
             [only] => format!("{name}, {only}: the primary key ({key_names}) is already in table {table}"),
             [] => format!("the primary key ({key_names}) repeats in table {table}"),
         };
-        Err(Failure::policy(format!("{problem}. Remove the repeat, or change the key")))
+        Err(Failure::policy(format!("{problem}. Remove the repeat, or import the table whole with another key")))
     }
 
     async fn reference(

@@ -93,6 +93,7 @@ impl Records {
         let bytes = self.text.as_bytes();
         let skip_spaces = |from: usize| from + bytes[from..].iter().take_while(|byte| header.is_space(**byte)).count();
         loop {
+            cursor.at = plain_cells(bytes, cursor.at, header, &mut self.cells);
             let start = skip_spaces(cursor.at);
             let after = if bytes.get(start) == Some(&b'"') {
                 let end = closing_quote(bytes, start + 1).ok_or(UNCLOSED)?;
@@ -109,9 +110,7 @@ impl Records {
                 }
                 after
             } else {
-                let length =
-                    bytes[start..].iter().position(|byte| *byte == header.delimiter || *byte == header.newline);
-                let after = length.map_or(bytes.len(), |length| start + length);
+                let after = value_end(bytes, start, header);
                 let end = after - bytes[start..after].iter().rev().take_while(|byte| header.is_space(**byte)).count();
                 self.has_spaces |= start > cursor.at && end > start || end < after && bytes[end] != b'\r';
                 self.cells.push(match &bytes[start..end] {
@@ -153,4 +152,39 @@ impl Records {
     pub(super) fn bytes(&self) -> u64 {
         self.text.len() as u64
     }
+}
+
+/// Most cells are not quoted, padded, NULL or last in their row. This takes a run of those, and returns where it ends.
+#[inline]
+fn plain_cells(bytes: &[u8], mut start: usize, header: &Header, cells: &mut Vec<Cell>) -> usize {
+    while bytes.get(start).is_some_and(|first| *first > b'"') {
+        let end = value_end(bytes, start, header);
+        let value = &bytes[start..end];
+        if bytes.get(end) != Some(&header.delimiter)
+            || value.last().is_none_or(|last| *last <= b' ')
+            || value == b"NULL"
+        {
+            break;
+        }
+        cells.push(Cell::Text { start: start as u32, end: end as u32 });
+        start = end + 1;
+    }
+    start
+}
+
+/// The next delimiter or line end, eight bytes at a time. Cells are too short to repay a call to `memchr`.
+#[inline]
+fn value_end(bytes: &[u8], mut at: usize, header: &Header) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    // Sets the high bit of the first byte that is zero, and of none before it.
+    let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
+    while let Some(word) = bytes[at..].first_chunk().copied().map(u64::from_le_bytes) {
+        let found =
+            zeros(word ^ (ONES * u64::from(header.delimiter))) | zeros(word ^ (ONES * u64::from(header.newline)));
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|byte| ![header.delimiter, header.newline].contains(byte)).count()
 }

@@ -18,6 +18,8 @@ use parquet::schema::types::ColumnPath;
 const BLOCK_ROWS: usize = 8192;
 const ROW_GROUP_ROWS: usize = 16 * BLOCK_ROWS;
 const MAX_SEGMENT_ROWS: usize = 2 * ROW_GROUP_ROWS;
+/// A column with more distinct values than fit gains little from a dictionary, and building one is slow.
+const MAX_DICTIONARY_BYTES: usize = 128 << 10;
 const USUAL_SEGMENT_BYTES: usize = 80 << 20;
 
 pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
@@ -30,6 +32,7 @@ pub fn parquet_settings() -> WriterPropertiesBuilder {
     WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
+        .set_dictionary_page_size_limit(MAX_DICTIONARY_BYTES)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
 }
