@@ -167,3 +167,26 @@ fn what_may_not_have_been_meant_is_pointed_out() {
     assert!(wait(world.engine.drop_table("t".into())).unwrap().unwrap().contains("keeps the encrypted segments"));
     assert!(wait(world.engine.remove_site("remote".into())).unwrap().unwrap().contains("still holds"));
 }
+
+#[test]
+fn a_cell_far_past_the_start_of_a_file_still_decides_its_type() {
+    let (world, filler) = (World::new(), "x".repeat(2000));
+    let start = numbers("n,cost,day,empty,filler", (0..5000).map(|_| format!("1,1.5,2024-01-01,,{filler}")));
+    for (last, types) in [
+        ("2,3,2024-01-02,", "integer decimal(18,1) date text"),
+        ("02,3,2024-01-02,", "text decimal(18,1) date text"),
+        ("2.0,3.25,2024-01-02,", "decimal(18,1) decimal(18,2) date text"),
+        ("2,3,2024-01-02T00:00:00,", "integer decimal(18,1) timestamp text"),
+        ("2,3,2024-01-02,7", "integer decimal(18,1) date integer"),
+    ] {
+        assert_eq!(world.load("local", "t", format!("{start}{last},x\n"), LOW).unwrap().rows, 5001);
+        let columns = wait(world.engine.tables()).unwrap().remove(0).policy.columns;
+        assert_eq!(
+            columns[..4].iter().map(|column| column.column_type.to_string()).collect::<Vec<_>>().join(" "),
+            types
+        );
+        assert_eq!(segments_in(&world.folder()).len(), 1, "nothing is left of a first try");
+        wait(world.engine.drop_table("t".into())).unwrap();
+    }
+    assert_says(world.load("local", "t", format!("{start}1,2\n"), LOW), "line 5002: the row has 2");
+}

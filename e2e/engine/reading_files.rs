@@ -19,7 +19,7 @@ fn source(content: impl AsRef<[u8]>) -> Source {
 
 fn load(content: impl AsRef<[u8]>) -> Result<(Survey, Cells, Vec<Place>), ImportError> {
     let (source, mut cells, mut places) = (source(content), Vec::new(), Vec::new());
-    let found = survey(&source, &Progress::default())?;
+    let found = survey(&source, Extent::Whole, &Progress::default())?;
     read(&source, &found, &found.policy, &Progress::default(), |rows| {
         cells.extend(cells_as_text(&rows.batch).unwrap());
         places.extend((0..rows.batch.num_rows()).map(|row| rows.place(row)));

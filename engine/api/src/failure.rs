@@ -68,9 +68,10 @@ impl From<ImportError> for Failure {
         let kind = match error {
             ImportError::Policy(_) => FailureKind::Policy,
             ImportError::Cancelled => FailureKind::Cancelled,
-            ImportError::Unreadable { .. } | ImportError::Malformed { .. } | ImportError::Cell { .. } => {
-                FailureKind::File
-            }
+            ImportError::Misjudged(_)
+            | ImportError::Unreadable { .. }
+            | ImportError::Malformed { .. }
+            | ImportError::Cell { .. } => FailureKind::File,
         };
         Self::new(kind, error)
     }

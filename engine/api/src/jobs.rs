@@ -38,7 +38,8 @@ pub enum JobStatus {
 
 pub(crate) struct Job {
     step: Mutex<String>,
-    total: u64,
+    /// The count of bytes at which the current pass over the files began, and its length.
+    pass: Mutex<(u64, u64)>,
     pub(crate) bytes: hadal_import::Progress,
     cancelled: CancellationToken,
     ended: watch::Sender<Option<Result<Outcome, Failure>>>,
@@ -47,6 +48,10 @@ pub(crate) struct Job {
 impl Job {
     pub(crate) fn begin(&self, step: impl Into<String>) {
         *held(&self.step) = step.into();
+    }
+
+    pub(crate) fn begin_pass<'a>(&self, files: impl IntoIterator<Item = &'a hadal_import::Source>) {
+        *held(&self.pass) = (self.bytes.done(), files.into_iter().map(hadal_import::Source::size).sum());
     }
 
     /// Does `work`, unless the job is cancelled first.
@@ -63,13 +68,12 @@ impl Job {
 }
 
 impl Session {
-    /// `total` is the number of bytes that the work will count.
-    pub(crate) fn start_job<F>(&self, total: u64, work: impl FnOnce(Arc<Job>) -> F) -> String
+    pub(crate) fn start_job<F>(&self, work: impl FnOnce(Arc<Job>) -> F) -> String
     where
         F: Future<Output = Result<Outcome, Failure>> + Send + 'static,
     {
-        let (step, bytes, ended) = Default::default();
-        let job = Arc::new(Job { step, total, bytes, cancelled: self.locked.child_token(), ended });
+        let (step, pass, bytes, ended) = Default::default();
+        let job = Arc::new(Job { step, pass, bytes, cancelled: self.locked.child_token(), ended });
         let (id, working) = (self.jobs.add(Arc::clone(&job)), tokio::spawn(work(Arc::clone(&job))));
         tokio::spawn(async move {
             job.ended.send_replace(Some(working.await.unwrap_or_else(|panic| Err(Failure::other(panic)))))
@@ -82,15 +86,15 @@ impl Engine {
     pub async fn job_status(&self, job: String) -> Result<JobStatus, Failure> {
         let job = self.session()?.jobs.get(&job)?;
         let _ = tokio::time::timeout(POLL, job.ended.subscribe().wait_for(Option::is_some)).await;
-        let ended = job.ended.borrow().clone();
+        let (ended, (began, total)) = (job.ended.borrow().clone(), *held(&job.pass));
         Ok(match ended {
             Some(Ok(outcome)) => JobStatus::Done { outcome },
             Some(Err(failure)) => JobStatus::Failed { failure },
             None => JobStatus::Running {
                 progress: Progress {
                     step: held(&job.step).clone(),
-                    done: job.bytes.done().min(job.total),
-                    total: job.total,
+                    done: (job.bytes.done() - began).min(total),
+                    total,
                 },
             },
         })

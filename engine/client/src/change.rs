@@ -95,10 +95,12 @@ impl Change {
         Ok(untold)
     }
 
-    /// Removes what was uploaded, as far as the sites can be reached. No table ever listed it.
-    pub async fn abandon(self) {
+    /// Starts over. What was uploaded is removed as far as the sites can be reached: no table ever listed it.
+    pub async fn undo(&mut self) {
+        let sent = std::mem::take(&mut self.sent);
+        (self.drafts, self.dropped) = (Vec::new(), Vec::new());
         let tidy = async {
-            for sent in self.sent.chunk_by(|one, other| one.1 == other.1) {
+            for sent in sent.chunk_by(|one, other| one.1 == other.1) {
                 let (site, table, _) = &sent[0];
                 let segments = sent.iter().map(|(.., segment)| *segment).collect();
                 if let Ok(mut connection) = self.client.connect(site).await {

@@ -40,6 +40,12 @@ impl<'a> Plain<'a> {
         Some(Self { negative, whole, fraction })
     }
 
+    /// A code or a telephone number, which as a number would lose its first character. `text` is what was parsed.
+    #[inline]
+    pub(crate) fn is_code(self, text: &str) -> bool {
+        matches!(self.whole, [b'0', _, ..]) || (text.starts_with('+') && self.fraction.is_empty())
+    }
+
     /// The value times ten to the `scale`.
     #[inline]
     pub(crate) fn scaled(self, scale: u8) -> Option<i128> {

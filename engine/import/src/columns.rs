@@ -10,6 +10,7 @@ use arrow::datatypes::{
 use hadal_plan::ColumnType;
 
 use crate::cell::{self, Instant, Plain};
+use crate::evidence::{SHORT_DIGITS, SPARE_DIGITS};
 
 /// Fails with the position of the first cell that the type cannot hold exactly.
 pub(crate) fn typed<'a>(
@@ -49,6 +50,27 @@ pub(crate) fn typed<'a>(
         ColumnType::Timestamp { nanos: true, .. } => {
             primitive::<TimestampNanosecondType>(cells, to, |text| instant(text)?.nanos())
         }
+    }
+}
+
+/// For the commonest types, [`typed`] and the proof that the cells would be given that type, in one step.
+/// `None` for another type, or for any cell that needs a closer look.
+pub(crate) fn typed_as_inferred<'a>(
+    cells: impl ExactSizeIterator<Item = Option<&'a str>>,
+    to: ColumnType,
+) -> Option<ArrayRef> {
+    let number = |text: &str, scale: u8| {
+        let fits = |number: &Plain| {
+            number.fraction.len() <= scale.into()
+                && number.whole.len() + usize::from(scale) + SPARE_DIGITS <= SHORT_DIGITS
+        };
+        Plain::parse(text.as_bytes()).filter(|number| fits(number) && !number.is_code(text))?.scaled(scale)
+    };
+    match to {
+        ColumnType::Integer => primitive::<Int64Type>(cells, to, |text| number(text, 0).map(|whole| whole as i64)).ok(),
+        ColumnType::Decimal { scale, .. } => primitive::<Decimal128Type>(cells, to, |text| number(text, scale)).ok(),
+        ColumnType::Date => primitive::<Date32Type>(cells, to, |text| cell::date(text.as_bytes())).ok(),
+        _ => None,
     }
 }
 

@@ -27,6 +27,8 @@ pub enum ImportError {
     Cell { file: String, place: Place, column: String, problem: String },
     #[error("{0}")]
     Policy(String),
+    #[error("the start of {0} does not show its types")]
+    Misjudged(String),
     #[error("the import was cancelled")]
     Cancelled,
 }

@@ -7,9 +7,9 @@ use crate::cell::{self, Instant, Plain};
 use crate::columns::filled;
 
 /// Decimals of up to this many digits are stored in 64 bits.
-const SHORT_DIGITS: usize = 18;
+pub(crate) const SHORT_DIGITS: usize = 18;
 /// Kept free before the point, for larger values in later appends.
-const SPARE_DIGITS: usize = 2;
+pub(crate) const SPARE_DIGITS: usize = 2;
 /// A float's shortest spelling never has more.
 const FLOAT_DIGITS: usize = 17;
 
@@ -89,8 +89,7 @@ impl Evidence {
 
     #[inline]
     fn observe_number(&mut self, text: &str, number: Plain) -> u8 {
-        // A code or a telephone number, which would lose its first character.
-        if matches!(number.whole, [b'0', _, ..]) || (text.starts_with('+') && number.fraction.is_empty()) {
+        if number.is_code(text) {
             return TEXT;
         }
         self.whole_digits = self.whole_digits.max(number.whole.len());
@@ -100,6 +99,15 @@ impl Evidence {
             self.beyond_float = self.beyond_float || !survives_as_float(text);
         }
         NUMBER
+    }
+
+    /// Whether these further cells leave the type as it is.
+    pub(crate) fn stands<'a>(&self, cells: impl Iterator<Item = Option<&'a str>>, lines: &[u64]) -> bool {
+        let mut further = self.clone();
+        if self.kinds & TEXT == 0 {
+            further.merge(&Self::of(cells, lines));
+        }
+        further.column_type() == self.column_type()
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {

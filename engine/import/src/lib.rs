@@ -1,6 +1,7 @@
 //! Users' files as typed Arrow batches, with suggested policies.
 //!
-//! A file is read twice: a [`survey`] of all of it decides the types, and [`read`] converts it.
+//! A [`survey`] decides the types, and [`read`] converts the file. After a survey of only its start, reading fails at
+//! the first cell that a whole survey would have typed otherwise.
 
 mod cell;
 mod columns;
@@ -21,4 +22,4 @@ pub use facts::validate;
 pub use policy_file::{NamedPolicy, PolicyFile, write_policy};
 pub use source::{Progress, Source};
 pub use suggest::{Suggestion, suggest_keys, suggest_sensitivities};
-pub use survey::{Rows, Survey, cells_as_text, column_as_text, distinct_names, read, survey};
+pub use survey::{Extent, Rows, Survey, cells_as_text, column_as_text, distinct_names, read, survey};

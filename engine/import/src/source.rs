@@ -29,7 +29,7 @@ impl Source {
             about if about.is_file() => Ok((about.len(), File::open(path)?)),
             about if about.is_dir() => Err(io::Error::other("it is a folder. Name the files in it")),
             _ => Err(io::Error::other(
-                "it is not a regular file, and an import reads its file twice. Save it to a file first",
+                "it is not a regular file, and an import may read its file twice. Save it to a file first",
             )),
         };
         let (size, file) = open()

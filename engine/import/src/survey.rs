@@ -7,7 +7,7 @@ use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy, find_name};
 
-use crate::evidence::FirstText;
+use crate::evidence::{Evidence, FirstText};
 use crate::facts::Facts;
 use crate::{ImportError, Place, Progress, Source, csv, parquet_file};
 
@@ -29,7 +29,15 @@ pub(crate) enum Format {
     Parquet,
 }
 
-/// What a whole file holds.
+/// How much of a file a survey reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Saves a pass over a large CSV file. Its rows and notes are then those of the start.
+    Start,
+}
+
+/// What a file holds.
 #[derive(Clone)]
 pub struct Survey {
     /// The file's columns with their types. Every one is `high`, and there are no keys.
@@ -43,6 +51,8 @@ pub struct Survey {
     pub sample: Vec<Vec<Option<String>>>,
     /// What was changed on the way in.
     pub notes: Vec<String>,
+    /// The evidence, if it comes from only the start of the file.
+    pub(crate) unproved: Option<Vec<Evidence>>,
     format: Format,
 }
 
@@ -92,11 +102,16 @@ impl Survey {
             policy,
             empty: types.iter().map(Option::is_none).collect(),
             first_text: vec![None; types.len()],
+            unproved: None,
             rows,
             sample,
             notes,
             format,
         }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.unproved.is_none()
     }
 
     /// Says why a column is text, where that may not be what was meant.
@@ -135,7 +150,7 @@ impl Survey {
     }
 }
 
-pub fn survey(source: &Source, progress: &Progress) -> Result<Survey, ImportError> {
+pub fn survey(source: &Source, extent: Extent, progress: &Progress) -> Result<Survey, ImportError> {
     let start = source.read_at(0, 8).map_err(|error| source.unreadable(error))?;
     let extension = source.name().rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
     let is_json = matches!(extension.as_deref(), Some("json" | "jsonl" | "ndjson")).then_some("JSON");
@@ -149,7 +164,7 @@ pub fn survey(source: &Source, progress: &Progress) -> Result<Survey, ImportErro
     let end = source.read_at(source.size().saturating_sub(4), 4).map_err(|error| source.unreadable(error))?;
     match (start.starts_with(b"PAR1") && end == b"PAR1") || extension.as_deref() == Some("parquet") {
         true => parquet_file::survey(source, progress),
-        false => csv::survey(source, progress),
+        false => csv::survey(source, extent, progress),
     }
 }
 
@@ -169,10 +184,12 @@ pub fn read(
         take(rows)
     };
     match &survey.format {
-        Format::Csv(header) => csv::read(source, header, policy, &positions, progress, checked)?,
+        Format::Csv(header) => {
+            csv::read(source, header, survey.unproved.as_deref(), policy, &positions, progress, checked)?
+        }
         Format::Parquet => parquet_file::read(source, policy, &positions, progress, checked)?,
     }
-    if count == survey.rows {
+    if count == survey.rows || !survey.is_whole() {
         Ok(())
     } else {
         Err(source.unreadable("it changed while it was being read. Import it again"))

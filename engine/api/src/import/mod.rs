@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hadal_client::{Change, Client, LOCAL, Upload};
-use hadal_import::Survey;
+use hadal_import::{Extent, Survey};
 use hadal_plan::{Protection, TablePolicy, same_name};
 use hadal_protocol::Description;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ pub use wizard::{FilePreview, table_name_for};
 
 use crate::failure::blocking;
 use crate::jobs::Job;
-use crate::{Engine, Failure, Outcome, Source};
+use crate::{Engine, Failure, FailureKind, Outcome, Source};
 
 const DEFAULT_PROTECTION: Protection = Protection::Enclave;
 const MAX_NAME_CHARS: usize = 128;
@@ -89,9 +89,7 @@ impl Engine {
             .map(|table| Ok((session.open(&table.source)?, table)))
             .collect::<Result<Vec<_>, Failure>>()?;
         let client = Arc::clone(&session.client);
-        // Each file is read twice.
-        let total = files.iter().map(|(source, _)| 2 * source.size()).sum();
-        Ok(session.start_job(total, |job| Import { client, job, site, protection }.run(files)))
+        Ok(session.start_job(|job| Import { client, job, site, protection }.run(files)))
     }
 }
 
@@ -118,12 +116,19 @@ fn check_names(tables: &[TableImport]) -> Result<(), Failure> {
 impl Import {
     async fn run(self, files: Vec<(hadal_import::Source, TableImport)>) -> Result<Outcome, Failure> {
         let mut change = self.job.unless_cancelled(self.take_turn()).await?;
-        let mut tables = match self.job.unless_cancelled(self.prepare(&mut change, files)).await {
-            Ok(tables) => tables,
-            Err(failure) => {
-                change.abandon().await;
+        let (mut extent, mut is_guess) = (Extent::Start, false);
+        let mut tables = loop {
+            let failure =
+                match self.job.unless_cancelled(self.prepare(&mut change, &files, extent, &mut is_guess)).await {
+                    Ok(tables) => break tables,
+                    Err(failure) => failure,
+                };
+            change.undo().await;
+            // Types taken from a file's start may be the cause. Only the whole file can say.
+            if !std::mem::take(&mut is_guess) || !matches!(failure.kind, FailureKind::File | FailureKind::Policy) {
                 return Err(failure);
             }
+            extent = Extent::Whole;
         };
         self.job.begin("Committing");
         for reason in change.commit().await? {
@@ -145,16 +150,24 @@ impl Import {
         }
     }
 
+    /// Sets `is_guess` if any file was surveyed only in part.
     async fn prepare(
         &self,
         change: &mut Change,
-        files: Vec<(hadal_import::Source, TableImport)>,
+        files: &[(hadal_import::Source, TableImport)],
+        extent: Extent,
+        is_guess: &mut bool,
     ) -> Result<Vec<ImportedTable>, Failure> {
-        // Every file is looked at before any is sent.
-        let mut planned = Vec::new();
+        let (mut planned, sources) = (Vec::new(), files.iter().map(|(source, _)| source));
+        self.job.begin_pass(sources.clone());
         for (source, request) in files {
-            planned.push(self.settle(change, source, request).await?);
+            self.job.begin(format!("Reading {}", source.name()));
+            let (job, surveyed) = (Arc::clone(&self.job), source.clone());
+            let survey = Arc::new(blocking(move || hadal_import::survey(&surveyed, extent, &job.bytes)).await?);
+            *is_guess |= !survey.is_whole();
+            planned.push(self.settle(change, source.clone(), survey, request)?);
         }
+        self.job.begin_pass(sources);
         let mut settled = Vec::new();
         for (mut file, upload) in planned {
             self.job.begin(format!("Encrypting {}", file.summary.table));
@@ -167,25 +180,29 @@ impl Import {
                 };
                 hadal_import::read(&source, &survey, &policy, &job.bytes, send)
             });
+            let old_rows = if let Upload::Append(table) = &upload { table.facts.rows } else { 0 };
             let uploading = change.upload(upload, futures::stream::poll_fn(move |context| batches.poll_recv(context)));
             // If the upload fails, the reader only learns that nobody listens. If the reader fails, the upload just ends.
             let (draft, read) = tokio::join!(uploading, reading);
             let draft = draft?;
             read?;
-            file.summary.total_rows = draft.facts.rows;
+            (file.summary.rows, file.summary.total_rows) = (draft.facts.rows - old_rows, draft.facts.rows);
             change.put(draft);
             settled.push(file);
         }
+        // Every cell has now borne the types out.
+        *is_guess = false;
         self.job.begin("Checking keys");
         keys::check(&self.client, &change.after(), &mut settled).await?;
         Ok(settled.into_iter().map(|file| file.summary).collect())
     }
 
-    async fn settle(
+    fn settle(
         &self,
         change: &Change,
         source: hadal_import::Source,
-        request: TableImport,
+        survey: Arc<Survey>,
+        request: &TableImport,
     ) -> Result<(Settled, Upload), Failure> {
         let existing = change.existing(&request.table);
         let stored = existing.map(|table| &table.facts);
@@ -220,11 +237,8 @@ impl Import {
             _ => {}
         }
 
-        self.job.begin(format!("Reading {}", source.name()));
-        let (job, surveyed) = (Arc::clone(&self.job), source.clone());
-        let survey = Arc::new(blocking(move || hadal_import::survey(&surveyed, &job.bytes)).await?);
         let mut notes = survey.notes.clone();
-        let policy = policy::settle(&request, stored.map(|stored| &stored.policy), &survey, &mut notes)?;
+        let policy = policy::settle(request, stored.map(|stored| &stored.policy), &survey, &mut notes)?;
         if request.mode != ImportMode::Append {
             notes.extend(survey.doubts(&policy));
         }
@@ -239,15 +253,8 @@ impl Import {
                 protection,
             },
         };
-        let summary = ImportedTable {
-            table: name,
-            site: site.name,
-            protection,
-            rows: survey.rows,
-            total_rows: survey.rows,
-            notes,
-            warnings,
-        };
+        let summary =
+            ImportedTable { table: name, site: site.name, protection, rows: 0, total_rows: 0, notes, warnings };
         Ok((Settled { source, survey, policy, summary }, upload))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hadal_import::{NamedPolicy, PolicyFile, Suggestion, suggest_keys, suggest_sensitivities, survey};
+use hadal_import::{Extent, NamedPolicy, PolicyFile, Suggestion, suggest_keys, suggest_sensitivities, survey};
 use hadal_plan::TablePolicy;
 use serde::Serialize;
 use ts_rs::TS;
@@ -44,12 +44,14 @@ impl Engine {
             .into_iter()
             .map(|table| NamedPolicy { table: table.facts.name, policy: table.facts.policy })
             .collect();
-        Ok(session.start_job(files.iter().map(hadal_import::Source::size).sum(), |job| async move {
+        Ok(session.start_job(|job| async move {
+            job.begin_pass(&files);
             let mut surveys = Vec::new();
             for file in &files {
                 job.begin(format!("Reading {}", file.name()));
                 let (file, counted) = (file.clone(), Arc::clone(&job));
-                surveys.push(job.unless_cancelled(blocking(move || survey(&file, &counted.bytes))).await?);
+                surveys
+                    .push(job.unless_cancelled(blocking(move || survey(&file, Extent::Whole, &counted.bytes))).await?);
             }
             let named = files.iter().zip(&surveys).map(|(file, survey)| {
                 (NamedPolicy { table: table_name_for(file.name()), policy: survey.policy.clone() }, survey)

@@ -5,7 +5,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 use super::Header;
 use crate::{ImportError, Place, Source};
 
-const CHUNK_BYTES: usize = 1 << 20;
+pub(super) const CHUNK_BYTES: usize = 1 << 20;
 pub(super) const MAX_RECORD_BYTES: usize = 64 << 20;
 pub(super) const UNCLOSED: &str =
     "a quote opens a value here and never closes it. Close it, and write \"\" for a quote inside a value";

@@ -8,16 +8,18 @@ mod records;
 use arrow::array::RecordBatch;
 use hadal_plan::TablePolicy;
 
-use self::chunks::Chunks;
+use self::chunks::{CHUNK_BYTES, Chunks};
 pub(crate) use self::header::Header;
 use self::records::Records;
-use crate::columns::{misfit, typed};
+use crate::columns::{misfit, typed, typed_as_inferred};
 use crate::evidence::Evidence;
 use crate::parallel::in_order;
 use crate::survey::{Format, SAMPLE_ROWS};
-use crate::{ImportError, Place, Progress, Rows, Source, Survey};
+use crate::{Extent, ImportError, Place, Progress, Rows, Source, Survey};
 
-pub(crate) fn survey(source: &Source, progress: &Progress) -> Result<Survey, ImportError> {
+const START_CHUNKS: usize = 8;
+
+pub(crate) fn survey(source: &Source, extent: Extent, progress: &Progress) -> Result<Survey, ImportError> {
     let header = Header::read(source)?;
     let width = header.names.len();
     let (mut evidence, mut sample) = (vec![Evidence::default(); width], Vec::new());
@@ -28,7 +30,9 @@ pub(crate) fn survey(source: &Source, progress: &Progress) -> Result<Survey, Imp
             (0..width).map(|position| Evidence::of(records.column(position), &records.lines)).collect();
         Ok((records, evidence))
     };
-    in_order(Chunks::after(&header, source), observe, |(records, found)| {
+    let is_partial = extent == Extent::Start && source.size() > (START_CHUNKS * CHUNK_BYTES) as u64;
+    let chunks = Chunks::after(&header, source).take(if is_partial { START_CHUNKS } else { usize::MAX });
+    in_order(chunks, observe, |(records, found)| {
         evidence.iter_mut().zip(&found).for_each(|(all, found)| all.merge(found));
         sample.extend((0..records.lines.len()).take(SAMPLE_ROWS - sample.len()).map(|row| records.row(row)));
         rows += records.lines.len() as u64;
@@ -44,13 +48,15 @@ pub(crate) fn survey(source: &Source, progress: &Progress) -> Result<Survey, Imp
     let types = evidence.iter().map(Evidence::column_type).collect();
     let mut survey = Survey::new(header.names.clone(), types, rows, sample, notes, Format::Csv(header));
     survey.first_text = evidence.iter().map(|evidence| evidence.first_text).collect();
+    survey.unproved = is_partial.then_some(evidence);
     Ok(survey)
 }
 
-/// `positions` gives the place in the file of each of the policy's columns.
+/// `positions` gives the place in the file of each of the policy's columns. The `unproved` evidence must stand.
 pub(crate) fn read(
     source: &Source,
     header: &Header,
+    unproved: Option<&[Evidence]>,
     policy: &TablePolicy,
     positions: &[usize],
     progress: &Progress,
@@ -59,7 +65,22 @@ pub(crate) fn read(
     let schema = policy.schema();
     let convert = |chunk| {
         let records = Records::parse(chunk, header, source)?;
+        if unproved.is_some() && records.repeated_headers > 0 {
+            // Only a whole survey counts them, and no line is left out unsaid.
+            return Err(ImportError::Misjudged(source.name().to_owned()));
+        }
         let columns = policy.columns.iter().zip(positions).map(|(column, position)| {
+            if let Some(start) = unproved.map(|evidence| &evidence[*position]) {
+                let inferred = start.column_type().filter(|inferred| *inferred == column.column_type);
+                if let Some(proved) =
+                    inferred.and_then(|inferred| typed_as_inferred(records.column(*position), inferred))
+                {
+                    return Ok(proved);
+                }
+                if !start.stands(records.column(*position), &records.lines) {
+                    return Err(ImportError::Misjudged(source.name().to_owned()));
+                }
+            }
             typed(records.column(*position), column.column_type).map_err(|row| ImportError::Cell {
                 file: source.name().to_owned(),
                 place: Place::Line(records.lines[row]),
