@@ -19,6 +19,8 @@ fn a_segment_that_is_plaintext_swapped_cut_or_missing_is_refused() {
     world.change("local", "t", "a\n2\n", Append).unwrap();
     let own: Vec<_> = segments_in(&world.folder()).into_iter().filter(|segment| !others.contains(segment)).collect();
     let genuine = fs::read(&own[0]).unwrap();
+    // The connection now has the genuine footers.
+    assert_eq!(world.answer(TOTAL).unwrap(), "3");
 
     let (forged, mut plaintext) =
         (RecordBatch::try_from_iter([("a", Arc::new(Int64Array::from(vec![1000])) as ArrayRef)]).unwrap(), Vec::new());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use hadal_enclave_site::OpenedFooters;
 use hadal_plan::{SegmentId, TableId};
 use hadal_protocol::{Channel, ChannelError, Fault, PIECE_BYTES, Reply, Request, SignedManifest};
 use tokio::sync::mpsc;
@@ -16,13 +17,14 @@ use crate::server::Shared;
 use crate::storage::Shelf;
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
-/// Frees a connection whose client has vanished without closing it.
-const IDLE_TIME: Duration = Duration::from_secs(30 * 60);
+/// Ends a connection that has fallen silent, and with it the keys that came over it.
+const IDLE_TIME: Duration = Duration::from_secs(10 * 60);
 
 pub(crate) struct Connection {
     pub(crate) channel: Channel,
     pub(crate) shelf: Shelf,
     pub(crate) shared: Arc<Shared>,
+    pub(crate) footers: Arc<OpenedFooters>,
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Fault> + Send + 'static) -> Result<T, Fault> {
@@ -56,7 +58,7 @@ impl Connection {
                 Request::Publish { manifest } => blocking(move || shelf.publish(&manifest)).await,
                 Request::Discard { table, segments } => blocking(move || shelf.discard(table, segments)).await,
                 Request::Remove { table } => blocking(move || shelf.remove(table)).await,
-                // The keys serve the request that follows them, and go when it ends.
+                // The keys serve only the request that follows them.
                 Request::Keys => match self.receive().await? {
                     (Request::Run { manifests, frugal }, plan) => self.run(manifests, payload, plan, frugal).await?,
                     _ => return Err(ChannelError::Protocol),
@@ -97,7 +99,7 @@ impl Connection {
         frugal: bool,
     ) -> Result<Result<(), Fault>, ChannelError> {
         let (sender, mut encoded) = mpsc::channel(2);
-        let query = Query { manifests, keys, plan, frugal };
+        let query = Query { manifests, keys, plan, frugal, footers: Arc::clone(&self.footers) };
         // Leaving this function, however it happens, stops the query.
         let running = AbortOnDropHandle::new(self.shared.queries.handle.spawn(query::run(
             Arc::clone(&self.shared),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::TryStreamExt;
 use hadal_attest::Attester;
-use hadal_enclave_site::{EnclaveLeakage, ReleasedTable};
+use hadal_enclave_site::{EnclaveLeakage, OpenedFooters, ReleasedTable};
 use hadal_plan::{Leakage, Plan, check};
 use hadal_protocol::{BatchEncoder, Fault, SignedManifest, TableKeys};
 use hadal_runtime::{session, session_config};
@@ -21,6 +21,7 @@ pub(crate) struct Query {
     pub(crate) keys: Bytes,
     pub(crate) plan: Bytes,
     pub(crate) frugal: bool,
+    pub(crate) footers: Arc<OpenedFooters>,
 }
 
 pub(crate) async fn run(
@@ -39,7 +40,7 @@ pub(crate) async fn run(
 
     let config = session_config(shared.settings.threads, query.frugal);
     let state = session(config).with_runtime_env(Arc::clone(&shared.environment)).build();
-    let (schema, mut rows) = hadal_enclave_site::execute(&plan, tables, state).await?;
+    let (schema, mut rows) = hadal_enclave_site::execute(&plan, tables, &query.footers, state).await?;
     let mut encoder = BatchEncoder::new(&schema).map_err(Fault::refused)?;
     while let Some(batch) = rows.try_next().await? {
         output.send(encoder.encode(&batch).map_err(Fault::refused)?).await.map_err(Fault::refused)?;

@@ -97,6 +97,6 @@ async fn admit(shared: Arc<Shared>, socket: TcpStream, stop: CancellationToken) 
     if let Some(Ok(Ok((channel, workspace)))) = stop.run_until_cancelled(handshake).await {
         let shelf = Shelf::new(&shared.settings.data, workspace);
         // A broken connection concerns only its client, which reports it.
-        let _ = Connection { channel, shelf, shared }.serve(stop).await;
+        let _ = Connection { channel, shelf, shared, footers: Arc::default() }.serve(stop).await;
     }
 }

@@ -28,7 +28,7 @@ pub struct Client {
     pub(crate) setup: Setup,
     pub(crate) environment: Arc<RuntimeEnv>,
     pub(crate) local: tokio::sync::Mutex<Option<LocalWorker>>,
-    /// Attested connections between requests, by site. A worker keeps no key on one.
+    /// Attested connections between requests, by site.
     pub(crate) idle: Mutex<HashMap<String, Vec<Connection>>>,
 }
 

@@ -16,7 +16,7 @@ use object_store::path::Path;
 
 use crate::scan::{SegmentScan, Segments};
 use crate::segment::fetch_footer;
-use crate::{Layout, SegmentError, decode_body};
+use crate::{Layout, OpenedFooters, SegmentError, decode_body};
 
 const FOOTERS_AT_ONCE: usize = 8;
 
@@ -34,7 +34,7 @@ impl ReleasedTable {
         format!("{segment}.parquet")
     }
 
-    async fn open(&self) -> Result<Segments, Fault> {
+    pub(crate) async fn open(&self) -> Result<Segments, Fault> {
         let fetch = |at: usize| async move {
             let entry = &self.manifest.segments[at];
             let (path, context) =
@@ -58,12 +58,13 @@ impl ReleasedTable {
 pub async fn execute(
     plan: &CheckedPlan,
     tables: Vec<ReleasedTable>,
+    footers: &OpenedFooters,
     state: SessionState,
 ) -> Result<(SchemaRef, BoxStream<'static, Result<RecordBatch, Fault>>), Fault> {
     let [stage] = &plan.plan().stages[..] else { return Err(Fault::refused("a worker runs one stage at a time")) };
     let mut opened = HashMap::new();
     for table in &tables {
-        opened.insert(table.facts.name.clone(), (table.facts.policy.schema(), Arc::new(table.open().await?)));
+        opened.insert(table.facts.name.clone(), (table.facts.policy.schema(), footers.open(table).await?));
     }
     let resolve = move |name: String, schema: SchemaRef| {
         let types =

@@ -2,6 +2,7 @@
 
 mod body;
 mod execute;
+mod footers;
 mod layout;
 mod leakage;
 mod scan;
@@ -9,6 +10,7 @@ mod segment;
 
 pub use body::{decode_body, encode_body};
 pub use execute::{ReleasedTable, execute};
+pub use footers::OpenedFooters;
 pub use layout::Layout;
 pub use leakage::EnclaveLeakage;
 pub use segment::{SegmentError, open_footer};
