@@ -100,7 +100,7 @@ pub fn suggest_sensitivities(survey: &Survey) -> Vec<Suggestion> {
         let (sensitivity, reason) = match (named, valued) {
             (_, Some((what, _))) => (Sensitivity::High, format!("Its values look like {what}.")),
             (Some(what), _) => (Sensitivity::High, format!("Its name suggests {what}.")),
-            _ => (Sensitivity::Low, "Nothing sensitive was recognized. Keep none for public data.".to_owned()),
+            _ => (Sensitivity::Low, "Nothing sensitive was recognized.".to_owned()),
         };
         Suggestion { column: column.name.clone(), sensitivity, reason }
     };
