@@ -19,6 +19,6 @@ pub enum WorkspaceError {
     TooNew(PathBuf),
     #[error("cannot use {0}: {1}")]
     Io(PathBuf, io::Error),
-    #[error("cannot use the workspace's catalog: {0}")]
+    #[error("cannot use the workspace's catalog: {0}. Check that its disk has room, and try again")]
     Catalog(#[from] rusqlite::Error),
 }
