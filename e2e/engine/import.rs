@@ -190,3 +190,12 @@ fn a_cell_far_past_the_start_of_a_file_still_decides_its_type() {
     }
     assert_says(world.load("local", "t", format!("{start}1,2\n"), LOW), "line 5002: the row has 2");
 }
+
+#[test]
+fn a_column_of_floats_does_not_round_what_comes_later() {
+    let (world, long) = (World::new(), "a\n9007199254740993\n");
+    world.load("local", "t", "a\n1.5e3\n", "").unwrap();
+    assert_says(world.change("local", "t", long, Append), "more digits than a float keeps");
+    world.change("local", "t", long, Replace).unwrap();
+    assert_eq!(world.answer("SELECT a FROM t").unwrap(), "9007199254740993");
+}

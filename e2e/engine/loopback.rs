@@ -38,6 +38,10 @@ fn a_command_needs_the_token_and_the_apps_own_host_and_origin() {
     assert_eq!(status("GET /api/tables", &own, &bearer), "405");
     assert_eq!(status("GET /", &own, ""), "200");
     assert_eq!(status("GET /../workspace/keyring.json", &own, ""), "404");
+
+    let (run, path) = (world.run("SELECT 1", &[]).unwrap(), world.file("mine.csv", "mine"));
+    assert_says(wait(world.engine.export_run(run, hadal_api::ExportFormat::Csv, Some(path))), "cannot name a path");
+    assert_says(world.load("local", "t", "a\n1\n", ""), "cannot name a path");
 }
 
 #[test]

@@ -191,3 +191,13 @@ fn a_written_policy_reads_back_the_same() {
     let blank = load("\"net \"\"pay\"\" = 0\",a.b\n1,2\n").unwrap().0.policy;
     assert_eq!(PolicyFile::parse("p.toml", &text).unwrap().policy_for("My Table", &blank).unwrap(), policy);
 }
+
+#[test]
+fn a_file_that_grows_while_it_is_read_is_refused() {
+    let (mut file, progress) = (tempfile::NamedTempFile::new().unwrap(), Progress::default());
+    std::io::Write::write_all(&mut file, b"a\n8").unwrap();
+    let source = Source::open(file.path()).unwrap();
+    let found = survey(&source, Extent::Start, &progress).unwrap();
+    std::io::Write::write_all(&mut file, b"3.25\n").unwrap();
+    assert_says(read(&source, &found, &found.policy, &progress, |_| Ok(())), "it changed while");
+}

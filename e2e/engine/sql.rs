@@ -57,7 +57,7 @@ fn cell(value: Option<impl ToString>) -> String {
 }
 
 #[test]
-fn set_operations_and_in_agree_with_their_definitions() {
+fn set_operations_and_subqueries_agree_with_their_definitions() {
     let (world, mut draw) = (World::new(), fastrand::Rng::with_seed(11));
     for round in 0..4 {
         let mut table = |name: &str| {
@@ -89,6 +89,17 @@ fn set_operations_and_in_agree_with_their_definitions() {
                 rows.iter().map(|(g, v)| format!("{} {}", cell(*g), cell(*v))).collect::<Vec<_>>().join("; ")
             );
         }
+
+        let below = |(g, _): &Pair| {
+            right.iter().filter(|other| other.0.is_some() && other.0 < *g).map(|other| other.1).collect::<Vec<_>>()
+        };
+        let expected =
+            left.iter().map(|row| format!("{} {}", below(row).len(), cell(below(row).get(1).copied().flatten())));
+        let rows = format!("FROM r{round} r WHERE r.g < l.g");
+        let sql = format!(
+            "SELECT (SELECT COUNT(*) {rows}), (SELECT v {rows} ORDER BY id LIMIT 1 OFFSET 1) FROM l{round} l ORDER BY id"
+        );
+        assert_eq!(world.answer(&sql).unwrap(), expected.collect::<Vec<_>>().join("; "));
 
         let not_in = |(g, v): &Pair| {
             let others: Vec<_> =

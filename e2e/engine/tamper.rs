@@ -105,5 +105,6 @@ fn an_old_copy_of_the_workspace_is_refused_and_destroys_nothing() {
             "{output:?}"
         );
     }
+    assert!(from_copy(&["drop", "t"]).status.success());
     assert_eq!(world.answer(TOTAL).unwrap(), "3");
 }

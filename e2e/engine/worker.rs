@@ -10,7 +10,7 @@ use hadal_attest::{Evidence, Verifier};
 use hadal_client::{Client, Setup};
 use hadal_crypto::Identity;
 use hadal_plan::{Place, Plan, Protection, Stage};
-use hadal_planner::{Planner, Width};
+use hadal_planner::Planner;
 use hadal_protocol::{Acceptor, BatchEncoder, Channel, Reply, Request};
 use hadal_workspace::{TableRecord, Workspace};
 
@@ -62,10 +62,10 @@ fn a_workspace_reaches_only_its_own_objects() {
     assert_says(ask(&mut theirs, &read, &[]), "No such file");
     assert_says(ask(&mut theirs, &Request::Publish { manifest: signed.clone() }, &[]), "not signed by its workspace");
     assert_says(
-        ask(&mut theirs, &Request::Run { manifests: vec![signed], frugal: false }, &[]),
+        ask(&mut theirs, &Request::Run { manifests: vec![signed.clone()], frugal: false }, &[]),
         "not signed by its workspace",
     );
-    ask(&mut theirs, &Request::Remove { table: manifest.table }, &[]).unwrap();
+    assert_says(ask(&mut theirs, &Request::Remove { manifest: signed }, &[]), "not signed by its workspace");
     ask(&mut connect(&worker.url, workspace.identity()), &read, &[]).unwrap();
     assert_eq!(world.answer("SELECT a FROM t").unwrap(), "1");
 }
@@ -91,7 +91,7 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
     };
 
     let planner = Planner { tables: std::slice::from_ref(&table.facts), protectors: PROTECTORS };
-    let honest = wait(planner.plan("SELECT a FROM t WHERE a > 0", &Default::default(), Width::Narrow))
+    let honest = wait(planner.plan("SELECT a FROM t WHERE a > 0", &Default::default(), Default::default()))
         .unwrap()
         .checked
         .plan()
@@ -136,6 +136,8 @@ fn queries_larger_than_the_memory_limit_finish_through_sealed_spills() {
         ("SELECT COUNT(*) FROM (SELECT note, COUNT(*) AS n FROM t GROUP BY note) WHERE n = 1", "200000"),
         ("SELECT SUM(place) FROM (SELECT ROW_NUMBER() OVER (ORDER BY note) AS place FROM t)", "20000100000"),
         ("SELECT COUNT(*) FROM t a JOIN t b ON a.note = b.note WHERE a.id <= b.id", "200000"),
+        ("SELECT COUNT(DISTINCT note), COUNT(DISTINCT id % 7), MAX(id) FROM t", "200000 7 199999"),
+        ("SELECT COUNT(*) FROM t WHERE note NOT IN (SELECT note FROM t WHERE id >= 10)", "10"),
     ] {
         let spilled = std::thread::scope(|scope| {
             let (running, mut spilled) = (scope.spawn(|| assert_eq!(world.answer(sql).unwrap(), expected)), 0);

@@ -38,6 +38,29 @@ fn a_keyring_that_is_damaged_or_too_new_says_so() {
 }
 
 #[test]
+fn a_workspace_that_has_lost_a_file_does_not_pass_for_a_new_one() {
+    let world = World::new();
+    wait(world.engine.lock()).unwrap();
+    let unlock = || wait(world.engine.unlock(PASSPHRASE.into()));
+    fs::write(world.folder().join("catalog.sqlite"), "").unwrap();
+    assert_says(unlock(), "catalog.sqlite is damaged");
+    fs::rename(world.folder().join("catalog.sqlite"), world.folder().join("aside")).unwrap();
+    assert_says(unlock(), "catalog.sqlite is missing");
+    fs::rename(world.folder().join("keyring.json"), world.folder().join("catalog.sqlite")).unwrap();
+    assert_says(unlock(), "keyring.json is missing");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_workspace_is_left_whose_recovery_key_nobody_saw() {
+    let world = World::new();
+    let mut init = world.hadal(&["init"]);
+    init.env("HADAL_WORKSPACE", world.root.path().join("second"));
+    assert!(!init.stdout(fs::File::create("/dev/full").unwrap()).output().unwrap().status.success());
+    assert!(init.stdout(std::process::Stdio::piped()).output().unwrap().status.success());
+}
+
+#[test]
 fn history_outlasts_a_lock_and_results_do_not() {
     let world = World::new();
     let run = world.run("SELECT 1", &[]).unwrap();

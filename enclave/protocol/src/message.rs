@@ -36,8 +36,9 @@ pub enum Request {
         table: TableId,
         segments: Vec<SegmentId>,
     },
+    /// Removes a table, unless the site has a later version than this one.
     Remove {
-        table: TableId,
+        manifest: SignedManifest,
     },
     /// Carries the keys for the next `Run`, in the order of its manifests.
     Keys,

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Float64Array};
 use datafusion::arrow::compute::kernels::numeric;
 use datafusion::arrow::compute::{cast, nullif, try_binary};
-use datafusion::arrow::datatypes::{DataType, Decimal128Type, Decimal256Type, Float64Type, Int64Type};
+use datafusion::arrow::datatypes::{
+    DataType, Decimal128Type, Decimal256Type, Float64Type, Int64Type, IntervalMonthDayNano, IntervalMonthDayNanoType,
+    IntervalUnit,
+};
 use datafusion::arrow::error::ArrowError;
+use datafusion::common::plan_err;
 use datafusion::common::utils::take_function_args;
 use datafusion::error::Result;
 use datafusion::logical_expr::binary::BinaryTypeCoercer;
@@ -35,13 +39,17 @@ pub enum Arithmetic {
     Round,
     /// A subquery's first value, given its number of rows, which must not pass one.
     Only,
+    /// A subquery's number of rows, which is NULL only if the outer row changed between two readings of it.
+    Found,
+    /// An interval, a whole number of times.
+    Repeat,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Function(Arithmetic, Signature);
 
 impl Arithmetic {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Add,
         Self::Subtract,
         Self::Multiply,
@@ -50,6 +58,8 @@ impl Arithmetic {
         Self::Mean,
         Self::Round,
         Self::Only,
+        Self::Found,
+        Self::Repeat,
     ];
 
     pub fn udf(self) -> Arc<ScalarUDF> {
@@ -66,6 +76,8 @@ impl Arithmetic {
             Self::Mean => "hadal_mean",
             Self::Round => "hadal_round",
             Self::Only => "hadal_only",
+            Self::Found => "hadal_found",
+            Self::Repeat => "hadal_repeat",
         }
     }
 
@@ -97,7 +109,13 @@ impl ScalarUDFImpl for Function {
         let [left, right] = take_function_args(self.name(), types)?;
         let (left, right) = match self.0 {
             Arithmetic::DivideWhole => (WIDE_INTEGER, WIDE_INTEGER),
-            Arithmetic::Mean | Arithmetic::Round | Arithmetic::Only => (left.clone(), DataType::Int64),
+            Arithmetic::Repeat if !right.is_integer() => {
+                return plan_err!("an interval can be multiplied only by a whole number");
+            }
+            Arithmetic::Repeat => (DataType::Interval(IntervalUnit::MonthDayNano), DataType::Int64),
+            Arithmetic::Mean | Arithmetic::Round | Arithmetic::Only | Arithmetic::Found => {
+                (left.clone(), DataType::Int64)
+            }
             _ if left.is_integer() && right.is_integer() => (DataType::Int64, DataType::Int64),
             _ if self.0.is_quotient(left, right) => (left.clone(), right.clone()),
             _ if left.is_floating() || right.is_floating() => (DataType::Float64, DataType::Float64),
@@ -119,7 +137,7 @@ impl ScalarUDFImpl for Function {
             Arithmetic::DivideWhole => Ok(WIDE_INTEGER),
             Arithmetic::Mean if matches!(left, DataType::Duration(_)) => Ok(left.clone()),
             Arithmetic::Mean => Ok(DataType::Float64),
-            Arithmetic::Round | Arithmetic::Only => Ok(left.clone()),
+            Arithmetic::Round | Arithmetic::Only | Arithmetic::Found | Arithmetic::Repeat => Ok(left.clone()),
             _ if self.0.is_quotient(left, right) => Ok(DataType::Float64),
             _ => BinaryTypeCoercer::new(left, &self.0.operator(), right).get_result_type(),
         }
@@ -130,9 +148,9 @@ impl ScalarUDFImpl for Function {
         let [left, right] = take_function_args(self.name(), args)?;
         let types = (context.get_data_type(&left)?, context.get_data_type(&right)?);
         let is_ours = match self.0 {
-            Arithmetic::DivideWhole | Arithmetic::Mean | Arithmetic::Round | Arithmetic::Only => true,
             Arithmetic::Divide => self.0.is_quotient(&types.0, &types.1),
-            _ => types.0.is_integer(),
+            Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply => types.0.is_integer(),
+            _ => true,
         };
         Ok(match is_ours {
             true => ExprSimplifyResult::Original(vec![left, right]),
@@ -155,7 +173,11 @@ impl ScalarUDFImpl for Function {
             Arithmetic::Only if right.as_primitive::<Int64Type>().iter().any(|rows| rows > Some(1)) => {
                 Err(ArrowError::ComputeError("a subquery that is used as a value gave more than one row".into()))
             }
-            Arithmetic::Only => Ok(left),
+            Arithmetic::Found if left.null_count() > 0 => Err(ArrowError::ComputeError(
+                "a subquery refers to rows that differ each time they are read. Give their LIMIT an ORDER BY without ties".into(),
+            )),
+            Arithmetic::Only | Arithmetic::Found => Ok(left),
+            Arithmetic::Repeat => repeat(&left, &right),
         };
         Ok(result?.into())
     }
@@ -214,4 +236,20 @@ fn round(values: &dyn Array, places: &dyn Array) -> Result<ArrayRef, ArrowError>
     };
     let (values, places) = (values.as_primitive::<Float64Type>(), places.as_primitive::<Int64Type>());
     Ok(Arc::new(try_binary::<_, _, _, Float64Type>(values, places, round)?))
+}
+
+fn repeat(lengths: &dyn Array, times: &dyn Array) -> Result<ArrayRef, ArrowError> {
+    let repeat = |length: IntervalMonthDayNano, times: i64| {
+        let narrow = |part: i32| i32::try_from(i64::from(part).checked_mul(times)?).ok();
+        Some(IntervalMonthDayNano::new(
+            narrow(length.months)?,
+            narrow(length.days)?,
+            length.nanoseconds.checked_mul(times)?,
+        ))
+    };
+    let too_long = || ArrowError::ComputeError("an interval is too long".into());
+    let (lengths, times) = (lengths.as_primitive::<IntervalMonthDayNanoType>(), times.as_primitive::<Int64Type>());
+    Ok(Arc::new(try_binary::<_, _, _, IntervalMonthDayNanoType>(lengths, times, |length, times| {
+        repeat(length, times).ok_or_else(too_long)
+    })?))
 }

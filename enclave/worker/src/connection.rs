@@ -17,7 +17,7 @@ use crate::server::Shared;
 use crate::storage::Shelf;
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
-/// Ends a connection that has fallen silent, and with it the keys that came over it.
+/// Ends a connection that has fallen silent or stopped reading, and with it the keys that came over it.
 const IDLE_TIME: Duration = Duration::from_secs(10 * 60);
 
 pub(crate) struct Connection {
@@ -42,22 +42,22 @@ impl Connection {
                     let (shared, report_data) = (Arc::clone(&self.shared), self.channel.binding().report_data(&nonce));
                     let evidence =
                         blocking(move || shared.settings.attester.evidence(&report_data).map_err(Fault::refused)).await;
-                    self.channel.send(&evidence.map_or_else(Reply::Fault, Reply::Evidence), &[]).await?;
+                    self.send(&evidence.map_or_else(Reply::Fault, Reply::Evidence), &[]).await?;
                     continue;
                 }
                 Request::Read { table, segment, offset, length } => {
                     match blocking(move || Ok(shelf.read(table, segment, offset, length.min(PIECE_BYTES as u64))?))
                         .await
                     {
-                        Ok(bytes) => self.channel.send(&Reply::Piece, &bytes).await?,
-                        Err(fault) => self.channel.send(&Reply::Fault(fault), &[]).await?,
+                        Ok(bytes) => self.send(&Reply::Piece, &bytes).await?,
+                        Err(fault) => self.send(&Reply::Fault(fault), &[]).await?,
                     }
                     continue;
                 }
                 Request::Put { table, segment, bytes } => self.put(table, segment, bytes).await?,
                 Request::Publish { manifest } => blocking(move || shelf.publish(&manifest)).await,
                 Request::Discard { table, segments } => blocking(move || shelf.discard(table, segments)).await,
-                Request::Remove { table } => blocking(move || shelf.remove(table)).await,
+                Request::Remove { manifest } => blocking(move || shelf.remove(&manifest)).await,
                 // The keys serve only the request that follows them.
                 Request::Keys => match self.receive().await? {
                     (Request::Run { manifests, frugal }, plan) => self.run(manifests, payload, plan, frugal).await?,
@@ -66,13 +66,17 @@ impl Connection {
                 Request::Run { manifests, frugal } => self.run(manifests, Bytes::new(), payload, frugal).await?,
                 Request::Piece => return Err(ChannelError::Protocol),
             };
-            self.channel.send(&outcome.map_or_else(Reply::Fault, |()| Reply::Done), &[]).await?;
+            self.send(&outcome.map_or_else(Reply::Fault, |()| Reply::Done), &[]).await?;
         }
         Ok(())
     }
 
     async fn receive(&mut self) -> Result<(Request, Bytes), ChannelError> {
         tokio::time::timeout(IDLE_TIME, self.channel.receive()).await.map_err(|_| ChannelError::Closed)?
+    }
+
+    async fn send(&mut self, reply: &Reply, payload: &[u8]) -> Result<(), ChannelError> {
+        tokio::time::timeout(IDLE_TIME, self.channel.send(reply, payload)).await.map_err(|_| ChannelError::Closed)?
     }
 
     async fn put(&mut self, table: TableId, segment: SegmentId, bytes: u64) -> Result<Result<(), Fault>, ChannelError> {
@@ -111,11 +115,11 @@ impl Connection {
             tokio::select! {
                 bytes = encoded.recv() => match bytes {
                     Some(bytes) => for piece in bytes.chunks(PIECE_BYTES) {
-                        self.channel.send(&Reply::Piece, piece).await?;
+                        self.send(&Reply::Piece, piece).await?;
                     },
                     None => return Ok(running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))),
                 },
-                () = tokio::time::sleep(HEARTBEAT) => self.channel.send(&Reply::Working, &[]).await?,
+                () = tokio::time::sleep(HEARTBEAT) => self.send(&Reply::Working, &[]).await?,
                 // A client has nothing to say during a run, so this is its leaving.
                 _ = self.channel.receive::<Request>() => return Err(ChannelError::Closed),
             }

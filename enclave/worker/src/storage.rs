@@ -139,8 +139,11 @@ impl Shelf {
         Ok(())
     }
 
-    pub(crate) fn remove(&self, table: TableId) -> Result<(), Fault> {
-        Ok(unless_gone(fs::remove_dir_all(self.table(table)))?)
+    pub(crate) fn remove(&self, signed: &SignedManifest) -> Result<(), Fault> {
+        let manifest = signed.verify(&self.owner).map_err(Fault::refused)?;
+        let _alone = PUBLISHING.lock().unwrap_or_else(PoisonError::into_inner);
+        self.check_fresh(&manifest, signed.digest())?;
+        Ok(unless_gone(fs::remove_dir_all(self.table(manifest.table)))?)
     }
 }
 

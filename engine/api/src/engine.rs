@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hadal_attest::Verifier;
@@ -27,6 +28,8 @@ pub struct Engine {
     folder: PathBuf,
     setup: Setup,
     session: Mutex<Option<Arc<Session>>>,
+    /// A browser has no paths, and its token must not reach the files of this account.
+    pub(crate) refuses_paths: AtomicBool,
 }
 
 /// All that exists only while the workspace is unlocked.
@@ -74,13 +77,21 @@ pub(crate) fn fresh_id() -> String {
 
 impl Engine {
     pub fn new(folder: PathBuf, setup: Setup) -> Arc<Self> {
-        Arc::new(Self { folder, setup, session: Mutex::new(None) })
+        Arc::new(Self { folder, setup, session: Mutex::new(None), refuses_paths: AtomicBool::new(false) })
     }
 
     pub(crate) fn session(&self) -> Result<Arc<Session>, Failure> {
         held(&self.session)
             .clone()
             .ok_or_else(|| Failure::new(FailureKind::Locked, "the workspace is locked. Unlock it first"))
+    }
+
+    /// Every path that a command names passes through here.
+    pub(crate) fn allow_path(&self, path: Option<&String>) -> Result<(), Failure> {
+        match path.is_some() && self.refuses_paths.load(Ordering::Relaxed) {
+            true => Err(Failure::new(FailureKind::File, "a browser cannot name a path. Upload or download the file")),
+            false => Ok(()),
+        }
     }
 
     /// A second window that unlocks joins the session of the first.

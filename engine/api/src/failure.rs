@@ -96,7 +96,7 @@ impl From<ClientError> for Failure {
                 ),
             ),
             ClientError::Query(_) | ClientError::Memory => Self::new(FailureKind::Sql, error),
-            _ if matches!(error.site_cause(), Some(SiteError::Untrusted(_))) => {
+            _ if matches!(error.site_cause(), Some(SiteError::Untrusted(_) | SiteError::NoEvidence(_))) => {
                 Self::new(FailureKind::Attestation, error)
             }
             ClientError::Site { .. } | ClientError::UnknownSite(_) => Self::new(FailureKind::Site, error),

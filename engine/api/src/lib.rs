@@ -23,7 +23,7 @@ pub use hadal_attest::SitePolicy;
 pub use hadal_import::NamedPolicy;
 pub use hadal_planner::Parameters;
 pub use hadal_runtime::threads;
-pub use hadal_workspace::default_folder;
+pub use hadal_workspace::{Workspace, default_folder};
 pub use import::{FilePreview, ImportMode, ImportedTable, PolicyText, TableImport, table_name_for};
 pub use jobs::{JobStatus, Outcome, Progress};
 pub use queries::{Explanation, RunState, RunStatus};

@@ -7,7 +7,6 @@ use hadal_crypto::SealedFile;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::engine::Session;
 use crate::failure::blocking;
 use crate::{Engine, Failure, FailureKind};
 
@@ -26,11 +25,15 @@ pub(crate) struct Upload {
     file: Arc<SealedFile>,
 }
 
-impl Session {
+impl Engine {
     pub(crate) fn open(&self, source: &Source) -> Result<hadal_import::Source, Failure> {
         match source {
-            Source::Path { path } => Ok(hadal_import::Source::open(path.as_ref())?),
+            Source::Path { path } => {
+                self.allow_path(Some(path))?;
+                Ok(hadal_import::Source::open(path.as_ref())?)
+            }
             Source::Upload { id } => self
+                .session()?
                 .uploads
                 .get(id)
                 .map(|upload| hadal_import::Source::sealed(upload.name.clone(), Arc::clone(&upload.file))),

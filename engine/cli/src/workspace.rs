@@ -1,12 +1,10 @@
 //! Finding the workspace and its passphrase.
 
 use std::env;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use hadal_api::{Engine, Failure, WorkspaceState, bundled_setup, default_folder};
-
-use crate::report::print;
+use hadal_api::{Engine, Failure, Workspace, WorkspaceState, bundled_setup, default_folder};
 
 pub const PASSPHRASE: &str = "HADAL_PASSPHRASE";
 
@@ -52,7 +50,15 @@ pub async fn init() -> Result<(), Failure> {
     eprintln!(
         "This is its recovery key. Keep it somewhere safe: it is shown only now, and nothing else replaces a lost passphrase."
     );
-    print(recovery_key)
+    let printed = writeln!(io::stdout(), "{recovery_key}");
+    if let Err(error) = printed {
+        engine.lock().await?;
+        Workspace::abandon(status.path.as_ref());
+        return Err(Failure::other(format!(
+            "cannot print the recovery key ({error}), so the workspace is removed. Try again"
+        )));
+    }
+    Ok(())
 }
 
 pub async fn recover() -> Result<(), Failure> {

@@ -71,7 +71,7 @@ impl Change {
         workspace.write(|catalog| {
             for table in &self.dropped {
                 catalog.remove::<TableRecord>(&table.facts.name)?;
-                catalog.put(&Errand { site: table.facts.site.clone(), chore: Chore::Remove(table.facts.id) })?;
+                catalog.put(&Errand { site: table.facts.site.clone(), chore: Chore::Remove(table.signed.clone()) })?;
             }
             for Table { facts, key, signed, .. } in &self.drafts {
                 let key = workspace.wrap_table_key(facts.id, key);

@@ -17,6 +17,7 @@ const CONNECT_TIME: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_secs(60);
 /// After this a connection is not used for another request, so that evidence is never old.
 const ATTESTATION_LIFE: Duration = Duration::from_secs(10 * 60);
+const QUOTED_CHARS: usize = 300;
 const PING_TIME: Duration = Duration::from_secs(3);
 
 /// The worker has proved its pinned identity, and nothing else.
@@ -65,7 +66,14 @@ impl Reached {
     ) -> Result<Connection, SiteError> {
         let nonce = hadal_crypto::random();
         patiently(self.0.send(&Request::Attest { nonce }, &[])).await?;
-        let (Reply::Evidence(evidence), _) = reply(&mut self.0).await? else { return Err(SiteError::Nonsense) };
+        // Until its evidence holds, the worker's words are its host's: they are quoted, and it gets one answer.
+        let evidence = match patiently(self.0.receive()).await? {
+            (Reply::Evidence(evidence), _) => evidence,
+            (Reply::Fault(fault), _) => {
+                return Err(SiteError::NoEvidence(fault.to_string().chars().take(QUOTED_CHARS).collect()));
+            }
+            _ => return Err(SiteError::Nonsense),
+        };
         let attested = verifier.verify(&evidence, &policy, self.0.binding(), &nonce, now_ms() / 1000)?;
         Ok(Connection { channel: self.0, attested, url, policy, since: Instant::now() })
     }

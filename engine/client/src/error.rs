@@ -37,6 +37,8 @@ pub enum SiteError {
     Channel(ChannelError),
     #[error("it was sent no keys, because {0}")]
     Untrusted(#[from] Refusal),
+    #[error("it was sent no keys, because it gave no evidence. It said, unverified: {0:?}")]
+    NoEvidence(String),
     #[error(transparent)]
     Fault(#[from] Fault),
     #[error(

@@ -124,7 +124,7 @@ impl Client {
         {
             let request = match errand.chore.clone() {
                 Chore::Publish(manifest) => Request::Publish { manifest },
-                Chore::Remove(table) => Request::Remove { table },
+                Chore::Remove(manifest) => Request::Remove { manifest },
             };
             match connection.request(&request).await {
                 // Stale: another process got there first, with a later version.

@@ -29,7 +29,7 @@ pub(crate) struct Evidence {
     /// Some number needs more than 64 bits.
     is_long: bool,
     /// Some number would change if it became a float.
-    beyond_float: bool,
+    pub(crate) beyond_float: bool,
     zoned: bool,
     needs_nanos: bool,
     beyond_nanos: bool,
@@ -107,7 +107,7 @@ impl Evidence {
         if self.kinds & TEXT == 0 {
             further.merge(&Self::of(cells, lines));
         }
-        further.column_type() == self.column_type()
+        further.column_type() == self.column_type() && further.beyond_float == self.beyond_float
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {

@@ -3,6 +3,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use hadal_crypto::SealedFile;
 
@@ -18,7 +19,8 @@ pub struct Source {
 
 #[derive(Clone)]
 enum Bytes {
-    File(Arc<Mutex<File>>),
+    /// With the time of its last change when it was opened.
+    File(Arc<Mutex<File>>, Option<SystemTime>),
     Sealed(Arc<SealedFile>),
 }
 
@@ -26,15 +28,15 @@ impl Source {
     pub fn open(path: &Path) -> Result<Self, ImportError> {
         let name = path.display().to_string();
         let open = || match std::fs::metadata(path)? {
-            about if about.is_file() => Ok((about.len(), File::open(path)?)),
+            about if about.is_file() => Ok((about, File::open(path)?)),
             about if about.is_dir() => Err(io::Error::other("it is a folder. Name the files in it")),
             _ => Err(io::Error::other(
                 "it is not a regular file, and an import may read its file twice. Save it to a file first",
             )),
         };
-        let (size, file) = open()
+        let (about, file) = open()
             .map_err(|error: io::Error| ImportError::Unreadable { file: name.clone(), cause: error.to_string() })?;
-        Ok(Self { name, size, bytes: Bytes::File(Arc::new(Mutex::new(file))) })
+        Ok(Self { name, size: about.len(), bytes: Bytes::File(Arc::new(Mutex::new(file)), about.modified().ok()) })
     }
 
     pub fn sealed(name: String, file: Arc<SealedFile>) -> Self {
@@ -49,12 +51,19 @@ impl Source {
         self.size
     }
 
+    /// Whether the file has been written to since it was opened.
+    pub(crate) fn has_changed(&self) -> bool {
+        let Bytes::File(file, modified) = &self.bytes else { return false };
+        let about = file.lock().unwrap_or_else(PoisonError::into_inner).metadata();
+        about.is_ok_and(|about| about.len() != self.size || about.modified().ok() != *modified)
+    }
+
     /// Up to `length` bytes from `offset`.
     pub(crate) fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
         let mut buffer = vec![0; self.size.saturating_sub(offset).min(length as u64) as usize];
         match &self.bytes {
             Bytes::Sealed(file) => file.read_at(offset, &mut buffer)?,
-            Bytes::File(file) => {
+            Bytes::File(file, _) => {
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
                 file.seek(SeekFrom::Start(offset))?;
                 file.read_exact(&mut buffer)?;

@@ -46,6 +46,8 @@ pub struct Survey {
     pub empty: Vec<bool>,
     /// What made each column text, where its cells decided that.
     pub first_text: Vec<Option<FirstText>>,
+    /// The columns with a number that would change if it became a float.
+    pub beyond_float: Vec<bool>,
     pub rows: u64,
     /// The first rows.
     pub sample: Vec<Vec<Option<String>>>,
@@ -53,6 +55,7 @@ pub struct Survey {
     pub notes: Vec<String>,
     /// The evidence, if it comes from only the start of the file.
     pub(crate) unproved: Option<Vec<Evidence>>,
+    pub(crate) has_spaces: bool,
     format: Format,
 }
 
@@ -102,6 +105,8 @@ impl Survey {
             policy,
             empty: types.iter().map(Option::is_none).collect(),
             first_text: vec![None; types.len()],
+            beyond_float: vec![false; types.len()],
+            has_spaces: false,
             unproved: None,
             rows,
             sample,
@@ -184,12 +189,10 @@ pub fn read(
         take(rows)
     };
     match &survey.format {
-        Format::Csv(header) => {
-            csv::read(source, header, survey.unproved.as_deref(), policy, &positions, progress, checked)?
-        }
+        Format::Csv(header) => csv::read(source, header, survey, policy, &positions, progress, checked)?,
         Format::Parquet => parquet_file::read(source, policy, &positions, progress, checked)?,
     }
-    if count == survey.rows || !survey.is_whole() {
+    if !source.has_changed() && (count == survey.rows || !survey.is_whole()) {
         Ok(())
     } else {
         Err(source.unreadable("it changed while it was being read. Import it again"))

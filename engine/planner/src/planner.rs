@@ -21,10 +21,19 @@ use crate::parse::{parameters_of, parse, tokenize};
 use crate::{Parameters, Protector, SqlError, parameters, rules};
 
 /// A query is planned narrow, with SQL's usual types and every overflow an error, and planned wide if one occurs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Width {
+    #[default]
     Narrow,
     Wide,
+}
+
+/// How to plan. The default is the fastest way, and the others mend its failures.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Approach {
+    pub width: Width,
+    /// Prefer operators that can spill.
+    pub frugal: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -51,14 +60,14 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    pub async fn plan(&self, sql: &str, values: &Parameters, width: Width) -> Result<PlannedQuery, SqlError> {
+    pub async fn plan(&self, sql: &str, values: &Parameters, approach: Approach) -> Result<PlannedQuery, SqlError> {
         let mut tokens = tokenize(sql)?;
         let written = parse(tokens.clone())?;
         let tables = mentioned(&tokens, self.tables);
         let names = Names::new(&tokens, &tables);
         names.fold_tokens(&mut tokens);
         let mut query = parse(tokens.clone())?;
-        let state = planning_state(&tables, &names, width)?;
+        let state = planning_state(&tables, &names, approach)?;
 
         let parameter_names = parameters_of(&query);
         if !parameter_names.is_empty() {
@@ -67,7 +76,7 @@ impl Planner<'_> {
             let types = unbound.ok().and_then(|plan| plan.get_parameter_types().ok()).unwrap_or_else(HashMap::new);
             parameters::bind(&mut query, values, &types)?;
         }
-        rules::rewrite_syntax(&mut query, width)?;
+        rules::rewrite_syntax(&mut query, approach.width)?;
         let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
         let plan = state.optimize(&plan)?;
         refuse_unplannable_subqueries(&plan)?;
@@ -111,12 +120,12 @@ fn refuse_unplannable_subqueries(plan: &LogicalPlan) -> Result<(), SqlError> {
     if is_left { Err(SqlError::Invalid { message: rules::UNPLANNABLE.into(), span: None }) } else { Ok(()) }
 }
 
-fn planning_state(tables: &[&TableFacts], names: &Names, width: Width) -> Result<SessionState, SqlError> {
+fn planning_state(tables: &[&TableFacts], names: &Names, approach: Approach) -> Result<SessionState, SqlError> {
     let mut config = SessionConfig::new();
     config.options_mut().sql_parser.parse_float_as_decimal = true;
     config.options_mut().sql_parser.collect_spans = true;
-    let mut builder = session(config).with_analyzer_rules(rules::analysis(Analyzer::new().rules));
-    builder.expr_planners().get_or_insert_default().insert(0, rules::operators(width));
+    let mut builder = session(config).with_analyzer_rules(rules::analysis(Analyzer::new().rules, approach.frugal));
+    builder.expr_planners().get_or_insert_default().insert(0, rules::operators(approach.width));
     let context = SessionContext::new_with_state(builder.build());
     for table in tables {
         let stored = StoredTable { name: table.name.clone(), schema: names.schema(table), segments: None };

@@ -38,17 +38,25 @@ impl Catalog {
         folder.join("catalog.sqlite")
     }
 
+    pub(crate) fn create(folder: &Path) -> Result<(), WorkspaceError> {
+        Ok(Connection::open(Self::path(folder))?.execute_batch(&format!(
+            "PRAGMA journal_mode = WAL;
+             CREATE TABLE IF NOT EXISTS records (kind TEXT, slot BLOB, sealed BLOB NOT NULL, PRIMARY KEY (kind, slot));
+             PRAGMA user_version = {FORMAT}"
+        ))?)
+    }
+
+    /// One that is missing or empty has lost every table's key, and must not pass for a new one.
     pub(crate) fn open(folder: &Path) -> Result<Self, WorkspaceError> {
         let path = Self::path(folder);
+        if !path.exists() {
+            return Err(WorkspaceError::Missing(path));
+        }
         let connection = Connection::open(&path)?;
         connection.busy_timeout(Duration::from_secs(30))?;
         connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
         match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => connection.execute_batch(&format!(
-                "PRAGMA journal_mode = WAL;
-                 CREATE TABLE IF NOT EXISTS records (kind TEXT, slot BLOB, sealed BLOB NOT NULL, PRIMARY KEY (kind, slot));
-                 PRAGMA user_version = {FORMAT}"
-            ))?,
+            0 => return Err(WorkspaceError::Damaged(path)),
             FORMAT => {}
             _ => return Err(WorkspaceError::TooNew(path)),
         }

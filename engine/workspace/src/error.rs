@@ -15,6 +15,8 @@ pub enum WorkspaceError {
     ShortPassphrase(usize),
     #[error("{0} is damaged. Restore the workspace from a backup")]
     Damaged(PathBuf),
+    #[error("{0} is missing. Restore the workspace from a backup")]
+    Missing(PathBuf),
     #[error("{0} was written by a later version of Hadal. Upgrade this one")]
     TooNew(PathBuf),
     #[error("cannot use {0}: {1}")]

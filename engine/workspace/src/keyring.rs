@@ -61,6 +61,7 @@ impl Keyring {
     pub(crate) fn read(folder: &Path) -> Result<Self, WorkspaceError> {
         let path = path(folder);
         let bytes = std::fs::read(&path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound if crate::Workspace::exists(folder) => WorkspaceError::Missing(path.clone()),
             io::ErrorKind::NotFound => WorkspaceError::Absent(folder.to_owned()),
             _ => WorkspaceError::Io(path.clone(), error),
         })?;

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use hadal_attest::SitePolicy;
 use hadal_crypto::Sealed;
-use hadal_plan::{TableId, Trust};
+use hadal_plan::Trust;
 use hadal_protocol::{SignedManifest, WorkerUrl};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -58,7 +58,7 @@ pub struct Errand {
 #[serde(rename_all = "snake_case")]
 pub enum Chore {
     Publish(SignedManifest),
-    Remove(TableId),
+    Remove(SignedManifest),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -106,5 +106,5 @@ record!(HistoryEntry, "history", |entry| entry.id.clone());
 record!(Desk, "desk", |_| String::new());
 record!(Errand, "errand", |errand| match &errand.chore {
     Chore::Publish(manifest) => hex::encode(manifest.digest().0),
-    Chore::Remove(table) => table.to_string(),
+    Chore::Remove(manifest) => format!("remove {}", hex::encode(manifest.digest().0)),
 });

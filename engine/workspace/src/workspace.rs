@@ -46,7 +46,13 @@ impl Workspace {
         let keyring = Keyring::new(&master, passphrase, &recovery)?;
         make_private_folder(folder)?;
         keyring.write(folder, false)?;
-        Ok((Self::with_key(folder, master)?, recovery))
+        let made = Catalog::create(folder).and_then(|()| Self::with_key(folder, master));
+        Ok((made.inspect_err(|_| Self::abandon(folder))?, recovery))
+    }
+
+    /// Undoes [`create`](Self::create), where nobody has seen the recovery key.
+    pub fn abandon(folder: &Path) {
+        let _ = (fs::remove_file(keyring::path(folder)), fs::remove_file(Catalog::path(folder)));
     }
 
     pub fn unlock(folder: &Path, passphrase: &str) -> Result<Self, WorkspaceError> {

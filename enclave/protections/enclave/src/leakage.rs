@@ -27,7 +27,7 @@ impl Leakage for EnclaveLeakage {
                 scheme: "AES-256-GCM (Parquet modular encryption), at a fixed width, with no compression, dictionary or statistics",
                 leaks: vec![],
                 caveat: matches!(column.column_type, ColumnType::Text | ColumnType::Binary).then_some(
-                    "Stored sizes show roughly how long the longest value is, and how much text there is in values past 255 bytes.",
+                    "Stored sizes show roughly how long the longest value is, and how much text each few thousand rows have in values past 255 bytes.",
                 ),
             },
             Sensitivity::Low | Sensitivity::None => Storage {

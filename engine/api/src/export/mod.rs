@@ -49,6 +49,7 @@ impl Engine {
         path: Option<String>,
     ) -> Result<Vec<u8>, Failure> {
         let rows = self.session()?.runs.get(&run)?.whole_result()?;
+        self.allow_path(path.as_ref())?;
         blocking(move || deliver(path, |output| write(&rows, format, output))).await
     }
 

@@ -9,7 +9,7 @@ use futures::TryStreamExt;
 use hadal_client::{Client, ClientError, Table};
 use hadal_import::{ImportError, Place, Progress};
 use hadal_plan::{ColumnPolicy, TableFacts, same_name};
-use hadal_planner::{Parameters, Width};
+use hadal_planner::Parameters;
 
 use super::Settled;
 use crate::Failure;
@@ -109,7 +109,7 @@ impl Check<'_> {
     }
 
     async fn first_row(&self, sql: &str) -> Result<Option<RecordBatch>, Failure> {
-        let query = plan(self.client, self.tables, sql, &Parameters::new(), Width::Narrow).await?;
+        let query = plan(self.client, self.tables, sql, &Parameters::new(), Default::default()).await?;
         let run = async |frugal| {
             let batches: Vec<_> = self.client.run(&query, self.tables, frugal).await?.try_collect().await?;
             Ok::<_, ClientError>(batches.into_iter().find(|batch| batch.num_rows() > 0))

@@ -86,7 +86,7 @@ impl Engine {
         check_names(&tables)?;
         let files = tables
             .into_iter()
-            .map(|table| Ok((session.open(&table.source)?, table)))
+            .map(|table| Ok((self.open(&table.source)?, table)))
             .collect::<Result<Vec<_>, Failure>>()?;
         let client = Arc::clone(&session.client);
         Ok(session.start_job(|job| Import { client, job, site, protection }.run(files)))

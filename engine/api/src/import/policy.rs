@@ -20,7 +20,7 @@ pub(super) fn settle(
         ));
     }
     if let (Some(stored), ImportMode::Append) = (stored, request.mode) {
-        refuse_codes(request, stored, survey, file.as_ref())?;
+        refuse_losses(request, stored, survey, file.as_ref())?;
     }
     let base = match stored {
         Some(stored) if request.mode == ImportMode::Append => stored.clone(),
@@ -43,8 +43,9 @@ pub(super) fn settle(
     Ok(policy)
 }
 
-/// A code such as 007 would lose its zeros in a column of numbers, unless the policy file asks for just that.
-fn refuse_codes(
+/// A code such as 007 would lose its zeros in a column of numbers, and a long number its digits in a column of floats.
+/// Either is refused, unless the policy file asks for just that.
+fn refuse_losses(
     request: &TableImport,
     stored: &TablePolicy,
     survey: &Survey,
@@ -53,7 +54,16 @@ fn refuse_codes(
     let declared = file
         .and_then(|file| file.policy_for(&request.table, &survey.policy).ok())
         .unwrap_or_else(|| survey.policy.clone());
-    for (column, first) in declared.columns.iter().zip(&survey.first_text) {
+    for ((column, first), is_long) in declared.columns.iter().zip(&survey.first_text).zip(&survey.beyond_float) {
+        let is_float =
+            stored.position(&column.name).is_some_and(|at| stored.columns[at].column_type == ColumnType::Float);
+        if *is_long && is_float && column.column_type != ColumnType::Float {
+            return Err(Failure::policy(format!(
+                "column {} of table {} holds floats, and a value in the new file has more digits than a float keeps. \
+                 Replace the table, or declare the type float in a policy file",
+                column.name, request.table
+            )));
+        }
         let is_number =
             stored.position(&column.name).is_some_and(|at| stored.columns[at].column_type.arrow().is_numeric());
         if let Some(first) = first.filter(|first| first.is_code && is_number && column.column_type == ColumnType::Text)
@@ -70,20 +80,24 @@ fn refuse_codes(
 
 /// The stored policy, for the columns of the file that replaces the table.
 fn carried_over(stored: &TablePolicy, survey: &Survey, notes: &mut Vec<String>) -> TablePolicy {
-    let carry = |(found, is_empty): (&ColumnPolicy, &bool)| {
+    let carry = |(at, found): (usize, &ColumnPolicy)| {
         let Some(old) = stored.position(&found.name).map(|position| &stored.columns[position]) else {
             notes.push(format!("Column {} is new, so it is high.", found.name));
             return found.clone();
         };
-        let column_type =
-            if *is_empty || holds(old.column_type, found.column_type) { old.column_type } else { found.column_type };
+        let would_round = old.column_type == ColumnType::Float && survey.beyond_float[at];
+        let column_type = if survey.empty[at] || (holds(old.column_type, found.column_type) && !would_round) {
+            old.column_type
+        } else {
+            found.column_type
+        };
         if column_type != old.column_type {
             notes.push(format!("Column {} was {}, and is now {column_type}.", found.name, old.column_type));
         }
         ColumnPolicy { name: found.name.clone(), column_type, ..old.clone() }
     };
     TablePolicy {
-        columns: survey.policy.columns.iter().zip(&survey.empty).map(carry).collect(),
+        columns: survey.policy.columns.iter().enumerate().map(carry).collect(),
         primary_key: stored.primary_key.clone(),
     }
 }

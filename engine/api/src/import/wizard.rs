@@ -37,7 +37,7 @@ pub fn table_name_for(file: &str) -> String {
 impl Engine {
     pub async fn preview_files(&self, sources: Vec<Source>) -> Result<String, Failure> {
         let session = self.session()?;
-        let files = sources.iter().map(|source| session.open(source)).collect::<Result<Vec<_>, _>>()?;
+        let files = sources.iter().map(|source| self.open(source)).collect::<Result<Vec<_>, _>>()?;
         let existing: Vec<_> = session
             .client
             .tables()?
@@ -103,6 +103,7 @@ impl Engine {
 
     pub async fn write_policy(&self, tables: Vec<NamedPolicy>, path: Option<String>) -> Result<Vec<u8>, Failure> {
         self.session()?;
+        self.allow_path(path.as_ref())?;
         blocking(move || deliver(path, |output| output.write_all(hadal_import::write_policy(&tables).as_bytes()))).await
     }
 }

@@ -6,7 +6,7 @@ use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{DataType, Decimal128Type, Decimal256Type};
 use futures::TryStreamExt;
 use hadal_client::{Client, ClientError, SiteError, Table};
-use hadal_planner::{Parameters, SqlError, Width};
+use hadal_planner::{Approach, Parameters, SqlError, Width};
 use hadal_protocol::Fault;
 
 use super::{Run, plan};
@@ -15,12 +15,12 @@ use crate::Failure;
 const MAX_ATTEMPTS: usize = 6;
 
 pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameters: &Parameters) -> Result<(), Failure> {
-    let (mut width, mut frugal, mut tables) = (Width::Narrow, false, client.tables()?);
+    let (mut approach, mut tables) = (Approach::default(), client.tables()?);
     for _ in 0..MAX_ATTEMPTS {
-        let error = match plan(client, &tables, sql, parameters, width).await {
+        let error = match plan(client, &tables, sql, parameters, approach).await {
             Ok(query) => {
                 run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
-                let mut batches = client.run(&query, &tables, frugal).await?;
+                let mut batches = client.run(&query, &tables, approach.frugal).await?;
                 loop {
                     match batches.try_next().await.and_then(|batch| batch.map(within_precision).transpose()) {
                         Ok(Some(batch)) => run.push(&batch)?,
@@ -31,14 +31,14 @@ pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameter
             }
             Err(SqlError::Overflow(cause)) => ClientError::Overflow(cause),
             // It planned when narrow, so the wider types are what it cannot take.
-            Err(fault) if width == Width::Wide => ClientError::Overflow(fault.to_string()),
+            Err(fault) if approach.width == Width::Wide => ClientError::Overflow(fault.to_string()),
             Err(fault) => return Err(fault.into()),
         };
         let is_outdated =
             matches!(error.site_cause(), Some(SiteError::Fault(Fault::Stale { .. } | Fault::Segment { .. })));
         match error {
-            ClientError::Overflow(_) if width == Width::Narrow => width = Width::Wide,
-            _ if error.is_out_of_memory() && !frugal => frugal = true,
+            ClientError::Overflow(_) if approach.width == Width::Narrow => approach.width = Width::Wide,
+            _ if error.is_out_of_memory() && !approach.frugal => approach.frugal = true,
             _ if is_outdated && reload(client, &mut tables)? => {}
             _ => return Err(error.into()),
         }

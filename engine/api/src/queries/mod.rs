@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use hadal_client::{Client, Table, trust_in};
 use hadal_plan::{Disclosure, Trust};
-use hadal_planner::{Parameters, PlannedQuery, Planner, SqlError, Width, parameter_names};
+use hadal_planner::{Approach, Parameters, PlannedQuery, Planner, SqlError, Width, parameter_names};
 use hadal_workspace::{HistoryEntry, now_ms};
 pub(crate) use run::Run;
 pub use run::{RunState, RunStatus};
@@ -36,10 +36,10 @@ pub(crate) async fn plan(
     tables: &[Table],
     sql: &str,
     parameters: &Parameters,
-    width: Width,
+    approach: Approach,
 ) -> Result<PlannedQuery, SqlError> {
     let facts: Vec<_> = tables.iter().map(|table| table.facts.clone()).collect();
-    Planner { tables: &facts, protectors: client.protectors() }.plan(sql, parameters, width).await
+    Planner { tables: &facts, protectors: client.protectors() }.plan(sql, parameters, approach).await
 }
 
 impl Engine {
@@ -47,8 +47,10 @@ impl Engine {
     pub async fn explain(&self, sql: String, parameters: Parameters) -> Result<Explanation, Failure> {
         let client = &self.session()?.client;
         let (tables, sites) = (client.tables()?, client.sites()?);
-        let planned = match plan(client, &tables, &sql, &parameters, Width::Narrow).await {
-            Err(SqlError::Overflow(_)) => plan(client, &tables, &sql, &parameters, Width::Wide).await,
+        let planned = match plan(client, &tables, &sql, &parameters, Approach::default()).await {
+            Err(SqlError::Overflow(_)) => {
+                plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, frugal: false }).await
+            }
             planned => planned,
         };
         let trust = |name: &str| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in);

@@ -5,6 +5,7 @@ use std::io;
 use std::net::Ipv4Addr;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -44,6 +45,7 @@ struct Served {
 impl Loopback {
     pub async fn bind(engine: Arc<Engine>, port: u16, ui: PathBuf) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        engine.refuses_paths.store(true, Ordering::Relaxed);
         let token = hex::encode(hadal_crypto::random::<32>());
         Ok(Self { port: listener.local_addr()?.port(), listener, served: Arc::new(Served { engine, ui, token }) })
     }

@@ -48,25 +48,27 @@ pub(crate) fn survey(source: &Source, extent: Extent, progress: &Progress) -> Re
     let types = evidence.iter().map(Evidence::column_type).collect();
     let mut survey = Survey::new(header.names.clone(), types, rows, sample, notes, Format::Csv(header));
     survey.first_text = evidence.iter().map(|evidence| evidence.first_text).collect();
+    survey.beyond_float = evidence.iter().map(|evidence| evidence.beyond_float).collect();
+    survey.has_spaces = has_spaces;
     survey.unproved = is_partial.then_some(evidence);
     Ok(survey)
 }
 
-/// `positions` gives the place in the file of each of the policy's columns. The `unproved` evidence must stand.
+/// `positions` gives the place in the file of each of the policy's columns. The unproved evidence of `survey` must stand.
 pub(crate) fn read(
     source: &Source,
     header: &Header,
-    unproved: Option<&[Evidence]>,
+    survey: &Survey,
     policy: &TablePolicy,
     positions: &[usize],
     progress: &Progress,
     mut take: impl FnMut(Rows) -> Result<(), ImportError>,
 ) -> Result<(), ImportError> {
-    let schema = policy.schema();
+    let (schema, unproved) = (policy.schema(), survey.unproved.as_deref());
     let convert = |chunk| {
         let records = Records::parse(chunk, header, source)?;
-        if unproved.is_some() && records.repeated_headers > 0 {
-            // Only a whole survey counts them, and no line is left out unsaid.
+        if unproved.is_some() && (records.repeated_headers > 0 || (records.has_spaces && !survey.has_spaces)) {
+            // Only a whole survey notes these, and nothing is left out unsaid.
             return Err(ImportError::Misjudged(source.name().to_owned()));
         }
         let columns = policy.columns.iter().zip(positions).map(|(column, position)| {

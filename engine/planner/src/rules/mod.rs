@@ -2,6 +2,8 @@
 
 mod bag_operations;
 mod correlated;
+mod date_parts;
+mod distinct_totals;
 mod exact_aggregates;
 mod exists_as_value;
 mod fetch_first;
@@ -11,6 +13,8 @@ mod null_aware_in;
 mod operators;
 mod repeated_columns;
 mod rounding;
+mod row_in;
+mod sort_conditions;
 mod syntax;
 mod table_sample;
 mod times;
@@ -39,6 +43,8 @@ pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) -> Result<(), SqlE
     table_sample::refuse(query)?;
     repeated_columns::rewrite(query);
     fetch_first::rewrite(query);
+    row_in::rewrite(query)?;
+    date_parts::rewrite(query);
     literals::rewrite(query);
     if width == Width::Wide {
         widen::rewrite(query);
@@ -50,7 +56,7 @@ pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) -> Result<(), SqlE
 type Rules = Vec<Arc<dyn AnalyzerRule + Send + Sync>>;
 
 /// Hadal's rules around DataFusion's own, which coerce types.
-pub(crate) fn analysis(coercion: Rules) -> Rules {
+pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
     let rule = |name, rewrite| Arc::new(NodeRule { name, rewrite }) as Arc<dyn AnalyzerRule + Send + Sync>;
     let before = vec![
         rule("float_beside_decimal", float_beside_decimal::rewrite as Rewrite),
@@ -58,11 +64,13 @@ pub(crate) fn analysis(coercion: Rules) -> Rules {
         rule("rounding", rounding::rewrite),
         rule("correlated", correlated::rewrite),
     ];
-    let after = vec![
+    let mut after = vec![
         rule("bag_operations", bag_operations::rewrite),
         rule("null_aware_in", null_aware_in::rewrite),
         rule("exists_as_value", exists_as_value::rewrite),
+        rule("sort_conditions", sort_conditions::rewrite),
     ];
+    after.extend(frugal.then(|| rule("distinct_totals", distinct_totals::rewrite)));
     [before, coercion, after].concat()
 }
 

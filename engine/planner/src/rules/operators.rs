@@ -34,10 +34,21 @@ impl ExprPlanner for Operators {
         };
         let is_wide = |side: &DataType| self.0 == Width::Wide && *side == WIDE_INTEGER;
         if !left.is_numeric() || !right.is_numeric() {
+            // For a multiple of an interval, whether the interval is on the left.
+            let repeated = match (&left, &right) {
+                _ if arithmetic != Arithmetic::Multiply => None,
+                (DataType::Interval(_), times) if times.is_numeric() => Some(true),
+                (times, DataType::Interval(_)) if times.is_numeric() => Some(false),
+                _ => None,
+            };
             // Days added to a date, say, which must be an integer again.
             let narrow = |side: Expr, side_type| if is_wide(side_type) { cast(side, DataType::Int64) } else { side };
             let (left, right) = (narrow(raw.left, &left), narrow(raw.right, &right));
-            return Ok(PlannerResult::Original(RawBinaryExpr { op: raw.op, left, right }));
+            return Ok(match repeated {
+                Some(true) => PlannerResult::Planned(Arithmetic::Repeat.udf().call(vec![left, right])),
+                Some(false) => PlannerResult::Planned(Arithmetic::Repeat.udf().call(vec![right, left])),
+                None => PlannerResult::Original(RawBinaryExpr { op: raw.op, left, right }),
+            });
         }
         let is_whole = arithmetic == Arithmetic::Divide && is_wide(&left) && is_wide(&right);
         let arithmetic = if is_whole { Arithmetic::DivideWhole } else { arithmetic };

@@ -18,6 +18,12 @@ pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transform
         {
             *expr = Arithmetic::Round.udf().call(vec![value.clone(), call.args.get(1).cloned().unwrap_or(lit(0i64))]);
         }
+        if let Expr::Cast(cast) = expr
+            && let DataType::Decimal128(_, places) = *cast.field.data_type()
+            && matches!(cast.expr.get_type(schema), Ok(DataType::Float64))
+        {
+            *cast.expr = Arithmetic::Round.udf().call(vec![(*cast.expr).clone(), lit(i64::from(places))]);
+        }
         Ok(())
     })
 }

@@ -1,9 +1,17 @@
 //! Small edits to a syntax tree, which several rules make.
 
+use std::ops::ControlFlow;
+
 use datafusion::sql::sqlparser::ast::{
-    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentList, FunctionArguments, Ident, ObjectName, Value,
+    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentList, FunctionArguments, Ident, ObjectName, Query,
+    Value, VisitMut, VisitorMut,
 };
+use datafusion::sql::sqlparser::dialect::GenericDialect;
+use datafusion::sql::sqlparser::parser::Parser;
 use hadal_runtime::Conversion;
+
+use crate::SqlError;
+use crate::parse::parameter_name;
 
 pub(super) fn function_name(function: &Function) -> String {
     function.name.to_string().to_lowercase()
@@ -36,4 +44,33 @@ pub(super) fn take(expr: &mut Expr) -> Expr {
 
 pub(super) fn convert(expr: &mut Expr, conversion: Conversion) {
     *expr = call(conversion.name(), vec![take(expr)]);
+}
+
+/// The expression in `template`, with `values` for `$1`, `$2`… and `rows` for `SELECT hadal_rows`.
+pub(super) fn fill(template: &str, values: &[Expr], rows: Option<&Query>) -> Result<Expr, SqlError> {
+    struct Fill<'a>(&'a [Expr], Option<&'a Query>);
+
+    impl VisitorMut for Fill<'_> {
+        type Break = ();
+
+        fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<()> {
+            let at = parameter_name(expr).and_then(|name| name.parse::<usize>().ok());
+            if let Some(value) = at.and_then(|at| self.0.get(at.checked_sub(1)?)) {
+                *expr = Expr::Nested(Box::new(value.clone()));
+            }
+            ControlFlow::Continue(())
+        }
+
+        fn post_visit_query(&mut self, query: &mut Query) -> ControlFlow<()> {
+            if let Some(rows) = self.1.filter(|_| query.to_string() == "SELECT hadal_rows") {
+                *query = rows.clone();
+            }
+            ControlFlow::Continue(())
+        }
+    }
+
+    let parsed = Parser::new(&GenericDialect).try_with_sql(template).and_then(|mut parser| parser.parse_expr());
+    let mut expr = parsed.map_err(|error| SqlError::Invalid { message: error.to_string(), span: None })?;
+    let _ = expr.visit(&mut Fill(values, rows));
+    Ok(expr)
 }

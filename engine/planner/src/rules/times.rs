@@ -2,10 +2,10 @@
 
 use datafusion::arrow::datatypes::{DataType, TimeUnit};
 use datafusion::common::alias::AliasGenerator;
-use datafusion::common::tree_node::Transformed;
+use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{DFSchema, ScalarValue, plan_err};
 use datafusion::error::Result;
-use datafusion::logical_expr::{Expr, ExprSchemable, LogicalPlan, Operator, cast};
+use datafusion::logical_expr::{Expr, ExprSchemable, LogicalPlan, Operator, cast, lit};
 use hadal_runtime::Conversion;
 
 use super::rewrite_expressions;
@@ -44,17 +44,41 @@ fn mend(expr: &mut Expr, schema: &DFSchema) -> Result<()> {
             let places = |text: &str| {
                 text.split_once('.').map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count())
             };
+            let is_coarse = matches!(
+                literal.expr.get_type(schema),
+                Ok(DataType::Date32 | DataType::Timestamp(TimeUnit::Microsecond, _))
+            );
             if let DataType::Timestamp(TimeUnit::Nanosecond, zone) = literal.field.data_type()
-                && text.is_some_and(|text| places(text) <= 6)
+                && (text.is_some_and(|text| places(text) <= 6) || is_coarse)
             {
                 *expr = cast((*literal.expr).clone(), DataType::Timestamp(TimeUnit::Microsecond, zone.clone()));
             }
         }
         // A date would drop the hours.
         Expr::BinaryExpr(binary) if matches!(binary.op, Plus | Minus) => {
-            if matches!(&*binary.right, Expr::Literal(ScalarValue::IntervalMonthDayNano(Some(length)), _) if length.nanoseconds != 0)
-            {
+            let has_hours = |part: &Expr| {
+                Ok(
+                    matches!(part, Expr::Literal(ScalarValue::IntervalMonthDayNano(Some(length)), _) if length.nanoseconds != 0),
+                )
+            };
+            if matches!(binary.right.get_type(schema), Ok(DataType::Interval(_))) && binary.right.exists(has_hours)? {
                 promote_date(&mut binary.left, schema);
+            }
+        }
+        Expr::ScalarFunction(call) if call.name() == "date_trunc" => {
+            call.args.iter_mut().for_each(|argument| promote_date(argument, schema));
+        }
+        // Of a difference DataFusion gives all the hours, where SQL gives those left after the days.
+        Expr::ScalarFunction(call) if call.name() == "date_part" => {
+            if let [part, length] = &call.args[..]
+                && matches!(length.get_type(schema), Ok(DataType::Duration(_)))
+                && let Some(part) = part.as_literal().and_then(ScalarValue::try_as_str).flatten()
+            {
+                match part.to_lowercase().trim_end_matches('s') {
+                    "hour" => *expr = std::mem::take(expr) % lit(24),
+                    "minute" | "second" => *expr = std::mem::take(expr) % lit(60),
+                    _ => {}
+                }
             }
         }
         Expr::ScalarFunction(call) if call.name() == "to_char" => {
