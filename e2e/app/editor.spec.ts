@@ -74,6 +74,13 @@ test("parameters get inputs, and are bound rather than spliced", async ({ app })
   await app.expectRows([["0"]]);
 });
 
+test("a parameter can be empty text", async ({ app }) => {
+  await app.write("SELECT count(*) FROM staff WHERE department <> $team");
+  await app.button("Use empty text for team").click();
+  await app.button("Run").click();
+  await app.expectRows([["5"]]);
+});
+
 test("a failure at run time takes the place of the result", async ({ app }) => {
   await app.write("SELECT 1 / (id - 3) FROM staff");
   await app.button("Run").click();

@@ -1,12 +1,14 @@
-import type { Failure, FailureKind } from "./generated";
+import type { Failure, FailureKind, Span } from "./generated";
 
 /** A `Failure` that can be thrown. */
 export class EngineError extends Error {
   readonly kind: FailureKind;
+  readonly span: Span | null;
 
-  constructor(failure: Pick<Failure, "kind" | "message">) {
+  constructor(failure: Pick<Failure, "kind" | "message"> & Partial<Failure>) {
     super(failure.message);
     this.kind = failure.kind;
+    this.span = failure.span ?? null;
   }
 }
 

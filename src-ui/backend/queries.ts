@@ -23,8 +23,8 @@ export async function refresh(...names: Name[]): Promise<void> {
 
 /** After a change to tables or sites. */
 export function refreshCatalog(): Promise<void> {
-  return refresh("tables", "sites", "explain", "serverView");
+  return refresh("tables", "sites", "explain", "outline", "startPreview", "columnValues", "serverView", "reportState");
 }
 
 // The command line may have changed the workspace while another window was in front.
-addEventListener("focus", () => void refresh("tables", "sites"));
+addEventListener("focus", () => void refresh("tables", "sites", "savedQueries", "reports"));

@@ -1,9 +1,13 @@
 import "./desk.css";
-import { History, Plus, Server, SquareCode, Table2, X, type LucideIcon } from "lucide-react";
+import { History, ListTree, Plus, Server, Table2, X, type LucideIcon } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useRef, type ReactNode } from "react";
-import { IconButton } from "../design/Button";
+import { openBuilder } from "../builder/open";
+import { Button, IconButton } from "../design/Button";
+import { useSavedQueries } from "../saved/api";
+import { hasChanges } from "../saved/content";
 import { closeTab, openTab, showPage, useDesk, type Page } from "./desk";
+import { iconOf } from "./icons";
 
 /** The value of the passing tab that shows a page. */
 export const PAGE_TAB = "page";
@@ -12,6 +16,7 @@ const PAGE_ICONS: Record<Page["kind"], LucideIcon> = { table: Table2, site: Serv
 
 export function TabBar(): ReactNode {
   const { desk, page } = useDesk();
+  const saved = useSavedQueries().data ?? [];
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
     list.current?.querySelector("[aria-selected=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" });
@@ -21,8 +26,15 @@ export function TabBar(): ReactNode {
     <div className="tab-bar">
       {(desk.tabs.length > 0 || page) && (
         <Tabs.List ref={list} className="tab-list" aria-label="Open tabs">
-          {desk.tabs.map(({ id, title }) => (
-            <DeskTab key={id} value={id} icon={SquareCode} title={title} onClose={() => closeTab(id)} />
+          {desk.tabs.map((tab) => (
+            <DeskTab
+              key={tab.id}
+              value={tab.id}
+              icon={iconOf(tab)}
+              title={tab.title}
+              isUnsaved={saved.some((query) => query.id === tab.saved && hasChanges(tab, query))}
+              onClose={() => closeTab(tab.id)}
+            />
           ))}
           {page && (
             <DeskTab
@@ -35,13 +47,16 @@ export function TabBar(): ReactNode {
         </Tabs.List>
       )}
       <IconButton icon={Plus} label="New query" onClick={() => openTab()} />
+      <Button tone="quiet" icon={ListTree} aria-label="Build a new query" onClick={() => openBuilder()}>
+        Build
+      </Button>
     </div>
   );
 }
 
-type DeskTabProps = { value: string; icon: LucideIcon; title: string; onClose: () => void };
+type DeskTabProps = { value: string; icon: LucideIcon; title: string; isUnsaved?: boolean; onClose: () => void };
 
-function DeskTab({ value, icon: Icon, title, onClose }: DeskTabProps): ReactNode {
+function DeskTab({ value, icon: Icon, title, isUnsaved, onClose }: DeskTabProps): ReactNode {
   return (
     <Tabs.Trigger
       className="tab"
@@ -52,6 +67,7 @@ function DeskTab({ value, icon: Icon, title, onClose }: DeskTabProps): ReactNode
     >
       <Icon />
       <span className="truncate">{title}</span>
+      {isUnsaved && <span className="tab-unsaved" aria-hidden title="Unsaved changes" />}
       {/* A tab may not hold another button. The keyboard's way to close it is Delete. */}
       <span
         className="tab-close"

@@ -4,7 +4,7 @@ import { call } from "../backend/call";
 import type { Desk, Tab } from "../backend/generated";
 import { toast } from "../design/toasts";
 import { Autosave, type SaveState } from "./Autosave";
-import { untitled, withEdit, withoutTab, withTab } from "./tabs";
+import { BLANK, holdsWork, untitled, withEdit, withoutTab, withTab } from "./tabs";
 
 /** Something that is looked at, not edited. It shows as one passing tab, in front of the others. */
 export type Page = { kind: "table"; name: string } | { kind: "site"; name: string } | { kind: "history" };
@@ -50,10 +50,21 @@ export function showTab(id: string): void {
   change((desk) => ({ ...desk, active: id }));
 }
 
-export function openTab(content: Partial<Omit<Tab, "id">> = {}): void {
+/** Returns the new tab's id. */
+export function openTab(content: Partial<Omit<Tab, "id">> = {}): string {
   showPage(null);
   const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
-  change((desk) => withTab(desk, { id, title: untitled(desk), sql: "", parameters: {}, ...content }));
+  change((desk) => withTab(desk, { ...BLANK, id, title: untitled(desk), ...content }));
+  return id;
+}
+
+export const findTab = (matches: (tab: Tab) => boolean): Tab | undefined => useDesk.getState().desk.tabs.find(matches);
+
+/** A report has one tab at most. */
+export function openReport(id: string, title: string): void {
+  const open = findTab((tab) => tab.report === id);
+  if (open) showTab(open.id);
+  else openTab({ title, report: id });
 }
 
 export function editTab(id: string, edit: Partial<Omit<Tab, "id">>): void {
@@ -65,7 +76,7 @@ export function closeTab(id: string): void {
   const at = tabs.findIndex((tab) => tab.id === id);
   const tab = tabs[at];
   change((desk) => withoutTab(desk, id));
-  if (tab?.sql.trim()) toast(`Closed ${tab.title}.`, () => change((desk) => withTab(desk, tab, at)));
+  if (tab && holdsWork(tab)) toast(`Closed ${tab.title}.`, () => change((desk) => withTab(desk, tab, at)));
 }
 
 /** Calls `forget` with the id of each tab that closes, which at a lock is all of them. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { untitled, withoutTab } from "./tabs";
+import { BLANK, untitled, withoutTab } from "./tabs";
 
-const tabs = ["1", "2", "3"].map((id) => ({ id, title: `Query ${id}`, sql: "", parameters: {} }));
+const tabs = ["1", "2", "3"].map((id) => ({ ...BLANK, id, title: `Query ${id}` }));
 
 test("closing the active tab shows its neighbour, and closing another does not", () => {
   expect(withoutTab({ tabs, active: "2" }, "2").active).toBe("3");

@@ -1,6 +1,18 @@
 // Changes to the open tabs. Each takes a desk and returns one.
 import type { Desk, Tab } from "../backend/generated";
 
+export const BLANK: Omit<Tab, "id" | "title"> = {
+  sql: "",
+  parameters: {},
+  question: null,
+  chart: null,
+  saved: null,
+  report: null,
+};
+
+/** Whether closing it would lose something that was written. */
+export const holdsWork = (tab: Tab): boolean => tab.question !== null || tab.sql.trim() !== "";
+
 export function untitled(desk: Desk): string {
   const titles = new Set(desk.tabs.map((tab) => tab.title));
   let number = 1;

@@ -35,7 +35,7 @@ function Body({ explanation, error }: Explained): ReactNode {
   if (!explanation) {
     return (
       <Empty icon={ScanEye} title="Nothing to disclose yet">
-        As you type, this shows what runs where, which keys go, and what the site learns of each column.
+        As the query takes shape, this shows what runs where, which keys go, and what the site learns of each column.
       </Empty>
     );
   }

@@ -3,6 +3,7 @@ import type { Tab } from "../backend/generated";
 import { documentOf } from "./documents";
 import type { Excerpt } from "./excerpt";
 import { monaco } from "./monaco";
+import { EDITOR_OPTIONS } from "./options";
 import { useCompletion } from "./useCompletion";
 
 export type Underline = { from: number; to: number; message: string };
@@ -15,31 +16,15 @@ type EditorProps = {
 };
 
 const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
+  ...EDITOR_OPTIONS,
   ariaLabel: "SQL editor. Ctrl+M lets Tab leave it.",
   placeholder: "Write a query. Tables and columns complete as you type.",
-  automaticLayout: true,
-  fontFamily: '"JetBrains Mono Variable", monospace',
   fontSize: 13,
   lineHeight: 21,
   padding: { top: 12, bottom: 12 },
   lineNumbersMinChars: 4,
   lineDecorationsWidth: 16,
-  wordWrap: "on",
-  folding: false,
-  links: false,
-  minimap: { enabled: false },
-  stickyScroll: { enabled: false },
-  guides: { indentation: false },
-  "semanticHighlighting.enabled": false,
   scrollbar: { useShadows: false, verticalScrollbarSize: 10 },
-  scrollBeyondLastLine: false,
-  overviewRulerLanes: 0,
-  overviewRulerBorder: false,
-  renderLineHighlight: "none",
-  occurrencesHighlight: "off",
-  fixedOverflowWidgets: true,
-  wordBasedSuggestions: "off",
-  acceptSuggestionOnEnter: "smart",
 };
 
 /** Shows one tab for its whole life: give it the tab's id as its key. */

@@ -1,30 +1,51 @@
+import { Quote } from "lucide-react";
 import type { ReactNode } from "react";
+import { IconButton } from "../design/Button";
 import { verbatim } from "../design/Field";
 
 type ParametersProps = {
   names: string[];
   values: Record<string, string>;
+  /** Offers empty text as a value. An input that is cleared still means no value. */
+  allowsEmpty?: boolean;
   onChange: (values: Record<string, string>) => void;
   onEnter: () => void;
 };
 
-export function Parameters({ names, values, onChange, onEnter }: ParametersProps): ReactNode {
+export function Parameters({ names, values, allowsEmpty, onChange, onEnter }: ParametersProps): ReactNode {
   if (names.length === 0) return null;
+  const set = (name: string, value: string | null) => {
+    const others = Object.fromEntries(Object.entries(values).filter(([other]) => other !== name));
+    onChange(value === null ? others : { ...others, [name]: value });
+  };
   return (
     <div className="parameters" role="group" aria-label="Parameters">
-      {names.map((name) => (
-        <label key={name} className="row">
-          <code>{name}</code>
-          <input
-            className="input"
-            {...verbatim}
-            placeholder="Needs a value"
-            value={Object.hasOwn(values, name) ? values[name] : ""}
-            onChange={(event) => onChange({ ...values, [name]: event.target.value })}
-            onKeyDown={(event) => event.key === "Enter" && onEnter()}
-          />
-        </label>
-      ))}
+      {names.map((name) => {
+        const value = Object.hasOwn(values, name) ? values[name] : undefined;
+        return (
+          <div key={name} className="row">
+            <label className="row">
+              <code>{name}</code>
+              <input
+                className="input"
+                {...verbatim}
+                placeholder={!allowsEmpty ? "No value" : value === "" ? "Empty text" : "Needs a value"}
+                value={value ?? ""}
+                onChange={(event) => set(name, event.target.value || null)}
+                onKeyDown={(event) => event.key === "Enter" && onEnter()}
+              />
+            </label>
+            {allowsEmpty && (
+              <IconButton
+                icon={Quote}
+                label={`Use empty text for ${name}`}
+                aria-pressed={value === ""}
+                onClick={() => set(name, value === "" ? null : "")}
+              />
+            )}
+          </div>
+        );
+      })}
     </div>
   );
 }

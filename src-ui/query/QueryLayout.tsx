@@ -3,17 +3,25 @@ import type { ReactNode } from "react";
 import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
 import { Boundary } from "../design/Boundary";
 
-type LayoutProps = { author: ReactNode; result: ReactNode; disclosure: ReactNode };
+type LayoutProps = {
+  author: ReactNode;
+  result: ReactNode;
+  disclosure: ReactNode;
+  /** Given by the builder, whose steps also need more room than an editor. */
+  sql?: ReactNode;
+};
 
 /** Whatever writes the query, above its result, with its disclosure beside them. The disclosure cannot be closed. */
-export function QueryLayout({ author, result, disclosure }: LayoutProps): ReactNode {
-  const across = useDefaultLayout({ id: "query-across" });
-  const down = useDefaultLayout({ id: "query-down" });
+export function QueryLayout({ author, result, disclosure, sql }: LayoutProps): ReactNode {
+  const name = sql ? "builder" : "query";
+  const across = useDefaultLayout({ id: `${name}-across` });
+  const down = useDefaultLayout({ id: `${name}-down` });
+  const aside = useDefaultLayout({ id: `${name}-aside` });
   return (
     <Group defaultLayout={across.defaultLayout} onLayoutChanged={across.onLayoutChanged}>
       <Panel id="work" minSize={380}>
         <Group orientation="vertical" defaultLayout={down.defaultLayout} onLayoutChanged={down.onLayoutChanged}>
-          <Panel id="author" defaultSize="42%" minSize={120}>
+          <Panel id="author" defaultSize={sql ? "58%" : "42%"} minSize={120}>
             <div className="fill">{author}</div>
           </Panel>
           <Separator className="splitter" aria-label="Resize the result" />
@@ -23,8 +31,20 @@ export function QueryLayout({ author, result, disclosure }: LayoutProps): ReactN
         </Group>
       </Panel>
       <Separator className="splitter" aria-label="Resize the disclosure" />
-      <Panel id="disclosure" defaultSize="34%" minSize={260} maxSize="50%">
-        {disclosure}
+      <Panel id="disclosure" defaultSize={sql ? "27%" : "34%"} minSize={260} maxSize="50%">
+        {sql ? (
+          <Group orientation="vertical" defaultLayout={aside.defaultLayout} onLayoutChanged={aside.onLayoutChanged}>
+            <Panel id="learned" defaultSize="58%" minSize={200}>
+              {disclosure}
+            </Panel>
+            <Separator className="splitter" aria-label="Resize the SQL" />
+            <Panel id="sql" minSize={38}>
+              {sql}
+            </Panel>
+          </Group>
+        ) : (
+          disclosure
+        )}
       </Panel>
     </Group>
   );

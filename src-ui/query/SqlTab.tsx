@@ -1,60 +1,61 @@
-import { Play, Square } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
+import { ListTree } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { call } from "../backend/call";
+import { EngineError, messageOf } from "../backend/failure";
 import type { Tab } from "../backend/generated";
 import { Button } from "../design/Button";
-import { verbatim } from "../design/Field";
-import { shortcut } from "../design/keys";
-import { useShortcut } from "../design/useShortcut";
-import { editTab } from "../desk/desk";
+import { Notice } from "../design/Notice";
+import { editTab, openTab } from "../desk/desk";
 import { DisclosurePanel } from "../disclosure/DisclosurePanel";
 import { locate, type Excerpt } from "../editor/excerpt";
 import { SqlEditor } from "../editor/SqlEditor";
 import { ResultPane } from "../results/ResultPane";
-import { isRunning, startRun, stopRun, useResults } from "../results/runs";
+import { startRun } from "../results/runs";
 import { useReportSites } from "../sites/inView";
 import { Parameters } from "./Parameters";
-import { queryOf } from "./query";
+import { QueryBar } from "./QueryBar";
 import { QueryLayout } from "./QueryLayout";
 import { useDisclosedRun } from "./useDisclosedRun";
 
 export function SqlTab({ tab }: { tab: Tab }): ReactNode {
+  const { parameters, chart } = tab;
   const [selection, setSelection] = useState<Excerpt | null>(null);
   const excerpt = selection ?? { text: tab.sql, start: 0 };
-  const { explained, run } = useDisclosedRun(queryOf(excerpt.text, tab.parameters), (query) => startRun(tab.id, query));
-  const running = useResults((results) => isRunning(results[tab.id]));
-  useShortcut("Enter", run);
-
+  const { explained, run } = useDisclosedRun({ sql: excerpt.text, parameters }, (query) =>
+    startRun(tab.id, query, { query: { kind: "sql", sql: query.sql }, parameters: query.parameters, warnings: [] }),
+  );
   const { explanation, isCurrent } = explained;
   useReportSites(explanation?.disclosure);
 
-  const failure = isCurrent ? explanation?.failure : null;
+  const toBuilder = useMutation({
+    mutationFn: (sql: string) => call("stepsOf", { sql }),
+    onSuccess: (question) =>
+      openTab({ title: `${tab.title.replace(/ \(SQL\)$/, "")} (steps)`, question, parameters, chart }),
+  });
+  const refusal = toBuilder.variables === excerpt.text ? toBuilder.error : null;
+
+  const failure = refusal instanceof EngineError ? refusal : isCurrent ? explanation?.failure : null;
   const underline = failure?.span ? { ...locate(failure.span, excerpt), message: failure.message } : null;
+  const hasText = excerpt.text.trim() !== "";
 
   const author = (
     <>
-      <div className="query-bar row">
-        <input
-          className="query-title"
-          aria-label="Name of this tab"
-          {...verbatim}
-          value={tab.title}
-          onChange={(event) => editTab(tab.id, { title: event.target.value })}
-          onBlur={() => tab.title.trim() === "" && editTab(tab.id, { title: "Untitled" })}
-        />
-        {running && (
-          <Button icon={Square} onClick={() => stopRun(tab.id)}>
-            Stop
-          </Button>
-        )}
-        <Button tone="primary" icon={Play} disabled={excerpt.text.trim() === ""} onClick={run}>
-          {selection ? "Run selection" : "Run"}
-          <kbd aria-hidden>{shortcut("↵")}</kbd>
+      <QueryBar tab={tab} runLabel={selection ? "Run selection" : "Run"} canRun={hasText} onRun={run}>
+        <Button tone="quiet" icon={ListTree} disabled={!hasText} onClick={() => toBuilder.mutate(excerpt.text)}>
+          Open in builder
         </Button>
-      </div>
+      </QueryBar>
+      {refusal && (
+        <div className="query-refusal" role="alert">
+          <Notice tone="warning">{messageOf(refusal)}</Notice>
+        </div>
+      )}
       <SqlEditor tab={tab} underline={underline} onText={(sql) => editTab(tab.id, { sql })} onSelect={setSelection} />
       <Parameters
         names={explanation?.parameters ?? []}
-        values={tab.parameters}
+        values={parameters}
+        allowsEmpty
         onChange={(parameters) => editTab(tab.id, { parameters })}
         onEnter={run}
       />
@@ -63,7 +64,7 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
   return (
     <QueryLayout
       author={author}
-      result={<ResultPane owner={tab.id} title={tab.title} />}
+      result={<ResultPane tab={tab} />}
       disclosure={<DisclosurePanel explained={explained} ofSelection={selection !== null} />}
     />
   );

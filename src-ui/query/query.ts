@@ -1,9 +1,9 @@
 /** What the engine explains and runs, whichever view wrote it. */
 export type Query = { sql: string; parameters: Record<string, string> };
 
-/** An empty input means that the parameter has no value yet. */
-export function queryOf(sql: string, inputs: Record<string, string>): Query {
-  return { sql, parameters: Object.fromEntries(Object.entries(inputs).filter(([, value]) => value !== "")) };
+/** In the builder, as in a report, empty text is no value. */
+export function withValues(parameters: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(parameters).filter(([, value]) => value !== ""));
 }
 
 /** Leaves out values that belong to other text in the tab, so that they stay out of the history. */

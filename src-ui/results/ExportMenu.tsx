@@ -3,6 +3,7 @@ import { Download } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { call, platform } from "../backend/call";
+import { fileName } from "../backend/fileName";
 import type { ExportFormat } from "../backend/generated";
 import { Button } from "../design/Button";
 import { toast, toastError } from "../design/toasts";
@@ -22,8 +23,7 @@ const CHOICES: Choice[] = [
 export function ExportMenu({ run, title }: { run: string | null; title: string }): ReactNode {
   const save = useMutation({
     async mutationFn({ run, format, extension }: Choice & { run: string }) {
-      const stem = title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "result";
-      const saved = await platform.save(`${stem}.${extension}`, (path) => call("exportRun", { run, format, path }));
+      const saved = await platform.save(fileName(title, extension), (path) => call("exportRun", { run, format, path }));
       if (saved) toast("Exported. The file is not encrypted.");
     },
     onError: toastError,
@@ -31,7 +31,7 @@ export function ExportMenu({ run, title }: { run: string | null; title: string }
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild disabled={!run}>
-        <Button className="push" tone="quiet" icon={Download} busy={save.isPending}>
+        <Button tone="quiet" icon={Download} busy={save.isPending}>
           Export
         </Button>
       </DropdownMenu.Trigger>

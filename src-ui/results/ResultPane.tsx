@@ -1,18 +1,25 @@
 import "./results.css";
-import { CircleStop, LoaderCircle, Rows3 } from "lucide-react";
-import type { ReactNode } from "react";
+import { ChartColumn, CircleStop, LoaderCircle, Rows3, Table2 } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { isCancellation } from "../backend/failure";
+import type { Chart, Tab } from "../backend/generated";
+import { DrillMenu } from "../builder/drill/DrillMenu";
+import { useDrills } from "../builder/drill/useDrills";
+import { ResultChart, type Pick } from "../charts/ResultChart";
+import { Button } from "../design/Button";
 import { shortcut } from "../design/keys";
-import { ErrorNotice } from "../design/Notice";
+import { ErrorNotice, Notice } from "../design/Notice";
 import { duration, plural } from "../design/quantities";
 import { Empty, Loading } from "../design/states";
 import { ExportMenu } from "./ExportMenu";
 import { Grid } from "./grid/Grid";
-import { isRunning, nextSort, sortResult, useResults, type Result } from "./runs";
+import { isOfTab, isRunning, nextSort, sortResult, useResults, type Result, type Run } from "./runs";
+import { setChart, showChart, showGrid, useChartView } from "./view";
 
-export function ResultPane({ owner, title }: { owner: string; title: string }): ReactNode {
-  const result = useResults((results) => results[owner]);
+export function ResultPane({ tab }: { tab: Tab }): ReactNode {
+  const result = useResults((results) => results[tab.id]);
   const whole = result?.run?.status.state === "done" ? (result.sorted ?? result.run) : null;
+  const view = useChartView(tab, result);
   return (
     <section className="fill" aria-label="Result">
       <header className="result-bar row">
@@ -20,9 +27,25 @@ export function ResultPane({ owner, title }: { owner: string; title: string }): 
         <span className="row muted" role="status" aria-busy={isRunning(result)}>
           {result && <Summary result={result} />}
         </span>
-        <ExportMenu run={whole?.id ?? null} title={title} />
+        {result && tab.question && !isOfTab(result.origin, tab) && (
+          <span className="chip warning">Edited since this run</span>
+        )}
+        <div className="result-views push" role="group" aria-label="Show the result as">
+          <Button tone="quiet" icon={Table2} aria-pressed={!view} onClick={() => view && showGrid(tab)}>
+            Table
+          </Button>
+          <Button tone="quiet" icon={ChartColumn} aria-pressed={view !== null} onClick={() => view || showChart(tab)}>
+            Chart
+          </Button>
+        </div>
+        <ExportMenu run={whole?.id ?? null} title={tab.title} />
       </header>
-      <Body owner={owner} result={result} />
+      {result?.origin.warnings.map((warning) => (
+        <div key={warning} className="result-warning">
+          <Notice tone="warning">{warning}</Notice>
+        </div>
+      ))}
+      <Body tab={tab} result={result} view={view} />
     </section>
   );
 }
@@ -47,15 +70,17 @@ function Summary({ result }: { result: Result }): ReactNode {
   return `${rows} in ${duration(result.run.status.elapsedMs)}`;
 }
 
-function Body({ owner, result }: { owner: string; result: Result | undefined }): ReactNode {
+type BodyProps = { tab: Tab; result: Result | undefined; view: { chart: Chart | null } | null };
+
+function Body({ tab, result, view }: BodyProps): ReactNode {
   if (!result) {
     return (
       <Empty icon={Rows3} title="No result yet">
-        Press {shortcut("Enter")} to run the query, or only the text that you select.
+        Press {shortcut("Enter")} to run the query{tab.question ? "." : ", or only the text that you select."}
       </Empty>
     );
   }
-  const { run, sort, sorted, error } = result;
+  const { run, error } = result;
   // Rows that came before a failure are not an answer, so they are not shown.
   if (error && !isCancellation(error)) {
     return (
@@ -68,12 +93,43 @@ function Body({ owner, result }: { owner: string; result: Result | undefined }):
   if (!run || (run.status.rows === 0 && !isDone)) {
     return error ? <Empty icon={CircleStop} title="Stopped before the first row" /> : <Loading>Running…</Loading>;
   }
+  if (view && isDone) return <Charted tab={tab} result={result} run={run} chart={view.chart} />;
+  if (view && !error) return <Loading>Running…</Loading>;
+  return <Rows key={`${run.id}/${run.status.attempt}`} tab={tab} result={result} run={run} />;
+}
+
+type ShownProps = { tab: Tab; result: Result; run: Run };
+
+function Rows({ tab, result: { origin, sort, sorted }, run }: ShownProps): ReactNode {
+  const { drillsAt, picker } = useDrills({ ...origin, tab: tab.id });
+  const isDone = run.status.state === "done";
   return (
-    <Grid
-      key={`${run.id}/${run.status.attempt}`}
-      run={sorted ?? run}
-      sort={sorted?.sort ?? null}
-      onSort={isDone ? (column) => void sortResult(owner, nextSort(sort, column)) : undefined}
-    />
+    <>
+      <Grid
+        run={sorted ?? run}
+        sort={sorted?.sort ?? null}
+        onSort={isDone ? (column) => void sortResult(tab.id, nextSort(sort, column)) : undefined}
+        drills={drillsAt}
+      />
+      {picker}
+    </>
+  );
+}
+
+function Charted({ tab, result: { origin }, run, chart }: ShownProps & { chart: Chart | null }): ReactNode {
+  const [pick, setPick] = useState<Pick | null>(null);
+  return (
+    <>
+      <ResultChart
+        run={run.id}
+        query={origin.query}
+        title={tab.title}
+        chart={chart}
+        warnings={origin.warnings}
+        onChart={(chart) => setChart(tab.id, chart)}
+        onPick={setPick}
+      />
+      {pick && <DrillMenu {...origin} tab={tab.id} pick={pick} onClose={() => setPick(null)} />}
+    </>
   );
 }

@@ -2,15 +2,19 @@
 import { create } from "zustand";
 import { call, release } from "../backend/call";
 import { EngineError, isCancellation } from "../backend/failure";
-import type { RunStatus } from "../backend/generated";
+import type { Query as Written, RunStatus, Tab } from "../backend/generated";
 import { refresh } from "../backend/queries";
 import { toastError } from "../design/toasts";
 import { onTabClosed } from "../desk/desk";
-import type { Query } from "../query/query";
+import { withValues, type Query } from "../query/query";
+import { isSame } from "../saved/content";
 
 export type Run = { id: string; status: RunStatus };
 export type Sort = { column: number; descending: boolean };
+/** What was run, as the analyst wrote it. The tab may have been edited since. */
+export type Origin = { query: Written; parameters: Record<string, string>; warnings: string[] };
 export type Result = {
+  origin: Origin;
   /** Null until the engine has first reported. */
   run: Run | null;
   /** The order asked for. `sorted` shows the one before it until it is ready. */
@@ -32,6 +36,11 @@ export function isRunning(result: Result | undefined): boolean {
   return result !== undefined && !result.error && result.run?.status.state !== "done";
 }
 
+/** Whether the result is that of a builder's steps as they are now. */
+export function isOfTab({ query, parameters }: Pick<Origin, "query" | "parameters">, tab: Tab): boolean {
+  return query.kind === "steps" && isSame([query.question, parameters], [tab.question, withValues(tab.parameters)]);
+}
+
 function update(owner: string, change: Partial<Result>): void {
   useResults.setState(({ [owner]: result }) => ({ [owner]: result && { ...result, ...change } }));
 }
@@ -41,7 +50,7 @@ function whenAborted(signal: AbortSignal, action: () => void): void {
   else signal.addEventListener("abort", action);
 }
 
-async function follow(id: string, signal: AbortSignal, report: (run: Run) => void): Promise<Run> {
+export async function follow(id: string, signal: AbortSignal, report: (run: Run) => void): Promise<Run> {
   for (let seen = 0; ;) {
     const status = await call("runStatus", { run: id, seen });
     signal.throwIfAborted();
@@ -54,13 +63,13 @@ async function follow(id: string, signal: AbortSignal, report: (run: Run) => voi
   }
 }
 
-/** Only `useDisclosedRun` may lead here. */
-export function startRun(owner: string, query: Query): void {
+/** Only `useRunRequest` may lead here. */
+export function startRun(owner: string, query: Query, origin: Origin): void {
   closeResult(owner);
   const lifetime = { query: new AbortController(), stop: new AbortController() };
   const { signal } = lifetime.query;
   lifetimes.set(owner, lifetime);
-  useResults.setState({ [owner]: { run: null, sort: null, sorted: null, error: null } });
+  useResults.setState({ [owner]: { origin, run: null, sort: null, sorted: null, error: null } });
 
   call("startQuery", query)
     .then((id) => {
@@ -70,7 +79,7 @@ export function startRun(owner: string, query: Query): void {
     })
     .catch((error: unknown) => signal.aborted || update(owner, { error }))
     // A run attests its sites, which changes what is known of them.
-    .finally(() => void refresh("history", "sites", "explain"));
+    .finally(() => void refresh("history", "sites", "explain", "outline"));
 }
 
 export function stopRun(owner: string): void {
@@ -107,7 +116,7 @@ export async function sortResult(owner: string, sort: Sort | null): Promise<void
   }
 }
 
-function closeResult(owner: string): void {
+export function closeResult(owner: string): void {
   const sorted = useResults.getState()[owner]?.sorted;
   if (sorted) release("closeRun", { run: sorted.id });
   lifetimes.get(owner)?.sort?.abort();

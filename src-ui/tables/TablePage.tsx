@@ -1,10 +1,11 @@
 import "./tables.css";
-import { FileDown, SquareCode, Table2 } from "lucide-react";
+import { FileDown, ListTree, SquareCode, Table2 } from "lucide-react";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { call } from "../backend/call";
 import type { TableInfo } from "../backend/generated";
 import { refreshCatalog, useReply } from "../backend/queries";
+import { openBuilder } from "../builder/open";
 import { Button } from "../design/Button";
 import { ConfirmButton } from "../design/ConfirmButton";
 import { byteSize, moment, plural } from "../design/quantities";
@@ -13,6 +14,7 @@ import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
 import { PolicySheet } from "./PolicySheet";
 import { savePolicyFile } from "./policyFile";
+import { ProfileSheet } from "./ProfileSheet";
 import { queryTable } from "./queryTable";
 import { ServerView } from "./ServerView";
 
@@ -48,8 +50,11 @@ function Table({ table }: { table: TableInfo }): ReactNode {
       <div className="stack tight">
         <div className="row">
           <h1 className="truncate">{name}</h1>
-          <Button className="push" tone="primary" icon={SquareCode} onClick={() => queryTable(name)}>
-            Query
+          <Button className="push" tone="primary" icon={ListTree} onClick={() => openBuilder(name)}>
+            Build a query
+          </Button>
+          <Button icon={SquareCode} onClick={() => queryTable(name)}>
+            Write SQL
           </Button>
           <Button icon={FileDown} onClick={() => savePolicyFile([{ table: name, policy }])}>
             Save policy
@@ -65,10 +70,14 @@ function Table({ table }: { table: TableInfo }): ReactNode {
       </div>
       <Tabs.List className="view-tabs" aria-label="Views of the table">
         <Tabs.Trigger value="policy">Policy</Tabs.Trigger>
+        <Tabs.Trigger value="profile">Profile</Tabs.Trigger>
         <Tabs.Trigger value="server">Server’s view</Tabs.Trigger>
       </Tabs.List>
       <Tabs.Content value="policy">
         <PolicySheet table={table} />
+      </Tabs.Content>
+      <Tabs.Content value="profile">
+        <ProfileSheet table={table} />
       </Tabs.Content>
       <Tabs.Content value="server">
         <ServerView table={table} />

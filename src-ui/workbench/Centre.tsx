@@ -1,10 +1,13 @@
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
+import type { Tab } from "../backend/generated";
+import { BuilderTab } from "../builder/BuilderTab";
 import { Boundary } from "../design/Boundary";
 import { showTab, useDesk, type Page } from "../desk/desk";
 import { PAGE_TAB, TabBar } from "../desk/TabBar";
 import { HistoryPage } from "../history/HistoryPage";
 import { SqlTab } from "../query/SqlTab";
+import { ReportTab } from "../reports/ReportTab";
 import { SitePage } from "../sites/SitePage";
 import { TablePage } from "../tables/TablePage";
 import { Welcome } from "./Welcome";
@@ -24,7 +27,7 @@ export function Centre(): ReactNode {
         <TabBar />
         {front ? (
           <Tabs.Content key={page ? JSON.stringify(page) : front} className="fill" value={front} tabIndex={-1}>
-            <Boundary>{page ? <PageView page={page} /> : tab && <SqlTab tab={tab} />}</Boundary>
+            <Boundary>{page ? <PageView page={page} /> : tab && <TabView tab={tab} />}</Boundary>
           </Tabs.Content>
         ) : (
           <Welcome />
@@ -32,6 +35,11 @@ export function Centre(): ReactNode {
       </main>
     </Tabs.Root>
   );
+}
+
+function TabView({ tab }: { tab: Tab }): ReactNode {
+  if (tab.report !== null) return <ReportTab tab={tab} />;
+  return tab.question ? <BuilderTab tab={tab} question={tab.question} /> : <SqlTab tab={tab} />;
 }
 
 function PageView({ page }: { page: Page }): ReactNode {

@@ -1,21 +1,29 @@
 import { Command } from "cmdk";
-import { Server, SquareCode, Table2 } from "lucide-react";
+import { Bookmark, Server, Table2 } from "lucide-react";
 import { Dialog, VisuallyHidden } from "radix-ui";
 import { useState, type ReactNode } from "react";
 import { useReply } from "../backend/queries";
 import { restoreFocus } from "../design/Dialog";
-import { showPage, showTab, useDesk } from "../desk/desk";
+import { openReport, showPage, showTab, useDesk } from "../desk/desk";
+import { iconOf, REPORT_ICON } from "../desk/icons";
+import { useReports } from "../reports/api";
+import { openSaved, useSavedQueries } from "../saved/api";
+import { pathOf } from "../saved/folders";
 import { ACTIONS, closeOverlay, type Action } from "./actions";
 
-/** Reaches every tab, table, site and action from the keyboard. */
+/** Reaches every tab, saved query, report, table, site and action from the keyboard. */
 export function SearchDialog(): ReactNode {
   const [opener] = useState(document.activeElement);
   const tabs = useDesk(({ desk }) => desk.tabs);
   const tables = useReply("tables", {}).data ?? [];
   const sites = useReply("sites", {}).data ?? [];
+  const saved = useSavedQueries().data ?? [];
+  const reports = useReports().data ?? [];
   const groups: Record<string, Action[]> = {
     Actions: Object.values(ACTIONS).filter((action) => action !== ACTIONS.search),
-    Tabs: tabs.map(({ id, title }) => ({ label: title, icon: SquareCode, run: () => showTab(id) })),
+    Tabs: tabs.map((tab) => ({ label: tab.title, icon: iconOf(tab), run: () => showTab(tab.id) })),
+    "Saved queries": saved.map((query) => ({ label: pathOf(query), icon: Bookmark, run: () => openSaved(query) })),
+    Reports: reports.map(({ id, name }) => ({ label: name, icon: REPORT_ICON, run: () => openReport(id, name) })),
     Tables: tables.map(({ name }) => ({ label: name, icon: Table2, run: () => showPage({ kind: "table", name }) })),
     Sites: sites.map(({ name }) => ({ label: name, icon: Server, run: () => showPage({ kind: "site", name }) })),
   };
@@ -35,7 +43,7 @@ export function SearchDialog(): ReactNode {
             <Dialog.Title>Search</Dialog.Title>
           </VisuallyHidden.Root>
           <Command label="Search" filter={matches} loop vimBindings={false}>
-            <Command.Input placeholder="Find a tab, table, site or action" />
+            <Command.Input placeholder="Find a tab, query, report, table, site or action" />
             <Command.List>
               <Command.Empty className="empty muted">Nothing has that name.</Command.Empty>
               {Object.entries(groups)

@@ -3,6 +3,8 @@ import type { ReactNode } from "react";
 import { IconButton } from "../design/Button";
 import { shortcut } from "../design/keys";
 import { useDesk } from "../desk/desk";
+import { ReportList } from "../reports/ReportList";
+import { SavedList } from "../saved/SavedList";
 import { SiteList } from "../sites/SiteList";
 import { TableList } from "../tables/TableList";
 import { ACTIONS, type Action } from "./actions";
@@ -24,6 +26,10 @@ export function Sidebar(): ReactNode {
         <Section title="Tables" add={ACTIONS.importFiles}>
           <TableList />
         </Section>
+        <Section title="Saved queries" add={{ ...ACTIONS.buildQuery, label: "Build a query to save" }}>
+          <SavedList />
+        </Section>
+        <ReportList />
         <Section title="Sites" add={ACTIONS.addSite}>
           <SiteList />
         </Section>

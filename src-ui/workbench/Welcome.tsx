@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { FileUp, Hospital, SquareCode, type LucideIcon } from "lucide-react";
+import { FileUp, Hospital, ListTree, SquareCode, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Progress } from "../backend/generated";
 import { useReply } from "../backend/queries";
@@ -22,6 +22,11 @@ export function Welcome(): ReactNode {
             Hadal encrypts your tables on this computer, and shows you what a server would learn before any query runs.
           </p>
           <fieldset className="stack tight" disabled={sample.isPending}>
+            {tables.length > 0 && (
+              <Choice icon={ListTree} title="Build a query" onClick={ACTIONS.buildQuery.run}>
+                Join, filter and summarize step by step, with no SQL.
+              </Choice>
+            )}
             {tables.length > 0 && (
               <Choice icon={SquareCode} title="Write a query" onClick={ACTIONS.newQuery.run}>
                 SQL, with completion from your tables.

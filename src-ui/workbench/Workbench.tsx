@@ -11,6 +11,8 @@ import { forgetDesk, loadDesk } from "../desk/desk";
 import { DropTarget } from "../import/DropTarget";
 import { ImportWizard } from "../import/ImportWizard";
 import { closeWizard } from "../import/wizard";
+import { closeSavedDialog } from "../saved/dialogs";
+import { SavedDialogs } from "../saved/SavedDialogs";
 import { SiteDialog } from "../sites/SiteDialog";
 import { onLocked } from "../workspace/session";
 import { ACTIONS, closeOverlay, useOverlay } from "./actions";
@@ -23,6 +25,7 @@ onLocked(() => {
   forgetDesk();
   closeWizard();
   closeOverlay();
+  closeSavedDialog();
   dismissToast();
 });
 
@@ -61,6 +64,7 @@ function Layout({ status }: { status: Status }): ReactNode {
       <StatusLine status={status} />
       <ImportWizard />
       <DropTarget />
+      <SavedDialogs />
       {overlay === "search" && <SearchDialog />}
       {overlay === "addSite" && <SiteDialog onClose={closeOverlay} />}
     </div>

@@ -1,10 +1,13 @@
 // What can be done from anywhere. The sidebar, the search, the shortcuts and the native menus all come here.
-import { FileUp, History, Lock, Plus, Search, Server, SunMoon, X, type LucideIcon } from "lucide-react";
+import { FileUp, History, ListTree, Lock, Plus, Search, Server, SunMoon, X, type LucideIcon } from "lucide-react";
 import { create } from "zustand";
+import { openBuilder } from "../builder/open";
 import { switchTheme } from "../design/theme";
 import { toastError } from "../design/toasts";
 import { closeTab, openTab, showPage, useDesk } from "../desk/desk";
+import { REPORT_ICON } from "../desk/icons";
 import { openWizard } from "../import/wizard";
+import { newReport } from "../reports/api";
 import { lockWorkspace } from "../workspace/session";
 
 export const useOverlay = create<{ open: "search" | "addSite" | null }>(() => ({ open: null }));
@@ -20,7 +23,9 @@ function closeFront(): void {
 export type Action = { label: string; icon: LucideIcon; run: () => void };
 
 export const ACTIONS = {
-  newQuery: { label: "New query", icon: Plus, run: () => openTab() },
+  newQuery: { label: "New query", icon: Plus, run: () => void openTab() },
+  buildQuery: { label: "Build a query", icon: ListTree, run: () => openBuilder() },
+  newReport: { label: "New report", icon: REPORT_ICON, run: () => void newReport() },
   importFiles: { label: "Import files", icon: FileUp, run: openWizard },
   addSite: { label: "Add a site", icon: Server, run: () => useOverlay.setState({ open: "addSite" }) },
   history: { label: "History", icon: History, run: () => showPage({ kind: "history" }) },

@@ -121,6 +121,16 @@ export class App {
     return this.download(this.page.getByRole("menuitem", { name: format }));
   }
 
+  /** All of the result's rows as lines of CSV, without the headings. */
+  async rows(): Promise<string[]> {
+    return (await this.exportAs("CSV for programs")).trimEnd().split(/\r?\n/).slice(1);
+  }
+
+  async loadSample(): Promise<void> {
+    await this.button(/^Load sample data/).click();
+    await expect(this.button("Columns of visits")).toBeVisible();
+  }
+
   clipboard(): Promise<string> {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }

@@ -1,5 +1,13 @@
 import "./grid.css";
-import { useId, useRef, useState, type CSSProperties, type KeyboardEvent, type ReactNode } from "react";
+import {
+  useId,
+  useRef,
+  useState,
+  type CSSProperties,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from "react";
 import { copyText } from "../../design/clipboard";
 import { hasModifier, shortcut } from "../../design/keys";
 import { count, plural } from "../../design/quantities";
@@ -8,7 +16,7 @@ import { toast, toastError } from "../../design/toasts";
 import type { Run, Sort } from "../runs";
 import { CellViewer, type ViewedCell } from "./CellViewer";
 import { cellsAsText } from "./copy";
-import { GridMenu } from "./GridMenu";
+import { GridMenu, openMenuAt, type GridCommand } from "./GridMenu";
 import { GridRow } from "./GridRow";
 import { HeaderCell } from "./HeaderCell";
 import { PAGE_ROWS } from "./Pages";
@@ -20,14 +28,21 @@ import { HEADER_HEIGHT, useRowWindow } from "./useRowWindow";
 import { useSelection } from "./useSelection";
 import { gutterWidth } from "./widths";
 
-type GridProps = { run: Run; sort: Sort | null; onSort: ((column: number) => void) | undefined };
+type GridProps = {
+  run: Run;
+  sort: Sort | null;
+  onSort: ((column: number) => void) | undefined;
+  /** Where a cell or a heading can lead. A heading has no cells. */
+  drills: (at: { column: string; cells: Record<string, string | null>; x: number; y: number }) => GridCommand[];
+};
 
 /** `run` may grow, or give way to the same rows in another order. Other columns need another key. */
-export function Grid({ run, sort, onSort }: GridProps): ReactNode {
+export function Grid({ run, sort, onSort, drills }: GridProps): ReactNode {
   const { rows, columns } = run.status;
   const scroller = useRef<HTMLDivElement>(null);
   const focusId = useId();
   const [viewed, setViewed] = useState<ViewedCell | null>(null);
+  const [menuAt, setMenuAt] = useState<{ heading: number | null; x: number; y: number } | null>(null);
 
   const gutter = gutterWidth(count(rows));
   const down = useRowWindow(scroller, rows);
@@ -56,25 +71,48 @@ export function Grid({ run, sort, onSort }: GridProps): ReactNode {
     if (text !== undefined) setViewed({ column: columns[focus.column]!, row: focus.row, text });
   }
 
+  const headingInFocus = () => scroller.current?.querySelector(`[data-heading="${focus.column}"]`);
+
+  function onContextMenu({ target, clientX: x, clientY: y }: MouseEvent): void {
+    const heading = (target as HTMLElement).closest<HTMLElement>("[data-heading]")?.dataset.heading;
+    setMenuAt({ heading: heading === undefined ? null : Number(heading), x, y });
+  }
+
+  function drillsInMenu(): GridCommand[] {
+    if (!menuAt) return [];
+    const { heading, x, y } = menuAt;
+    if (heading !== null) return drills({ column: columns[heading]!.name, cells: {}, x, y });
+    const page = pages.holding(focus.row);
+    if (!page) return [];
+    const cells = Object.fromEntries(columns.map(({ name }, at) => [name, page.cell(focus.row % PAGE_ROWS, at)]));
+    return drills({ column: columns[focus.column]!.name, cells, x, y });
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
     const letter = hasModifier(event) ? event.key.toLowerCase() : null;
     if (letter === "c") copy(event.shiftKey);
     else if (letter === "a") selecting.selectAll();
     else if (event.key === "Enter") view();
     else if (event.key.toLowerCase() === "s" && !letter) onSort?.(focus.column);
+    else if (event.key.toLowerCase() === "d" && !letter)
+      openMenuAt(event.shiftKey ? headingInFocus() : document.getElementById(focusId));
     else if (!selecting.onKey(event)) return;
     event.preventDefault();
     // In WebKit, Monaco claims the clipboard at every key that reaches the body, which would cancel a copy.
     event.stopPropagation();
   }
 
-  const commands = [
-    { label: "Copy", keys: shortcut("C"), run: () => copy(false) },
-    { label: "Copy with column names", keys: shortcut("⇧ C"), run: () => copy(true) },
-    { label: "Select all", keys: shortcut("A"), run: selecting.selectAll },
-    { label: "View the whole value", keys: "Enter", run: view },
-    { label: "Sort by this column", keys: "S", run: onSort && (() => onSort(focus.column)) },
-  ];
+  const heading = menuAt?.heading ?? null;
+  const commands =
+    heading !== null
+      ? [{ label: "Sort by this column", run: onSort && (() => onSort(heading)) }]
+      : [
+          { label: "Copy", keys: shortcut("C"), run: () => copy(false) },
+          { label: "Copy with column names", keys: shortcut("⇧ C"), run: () => copy(true) },
+          { label: "Select all", keys: shortcut("A"), run: selecting.selectAll },
+          { label: "View the whole value", keys: "Enter", run: view },
+          { label: "Sort by this column", keys: "S", run: onSort && (() => onSort(focus.column)) },
+        ];
   const focusIsDrawn =
     focus.row >= down.first && focus.row <= down.last && across.inView.some(({ index }) => index === focus.column);
   const height = HEADER_HEIGHT + down.viewHeight;
@@ -82,7 +120,7 @@ export function Grid({ run, sort, onSort }: GridProps): ReactNode {
 
   return (
     <div className="grid-frame" style={sizes as CSSProperties}>
-      <GridMenu commands={commands}>
+      <GridMenu sections={() => [drillsInMenu(), commands]}>
         <div
           ref={scroller}
           className="grid"
@@ -94,7 +132,9 @@ export function Grid({ run, sort, onSort }: GridProps): ReactNode {
           aria-multiselectable
           aria-readonly
           tabIndex={0}
+          aria-keyshortcuts="D Shift+D"
           onKeyDown={onKeyDown}
+          onContextMenu={onContextMenu}
           onPointerDown={selecting.onPointerDown}
           onPointerOver={selecting.onPointerOver}
         >

@@ -1,8 +1,9 @@
-import { ArrowDown, ArrowUp } from "lucide-react";
+import { ArrowDown, ArrowUp, ChevronDown } from "lucide-react";
 import { useRef, type CSSProperties, type ReactNode } from "react";
 import type { ResultColumn } from "../../backend/generated";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
 import type { ValueKind } from "../values/page";
+import { openMenuAt } from "./GridMenu";
 
 type HeaderProps = {
   column: ResultColumn;
@@ -18,7 +19,14 @@ type HeaderProps = {
 export function HeaderCell({ column, index, kind, place, order, onSort, onResize }: HeaderProps): ReactNode {
   const leftEdge = useRef(0);
   return (
-    <div className="grid-heading" role="columnheader" aria-colindex={index + 2} aria-sort={order} style={place}>
+    <div
+      className="grid-heading"
+      role="columnheader"
+      aria-colindex={index + 2}
+      aria-sort={order}
+      data-heading={index}
+      style={place}
+    >
       <button
         tabIndex={-1}
         data-kind={kind}
@@ -30,6 +38,15 @@ export function HeaderCell({ column, index, kind, place, order, onSort, onResize
         <span className="truncate">{column.name}</span>
         {order && (order === "ascending" ? <ArrowUp /> : <ArrowDown />)}
       </button>
+      {/* The keyboard's way to this menu is Shift+D. */}
+      <span
+        className="grid-more"
+        aria-hidden
+        title="Filter or break out (Shift D)"
+        onClick={(event) => openMenuAt(event.currentTarget)}
+      >
+        <ChevronDown />
+      </span>
       <div
         className="grid-resizer"
         onPointerDown={(event) => {

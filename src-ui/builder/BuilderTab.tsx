@@ -1,0 +1,99 @@
+import "./builder.css";
+import { Redo2, Undo2 } from "lucide-react";
+import { useMemo, type ReactNode } from "react";
+import type { Question, Tab } from "../backend/generated";
+import { IconButton } from "../design/Button";
+import { shortcut } from "../design/keys";
+import { useShortcut } from "../design/useShortcut";
+import { editTab, openTab } from "../desk/desk";
+import { DisclosurePanel } from "../disclosure/DisclosurePanel";
+import { Parameters } from "../query/Parameters";
+import { withValues } from "../query/query";
+import { QueryBar } from "../query/QueryBar";
+import { QueryLayout } from "../query/QueryLayout";
+import { ResultPane } from "../results/ResultPane";
+import { startRun } from "../results/runs";
+import { useReportSites } from "../sites/inView";
+import { useDrilledRun } from "./drill/drilled";
+import { editQuestion, redo, undo, useHistory } from "./edits/history";
+import { parametersOf } from "./edits/parameters";
+import { isBlank } from "./kinds";
+import { SettingContext } from "./setting";
+import { SqlPanel } from "./SqlPanel";
+import { StepList } from "./StepList";
+import { TimeZonePicker } from "./TimeZonePicker";
+import { useOutline } from "./useOutline";
+
+export function BuilderTab({ tab, question }: { tab: Tab; question: Question }): ReactNode {
+  const { id, saved } = tab;
+  const { steps, timeZone } = question;
+  const parameters = useMemo(() => withValues(tab.parameters), [tab.parameters]);
+  const outlined = useOutline(question, parameters, (query, { warnings }) =>
+    startRun(id, query, { query: { kind: "steps", question }, parameters, warnings }),
+  );
+  const { outline, isCurrent, error, run } = outlined;
+  useDrilledRun(question, outlined);
+  useReportSites(outline?.explanation.disclosure);
+
+  const { past, future } = useHistory(id);
+  useShortcut("z", () => undo(id), { unlessTyping: true });
+  useShortcut("z", () => redo(id), { unlessTyping: true, shift: true });
+  useShortcut("y", () => redo(id), { unlessTyping: true });
+
+  const names = [...new Set([...parametersOf(steps), ...(outline?.explanation.parameters ?? [])])];
+  const sql = outline?.sql ?? null;
+  const isUnfinished =
+    sql === null && outline?.steps.every(({ problem }, at) => !problem || !steps[at] || isBlank(steps[at]));
+  const setting = useMemo(() => ({ timeZone, parameters, isCurrent, saved }), [timeZone, parameters, isCurrent, saved]);
+
+  const author = (
+    <>
+      <QueryBar tab={tab} canRun={steps[0] !== undefined && !isBlank(steps[0])} onRun={run}>
+        <IconButton
+          icon={Undo2}
+          label="Undo"
+          title={`Undo (${shortcut("Z")})`}
+          disabled={past.length === 0}
+          onClick={() => undo(id)}
+        />
+        <IconButton
+          icon={Redo2}
+          label="Redo"
+          title={`Redo (${shortcut("⇧ Z")})`}
+          disabled={future.length === 0}
+          onClick={() => redo(id)}
+        />
+        <TimeZonePicker zone={timeZone} onChange={(timeZone) => editQuestion(id, { ...question, timeZone })} />
+      </QueryBar>
+      <section className="builder" aria-label="Steps" aria-busy={!isCurrent}>
+        <SettingContext value={setting}>
+          <StepList
+            steps={steps}
+            outlines={outline?.steps}
+            onChange={(steps) => editQuestion(id, { ...question, steps })}
+          />
+        </SettingContext>
+      </section>
+      <Parameters
+        names={names}
+        values={tab.parameters}
+        onChange={(parameters) => editTab(id, { parameters })}
+        onEnter={run}
+      />
+    </>
+  );
+  const openAsSql = () => openTab({ title: `${tab.title} (SQL)`, sql: sql ?? "", parameters, chart: tab.chart });
+  return (
+    <QueryLayout
+      author={author}
+      result={<ResultPane tab={tab} />}
+      disclosure={
+        <DisclosurePanel
+          explained={{ explanation: isUnfinished ? undefined : outline?.explanation, isCurrent, error }}
+          ofSelection={false}
+        />
+      }
+      sql={<SqlPanel sql={sql} onOpen={sql === null ? undefined : openAsSql} />}
+    />
+  );
+}

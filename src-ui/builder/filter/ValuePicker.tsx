@@ -1,0 +1,80 @@
+import "../controls/controls.css";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Command } from "cmdk";
+import { Check, Plus } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { call } from "../../backend/call";
+import { messageOf } from "../../backend/failure";
+import type { Question } from "../../backend/generated";
+import { useSettled } from "../../query/useSettled";
+import { ranked } from "../controls/ranked";
+
+type ValuePickerProps = {
+  /** The steps that give the column. */
+  question: Question;
+  column: string;
+  parameters: Record<string, string>;
+  chosen: string[];
+  /** Called for a chosen value too, which the caller may take as unchoosing it. */
+  onPick: (value: string) => void;
+};
+
+const TYPING_PAUSE_MS = 250;
+const FRESH_MS = 60_000;
+
+/** A column's values, for a `Popover`. Drawing it may run a query. A value that is not listed can be typed. */
+export function ValuePicker({ question, column, parameters, chosen, onPick }: ValuePickerProps): ReactNode {
+  const [search, setSearch] = useState("");
+  const settled = useSettled(search, TYPING_PAUSE_MS);
+  const valuesWith = (search: string) => ({
+    queryKey: ["columnValues", { question, column, search, parameters }],
+    queryFn: () => call("columnValues", { question, column, search, parameters }),
+    staleTime: FRESH_MS,
+  });
+  const commonest = useQuery(valuesWith(""));
+  // A list that is whole is searched here, and the site is asked nothing more.
+  const asksAgain = commonest.data?.more === true && settled !== "";
+  const searched = useQuery({ ...valuesWith(settled), enabled: asksAgain, placeholderData: keepPreviousData });
+  const { data, error, isFetching } = asksAgain ? searched : commonest;
+
+  // Unchosen values keep their places while the list is open.
+  const [chosenAtFirst] = useState(chosen);
+  const values = [...new Set([...chosenAtFirst, ...(data?.values ?? []), ...chosen])];
+  const found = ranked(
+    values.map((label) => ({ label })),
+    search,
+  );
+  const pick = (value: string) => {
+    onPick(value);
+    setSearch("");
+  };
+  const note = error ? messageOf(error) : isFetching ? "Fetching values…" : data?.more && "Type to search for more.";
+  return (
+    <Command label="Search or type a value" shouldFilter={false} loop vimBindings={false}>
+      <Command.Input placeholder="Search or type a value" value={search} onValueChange={setSearch} />
+      <Command.List label="Values">
+        {found.map(({ label }) => (
+          <Command.Item
+            key={label}
+            className="menu-item"
+            value={JSON.stringify(label)}
+            aria-checked={chosen.includes(label)}
+            onSelect={() => pick(label)}
+          >
+            <span className="picker-tick">{chosen.includes(label) && <Check />}</span>
+            {label === "" ? <span className="null">empty text</span> : <span className="truncate">{label}</span>}
+          </Command.Item>
+        ))}
+        {search !== "" && !values.includes(search) && (
+          <Command.Item className="menu-item" value="typed" onSelect={() => pick(search)}>
+            <Plus className="muted" />
+            <span className="truncate">Use “{search}”</span>
+          </Command.Item>
+        )}
+      </Command.List>
+      <p className={note || values.length === 0 ? "picker-note" : undefined} role="status">
+        {note || (values.length === 0 && "This column has no values.")}
+      </p>
+    </Command>
+  );
+}

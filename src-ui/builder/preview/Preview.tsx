@@ -1,0 +1,97 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { LoaderCircle, Play } from "lucide-react";
+import { memo, useState, type ReactNode } from "react";
+import type { StepOutline } from "../../backend/generated";
+import { Button } from "../../design/Button";
+import { ErrorNotice } from "../../design/Notice";
+import { plural } from "../../design/quantities";
+import type { Query } from "../../query/query";
+import { useSettled } from "../../query/useSettled";
+import { SensitivityIcon } from "../../sensitivity/Sensitivity";
+import { useSetting } from "../setting";
+import { fetchPreview, PREVIEW_ROWS, type Previewed } from "./fetchPreview";
+
+const TYPING_PAUSE_MS = 300;
+const LONGEST_SHOWN = 200;
+
+export function Preview({ outline: { sql, previewWaits } }: { outline: StepOutline }): ReactNode {
+  const { parameters, isCurrent } = useSetting();
+  const key = JSON.stringify({ sql, parameters });
+  const settled = useSettled(key, TYPING_PAUSE_MS);
+  // A click allows that query, and not the ones that later edits make of it.
+  const [allowed, setAllowed] = useState<string | null>(null);
+  const waits = previewWaits !== null && allowed !== key;
+  const reply = useQuery({
+    queryKey: ["startPreview", settled],
+    queryFn: ({ signal }) => fetchPreview(JSON.parse(settled) as Query, signal),
+    enabled: sql !== null && isCurrent && settled === key && !waits,
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  const isStale = settled !== key || reply.isPlaceholderData || reply.isFetching;
+
+  function body(): ReactNode {
+    if (sql === null) return <p className="muted">The preview appears when the steps up to here are complete.</p>;
+    if (waits) {
+      return (
+        <div className="row">
+          <Button icon={Play} onClick={() => setAllowed(key)}>
+            Run the preview
+          </Button>
+          <span className="muted">{previewWaits}</span>
+        </div>
+      );
+    }
+    if (reply.error) return <ErrorNotice error={reply.error} />;
+    if (reply.data) return <Rows {...reply.data} />;
+    return (
+      <p className="row muted">
+        <LoaderCircle className="spinner" /> Fetching the first rows…
+      </p>
+    );
+  }
+
+  return (
+    <div className="step-preview" role="group" aria-label="Preview" aria-busy={sql !== null && !waits && isStale}>
+      {body()}
+    </div>
+  );
+}
+
+const Rows = memo(function Rows({ columns, page }: Previewed): ReactNode {
+  if (!page) return <p className="muted">No rows match.</p>;
+  return (
+    <>
+      <div className="preview-rows" role="group" aria-label="First rows" tabIndex={0}>
+        <table>
+          <thead>
+            <tr>
+              {columns.map(({ name, sensitivity }, at) => (
+                <th key={at} data-kind={page.kinds[at]}>
+                  {sensitivity && <SensitivityIcon level={sensitivity} />} {name}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {Array.from({ length: page.rows }, (_, row) => (
+              <tr key={row}>
+                {columns.map((_, at) => (
+                  <td key={at} data-kind={page.kinds[at]}>
+                    {page.cell(row, at)?.slice(0, LONGEST_SHOWN) ?? <span className="null">NULL</span>}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <p className="muted small">
+        {page.rows < PREVIEW_ROWS ? plural(page.rows, "row") : `The first ${PREVIEW_ROWS} rows`}
+      </p>
+    </>
+  );
+});

@@ -1,0 +1,50 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { call } from "../backend/call";
+import type { Outline, Question } from "../backend/generated";
+import { toast } from "../design/toasts";
+import { withOnly, type Query } from "../query/query";
+import { useRunRequest } from "../query/useRunRequest";
+
+export type Outlined = {
+  /** While `isCurrent` is false, this is of an earlier edit. */
+  outline: Outline | undefined;
+  isCurrent: boolean;
+  error: unknown;
+  run: () => void;
+};
+
+/** As `useDisclosedRun`, for steps. Each edit is outlined at once, and a reply to an earlier one is never shown. */
+export function useOutline(
+  question: Question,
+  parameters: Record<string, string>,
+  start: (query: Query, outline: Outline) => void,
+): Outlined {
+  const key = JSON.stringify({ question, parameters });
+  const reply = useQuery({
+    queryKey: ["outline", key],
+    queryFn: () => call("outline", { question, parameters }),
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+    gcTime: 0,
+  });
+  const isCurrent = !reply.isPlaceholderData && !reply.isPending;
+  const outline = reply.error ? undefined : reply.data;
+
+  const request = useRunRequest(key, isCurrent && !reply.isFetching, () => {
+    if (outline?.sql && outline.explanation.disclosure) {
+      start(withOnly(outline.explanation.parameters, { sql: outline.sql, parameters }), outline);
+    } else if (outline?.sql === null) toast("Nothing ran. A step is unfinished or broken, and says why.");
+    else toast("Nothing ran. The panel on the right says why.");
+  });
+
+  return {
+    outline,
+    isCurrent,
+    error: reply.error,
+    run() {
+      request();
+      // The command line may have moved a table to another site since these steps were outlined.
+      void reply.refetch();
+    },
+  };
+}
