@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { executable, fail, onPath, root, run, say } from "./shell.mjs";
 import { compiler } from "./system.mjs";
+import { viewer } from "./ui.mjs";
 
 /** @typedef {{ folder: string, flags: string[], cold: string }} Profile */
 
@@ -49,9 +50,12 @@ export function buildEngine(profile) {
   if (!existsSync(program(profile, "hadal"))) say(`the first ${profile.cold} on two cores. It goes to ${target}.`);
   // Always the whole workspace: naming one package changes the features, and DataFusion is compiled again.
   cargo(["build", "--workspace", "--locked", ...profile.flags]);
+  // HTML exports need the viewer, which the engine looks for beside itself. The demo builds no UI, and has none.
+  if (existsSync(viewer)) copyFileSync(viewer, path.join(profile.folder, path.basename(viewer)));
   // A quick build never displaces optimized programs.
   if (profile === preferredProfile() || !existsSync(path.join(bin, executable("hadal")))) {
     for (const name of ["hadal", "hadal-worker"]) link(program(profile, name));
+    if (existsSync(viewer)) link(path.join(profile.folder, path.basename(viewer)));
   }
 }
 

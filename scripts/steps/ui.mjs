@@ -4,6 +4,7 @@ import path from "node:path";
 import { root, run, say } from "./shell.mjs";
 
 export const uiFolder = path.join(root, "bin", "ui");
+export const viewer = path.join(uiFolder, "hadal-viewer.js");
 
 /** @param {string} file */
 const changedAt = (file) => statSync(path.resolve(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -40,8 +41,12 @@ export function tool(name, args, { from, env } = {}) {
 export function buildUi() {
   installPackages();
   const sources = readdirSync(path.join(root, "src-ui"), { recursive: true }).map((file) => path.join("src-ui", file));
-  const builtAt = changedAt(path.join(uiFolder, "index.html"));
-  if ([...sources, "vite.config.ts", "package-lock.json"].some((file) => changedAt(file) > builtAt)) {
+  const builtAt = Math.min(changedAt(path.join(uiFolder, "index.html")), changedAt(viewer));
+  if (
+    [...sources, "vite.config.ts", "vite.viewer.config.ts", "package-lock.json"].some(
+      (file) => changedAt(file) > builtAt,
+    )
+  ) {
     say("building the UI.");
     tool("vite", ["build", "--logLevel", "warn"]);
   }

@@ -24,7 +24,7 @@ export async function call<Name extends keyof Commands>(
 }
 
 /** For a call that only tidies up. If it fails, the engine is locked or gone, and has let go of the thing already. */
-export function release<Name extends "closeRun" | "cancelRun" | "cancelJob" | "discardUpload">(
+export function release<Name extends "closeRun" | "cancelRun" | "cancelJob" | "cancelReport" | "discardUpload">(
   name: Name,
   args: Commands[Name]["args"],
 ): void {

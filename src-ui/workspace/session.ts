@@ -4,13 +4,20 @@ import { flushDesk } from "../desk/desk";
 
 const forgetters = [() => cache.removeQueries({ predicate: (query) => query.queryKey[0] !== "status" })];
 
+const flushers = [flushDesk];
+
 // A call that fails because of the lock needs no message: the unlock screen is the answer.
 engineEvents.addEventListener("locked", () => void refresh("status"));
 
 export async function lockWorkspace(): Promise<void> {
-  await flushDesk();
+  await Promise.all(flushers.map((flush) => flush()));
   await call("lock", {});
   await refresh("status");
+}
+
+/** Whatever saves late says here how to save now. */
+export function onLocking(flush: () => Promise<void>): void {
+  flushers.push(flush);
 }
 
 /** Whatever holds something from the workspace says here how to drop it. */

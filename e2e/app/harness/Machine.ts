@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { environment, repository, startServer, stop, type Server } from "./programs";
+import { environment, startServer, stop, uiFolder, type Server } from "./programs";
 
 /** One test's folder and servers. */
 export class Machine {
@@ -10,7 +10,7 @@ export class Machine {
   private readonly servers: Server[] = [];
 
   startEngine(): Promise<Server> {
-    return this.start("hadal", ["serve", "--port", "0", "--ui", path.join(repository, "bin", "ui")]);
+    return this.start("hadal", ["serve", "--port", "0", "--ui", uiFolder]);
   }
 
   startSimulatedWorker(identity: string): Promise<Server> {

@@ -8,9 +8,13 @@ export const repository = path.resolve(import.meta.dirname, "../../..");
 
 export const program = (name: string): string => path.resolve(repository, process.env.HADAL_BIN ?? "bin", name);
 
+/** The built UI, from $HADAL_UI or else bin/ui. */
+export const uiFolder = path.resolve(repository, process.env.HADAL_UI ?? "bin/ui");
+
 /** This process's environment, with nothing that could lead to the developer's own workspace. */
 export function environment(workspace: string): NodeJS.ProcessEnv {
-  return { ...process.env, HADAL_WORKSPACE: workspace, HADAL_PASSPHRASE: undefined };
+  const viewer = path.join(uiFolder, "hadal-viewer.js");
+  return { ...process.env, HADAL_WORKSPACE: workspace, HADAL_PASSPHRASE: undefined, HADAL_VIEWER: viewer };
 }
 
 export async function stop(child: ChildProcess, signal: NodeJS.Signals = "SIGTERM"): Promise<void> {

@@ -1,0 +1,55 @@
+import "./document.css";
+import type { ReactNode } from "react";
+import type { Receipt } from "../../backend/generated";
+import { TRUST } from "../../sites/trust";
+import { instant } from "./instant";
+
+export function ReceiptSummary({
+  receipt,
+  signer,
+  timeZone,
+}: {
+  receipt: Receipt;
+  signer: string;
+  timeZone?: string;
+}): ReactNode {
+  const { at, sql, parameters, tables, sites, disclosure, result } = receipt;
+  const values = Object.entries(parameters).map(
+    ([name, value]) => `${name} = ${value === null ? "(masked)" : value || "(any)"}`,
+  );
+  return (
+    <dl className="facts receipt">
+      <Fact name="Ran">{instant(at, timeZone)}</Fact>
+      <Fact name="Query">
+        <pre>{sql}</pre>
+      </Fact>
+      {values.length > 0 && <Fact name="Parameters">{values.join(", ")}</Fact>}
+      <Fact name="Tables">{tables.map(({ name, version }) => `${name}, version ${version}`).join("; ") || "None"}</Fact>
+      {disclosure.sites.map(({ site, trust, headline }, at) => {
+        // What the site proved counts for more than what was expected of it.
+        const { label, tone } = TRUST[sites.find((evidence) => evidence.site === site)?.trust ?? trust];
+        return (
+          <Fact key={at} name="Site">
+            {site} <span className={`chip ${tone}`}>{label}</span>
+            <p className="muted">{headline}</p>
+          </Fact>
+        );
+      })}
+      <Fact name="Result hash">
+        <code>{result}</code>
+      </Fact>
+      <Fact name="Signed by">
+        <code>{signer}</code>
+      </Fact>
+    </dl>
+  );
+}
+
+function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+// Running a report's cards. Their results are the engine's to keep: this holds only which are under way.
+import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { create } from "zustand";
+import { call, release } from "../backend/call";
+import { isCancellation } from "../backend/failure";
+import type { ReportState } from "../backend/generated";
+import { cache, refresh } from "../backend/queries";
+import { toastError } from "../design/toasts";
+import { onLocked } from "../workspace/session";
+import { flushReport } from "./drafts";
+
+export type Values = Record<string, string>;
+
+type Run = { waiting: string[]; running: string[] };
+
+const CARDS_AT_ONCE = 3;
+
+/** By report. */
+export const useRuns = create<Record<string, Run | undefined>>(() => ({}));
+
+/** By report, the parameter values that were set here. With none, the engine gives those of the last run. */
+export const useValues = create<Record<string, Values | undefined>>(() => ({}));
+
+const stateKey = (id: string, values: Values | undefined) => ["reportState", id, values ?? null];
+
+export function useReportState(id: string, values: Values | undefined): UseQueryResult<ReportState> {
+  return useQuery({
+    queryKey: stateKey(id, values),
+    queryFn: () => call("reportState", { id, parameters: values ?? null }),
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+    // Each holds all of the report's results.
+    gcTime: 10_000,
+  });
+}
+
+function change(id: string, edit: (run: Run) => Partial<Run>): void {
+  useRuns.setState(({ [id]: run }) => ({ [id]: run && { ...run, ...edit(run) } }));
+}
+
+async function runWaitingCards(id: string, parameters: Values): Promise<void> {
+  for (let next; (next = useRuns.getState()[id]?.waiting[0]) !== undefined;) {
+    const card = next;
+    change(id, ({ waiting, running }) => ({ waiting: waiting.slice(1), running: [...running, card] }));
+    try {
+      const state = await call("runCard", { report: id, card, parameters });
+      cache.setQueriesData<ReportState>(
+        { queryKey: ["reportState", id] },
+        (all) => all && { ...all, cards: all.cards.map((other) => (other.card === card ? state : other)) },
+      );
+    } catch (error) {
+      if (!isCancellation(error) && useRuns.getState()[id]) toastError(error);
+    }
+    change(id, ({ running }) => ({ running: running.filter((other) => other !== card) }));
+  }
+}
+
+export async function runCards(id: string, cards: string[], parameters: Values): Promise<void> {
+  if (useRuns.getState()[id]) return;
+  useRuns.setState({ [id]: { waiting: cards, running: [] } });
+  try {
+    await flushReport(id);
+    await Promise.all(Array.from({ length: CARDS_AT_ONCE }, () => runWaitingCards(id, parameters)));
+  } catch (error) {
+    toastError(error);
+  }
+  // A run attests its sites, which changes what is known of them.
+  await refresh("reportState", "sites");
+  useRuns.setState({ [id]: undefined });
+}
+
+export function stopReport(id: string): void {
+  change(id, () => ({ waiting: [] }));
+  release("cancelReport", { id });
+}
+
+onLocked(() => {
+  useRuns.setState({}, true);
+  useValues.setState({}, true);
+});

@@ -1,0 +1,45 @@
+import type { ReactElement, ReactNode } from "react";
+import { useReply } from "../../backend/queries";
+import { Popover } from "../../builder/controls/Popover";
+import { SearchList } from "../../builder/controls/SearchList";
+import { SensitivityIcon } from "../../sensitivity/Sensitivity";
+import { tableColumns } from "./tableColumns";
+
+export function ColumnChooser({
+  trigger,
+  onChoose,
+}: {
+  trigger: ReactElement;
+  onChoose: (path: string) => void;
+}): ReactNode {
+  const { data: tables = [] } = useReply("tables", {});
+  return (
+    <Popover label="Columns" trigger={trigger}>
+      {(close) => (
+        <SearchList
+          label="Search columns"
+          choices={tableColumns(tables).map(({ path, sensitivity, isKey }) => ({
+            label: path,
+            icon: <SensitivityIcon level={sensitivity} />,
+            note: isKey ? "key" : undefined,
+            choose() {
+              onChoose(path);
+              close();
+            },
+          }))}
+        />
+      )}
+    </Popover>
+  );
+}
+
+export function ColumnPath({ path }: { path: string }): ReactNode {
+  const { data: tables = [] } = useReply("tables", {});
+  const column = tableColumns(tables).find((column) => column.path === path);
+  return (
+    <>
+      {column && <SensitivityIcon level={column.sensitivity} />}
+      <span className="truncate">{column ? path : `${path} (missing)`}</span>
+    </>
+  );
+}
