@@ -10,6 +10,78 @@ at: number, trust: Trust, measurement: string | null, tcbStatus: string | null, 
  */
 refusal: string | null, };
 
+export type Card = { 
+/**
+ * Unique in its report.
+ */
+id: string, title: string, place: CardPlace, content: CardContent, };
+
+export type CardContent = { "kind": "markdown", text: string, } | { "kind": "query", 
+/**
+ * A saved query's id.
+ */
+saved: string, 
+/**
+ * Null shows it as it was saved.
+ */
+chart: Chart | null, } | { "kind": "unreadable", raw: string, };
+
+/**
+ * On a grid of 12 columns, and rows of about 40 pixels.
+ */
+export type CardPlace = { x: number, y: number, width: number, height: number, };
+
+export type CardResult = { 
+/**
+ * When it was run, in milliseconds since 1970.
+ */
+at: number, figure: Figure, 
+/**
+ * Such as a sum that a join repeats. Shown wherever the figure is.
+ */
+warnings: Array<string>, receipt: SignedReceipt, };
+
+export type CardState = { card: string, 
+/**
+ * Its last result.
+ */
+result: CardResult | null, 
+/**
+ * The result is not that of the card as it is now, with these parameter values.
+ */
+outdated: boolean, 
+/**
+ * The tables that have changed since the result.
+ */
+changedTables: Array<string>, 
+/**
+ * Why it cannot run, or why its last attempt failed.
+ */
+failure: Failure | null, 
+/**
+ * What a run would disclose.
+ */
+disclosure: Disclosure | null, };
+
+/**
+ * Columns are named by their headings.
+ */
+export type Chart = { kind: ChartKind, 
+/**
+ * The x axis or the slices: one column, or for a pivot table any number. None for a table or a single number.
+ */
+by: Array<string>, 
+/**
+ * Splits the values into series. The y axis of a heat map, and the columns of a pivot table.
+ */
+series: string | null, 
+/**
+ * Numbers. A histogram with none counts `by` into bins, and with one takes `by` as the starts of bins.
+ */
+values: Array<string>, stacked: boolean, columns: { [key in string]: ColumnStyle }, };
+
+export type ChartKind = "table" | "bar" | "line" | "area" | "scatter" | "histogram" | "pie" | "heatMap" | "number" | "pivot";
+
 export type ColumnDisclosure = { table: string, column: string, sensitivity: Sensitivity, 
 /**
  * What the query does with it: "read", "filtered", "joined", "grouped", "sorted", "aggregated".
@@ -30,10 +102,34 @@ references: string | null,
  */
 range: [string, string] | null, values: Array<string> | null, };
 
+export type ColumnStyle = { label: string | null, format: NumberFormat | null, 
+/**
+ * An ISO 4217 code.
+ */
+currency: string | null, decimals: number | null, 
+/**
+ * In a table or a pivot table, add it up.
+ */
+total: boolean, 
+/**
+ * In a table, leave it out.
+ */
+hidden: boolean, };
+
 /**
  * As a policy file spells it: boolean, integer, decimal(P,S), float, text, date, time, timestamp, timestamptz, binary.
  */
 export type ColumnType = string;
+
+export type ColumnValues = { 
+/**
+ * The commonest first.
+ */
+values: Array<string>, more: boolean, };
+
+export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=";
+
+export type Condition = { "kind": "all", of: Array<Condition>, } | { "kind": "any", of: Array<Condition>, } | { "kind": "test", column: string, test: Test, values: Array<Operand>, } | { "kind": "relative", column: string, unit: Unit, from: number, to: number, } | { "kind": "formula", formula: string, };
 
 /**
  * The app's open tabs.
@@ -50,6 +146,26 @@ localFinish: Array<string>,
  */
 fetchBytes: number | null, };
 
+/**
+ * `csv` is a zip archive with a file for each card.
+ */
+export type DocumentFormat = "html" | "xlsx" | "csv";
+
+export type Drawn = { 
+/**
+ * The one that was asked for, or the one that was chosen.
+ */
+chart: Chart, figure: Figure, 
+/**
+ * All of the result's columns, for the chart's settings.
+ */
+columns: Array<FigureColumn>, };
+
+/**
+ * Columns of the result are named by their headings, and cells are as the grid shows them.
+ */
+export type Drill = { "kind": "filter", cells: { [key in string]: string | null }, exclude: boolean, } | { "kind": "rows", cells: { [key in string]: string | null }, measure: string | null, } | { "kind": "breakOut", cells: { [key in string]: string | null }, column: string, into: Grouping | null, };
+
 export type Example = { title: string, sql: string, };
 
 export type Explanation = { 
@@ -64,6 +180,16 @@ disclosure: Disclosure | null, failure: Failure | null, };
 
 export type ExportFormat = "csv" | "spreadsheetCsv" | "json" | "arrow" | "parquet" | "xlsx";
 
+export type ExportPreview = { id: string, 
+/**
+ * All that will leave.
+ */
+document: ReportDocument, 
+/**
+ * Where it shows raw `high` values, in words. Any needs `allowHigh`.
+ */
+rawHigh: Array<string>, };
+
 /**
  * Any command's error, as the analyst is to read it.
  */
@@ -71,11 +197,65 @@ export type Failure = { kind: FailureKind, message: string, span: Span | null, }
 
 export type FailureKind = "passphrase" | "locked" | "sql" | "file" | "policy" | "site" | "attestation" | "cancelled" | "other";
 
+/**
+ * A result, cut down to what a chart draws.
+ */
+export type Figure = { kind: ChartKind, stacked: boolean, 
+/**
+ * For a table, its visible columns. Otherwise `by`, `series` and `values`, in that order. A histogram always has
+ * a bin's start and end as `by`, and one value.
+ */
+columns: Array<FigureColumn>, 
+/**
+ * Exact text. Except in a table or a scatter plot, no two rows have the same `by` and `series`.
+ */
+rows: Array<Array<string | null>>, 
+/**
+ * The label of a pie's slice that stands for several values.
+ */
+rest: string | null, 
+/**
+ * What was left out, added up or suppressed. Shown wherever the figure is.
+ */
+notes: Array<string>, };
+
+export type FigureColumn = { name: string, part: FigurePart, kind: ValueKind, style: ColumnStyle, 
+/**
+ * Where its values are the starts of periods.
+ */
+period: Unit | null, 
+/**
+ * Its values that are periods which the data covers only in part.
+ */
+partial: Array<string>, 
+/**
+ * Over all of the result's rows, where the style asks for it.
+ */
+total: string | null, 
+/**
+ * It shows values of a `high` column, and not just counts, sums or averages of them.
+ */
+rawHigh: boolean, };
+
+export type FigurePart = "by" | "series" | "value";
+
 export type FilePreview = { source: Source, fileName: string, bytes: number, table: string, rows: number, 
 /**
  * Inferred types, with the suggested sensitivities and keys already applied.
  */
 policy: TablePolicy, suggestions: Array<Suggestion>, sample: Array<Array<string | null>>, notes: Array<string>, };
+
+export type Group = { 
+/**
+ * The id of the column that it makes.
+ */
+name: string, column: string, into: Grouping | null, };
+
+export type Grouping = { "kind": "period", unit: Unit, 
+/**
+ * Adds the column `NAME is partial`: whether the summarized rows begin or end inside the period.
+ */
+markPartial: boolean, } | { "kind": "bins", width: string | null, };
 
 export type HistoryEntry = { id: string, sql: string, parameters: { [key in string]: string }, at: number, elapsedMs: number, rows: number | null, error: string | null, };
 
@@ -85,23 +265,193 @@ export type ImportedTable = { table: string, site: string, protection: Protectio
 
 export type JobStatus = { "state": "running", progress: Progress, } | { "state": "done", outcome: Outcome, } | { "state": "failed", failure: Failure, };
 
+export type JoinCondition = { 
+/**
+ * The id of a column so far.
+ */
+left: string, is: Comparison, 
+/**
+ * The id of a column in the join's source, without the join's name.
+ */
+right: string, };
+
+export type JoinKind = "inner" | "left" | "right" | "full" | "hasMatch" | "hasNoMatch";
+
+export type Kept = { column: string, 
+/**
+ * Its new id, if it is renamed.
+ */
+name: string | null, };
+
 export type KeyRelease = { table: string, segments: number, };
+
+export type Measure = { 
+/**
+ * The id of the column that it makes.
+ */
+name: string, total: Total, 
+/**
+ * Null only for a count of rows.
+ */
+column: string | null, 
+/**
+ * The second column of a correlation.
+ */
+with: string | null, 
+/**
+ * For a percentile, from 0 to 100.
+ */
+percent: number | null, 
+/**
+ * Makes it conditional.
+ */
+only: Condition | null, 
+/**
+ * Counts each row once, where a join has repeated the column.
+ */
+once: boolean, 
+/**
+ * `running`, `change` and `percentChange` follow the summary's first period, within its other groups.
+ */
+show: Show | null, };
 
 export type NamedPolicy = { table: string, policy: TablePolicy, };
 
+export type NumberFormat = "number" | "plain" | "currency" | "percent";
+
+/**
+ * A value is written as the grid shows it: `12.5`, `2024-01-31`, `2024-01-31T10:00:00`, `true`.
+ */
+export type Operand = string | { parameter: string, } | { column: string, };
+
 export type Outcome = { "kind": "previews", files: Array<FilePreview>, } | { "kind": "imported", tables: Array<ImportedTable>, };
 
+export type Outline = { steps: Array<StepOutline>, 
+/**
+ * Null while a step has a problem.
+ */
+sql: string | null, 
+/**
+ * Those that follow the result into reports and exports.
+ */
+warnings: Array<string>, explanation: Explanation, };
+
+export type ParameterKind = "text" | "number" | "dateRange" | "list";
+
 export type PolicyText = { name: string, text: string, };
+
+export type Profile = { rows: number, missing: number, distinct: number, min: string | null, max: string | null, 
+/**
+ * The commonest values, or bins or periods in their order.
+ */
+distribution: Array<ProfileBar>, 
+/**
+ * Rows with a value that are in no bar.
+ */
+other: number, };
+
+export type ProfileBar = { label: string, rows: number, };
 
 export type Progress = { step: string, done: number, total: number, };
 
 export type Protection = "enclave" | "oblivious" | "ciphertext" | "shares";
 
+export type Query = { "kind": "sql", sql: string, } | { "kind": "steps", question: Question, } | { "kind": "unreadable", raw: string, };
+
+export type Question = { 
+/**
+ * The first is `data`, and no other is.
+ */
+steps: Array<Step>, 
+/**
+ * An IANA name, for buckets and relative dates. Null is UTC. In a report, the report's zone takes its place.
+ */
+timeZone: string | null, };
+
+export type Receipt = { format: number, at: number, 
+/**
+ * With constants that may have met a `high` column masked.
+ */
+sql: string, 
+/**
+ * Null is masked.
+ */
+parameters: { [key in string]: string | null }, tables: Array<TableVersion>, sites: Array<SiteEvidence>, disclosure: Disclosure, 
+/**
+ * Of the figure's column names and rows.
+ */
+result: string, };
+
+export type Report = { 
+/**
+ * Empty until it is first saved.
+ */
+id: string, 
+/**
+ * As a saved query's.
+ */
+revision: number, updatedAt: number, name: string, 
+/**
+ * An IANA name. Null is UTC.
+ */
+timeZone: string | null, smallGroups: SmallGroups | null, parameters: Array<ReportParameter>, cards: Array<Card>, };
+
+export type ReportDocument = { name: string, exportedAt: number, timeZone: string, parameters: Array<ShownParameter>, 
+/**
+ * About the whole report, such as its suppression of small groups.
+ */
+notes: Array<string>, 
+/**
+ * From the top left.
+ */
+cards: Array<ShownCard>, };
+
+/**
+ * A card's query names it as `$NAME`, or a date range as `$NAME_from` and `$NAME_to`. With no value, a builder filter
+ * that uses it keeps every row.
+ */
+export type ReportParameter = { 
+/**
+ * Letters, digits and underscores.
+ */
+name: string, label: string, kind: ParameterKind, 
+/**
+ * For a list, the `table.column` whose values it offers.
+ */
+from: string | null, 
+/**
+ * Empty is no value. A date range is `2024-01-01..2024-03-31`, `last 3 months` or `this year`.
+ */
+default: string, };
+
+export type ReportState = { 
+/**
+ * The values that were asked for, or else those of the last run, or else the defaults.
+ */
+parameters: { [key in string]: string }, 
+/**
+ * The same, as the cards' queries get them.
+ */
+bound: { [key in string]: string }, 
+/**
+ * One for each card that is not Markdown.
+ */
+cards: Array<CardState>, };
+
 export type ResultColumn = { name: string, type: string, 
 /**
  * The highest sensitivity among the columns that it comes from.
  */
-sensitivity: Sensitivity | null, };
+sensitivity: Sensitivity | null, 
+/**
+ * It may show values of a `high` column, and not just counts, sums or averages of them.
+ */
+rawHigh: boolean, };
+
+/**
+ * What a summary's column is.
+ */
+export type Role = { "kind": "group" } | { "kind": "period", unit: Unit, } | { "kind": "bin" } | { "kind": "partial", of: string, } | { "kind": "binEnd", of: string, } | { "kind": "measure", adds: boolean, fraction: boolean, };
 
 export type RunState = "running" | "done" | "failed";
 
@@ -117,6 +467,24 @@ attempt: number, failure: Failure | null, };
 
 export type Sample = { job: string, examples: Array<Example>, };
 
+export type SavedQuery = { 
+/**
+ * Empty until it is first saved.
+ */
+id: string, 
+/**
+ * Rises with each save. A save is refused unless it names the stored one, so that no edit is overwritten.
+ */
+revision: number, updatedAt: number, name: string, 
+/**
+ * Such as `Finance/Monthly`, or empty.
+ */
+folder: string, query: Query, chart: Chart, 
+/**
+ * The values with which it opens.
+ */
+parameters: { [key in string]: string }, };
+
 /**
  * Ordered from least to most sensitive.
  */
@@ -128,7 +496,37 @@ export type ServerView = { segment: string | null, segmentBytes: number, columns
  */
 rows: Array<Array<string | null>>, };
 
+/**
+ * `share` and `percentChange` are fractions: 0.25 is a quarter.
+ */
+export type Show = "share" | "running" | "change" | "percentChange";
+
+export type Shown = { "kind": "markdown", text: string, } | { "kind": "figure", result: CardResult, } | { "kind": "failed", message: string, };
+
+export type ShownCard = { title: string, place: CardPlace, content: Shown, };
+
+export type ShownParameter = { label: string, 
+/**
+ * Empty is no value. A relative date range has its dates after it.
+ */
+value: string, };
+
+export type SignedReceipt = { 
+/**
+ * A `Receipt`, as JSON.
+ */
+text: string, signer: string, signature: string, };
+
 export type SiteDisclosure = { site: string, protection: Protection, trust: Trust, headline: string, steps: Array<string>, keys: Array<KeyRelease>, learns: Array<string>, columns: Array<ColumnDisclosure>, };
+
+/**
+ * What a site proved on a connection that the run used.
+ */
+export type SiteEvidence = { site: string, at: number, trust: Trust, measurement: string | null, tcbStatus: string | null, evidence: unknown, 
+/**
+ * What a quote had to carry to belong to that connection.
+ */
+reportData: string, };
 
 export type SiteInfo = { name: string, urls: Array<string>, policy: SitePolicy, attestation: Attestation | null, trust: Trust, 
 /**
@@ -145,6 +543,17 @@ export type SitePolicy = { measurements: Array<string>,
  */
 acceptTcb: Array<string>, minSvn: number, allowSimulated: boolean, };
 
+/**
+ * Groups of fewer than `least` people are suppressed.
+ */
+export type SmallGroups = { least: number, 
+/**
+ * Each `table.column` that identifies a person. Columns that refer to one in a policy do too.
+ */
+people: Array<string>, };
+
+export type SortKey = { column: string, descending: boolean, emptyFirst: boolean, };
+
 export type Source = { "kind": "path", path: string, } | { "kind": "upload", id: string, };
 
 /**
@@ -154,6 +563,62 @@ export type Span = { line: number, column: number, endLine: number, endColumn: n
 
 export type Status = { workspace: WorkspaceState, path: string, identity: string | null, version: string, quickBuild: boolean, };
 
+export type Step = { "kind": "data", source: StepSource, } | { "kind": "join", source: StepSource, 
+/**
+ * What its columns' ids begin with. No other join among these steps has it.
+ */
+name: string, how: JoinKind, on: Array<JoinCondition>, } | { "kind": "custom", name: string, formula: string, } | { "kind": "filter", condition: Condition, } | { "kind": "summarize", by: Array<Group>, measures: Array<Measure>, } | { "kind": "columns", keep: Array<Kept>, } | { "kind": "sort", by: Array<SortKey>, } | { "kind": "limit", rows: number, skip: number, } | { "kind": "append", source: StepSource, };
+
+export type StepColumn = { id: string, 
+/**
+ * Its name in a result: the id without the join's name, unless another column has that.
+ */
+heading: string, kind: ValueKind, sensitivity: Sensitivity | null, role: Role | null, 
+/**
+ * The name of a join that may have repeated its values.
+ */
+repeatedBy: string | null, };
+
+export type StepOutline = { 
+/**
+ * Why it is unfinished or broken. Later steps are outlined as if it were not there, and nothing can run.
+ */
+problem: string | null, warnings: Array<string>, 
+/**
+ * The positions of a summary's measures that are offered "count each row once".
+ */
+repeatedMeasures: Array<number>, 
+/**
+ * What it would show a site of `high` columns.
+ */
+reveals: Array<string>, 
+/**
+ * The columns after it.
+ */
+columns: Array<StepColumn>, 
+/**
+ * The SQL of the steps up to here, unless one has a problem.
+ */
+sql: string | null, 
+/**
+ * Why its preview should wait for a click.
+ */
+previewWaits: string | null, 
+/**
+ * The columns of its source.
+ */
+sourceColumns: Array<StepColumn>, 
+/**
+ * The steps of its source, where that is of the kind `steps`.
+ */
+sourceSteps: Array<StepOutline>, 
+/**
+ * For a join, the conditions that the policies suggest.
+ */
+suggested: Array<JoinCondition>, };
+
+export type StepSource = { "kind": "table", name: string, } | { "kind": "saved", id: string, } | { "kind": "steps", steps: Array<Step>, } | { "kind": "sql", sql: string, };
+
 export type StoredColumn = { name: string, sensitivity: Sensitivity, offset: number, length: number, 
 /**
  * The first bytes of the column, as the site holds them.
@@ -162,7 +627,23 @@ hex: string, };
 
 export type Suggestion = { column: string, sensitivity: Sensitivity, reason: string, };
 
-export type Tab = { id: string, title: string, sql: string, parameters: { [key in string]: string }, };
+export type Tab = { id: string, title: string, sql: string, parameters: { [key in string]: string }, 
+/**
+ * Makes it a builder's tab.
+ */
+question: Question | null, 
+/**
+ * The chart that was chosen for its result.
+ */
+chart: Chart | null, 
+/**
+ * The id of the saved query that it edits.
+ */
+saved: string | null, 
+/**
+ * Makes it the tab of the report with this id.
+ */
+report: string | null, };
 
 export type TableImport = { source: Source, table: string, mode: ImportMode, 
 /**
@@ -178,7 +659,22 @@ disclosure: Array<ColumnDisclosure>, };
 
 export type TablePolicy = { columns: Array<ColumnPolicy>, primaryKey: Array<string>, };
 
+export type TableVersion = { name: string, version: number, manifest: string, };
+
+/**
+ * `is`, `isNot` and `differs` take one value or more, `between` two (both included), the last four none, and the rest
+ * one. `isNot` and `lacks` keep rows with no value, and `differs` does not. `contains`, `lacks`, `starts` and `ends`
+ * ignore letter case. `empty` is `missing`, or text of no length. A timestamp is compared with a date by its day.
+ */
+export type Test = "is" | "isNot" | "differs" | "contains" | "lacks" | "starts" | "ends" | "less" | "atMost" | "greater" | "atLeast" | "between" | "empty" | "notEmpty" | "missing" | "present";
+
+export type Total = "count" | "distinct" | "sum" | "average" | "min" | "max" | "median" | "percentile" | "deviation" | "populationDeviation" | "variance" | "populationVariance" | "correlation";
+
 export type Trust = "local" | "simulated" | "sgx" | "unverified";
+
+export type Unit = "hour" | "day" | "week" | "month" | "quarter" | "year";
+
+export type ValueKind = "text" | "integer" | "number" | "boolean" | "date" | "timestamp" | "zonedTimestamp" | "other";
 
 export type WorkspaceState = "absent" | "locked" | "unlocked";
 
@@ -230,6 +726,47 @@ export type Commands = {
   /** Stops the run, and keeps the rows that have arrived. */
   cancelRun: { args: { run: string, }, reply: null },
   closeRun: { args: { run: string, }, reply: null },
+  /** The SQL, the disclosure and each step's columns. Contacts no site. */
+  outline: { args: { question: Question, parameters: { [key in string]: string }, }, reply: Outline },
+  /** Fails with the clause that stands in the way, and its place. */
+  stepsOf: { args: { sql: string, }, reply: Question },
+  /** SQL that steps cannot express becomes the data step, and can then be filtered and counted. */
+  drill: { args: { query: Query, drill: Drill, }, reply: Question },
+  /** As `startQuery`, but kept out of the history, and cut to `rows`. */
+  startPreview: { args: { sql: string, parameters: { [key in string]: string }, rows: number, }, reply: string },
+  /** Up to 100 values of a column after these steps that contain `search`. Unless the policy lists them, it runs a query. */
+  columnValues: { args: { question: Question, column: string, search: string, parameters: { [key in string]: string }, }, reply: ColumnValues },
+  /** Runs two queries under the table's protection. */
+  profile: { args: { table: string, column: string, }, reply: Profile },
+  /** Shapes a finished run of `query` for a chart. With no chart, chooses one. With `kind`, chooses its columns. */
+  draw: { args: { run: string, query: Query, chart: Chart | null, kind: ChartKind | null, }, reply: Drawn },
+  /** Replies with the bytes that it carries, or writes them to the path and replies with none. For a chart's image. */
+  saveFile: { args: { path: string | null, }, reply: Uint8Array },
+  savedQueries: { args: Record<string, never>, reply: Array<SavedQuery> },
+  /** Also renames and moves. With an empty id it makes a new one. Replies with it as stored. */
+  saveQuery: { args: { saved: SavedQuery, }, reply: SavedQuery },
+  /** The latest first, without the current one. To restore one, save its query and chart under the current revision. */
+  queryVersions: { args: { id: string, }, reply: Array<SavedQuery> },
+  /** Refused, with their names, while reports or other queries use it. */
+  deleteQuery: { args: { id: string, }, reply: null },
+  reports: { args: Record<string, never>, reply: Array<Report> },
+  saveReport: { args: { report: Report, }, reply: Report },
+  deleteReport: { args: { id: string, }, reply: null },
+  /** The last results of the saved report. Contacts no site. */
+  reportState: { args: { id: string, parameters: { [key in string]: string } | null, }, reply: ReportState },
+  /** Runs one card of the saved report, and keeps its result. The card's failure is in the reply. */
+  runCard: { args: { report: string, card: string, parameters: { [key in string]: string }, }, reply: CardState },
+  cancelReport: { args: { id: string, }, reply: null },
+  /** Runs the cards that have no result for these values, and replies with all that an export would hold. */
+  previewExport: { args: { report: string, parameters: { [key in string]: string }, }, reply: ExportPreview },
+  /** Exports just what was previewed. Replies with the file's bytes, or writes it to the path and replies with none. */
+  exportReport: { args: { preview: string, format: DocumentFormat, allowHigh: boolean, path: string | null, }, reply: Uint8Array },
+  /** The report and its saved queries as TOML, with no results. Replies or writes as `exportReport` does. */
+  exportDefinition: { args: { report: string, path: string | null, }, reply: Uint8Array },
+  /** Refused if a report has that name, unless it is to be replaced. */
+  importDefinition: { args: { text: string, replace: boolean, }, reply: Report },
+  /** Checks a receipt's signature and evidence, and replies with what it says. */
+  readReceipt: { args: { receipt: SignedReceipt, }, reply: Receipt },
   history: { args: Record<string, never>, reply: Array<HistoryEntry> },
   clearHistory: { args: Record<string, never>, reply: null },
   desk: { args: Record<string, never>, reply: Desk },

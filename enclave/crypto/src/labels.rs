@@ -16,6 +16,8 @@ pub const TLS_EXPORTER: &[u8] = b"EXPORTER-hadal-1-attestation";
 pub enum Signed {
     Manifest,
     TlsKey,
+    Receipt,
+    Export,
 }
 
 impl Signed {
@@ -23,6 +25,8 @@ impl Signed {
         match self {
             Self::Manifest => "hadal/1 manifest\0",
             Self::TlsKey => "hadal/1 worker tls key\0",
+            Self::Receipt => "hadal/1 receipt\0",
+            Self::Export => "hadal/1 export\0",
         }
     }
 }

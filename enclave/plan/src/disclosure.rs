@@ -19,7 +19,7 @@ pub enum Trust {
     Unverified,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct ColumnDisclosure {
     pub table: String,
     pub column: String,
@@ -31,13 +31,13 @@ pub struct ColumnDisclosure {
     pub scheme: String,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct KeyRelease {
     pub table: String,
     pub segments: usize,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct SiteDisclosure {
     pub site: String,
     pub protection: Protection,
@@ -49,7 +49,7 @@ pub struct SiteDisclosure {
     pub columns: Vec<ColumnDisclosure>,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Disclosure {
     pub sites: Vec<SiteDisclosure>,

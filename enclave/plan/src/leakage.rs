@@ -31,7 +31,7 @@ impl ColumnLeak {
     }
 
     /// Who or what shows it, and what is shown. Leaks with the same first part share a sentence.
-    pub(crate) fn words(self) -> (&'static str, &'static str) {
+    pub fn words(self) -> (&'static str, &'static str) {
         const WATCHER: &str = "A server that watches memory use may learn";
         match self {
             Self::Compressibility => ("Stored sizes show", "how repetitive and how long the values are"),

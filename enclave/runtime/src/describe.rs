@@ -27,14 +27,34 @@ pub type StageResult<'a> = &'a dyn Fn(&Arc<dyn TableProvider>) -> Option<Vec<Col
 
 /// Fails for a plan that does anything but read.
 pub fn describe(plan: &LogicalPlan, stage_result: StageResult) -> Result<Described> {
-    let mut walk = Walk { described: Described::default(), stage_result };
+    let mut walk = Walk { described: Described::default(), stage_result, skips_totals: false };
     walk.described.outputs = walk.node(plan)?;
     Ok(walk.described)
 }
 
+/// For each output column, the stored columns whose own values it may show. A count, a sum or a mean shows none.
+pub fn raw_outputs(plan: &LogicalPlan) -> Result<Vec<Columns>> {
+    Walk { described: Described::default(), stage_result: &|_| None, skips_totals: true }.node(plan)
+}
+
+const TOTALS: [&str; 11] = [
+    "count",
+    "approx_distinct",
+    "sum",
+    "avg",
+    "stddev",
+    "stddev_pop",
+    "var",
+    "var_pop",
+    "corr",
+    "covar_samp",
+    "covar_pop",
+];
+
 struct Walk<'a> {
     described: Described,
     stage_result: StageResult<'a>,
+    skips_totals: bool,
 }
 
 /// A node's inputs, each with the origins of its columns.
@@ -171,6 +191,9 @@ impl Walk<'_> {
                         ));
                     }
                     return Ok(TreeNodeRecursion::Continue);
+                }
+                Expr::AggregateFunction(call) if self.skips_totals && TOTALS.contains(&call.func.name()) => {
+                    return Ok(TreeNodeRecursion::Jump);
                 }
                 Expr::ScalarSubquery(subquery) => subquery,
                 Expr::Exists(exists) => &exists.subquery,

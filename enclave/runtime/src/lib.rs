@@ -11,7 +11,7 @@ mod yielding;
 
 pub use arithmetic::Arithmetic;
 pub use conversion::{Conversion, WIDE_INTEGER};
-pub use describe::{Described, StageResult, describe};
+pub use describe::{Described, StageResult, describe, raw_outputs};
 pub use session::{BATCH_ROWS, environment, session, session_config, start, threads};
 pub use table::StoredTable;
 pub use trouble::{Trouble, root_message};

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use hadal_attest::SitePolicy;
+use hadal_builder::{Drill, Query, Question};
 use hadal_import::NamedPolicy;
 use hadal_plan::Protection;
+use hadal_report::{Chart, ChartKind, Receipt, Report, SavedQuery, SignedReceipt};
 use hadal_workspace::{Desk, HistoryEntry};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -13,8 +15,9 @@ use ts_rs::TS;
 use crate::transport::Answer;
 use crate::typescript::Declarations;
 use crate::{
-    Engine, Explanation, ExportFormat, Failure, JobStatus, RunStatus, Sample, ServerView, SiteInfo, Source, Status,
-    TableImport, TableInfo,
+    CardState, ColumnValues, DocumentFormat, Drawn, Engine, Explanation, ExportFormat, ExportPreview, Failure,
+    JobStatus, Outline, Profile, ReportState, RunStatus, Sample, ServerView, SiteInfo, Source, Status, TableImport,
+    TableInfo,
 };
 
 fn json<T: Serialize>(reply: T) -> Result<Answer, Failure> {
@@ -123,6 +126,50 @@ commands! {
     /// Stops the run, and keeps the rows that have arrived.
     "cancelRun" => cancel_run(run: String) -> [()];
     "closeRun" => close_run(run: String) -> [()];
+
+    /// The SQL, the disclosure and each step's columns. Contacts no site.
+    "outline" => outline(question: Question, parameters: BTreeMap<String, String>) -> [Outline];
+    /// Fails with the clause that stands in the way, and its place.
+    "stepsOf" => steps_of(sql: String) -> [Question];
+    /// SQL that steps cannot express becomes the data step, and can then be filtered and counted.
+    "drill" => drill(query: Query, drill: Drill) -> [Question];
+    /// As `startQuery`, but kept out of the history, and cut to `rows`.
+    "startPreview" => start_preview(sql: String, parameters: BTreeMap<String, String>, rows: u64) -> [String];
+    /// Up to 100 values of a column after these steps that contain `search`. Unless the policy lists them, it runs a query.
+    "columnValues" => column_values(question: Question, column: String, search: String, parameters: BTreeMap<String, String>) -> [ColumnValues];
+    /// Runs two queries under the table's protection.
+    "profile" => profile(table: String, column: String) -> [Profile];
+    /// Shapes a finished run of `query` for a chart. With no chart, chooses one. With `kind`, chooses its columns.
+    "draw" => draw(run: String, query: Query, chart: Option<Chart>, kind: Option<ChartKind>) -> [Drawn];
+    /// Replies with the bytes that it carries, or writes them to the path and replies with none. For a chart's image.
+    "saveFile" => save_file(path: Option<String>) with bytes -> [bytes];
+
+    "savedQueries" => saved_queries() -> [Vec<SavedQuery>];
+    /// Also renames and moves. With an empty id it makes a new one. Replies with it as stored.
+    "saveQuery" => save_query(saved: SavedQuery) -> [SavedQuery];
+    /// The latest first, without the current one. To restore one, save its query and chart under the current revision.
+    "queryVersions" => query_versions(id: String) -> [Vec<SavedQuery>];
+    /// Refused, with their names, while reports or other queries use it.
+    "deleteQuery" => delete_query(id: String) -> [()];
+
+    "reports" => reports() -> [Vec<Report>];
+    "saveReport" => save_report(report: Report) -> [Report];
+    "deleteReport" => delete_report(id: String) -> [()];
+    /// The last results of the saved report. Contacts no site.
+    "reportState" => report_state(id: String, parameters: Option<BTreeMap<String, String>>) -> [ReportState];
+    /// Runs one card of the saved report, and keeps its result. The card's failure is in the reply.
+    "runCard" => run_card(report: String, card: String, parameters: BTreeMap<String, String>) -> [CardState];
+    "cancelReport" => cancel_report(id: String) -> [()];
+    /// Runs the cards that have no result for these values, and replies with all that an export would hold.
+    "previewExport" => preview_export(report: String, parameters: BTreeMap<String, String>) -> [ExportPreview];
+    /// Exports just what was previewed. Replies with the file's bytes, or writes it to the path and replies with none.
+    "exportReport" => export_report(preview: String, format: DocumentFormat, allow_high: bool, path: Option<String>) -> [bytes];
+    /// The report and its saved queries as TOML, with no results. Replies or writes as `exportReport` does.
+    "exportDefinition" => export_definition(report: String, path: Option<String>) -> [bytes];
+    /// Refused if a report has that name, unless it is to be replaced.
+    "importDefinition" => import_definition(text: String, replace: bool) -> [Report];
+    /// Checks a receipt's signature and evidence, and replies with what it says.
+    "readReceipt" => read_receipt(receipt: SignedReceipt) -> [Receipt];
 
     "history" => history() -> [Vec<HistoryEntry>];
     "clearHistory" => clear_history() -> [()];

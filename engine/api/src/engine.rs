@@ -15,9 +15,11 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 use zeroize::Zeroizing;
 
+use crate::builder::Described;
 use crate::failure::blocking;
 use crate::jobs::Job;
 use crate::queries::Run;
+use crate::reports::Previewed;
 use crate::uploads::Upload;
 use crate::{Failure, FailureKind};
 
@@ -38,6 +40,10 @@ pub(crate) struct Session {
     pub(crate) jobs: Registry<Job>,
     pub(crate) runs: Registry<Run>,
     pub(crate) uploads: Registry<Upload>,
+    pub(crate) previews: Registry<Previewed>,
+    pub(crate) described: Described,
+    /// Stops the cards that are running, by their report's id.
+    pub(crate) running: Mutex<HashMap<String, CancellationToken>>,
     /// Locking stops whatever is running, so that nothing keeps the keys.
     pub(crate) locked: CancellationToken,
 }
@@ -97,12 +103,15 @@ impl Engine {
     /// A second window that unlocks joins the session of the first.
     fn begin(&self, workspace: Workspace) -> Result<(), Failure> {
         let client = Client::new(workspace, self.setup.clone())?;
-        let (jobs, runs, uploads) = Default::default();
+        let (jobs, runs, uploads, previews, described, running) = Default::default();
         held(&self.session).get_or_insert(Arc::new(Session {
             client,
             jobs,
             runs,
             uploads,
+            previews,
+            described,
+            running,
             locked: CancellationToken::new(),
         }));
         Ok(())

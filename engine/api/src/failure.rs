@@ -50,6 +50,10 @@ impl Failure {
         Self::new(FailureKind::Other, message)
     }
 
+    pub(crate) fn sql(message: impl ToString) -> Self {
+        Self::new(FailureKind::Sql, message)
+    }
+
     pub(crate) fn policy(message: impl ToString) -> Self {
         Self::new(FailureKind::Policy, message)
     }

@@ -12,6 +12,7 @@ use datafusion::arrow::ipc::reader::StreamReader;
 use datafusion::physical_plan::spill::get_record_batch_memory_size;
 use hadal_crypto::SealedFile;
 use hadal_protocol::{BatchEncoder, compact};
+use hadal_report::Cells;
 
 use crate::engine::held;
 
@@ -85,6 +86,25 @@ impl ResultRows {
     pub(crate) fn batches(self: &Arc<Self>) -> impl Iterator<Item = Result<RecordBatch, ArrowError>> + Send + use<> {
         let (rows, count) = (Arc::clone(self), held(&self.state).ends.len());
         (0..count).map(move |index| rows.batch(index))
+    }
+
+    /// Gives the first `count` rows as text, with the cells at these positions.
+    pub(crate) fn read(
+        self: &Arc<Self>,
+        positions: &[usize],
+        mut count: usize,
+        take: &mut dyn FnMut(Cells),
+    ) -> Result<(), ArrowError> {
+        for batch in self.batches() {
+            if count == 0 {
+                break;
+            }
+            let batch = batch?.project(positions)?;
+            let batch = batch.slice(0, count.min(batch.num_rows()));
+            count -= batch.num_rows();
+            hadal_import::cells_as_text(&batch)?.into_iter().for_each(&mut *take);
+        }
+        Ok(())
     }
 
     /// An Arrow IPC stream, in types that the grid can show.

@@ -45,7 +45,7 @@ pub struct ServerView {
     pub rows: Vec<Vec<Option<String>>>,
 }
 
-fn unknown(table: &str) -> Failure {
+pub(crate) fn unknown(table: &str) -> Failure {
     Failure::other(format!("there is no table {table}. `hadal tables` lists them"))
 }
 
@@ -110,6 +110,7 @@ impl Engine {
         let mut change =
             change.ok_or_else(|| Failure::other("an import is running. Drop the table when it has ended"))?;
         change.drop_table(change.existing(&table).cloned().ok_or_else(|| unknown(&table))?);
+        self.forget_results_of(&table)?;
         let untold = change.commit().await?.pop();
         Ok(untold.map(|reason| {
             format!(

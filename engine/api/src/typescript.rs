@@ -33,8 +33,8 @@ impl TypeVisitor for Declarations {
             if self.by_name.insert(T::ident(&self.config), declaration).is_some() {
                 return;
             }
+            T::visit_dependencies(self);
         }
-        T::visit_dependencies(self);
         T::visit_generics(self);
     }
 }

@@ -46,6 +46,10 @@ impl Client {
         Arc::clone(&self.environment)
     }
 
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
     pub fn protectors(&self) -> &'static [&'static dyn Protector] {
         self.setup.protectors
     }

@@ -1,10 +1,11 @@
 //! A connection goes from reached to attested, and only an attested one has anything to say.
 
 use std::io;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use hadal_attest::{Attested, SitePolicy, Verifier};
+use hadal_attest::{Attested, Claims, Evidence, SitePolicy, Verifier};
 use hadal_crypto::Identity;
 use hadal_protocol::{Channel, ChannelError, Reply, Request, TableKeys, WorkerUrl};
 use hadal_workspace::now_ms;
@@ -28,7 +29,16 @@ pub(crate) struct Connection {
     pub(crate) attested: Attested,
     pub(crate) url: WorkerUrl,
     pub(crate) policy: SitePolicy,
+    pub(crate) witness: Arc<Witness>,
     since: Instant,
+}
+
+/// What a site proved on one connection, for a receipt.
+pub struct Witness {
+    pub at: u64,
+    pub evidence: Evidence,
+    pub claims: Claims,
+    pub report_data: [u8; 64],
 }
 
 async fn patiently<T>(work: impl Future<Output = Result<T, ChannelError>>) -> Result<T, SiteError> {
@@ -75,7 +85,9 @@ impl Reached {
             _ => return Err(SiteError::Nonsense),
         };
         let attested = verifier.verify(&evidence, &policy, self.0.binding(), &nonce, now_ms() / 1000)?;
-        Ok(Connection { channel: self.0, attested, url, policy, since: Instant::now() })
+        let (claims, report_data) = (attested.claims().clone(), self.0.binding().report_data(&nonce));
+        let witness = Arc::new(Witness { at: now_ms(), evidence, claims, report_data });
+        Ok(Connection { channel: self.0, attested, url, policy, witness, since: Instant::now() })
     }
 }
 

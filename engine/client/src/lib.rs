@@ -12,8 +12,9 @@ mod upload;
 
 pub use change::Change;
 pub use client::{Client, Setup};
+pub use connection::Witness;
 pub use error::{ClientError, SiteError};
-pub use run::Batches;
+pub use run::{Batches, Witnesses};
 pub use sites::{LOCAL, trust_in};
 pub use table::Table;
 pub use upload::Upload;

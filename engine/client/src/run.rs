@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::arrow::array::{RecordBatch, RecordBatchOptions};
 use datafusion::arrow::datatypes::SchemaRef;
@@ -22,13 +22,17 @@ use hadal_protocol::{BatchDecoder, Request};
 use hadal_runtime::{session, session_config};
 
 use crate::connection::Connection;
-use crate::{Client, ClientError, SiteError, Table};
+use crate::{Client, ClientError, SiteError, Table, Witness};
 
 /// Dropping it cancels the work, at the sites too.
 pub type Batches = BoxStream<'static, Result<RecordBatch, ClientError>>;
 
+/// The sites that a run has used, each with what it proved on that connection.
+pub type Witnesses = Arc<Mutex<Vec<(String, Arc<Witness>)>>>;
+
 #[derive(Clone)]
 struct SiteStage {
+    witnesses: Witnesses,
     client: Arc<Client>,
     site: String,
     needs_keys: bool,
@@ -45,8 +49,9 @@ impl Client {
         query: &PlannedQuery,
         tables: &[Table],
         frugal: bool,
+        witnesses: &Witnesses,
     ) -> Result<Batches, ClientError> {
-        let stage = |number, schema| self.site_stage(&query.checked, number, tables, schema, frugal);
+        let stage = |number, schema| self.site_stage(&query.checked, number, tables, schema, frugal, witnesses);
         let Some(finish) = &query.local_finish else { return Ok(stage(0, Arc::clone(&query.schema))?.rows()) };
 
         let mut sources = Vec::new();
@@ -74,6 +79,7 @@ impl Client {
         tables: &[Table],
         schema: SchemaRef,
         frugal: bool,
+        witnesses: &Witnesses,
     ) -> Result<SiteStage, ClientError> {
         let (stage, unknown) =
             (&checked.plan().stages[number], || ClientError::Query(CheckError::UnknownTable.to_string()));
@@ -83,6 +89,7 @@ impl Client {
             tables.iter().find(named).cloned().ok_or_else(unknown)
         };
         Ok(SiteStage {
+            witnesses: Arc::clone(witnesses),
             client: Arc::clone(self),
             site: name.clone(),
             needs_keys: self.protector(*protection)?.leakage().needs_keys(),
@@ -121,6 +128,10 @@ impl SiteStage {
 
     async fn start(&self) -> Result<Connection, ClientError> {
         let mut connection = self.client.connect(&self.site).await?;
+        self.witnesses
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((self.site.clone(), Arc::clone(&connection.witness)));
         if self.needs_keys {
             let keys = self.tables.iter().map(|table| self.client.keys_of(table)).collect::<Result<Vec<_>, _>>()?;
             connection.release_keys(&keys).await.map_err(|cause| cause.at(&self.site))?;

@@ -13,5 +13,5 @@ pub use error::{Span, SqlError};
 pub use lower::StageRows;
 pub use parameters::Parameters;
 pub use parse::parameter_names;
-pub use planner::{Approach, PlannedQuery, Planner, ResultColumn, Width, function_names};
+pub use planner::{Approach, PlannedQuery, Planner, ResultColumn, Width, function_names, is_aggregate};
 pub use protector::{Inspection, Protector};

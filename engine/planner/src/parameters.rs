@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow;
 
 use datafusion::arrow::datatypes::DataType;
+use datafusion::common::ScalarValue;
 use datafusion::sql::sqlparser::ast::{Expr, Query, Spanned, UnaryOperator, Value, visit_expressions_mut};
 
 use crate::SqlError;
@@ -23,6 +24,16 @@ pub(crate) fn numbered(mut query: Query) -> Query {
         ControlFlow::<()>::Continue(())
     });
     query
+}
+
+/// Puts NULL in each parameter's place.
+pub(crate) fn blank(query: &mut Query) {
+    let _ = visit_expressions_mut(query, |expr| {
+        if parameter_name(expr).is_some() {
+            *expr = Expr::value(Value::Null);
+        }
+        ControlFlow::<()>::Continue(())
+    });
 }
 
 /// `types` are those inferred for the [`numbered`] query.
@@ -49,6 +60,12 @@ pub(crate) fn bind(
             (None, Some(number)) if !has_leading_zero(text) => number,
             (Some(DataType::Boolean) | None, _) if matches!(text.as_str(), "true" | "false") => {
                 Expr::value(Value::Boolean(text == "true"))
+            }
+            (Some(wanted @ (DataType::Date32 | DataType::Timestamp(..))), _)
+                if ScalarValue::try_from_string(text.clone(), wanted).is_err() =>
+            {
+                let message = format!("the parameter ${name} must be a date such as 2024-01-31, not \"{text}\"");
+                return ControlFlow::Break(SqlError::at(expr.span(), message));
             }
             // Text is coerced where a date or a time is wanted.
             _ => Expr::value(Value::SingleQuotedString(text.clone())),

@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 use datafusion::common::tree_node::TreeNodeRecursion;
@@ -10,8 +10,8 @@ use datafusion::optimizer::Analyzer;
 use datafusion::prelude::{SQLOptions, SessionConfig, SessionContext};
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{self, Query};
-use hadal_plan::{CheckedPlan, Sensitivity, TableFacts, check};
-use hadal_runtime::{StoredTable, session};
+use hadal_plan::{CheckedPlan, Columns, Sensitivity, TableFacts, check};
+use hadal_runtime::{StoredTable, describe, raw_outputs, session};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -37,12 +37,15 @@ pub struct Approach {
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct ResultColumn {
     pub name: String,
     #[serde(rename = "type")]
     pub type_name: String,
     /// The highest sensitivity among the columns that it comes from.
     pub sensitivity: Option<Sensitivity>,
+    /// It may show values of a `high` column, and not just counts, sums or averages of them.
+    pub raw_high: bool,
 }
 
 pub struct PlannedQuery {
@@ -85,14 +88,19 @@ impl Planner<'_> {
         let leakages: Vec<_> = self.protectors.iter().map(|protector| protector.leakage()).collect();
         let checked = check(stages, tables.into_iter().cloned().collect(), &leakages)?;
         let schema = plan.schema().as_arrow();
-        let columns = names.headings(&written, schema).into_iter().zip(schema.fields()).zip(outputs).map(
-            |((name, field), origin)| ResultColumn {
+        let columns = names
+            .headings(&written, schema)
+            .into_iter()
+            .zip(schema.fields())
+            .zip(outputs)
+            .zip(raw_outputs(&plan)?)
+            .map(|(((name, field), origin), raw)| ResultColumn {
                 name,
                 type_name: hadal_plan::ColumnType::nearest(field.data_type())
                     .map_or_else(|| field.data_type().to_string().to_lowercase(), String::from),
                 sensitivity: origin.iter().map(|column| checked.sensitivity(column)).max(),
-            },
-        );
+                raw_high: raw.iter().any(|column| checked.sensitivity(column) == Sensitivity::High),
+            });
         let columns: Vec<_> = columns.collect();
         let fields = columns
             .iter()
@@ -100,6 +108,24 @@ impl Planner<'_> {
             .map(|(column, field)| Field::new(&column.name, field.data_type().clone(), true));
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
         Ok(PlannedQuery { checked, local_finish, columns, schema })
+    }
+
+    /// A query's columns under their headings, with their origins. It needs no parameter's value, and optimizes nothing.
+    pub async fn describe(&self, sql: &str) -> Result<Vec<(Field, Columns)>, SqlError> {
+        let mut tokens = tokenize(sql)?;
+        let written = parse(tokens.clone())?;
+        let tables = mentioned(&tokens, self.tables);
+        let names = Names::new(&tokens, &tables);
+        names.fold_tokens(&mut tokens);
+        let (mut query, state) = (parse(tokens.clone())?, planning_state(&tables, &names, Approach::default())?);
+        parameters::blank(&mut query);
+        rules::rewrite_syntax(&mut query, Width::Narrow)?;
+        let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
+        let plan = state.analyzer().execute_and_check(plan, state.config_options(), |_, _| ())?;
+        let schema = plan.schema().as_arrow();
+        let fields = names.headings(&written, schema).into_iter().zip(schema.fields());
+        let fields = fields.map(|(name, field)| Field::new(name, field.data_type().clone(), true));
+        Ok(fields.zip(describe(&plan, &|_| None)?.outputs).collect())
     }
 }
 
@@ -143,4 +169,11 @@ pub fn function_names() -> Vec<String> {
         .chain(state.aggregate_functions().keys())
         .chain(state.window_functions().keys());
     names.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// Whether the function of this lower-case name summarizes rows.
+pub fn is_aggregate(name: &str) -> bool {
+    static NAMES: LazyLock<Vec<String>> =
+        LazyLock::new(|| SessionContext::new().state().aggregate_functions().keys().cloned().collect());
+    NAMES.iter().any(|known| known == name)
 }

@@ -63,16 +63,16 @@ impl Catalog {
         Ok(Self { path, connection: Mutex::new(connection) })
     }
 
-    pub(crate) fn transact<T>(
+    pub(crate) fn transact<T, E: From<WorkspaceError>>(
         &self,
         master: &MasterKey,
         behavior: TransactionBehavior,
-        work: impl FnOnce(&Transaction) -> Result<T, WorkspaceError>,
-    ) -> Result<T, WorkspaceError> {
+        work: impl FnOnce(&Transaction) -> Result<T, E>,
+    ) -> Result<T, E> {
         let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let transaction = connection.transaction_with_behavior(behavior)?;
+        let transaction = connection.transaction_with_behavior(behavior).map_err(WorkspaceError::from)?;
         let outcome = work(&Transaction { sql: &transaction, master, path: &self.path })?;
-        transaction.commit()?;
+        transaction.commit().map_err(WorkspaceError::from)?;
         Ok(outcome)
     }
 }

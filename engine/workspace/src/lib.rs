@@ -8,5 +8,7 @@ mod workspace;
 
 pub use catalog::{Record, Transaction};
 pub use error::WorkspaceError;
-pub use records::{Attestation, Chore, Desk, Errand, HistoryEntry, SiteRecord, Tab, TableRecord, now_ms};
+pub use records::{
+    Attestation, Chore, Desk, Errand, HistoryEntry, LastResult, QueryVersions, SiteRecord, Tab, TableRecord, now_ms,
+};
 pub use workspace::{Workspace, WriterLock, default_folder};

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use hadal_attest::SitePolicy;
-use hadal_crypto::Sealed;
+use hadal_builder::Question;
+use hadal_crypto::{Digest, Sealed};
 use hadal_plan::Trust;
 use hadal_protocol::{SignedManifest, WorkerUrl};
+use hadal_report::{CardResult, Chart, Report, SavedQuery};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -79,6 +81,18 @@ pub struct Tab {
     pub title: String,
     pub sql: String,
     pub parameters: BTreeMap<String, String>,
+    /// Makes it a builder's tab.
+    #[serde(default)]
+    pub question: Option<Question>,
+    /// The chart that was chosen for its result.
+    #[serde(default)]
+    pub chart: Option<Chart>,
+    /// The id of the saved query that it edits.
+    #[serde(default)]
+    pub saved: Option<String>,
+    /// Makes it the tab of the report with this id.
+    #[serde(default)]
+    pub report: Option<String>,
 }
 
 /// The app's open tabs.
@@ -86,6 +100,31 @@ pub struct Tab {
 pub struct Desk {
     pub tabs: Vec<Tab>,
     pub active: Option<String>,
+}
+
+/// A saved query as it was before each save, the latest first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct QueryVersions {
+    pub id: String,
+    pub versions: Vec<SavedQuery>,
+}
+
+/// What a card last showed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LastResult {
+    pub report: String,
+    pub card: String,
+    /// Of all that decided it, but for the tables' rows.
+    pub fingerprint: Digest,
+    /// The report's values for that run.
+    pub parameters: BTreeMap<String, String>,
+    pub result: CardResult,
+}
+
+impl LastResult {
+    pub fn name_of(report: &str, card: &str) -> String {
+        format!("{report}/{card}")
+    }
 }
 
 macro_rules! record {
@@ -103,6 +142,10 @@ macro_rules! record {
 record!(SiteRecord, "site", |site| site.name.clone());
 record!(TableRecord, "table", |table| table.name.clone());
 record!(HistoryEntry, "history", |entry| entry.id.clone());
+record!(SavedQuery, "query", |saved| saved.id.clone());
+record!(QueryVersions, "query versions", |versions| versions.id.clone());
+record!(Report, "report", |report| report.id.clone());
+record!(LastResult, "result", |last| LastResult::name_of(&last.report, &last.card));
 record!(Desk, "desk", |_| String::new());
 record!(Errand, "errand", |errand| match &errand.chore {
     Chore::Publish(manifest) => hex::encode(manifest.digest().0),

@@ -95,6 +95,14 @@ impl Workspace {
 
     /// All that `work` does is committed durably, or none of it.
     pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T, WorkspaceError>) -> Result<T, WorkspaceError> {
+        self.try_write(work)
+    }
+
+    /// As [`write`](Self::write), for work that has reasons of its own to fail.
+    pub fn try_write<T, E: From<WorkspaceError>>(
+        &self,
+        work: impl FnOnce(&Transaction) -> Result<T, E>,
+    ) -> Result<T, E> {
         self.catalog.transact(&self.master, TransactionBehavior::Immediate, work)
     }
 

@@ -30,7 +30,7 @@ pub(super) fn write(
     Ok(())
 }
 
-fn record<'a>(cells: impl Iterator<Item = (Option<&'a str>, bool)>, output: Output) -> io::Result<()> {
+pub(super) fn record<'a>(cells: impl Iterator<Item = (Option<&'a str>, bool)>, output: Output) -> io::Result<()> {
     for (position, (cell, defused)) in cells.enumerate() {
         if position > 0 {
             output.write_all(b",")?;

@@ -1,6 +1,7 @@
 //! A finished result as a file. This is the one place where rows are written in the clear, and only when asked.
 
 mod csv;
+pub(crate) mod document;
 mod json;
 mod table;
 mod xlsx;
@@ -9,6 +10,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -51,6 +53,12 @@ impl Engine {
         let rows = self.session()?.runs.get(&run)?.whole_result()?;
         self.allow_path(path.as_ref())?;
         blocking(move || deliver(path, |output| write(&rows, format, output))).await
+    }
+
+    pub async fn save_file(&self, path: Option<String>, bytes: Bytes) -> Result<Vec<u8>, Failure> {
+        self.session()?;
+        self.allow_path(path.as_ref())?;
+        blocking(move || deliver(path, |output| output.write_all(&bytes))).await
     }
 
     /// Writes a finished run's rows to a stream. It blocks.

@@ -10,7 +10,7 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 use super::Output;
 use crate::results::ResultRows;
 
-const EXCEL_DIGITS: usize = 15;
+pub(super) const EXCEL_DIGITS: usize = 15;
 
 pub(super) fn write(rows: &Arc<ResultRows>, names: &[String], output: Output) -> Result<(), ArrowError> {
     let refused = |error: XlsxError| {
@@ -38,7 +38,13 @@ pub(super) fn write(rows: &Arc<ResultRows>, names: &[String], output: Output) ->
     Ok(output.write_all(&workbook.save_to_buffer().map_err(refused)?)?)
 }
 
-fn cell(sheet: &mut Worksheet, row: u32, column: u16, text: &str, data_type: &DataType) -> Result<(), XlsxError> {
+pub(super) fn cell(
+    sheet: &mut Worksheet,
+    row: u32,
+    column: u16,
+    text: &str,
+    data_type: &DataType,
+) -> Result<(), XlsxError> {
     let shown_as = |pattern: &str| Format::new().set_num_format(pattern);
     let digits = || text.replace(['-', '.'], "").trim_start_matches('0').len();
     let number = text

@@ -111,7 +111,8 @@ impl Check<'_> {
     async fn first_row(&self, sql: &str) -> Result<Option<RecordBatch>, Failure> {
         let query = plan(self.client, self.tables, sql, &Parameters::new(), Default::default()).await?;
         let run = async |frugal| {
-            let batches: Vec<_> = self.client.run(&query, self.tables, frugal).await?.try_collect().await?;
+            let batches: Vec<_> =
+                self.client.run(&query, self.tables, frugal, &Default::default()).await?.try_collect().await?;
             Ok::<_, ClientError>(batches.into_iter().find(|batch| batch.num_rows() > 0))
         };
         Ok(match run(false).await {

@@ -9,7 +9,7 @@ use hadal_client::{Client, ClientError, SiteError, Table};
 use hadal_planner::{Approach, Parameters, SqlError, Width};
 use hadal_protocol::Fault;
 
-use super::{Run, plan};
+use super::{Provenance, Run, plan};
 use crate::Failure;
 
 const MAX_ATTEMPTS: usize = 6;
@@ -20,11 +20,15 @@ pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameter
         let error = match plan(client, &tables, sql, parameters, approach).await {
             Ok(query) => {
                 run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
-                let mut batches = client.run(&query, &tables, approach.frugal).await?;
+                let witnesses = Default::default();
+                let mut batches = client.run(&query, &tables, approach.frugal, &witnesses).await?;
                 loop {
                     match batches.try_next().await.and_then(|batch| batch.map(within_precision).transpose()) {
                         Ok(Some(batch)) => run.push(&batch)?,
-                        Ok(None) => return Ok(()),
+                        Ok(None) => {
+                            run.record(Provenance::of(client, &query, &tables, &witnesses)?);
+                            return Ok(());
+                        }
                         Err(error) => break error,
                     }
                 }

@@ -1,6 +1,7 @@
 //! Explaining a query, running it, and reading its rows.
 
 mod attempts;
+mod provenance;
 mod run;
 mod sort;
 
@@ -9,14 +10,16 @@ use std::sync::Arc;
 use hadal_client::{Client, Table, trust_in};
 use hadal_plan::{Disclosure, Trust};
 use hadal_planner::{Approach, Parameters, PlannedQuery, Planner, SqlError, Width, parameter_names};
+use hadal_report::Cells;
 use hadal_workspace::{HistoryEntry, now_ms};
+pub(crate) use provenance::Provenance;
 pub(crate) use run::Run;
 pub use run::{RunState, RunStatus};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::desk::HISTORY_LENGTH;
-use crate::engine::fresh_id;
+use crate::engine::{Session, fresh_id};
 use crate::failure::blocking;
 use crate::{Engine, Failure};
 
@@ -42,20 +45,26 @@ pub(crate) async fn plan(
     Planner { tables: &facts, protectors: client.protectors() }.plan(sql, parameters, approach).await
 }
 
+fn disclosure(client: &Client, query: &PlannedQuery) -> Result<Disclosure, Failure> {
+    let sites = client.sites()?;
+    Ok(query
+        .checked
+        .disclosure(&|name| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in)))
+}
+
 impl Engine {
     /// Contacts no site.
     pub async fn explain(&self, sql: String, parameters: Parameters) -> Result<Explanation, Failure> {
         let client = &self.session()?.client;
-        let (tables, sites) = (client.tables()?, client.sites()?);
+        let tables = client.tables()?;
         let planned = match plan(client, &tables, &sql, &parameters, Approach::default()).await {
             Err(SqlError::Overflow(_)) => {
                 plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, frugal: false }).await
             }
             planned => planned,
         };
-        let trust = |name: &str| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in);
         let (disclosure, failure) = match planned {
-            Ok(query) => (Some(query.checked.disclosure(&trust)), None),
+            Ok(query) => (Some(disclosure(client, &query)?), None),
             Err(SqlError::MissingParameter(_)) => (None, None),
             Err(fault) => (None, Some(fault.into())),
         };
@@ -89,6 +98,41 @@ impl Engine {
             });
         };
         Ok(session.start_run(|run| async move { attempts::answer(&client, &run, &sql, &parameters).await }, record))
+    }
+
+    /// Starts a run that stays out of the history.
+    fn start_aside(&self, sql: String, parameters: Parameters) -> Result<String, Failure> {
+        let session = self.session()?;
+        let client = Arc::clone(&session.client);
+        Ok(session.start_run(|run| async move { attempts::answer(&client, &run, &sql, &parameters).await }, |_| ()))
+    }
+
+    pub async fn start_preview(&self, sql: String, parameters: Parameters, rows: u64) -> Result<String, Failure> {
+        // The builder writes a limit on a line of its own. Wrapping every query would lose its order.
+        let is_limited = sql.lines().last().is_some_and(|line| line.starts_with("LIMIT "));
+        let sql = if is_limited { format!("SELECT * FROM (\n{sql}\n)") } else { sql };
+        self.start_aside(format!("{sql}\nLIMIT {rows}"), parameters)
+    }
+
+    /// Runs a query to its end for the engine's own use. Dropping the future stops it.
+    pub(crate) async fn ask(&self, sql: String, parameters: Parameters) -> Result<Arc<Run>, Failure> {
+        struct Open(Arc<Session>, String);
+        impl Drop for Open {
+            fn drop(&mut self) {
+                self.0.runs.remove(&self.1).inspect(|run| run.cancel());
+            }
+        }
+        let open = Open(self.session()?, self.start_aside(sql, parameters)?);
+        self.finish_run(&open.1).await?;
+        open.0.runs.get(&open.1)
+    }
+
+    /// All the rows of a small answer.
+    pub(crate) async fn ask_cells(&self, sql: String, parameters: Parameters) -> Result<Vec<Cells>, Failure> {
+        let (rows, mut cells) = (self.ask(sql, parameters).await?.whole_result()?, Vec::new());
+        let positions: Vec<_> = (0..rows.schema.fields().len()).collect();
+        rows.read(&positions, usize::MAX, &mut |row| cells.push(row)).map_err(Failure::other)?;
+        Ok(cells)
     }
 
     pub async fn run_status(&self, run: String, seen: u64) -> Result<RunStatus, Failure> {

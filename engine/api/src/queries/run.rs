@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use ts_rs::TS;
 
+use super::Provenance;
 use crate::engine::{Session, held};
 use crate::jobs::POLL;
 use crate::results::ResultRows;
@@ -42,6 +43,7 @@ pub struct RunStatus {
 pub(crate) struct Run {
     status: watch::Sender<RunStatus>,
     rows: Mutex<Option<Arc<ResultRows>>>,
+    provenance: Mutex<Option<Provenance>>,
     scratch: std::path::PathBuf,
     started: Instant,
     cancelled: CancellationToken,
@@ -58,8 +60,14 @@ impl Session {
         F: Future<Output = Result<(), Failure>> + Send + 'static,
     {
         let (status, rows, scratch) = (Default::default(), Mutex::default(), self.client.workspace().scratch());
-        let run =
-            Arc::new(Run { status, rows, scratch, started: Instant::now(), cancelled: self.locked.child_token() });
+        let run = Arc::new(Run {
+            status,
+            rows,
+            provenance: Mutex::default(),
+            scratch,
+            started: Instant::now(),
+            cancelled: self.locked.child_token(),
+        });
         let (id, working) =
             (self.runs.add(Arc::clone(&run)), AbortOnDropHandle::new(tokio::spawn(work(Arc::clone(&run)))));
         tokio::spawn(async move {
@@ -93,7 +101,7 @@ impl Run {
         self.status()
     }
 
-    pub(super) fn cancel(&self) {
+    pub(crate) fn cancel(&self) {
         self.cancelled.cancel();
     }
 
@@ -116,6 +124,14 @@ impl Run {
 
     pub(super) fn rows(&self) -> Result<Arc<ResultRows>, Failure> {
         held(&self.rows).clone().ok_or_else(|| Failure::other("the query has no rows yet"))
+    }
+
+    pub(super) fn record(&self, provenance: Provenance) {
+        *held(&self.provenance) = Some(provenance);
+    }
+
+    pub(crate) fn take_provenance(&self) -> Option<Provenance> {
+        held(&self.provenance).take()
     }
 
     /// Part of an answer must not pass for all of it.

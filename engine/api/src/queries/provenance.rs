@@ -1,0 +1,59 @@
+//! Where a run's answer came from, as its receipt will say.
+
+use std::sync::Arc;
+
+use hadal_attest::Claims;
+use hadal_client::{Client, LOCAL, Table, Witnesses};
+use hadal_plan::{Disclosure, Input, Trust};
+use hadal_planner::PlannedQuery;
+use hadal_report::{SiteEvidence, TableVersion};
+
+use crate::Failure;
+use crate::engine::held;
+
+pub(crate) struct Provenance {
+    pub(crate) disclosure: Disclosure,
+    pub(crate) tables: Vec<TableVersion>,
+    pub(crate) sites: Vec<SiteEvidence>,
+}
+
+impl Provenance {
+    pub(super) fn of(
+        client: &Client,
+        query: &PlannedQuery,
+        tables: &[Table],
+        witnesses: &Witnesses,
+    ) -> Result<Self, Failure> {
+        let inputs: Vec<_> = query.checked.plan().stages.iter().flat_map(|stage| &stage.inputs).collect();
+        let read = tables
+            .iter()
+            .filter(|table| inputs.contains(&&Input::Table { id: table.facts.id, manifest: table.facts.manifest }));
+        let version = |table: &Table| TableVersion {
+            name: table.facts.name.clone(),
+            version: table.manifest.version,
+            manifest: table.facts.manifest,
+        };
+        let mut witnesses = held(witnesses).clone();
+        witnesses.dedup_by(|one, other| Arc::ptr_eq(&one.1, &other.1));
+        let sites = witnesses.into_iter().map(|(site, witness)| {
+            let (trust, measurement, tcb_status) = match witness.claims.clone() {
+                Claims::Sgx { measurement, tcb_status, .. } => (Trust::Sgx, Some(measurement), Some(tcb_status)),
+                Claims::Simulated => (if site == LOCAL { Trust::Local } else { Trust::Simulated }, None, None),
+            };
+            SiteEvidence {
+                site,
+                at: witness.at,
+                trust,
+                measurement,
+                tcb_status,
+                evidence: witness.evidence.clone(),
+                report_data: witness.report_data,
+            }
+        });
+        Ok(Self {
+            disclosure: super::disclosure(client, query)?,
+            tables: read.map(version).collect(),
+            sites: sites.collect(),
+        })
+    }
+}

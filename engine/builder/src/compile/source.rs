@@ -1,0 +1,118 @@
+//! The rows of a table, a saved query, other steps or SQL.
+
+use std::collections::BTreeSet;
+
+use hadal_plan::{ColumnRef, Columns, same_name};
+
+use super::render::Body;
+use super::rows::{Column, Part, Rows};
+use super::{Compiler, first_problem};
+use crate::sql::syntax::{free_name, quoted, without_semicolon};
+use crate::sql::{Problem, Term};
+use crate::{Kind, Query, Source, Step, StepOutline, open};
+
+impl Compiler<'_> {
+    /// With its columns under their headings.
+    pub(super) fn source(&mut self, source: &Source, outline: &mut StepOutline) -> Result<Rows, Problem> {
+        let mut rows = match source {
+            Source::Table { name } => self.table(name)?,
+            Source::Sql { sql } => self.sql(sql, outline)?,
+            Source::Steps { steps } => {
+                let (rows, steps) = self.steps(steps);
+                outline.source_steps = steps;
+                sound(rows, &outline.source_steps).map_err(|problem| format!("In its own steps: {problem}"))?
+            }
+            Source::Saved { id } => self.saved(id, outline)?,
+        };
+        rows.columns.iter_mut().for_each(|column| column.id = column.heading.clone());
+        outline.source_columns = self.outlined(&rows);
+        outline.warnings.extend(rows.warnings.iter().cloned());
+        Ok(self.before(rows, Part::From))
+    }
+
+    fn table(&mut self, name: &str) -> Result<Rows, Problem> {
+        let table = self.catalog.table(name).ok_or_else(|| match name {
+            "" => "Choose a table or a saved query.".to_owned(),
+            _ => format!("There is no table {name}: it was dropped or renamed. Import it again, or choose another."),
+        })?;
+        let suppression = self.settings.suppression.as_ref();
+        let column = |(position, policy): (usize, &hadal_plan::ColumnPolicy)| {
+            let stored = ColumnRef { table: table.name.clone(), position };
+            let term = Term { sql: String::new(), kind: Kind::from(Some(policy.column_type)) };
+            let is_person = suppression.is_some_and(|rule| rule.identifies(self.catalog.tables, table, position));
+            let column = Column::new(self.handle(), &policy.name, term, Columns::from([stored.clone()]));
+            Column { stored: Some(stored), is_person, ..column }
+        };
+        let mut rows = Rows::of(&table.name, table.policy.columns.iter().enumerate().map(column).collect());
+        let key = table.policy.primary_key.iter().filter_map(|name| table.policy.position(name));
+        let key: BTreeSet<_> = key.map(|position| rows.columns[position].handle).collect();
+        rows.keys.extend((!key.is_empty()).then_some(key));
+        rows.is_personal = suppression.is_some_and(|rule| rule.concerns(self.catalog.tables, table));
+        self.tables.insert(table.name.clone());
+        Ok(rows)
+    }
+
+    fn saved(&mut self, id: &str, outline: &mut StepOutline) -> Result<Rows, Problem> {
+        let saved = self.catalog.saved.iter().find(|saved| saved.id == id);
+        let saved = saved.ok_or("Its saved query has been deleted. Choose another.")?;
+        if self.within.iter().any(|outer| outer == id) {
+            return Err(format!("The saved query {} uses itself. Choose other data.", saved.name));
+        }
+        self.within.push(id.to_owned());
+        let rows = match &saved.query {
+            Query::Steps { question } => self.inlined(&question.steps, outline),
+            Query::Sql { sql } => self.sql(sql, outline),
+            Query::Unreadable { .. } => Err("It is from a later version of Hadal. Upgrade this one.".into()),
+        };
+        self.within.pop();
+        rows.map_err(|problem| format!("In the saved query {}: {problem}", saved.name))
+    }
+
+    /// What the steps do counts as done by the one that uses them.
+    fn inlined(&mut self, steps: &[Step], outline: &mut StepOutline) -> Result<Rows, Problem> {
+        fn operators(steps: &[StepOutline]) -> Vec<hadal_plan::Operator> {
+            steps.iter().flat_map(|step| [step.operators.clone(), operators(&step.source_steps)].concat()).collect()
+        }
+        let (rows, steps) = self.steps(steps);
+        outline.operators.extend(operators(&steps));
+        sound(rows, &steps)
+    }
+
+    fn sql(&mut self, sql: &str, outline: &mut StepOutline) -> Result<Rows, Problem> {
+        let described = (self.catalog.describe)(sql)?;
+        let words = sql.to_lowercase();
+        let read: Vec<_> = self
+            .catalog
+            .tables
+            .iter()
+            .filter(|table| words.contains(&table.name.to_lowercase().replace('"', "\"\"")))
+            .collect();
+        let rule = self.settings.suppression.as_ref();
+        let is_personal = rule.is_some_and(|rule| read.iter().any(|table| rule.concerns(self.catalog.tables, table)));
+        // People can be counted only in steps. SQL keeps its own time zone.
+        if is_personal && let Ok(question) = open(sql, self.catalog) {
+            let outer = std::mem::replace(&mut self.zone, question.time_zone);
+            let rows = self.inlined(&question.steps, outline);
+            self.zone = outer;
+            return rows;
+        }
+        let mut columns = Vec::<Column>::new();
+        for column in described {
+            let name = free_name(&column.name, |name| columns.iter().any(|other| same_name(&other.id, name)));
+            columns.push(Column::new(
+                self.handle(),
+                &name,
+                Term { sql: String::new(), kind: column.kind },
+                column.origin,
+            ));
+        }
+        let names: Vec<_> = columns.iter().map(|column| quoted(&column.heading)).collect();
+        let name = self.name_part(&format!(" ({})", names.join(", ")), Body::Text(without_semicolon(sql)));
+        self.tables.extend(read.iter().map(|table| table.name.clone()));
+        Ok(Rows { is_personal, ..Rows::of(&name, columns) })
+    }
+}
+
+fn sound(rows: Option<Rows>, steps: &[StepOutline]) -> Result<Rows, Problem> {
+    first_problem(steps).map_or(rows.ok_or_else(String::new), Err)
+}
