@@ -69,11 +69,17 @@ test("a saved query keeps its chart, is a source of steps, and says when its tab
   await expect(app.dialog.getByRole("alert")).toContainText("Largest");
   await app.button("Cancel").click();
 
+  await app.button("Payroll").click();
+  await builder.run();
+  await expect(app.button("Chart")).toHaveAttribute("aria-pressed", "true");
+  await app.field("Show the result as").getByRole("button", { name: "Table" }).click();
+  await app.expectRows(PAYROLL);
+  await app.button("Chart").click();
+
   await app.button(/^staff/).click();
   await app.button("Drop table").click();
   await app.dialog.getByRole("button", { name: "Drop table" }).click();
   await app.button("Payroll").click();
-  await expect(app.button("Chart")).toHaveAttribute("aria-pressed", "true");
   await expect(builder.step(1).getByRole("status")).toContainText("staff");
   await expect(builder.step(2).getByLabel("Name of the measure")).toHaveValue("Sum of salary");
   await expect(page.getByText("Unsaved changes")).toBeHidden();

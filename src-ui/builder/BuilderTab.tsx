@@ -12,16 +12,16 @@ import { withValues } from "../query/query";
 import { QueryBar } from "../query/QueryBar";
 import { QueryLayout } from "../query/QueryLayout";
 import { ResultPane } from "../results/ResultPane";
-import { startRun } from "../results/runs";
+import { startRun, useResults } from "../results/runs";
 import { useReportSites } from "../sites/inView";
 import { useDrilledRun } from "./drill/drilled";
 import { editQuestion, redo, undo, useHistory } from "./edits/history";
 import { parametersOf } from "./edits/parameters";
-import { isBlank } from "./kinds";
 import { SettingContext } from "./setting";
 import { SqlPanel } from "./SqlPanel";
 import { StepList } from "./StepList";
 import { TimeZonePicker } from "./TimeZonePicker";
+import { isUnfinished } from "./unfinished";
 import { useOutline } from "./useOutline";
 
 export function BuilderTab({ tab, question }: { tab: Tab; question: Question }): ReactNode {
@@ -41,14 +41,15 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   useShortcut("y", () => redo(id), { unlessTyping: true });
 
   const names = [...new Set([...parametersOf(steps), ...(outline?.explanation.parameters ?? [])])];
+  const hasResult = useResults((results) => results[id] !== undefined);
   const sql = outline?.sql ?? null;
-  const isUnfinished =
-    sql === null && outline?.steps.every(({ problem }, at) => !problem || !steps[at] || isBlank(steps[at]));
+  const isWaiting =
+    sql === null && outline?.steps.every(({ problem }, at) => !problem || !steps[at] || isUnfinished(steps[at]));
   const setting = useMemo(() => ({ timeZone, parameters, isCurrent, saved }), [timeZone, parameters, isCurrent, saved]);
 
   const author = (
     <>
-      <QueryBar tab={tab} canRun={steps[0] !== undefined && !isBlank(steps[0])} onRun={run}>
+      <QueryBar tab={tab} canRun={steps[0] !== undefined && !isUnfinished(steps[0])} onRun={run}>
         <IconButton
           icon={Undo2}
           label="Undo"
@@ -86,10 +87,10 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   return (
     <QueryLayout
       author={author}
-      result={<ResultPane tab={tab} />}
+      result={hasResult ? <ResultPane tab={tab} /> : null}
       disclosure={
         <DisclosurePanel
-          explained={{ explanation: isUnfinished ? undefined : outline?.explanation, isCurrent, error }}
+          explained={{ explanation: isWaiting ? undefined : outline?.explanation, isCurrent, error }}
           ofSelection={false}
         />
       }

@@ -9,13 +9,14 @@ import { Menu } from "./controls/Menu";
 import { CustomStep } from "./custom/CustomStep";
 import { FilterStep } from "./filter/FilterStep";
 import { JoinStep } from "./join/JoinStep";
-import { ADDABLE, isBlank, STEP_KINDS, type StepProps } from "./kinds";
+import { ADDABLE, STEP_KINDS, type StepProps } from "./kinds";
 import { LimitStep } from "./limit/LimitStep";
 import { Preview } from "./preview/Preview";
 import { SortStep } from "./sort/SortStep";
 import { SourceStep } from "./source/SourceStep";
 import { StepNotes } from "./StepNotes";
 import { SummarizeStep } from "./summarize/SummarizeStep";
+import { isUnfinished } from "./unfinished";
 
 type CardProps = Omit<StepProps<Step["kind"]>, "isFresh"> & {
   onAdd: (kind: (typeof ADDABLE)[number]) => void;
@@ -56,7 +57,7 @@ export function StepCard({ onAdd, onRemove, onRaise, onLower, ...editing }: Card
       role="group"
       aria-label={`Step ${before.length + 1}: ${label}`}
       tabIndex={-1}
-      data-broken={Boolean(outline?.problem) && !isBlank(step)}
+      data-broken={Boolean(outline?.problem) && !isUnfinished(step)}
     >
       <h3 className="step-kind row">
         <Icon />
@@ -66,7 +67,7 @@ export function StepCard({ onAdd, onRemove, onRaise, onLower, ...editing }: Card
         <Boundary>
           <Editor {...editing} isFresh={isFresh} />
         </Boundary>
-        {outline && <StepNotes outline={outline} isBlank={isBlank(step)} />}
+        {outline && <StepNotes outline={outline} isUnfinished={isUnfinished(step)} />}
       </div>
       <div className="step-actions">
         <IconButton

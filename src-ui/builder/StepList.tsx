@@ -5,9 +5,10 @@ import { fresh } from "./controls/fresh";
 import { useKeys } from "./controls/useKeys";
 import { moved } from "./edits/places";
 import { withStep } from "./edits/renames";
-import { ADDABLE, isBlank, newStep, STEP_KINDS } from "./kinds";
+import { ADDABLE, newStep, STEP_KINDS } from "./kinds";
 import { useSetting } from "./setting";
 import { StepCard } from "./StepCard";
+import { isUnfinished } from "./unfinished";
 
 type ListProps = {
   steps: Step[];
@@ -31,7 +32,7 @@ export function StepList({ steps, outlines: latest, isNested, onChange }: ListPr
   const columnsAt = (at: number) => outlines.slice(0, at).findLast(Boolean)?.columns ?? [];
   const add = (at: number, kind: (typeof ADDABLE)[number]) =>
     onChange(steps.toSpliced(at, 0, fresh(newStep(kind, columnsAt(at)))));
-  const hasData = steps[0] !== undefined && !isBlank(steps[0]);
+  const hasData = steps[0] !== undefined && !isUnfinished(steps[0]);
 
   return (
     <div className="step-list">

@@ -3,12 +3,12 @@ import type { ReactNode } from "react";
 import type { StepOutline } from "../backend/generated";
 import { LEVELS } from "../sensitivity/levels";
 
-export function StepNotes({ outline, isBlank }: { outline: StepOutline; isBlank: boolean }): ReactNode {
+export function StepNotes({ outline, isUnfinished }: { outline: StepOutline; isUnfinished: boolean }): ReactNode {
   const { problem, warnings, reveals } = outline;
   return (
     <div className="step-notes" role="status">
-      {problem && isBlank && <p className="muted">{problem}</p>}
-      {problem && !isBlank && (
+      {problem && isUnfinished && <p className="muted">{problem}</p>}
+      {problem && !isUnfinished && (
         <p className="step-problem">
           <CircleAlert role="img" aria-label="Problem" />
           {problem}

@@ -73,16 +73,6 @@ export function newStep(kind: (typeof ADDABLE)[number], columns: StepColumn[]): 
   }
 }
 
-/** Nothing has been put in it yet, so its problem is a prompt rather than a fault. */
-export function isBlank(step: Step): boolean {
-  if ("source" in step) return isUnchosen(step.source);
-  if (step.kind === "custom") return step.formula.trim() === "";
-  if (step.kind === "filter") return "of" in step.condition && step.condition.of.length === 0;
-  if (step.kind === "summarize") return step.by.length + step.measures.length === 0;
-  if (step.kind === "columns") return step.keep.length === 0;
-  return step.kind === "sort" && step.by.length === 0;
-}
-
 export const isNumber = ({ kind }: StepColumn): boolean => kind === "integer" || kind === "number";
 
 export const isTime = ({ kind }: StepColumn): boolean => ["date", "timestamp", "zonedTimestamp"].includes(kind);

@@ -5,6 +5,7 @@ import { Boundary } from "../design/Boundary";
 
 type LayoutProps = {
   author: ReactNode;
+  /** Null leaves its room to the author. */
   result: ReactNode;
   disclosure: ReactNode;
   /** Given by the builder, whose steps also need more room than an editor. */
@@ -15,19 +16,23 @@ type LayoutProps = {
 export function QueryLayout({ author, result, disclosure, sql }: LayoutProps): ReactNode {
   const name = sql ? "builder" : "query";
   const across = useDefaultLayout({ id: `${name}-across` });
-  const down = useDefaultLayout({ id: `${name}-down` });
+  const down = useDefaultLayout({ id: `${name}-down`, panelIds: result ? ["author", "result"] : ["author"] });
   const aside = useDefaultLayout({ id: `${name}-aside` });
   return (
     <Group defaultLayout={across.defaultLayout} onLayoutChanged={across.onLayoutChanged}>
       <Panel id="work" minSize={380}>
         <Group orientation="vertical" defaultLayout={down.defaultLayout} onLayoutChanged={down.onLayoutChanged}>
-          <Panel id="author" defaultSize={sql ? "58%" : "42%"} minSize={120}>
+          <Panel id="author" defaultSize={!result ? "100%" : sql ? "52%" : "42%"} minSize={120}>
             <div className="fill">{author}</div>
           </Panel>
-          <Separator className="splitter" aria-label="Resize the result" />
-          <Panel id="result" minSize={120}>
-            <Boundary>{result}</Boundary>
-          </Panel>
+          {result && (
+            <>
+              <Separator className="splitter" aria-label="Resize the result" />
+              <Panel id="result" minSize={120}>
+                <Boundary>{result}</Boundary>
+              </Panel>
+            </>
+          )}
         </Group>
       </Panel>
       <Separator className="splitter" aria-label="Resize the disclosure" />

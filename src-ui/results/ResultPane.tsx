@@ -76,7 +76,7 @@ function Body({ tab, result, view }: BodyProps): ReactNode {
   if (!result) {
     return (
       <Empty icon={Rows3} title="No result yet">
-        Press {shortcut("Enter")} to run the query{tab.question ? "." : ", or only the text that you select."}
+        Press {shortcut("Enter")} to run the query, or only the text that you select.
       </Empty>
     );
   }

@@ -54,8 +54,8 @@ export function ProfileSheet({ table }: { table: TableInfo }): ReactNode {
         <thead>
           <tr>
             <th>Column</th>
-            <th className="figure">Missing</th>
-            <th className="figure">Distinct</th>
+            <th className="amount">Missing</th>
+            <th className="amount">Distinct</th>
             <th>Range</th>
             <th className="spread">Distribution</th>
           </tr>
@@ -102,11 +102,11 @@ function Facts({ name, profile }: { name: string; profile: Profile }): ReactNode
   const { rows, missing, distinct, min, max, distribution, other } = profile;
   return (
     <>
-      <td className="figure">
+      <td className="amount">
         {count(missing)}
         {missing > 0 && <span className="muted"> ({PERCENT.format(missing / rows)})</span>}
       </td>
-      <td className="figure">{count(distinct)}</td>
+      <td className="amount">{count(distinct)}</td>
       <td className="range">{min !== null && max !== null && `${min} to ${max}`}</td>
       <td>
         <Distribution bars={distribution} label={`Distribution of ${name}`} />

@@ -25,7 +25,7 @@ export type Action = { label: string; icon: LucideIcon; run: () => void };
 export const ACTIONS = {
   newQuery: { label: "New query", icon: Plus, run: () => void openTab() },
   buildQuery: { label: "Build a query", icon: ListTree, run: () => openBuilder() },
-  newReport: { label: "New report", icon: REPORT_ICON, run: () => void newReport() },
+  newReport: { label: "New report", icon: REPORT_ICON, run: () => void newReport().catch(toastError) },
   importFiles: { label: "Import files", icon: FileUp, run: openWizard },
   addSite: { label: "Add a site", icon: Server, run: () => useOverlay.setState({ open: "addSite" }) },
   history: { label: "History", icon: History, run: () => showPage({ kind: "history" }) },

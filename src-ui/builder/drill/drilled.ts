@@ -1,6 +1,6 @@
 // Where a drilled question is shown, and its first run.
 import { useEffect, useEffectEvent } from "react";
-import type { Drill, Query, Question, StepOutline } from "../../backend/generated";
+import type { Drill, Query, Question } from "../../backend/generated";
 import { toast } from "../../design/toasts";
 import { findTab, openTab } from "../../desk/desk";
 import { isOfTab } from "../../results/runs";
@@ -32,14 +32,11 @@ export function showAndRun(source: Source, kind: Drill["kind"], question: Questi
   showQuestion(source, kind, question);
 }
 
-const needsConsent = ({ reveals, previewWaits, sourceSteps }: StepOutline): boolean =>
-  reveals.length > 0 || previewWaits !== null || sourceSteps.some(needsConsent);
-
-/** A drill runs by itself, unless it is slow, spends a budget or reveals something of a `high` column. */
+/** A drill runs by itself, unless a preview of it would wait for a click. */
 export function useDrilledRun(question: Question, { outline, isCurrent, run }: Outlined): void {
   const decide = useEffectEvent(() => {
-    if (outline?.steps.some(needsConsent))
-      toast("Nothing has run yet. Check what the server will learn, then press Run.");
+    const waits = outline?.steps.at(-1)?.previewWaits;
+    if (waits) toast(`Press Run when you are ready. ${waits}`);
     else run();
   });
   useEffect(() => {

@@ -24,7 +24,7 @@ export function aimOf({ cells, column, measure = null }: Target, columns: StepCo
     columns.filter(({ role }) => role && kinds.includes(role.kind)).map(({ heading }) => heading);
   return {
     picked: only(cells, [column]),
-    groups: only(cells, headings("group", "period", "bin")),
+    groups: only(cells, headings("group", "period", "bin", "binEnd")),
     measure: headings("measure").includes(column) ? column : null,
     isSummary,
   };

@@ -73,7 +73,7 @@ export function Conditions({ condition, scope, startsOpen, onChange, onRemove }:
           onRemove={() => setParts(parts.toSpliced(at, 1))}
         />
       ))}
-      <div className="clause">
+      <div className="clause adder">
         <AddPicker
           label="Add a condition"
           startsOpen={startsOpen}

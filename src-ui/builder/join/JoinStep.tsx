@@ -25,12 +25,12 @@ const KINDS: Record<JoinKind, string> = {
 };
 
 const MEANINGS: Record<JoinKind, string> = {
-  left: "Keeps every row so far, matched or not.",
-  inner: "Keeps only the rows that match.",
-  right: "Keeps every row of this source, matched or not.",
-  full: "Keeps every row of both, matched or not.",
-  hasMatch: "Keeps the rows that have a match, and adds no columns.",
-  hasNoMatch: "Keeps the rows that have no match, and adds no columns.",
+  left: "Keeps every row so far.",
+  inner: "Keeps only rows that match.",
+  right: "Keeps every row of this source.",
+  full: "Keeps every row of both.",
+  hasMatch: "Keeps rows that match, and adds no columns.",
+  hasNoMatch: "Keeps rows that do not match.",
 };
 
 const COMPARISONS: Record<Comparison, string> = { "=": "=", "<>": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥" };
@@ -60,9 +60,7 @@ export function JoinStep({ step, outline, before, columns, isFresh, onChange }: 
   return (
     <>
       <div className="clause">
-        <span title={MEANINGS[step.how]}>
-          <Select label="Kind of join" value={step.how} labels={KINDS} onChange={(how) => onChange({ ...step, how })} />
-        </span>
+        <Select label="Kind of join" value={step.how} labels={KINDS} onChange={(how) => onChange({ ...step, how })} />
         <SourcePicker
           source={step.source}
           startsOpen={isFresh}
@@ -79,6 +77,7 @@ export function JoinStep({ step, outline, before, columns, isFresh, onChange }: 
             />
           </>
         )}
+        <span className="muted small">{MEANINGS[step.how]}</span>
       </div>
       <SourceBody source={step.source} outline={outline} onChange={(source) => onChange({ ...step, source })} />
       {step.on.map((on, at) => (
@@ -93,14 +92,13 @@ export function JoinStep({ step, outline, before, columns, isFresh, onChange }: 
         />
       ))}
       {hasSource && (
-        <div className="clause">
+        <div className="clause adder">
           <AddPicker
             label="Add a condition"
             choices={() =>
               columnChoices(columns, ({ id }) => setOn([...step.on, fresh({ left: id, is: "=", right: "" })]))
             }
           />
-          <span className="muted small">{MEANINGS[step.how]}</span>
         </div>
       )}
     </>

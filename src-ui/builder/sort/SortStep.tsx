@@ -37,7 +37,7 @@ export function SortStep({ step, columns, isFresh, onChange }: StepProps<"sort">
           </div>
         );
       })}
-      <div className="clause">
+      <div className="clause adder">
         <AddPicker
           label="Add a column"
           startsOpen={isFresh}

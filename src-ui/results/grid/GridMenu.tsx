@@ -21,7 +21,7 @@ export function GridMenu({ sections, children }: MenuProps & { children: ReactEl
     <ContextMenu.Root modal={false}>
       <ContextMenu.Trigger asChild>{children}</ContextMenu.Trigger>
       <ContextMenu.Portal>
-        <ContextMenu.Content className="popover" onCloseAutoFocus={keepMovedFocus}>
+        <ContextMenu.Content className="popover" collisionPadding={8} onCloseAutoFocus={keepMovedFocus}>
           <Commands sections={sections} />
         </ContextMenu.Content>
       </ContextMenu.Portal>
