@@ -20,8 +20,8 @@ export default defineConfig({
     outDir: "../bin/ui",
     emptyOutDir: true,
     reportCompressedSize: false,
-    // Monaco is one large chunk, and it is read from this computer's disk.
-    chunkSizeWarningLimit: 5000,
+    // Monaco and the charts are one large chunk, and it is read from this computer's disk.
+    chunkSizeWarningLimit: 6000,
   },
   test: { include: ["**/*.test.ts"] },
 });

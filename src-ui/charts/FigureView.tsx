@@ -5,7 +5,7 @@ import type { Figure } from "../backend/generated";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
 import { labelOf } from "./columns";
 import { notesOf } from "./notes";
-import { Numbers } from "./Numbers";
+import { SingleNumber } from "./SingleNumber";
 import type { Pick } from "./pick";
 import type { Size } from "./plots/frame";
 import { isSheet } from "./plots/plot";
@@ -27,7 +27,7 @@ export function FigureView(props: FigureViewProps): ReactNode {
   // A table's headings carry the icon themselves.
   const high = figure.kind === "table" ? [] : figure.columns.filter(({ rawHigh }) => rawHigh).map(labelOf);
   return (
-    <div className="figure" data-kind={figure.kind}>
+    <div className="figure" data-kind={figure.kind} tabIndex={isSheet(figure.kind) ? undefined : 0}>
       <Drawing {...props} />
       <ul className="figure-notes">
         {warnings.map((warning, at) => (
@@ -52,7 +52,7 @@ export function FigureView(props: FigureViewProps): ReactNode {
 
 function Drawing({ figure, label, paper, onPick }: FigureViewProps): ReactNode {
   if (figure.rows.length === 0) return <p className="empty muted">No rows to show</p>;
-  if (figure.kind === "number") return <Numbers figure={figure} label={label} />;
+  if (figure.kind === "number") return <SingleNumber figure={figure} label={label} />;
   if (!isSheet(figure.kind))
     return paper ? <StillPlot figure={figure} {...paper} /> : <Plot figure={figure} onPick={onPick} />;
   if (paper) return <PaperSheet figure={figure} label={label} width={paper.width} />;

@@ -6,5 +6,5 @@ export function column(name: string, part: FigurePart, kind: ValueKind, style?: 
 }
 
 export function figure(kind: ChartKind, columns: FigureColumn[], rows: Figure["rows"]): Figure {
-  return { kind, stacked: false, columns, rows, notes: [] };
+  return { kind, stacked: false, columns, rows, rest: null, notes: [] };
 }

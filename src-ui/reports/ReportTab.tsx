@@ -79,7 +79,7 @@ function OpenReport({ report }: { report: Report }): ReactNode {
           card={card}
           content={content}
           state={own}
-          bound={state?.parameters ?? {}}
+          bound={state?.bound ?? {}}
           onRun={() => run([card])}
         />
       );

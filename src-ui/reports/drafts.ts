@@ -19,8 +19,8 @@ export const currentReport = (id: string): Report | undefined =>
 
 export async function storeReport(report: Report): Promise<Report> {
   const stored = await call("saveReport", { report });
-  // A list that was asked for earlier would bring the old revision back.
-  await cache.cancelQueries(STORED);
+  // What was asked for earlier would bring the old revision back.
+  await Promise.all([cache.cancelQueries(STORED), cache.cancelQueries({ queryKey: ["reportState", stored.id] })]);
   cache.setQueryData<Report[]>(STORED.queryKey, (reports = []) =>
     report.id ? reports.map((other) => (other.id === stored.id ? stored : other)) : [...reports, stored],
   );

@@ -5,7 +5,7 @@ import { freePlace, settle } from "./layout";
 type NewCard = Pick<Card, "title" | "content"> & Pick<CardPlace, "width" | "height">;
 
 const SIZES: Partial<Record<ChartKind, Pick<CardPlace, "width" | "height">>> = {
-  number: { width: 3, height: 3 },
+  number: { width: 3, height: 4 },
   pivot: { width: 12, height: 7 },
 };
 

@@ -3,7 +3,7 @@ import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react
 import { create } from "zustand";
 import { call, release } from "../backend/call";
 import { isCancellation } from "../backend/failure";
-import type { ReportState } from "../backend/generated";
+import type { Failure, ReportState } from "../backend/generated";
 import { cache, refresh } from "../backend/queries";
 import { toastError } from "../design/toasts";
 import { onLocked } from "../workspace/session";
@@ -20,6 +20,16 @@ export const useRuns = create<Record<string, Run | undefined>>(() => ({}));
 
 /** By report, the parameter values that were set here. With none, the engine gives those of the last run. */
 export const useValues = create<Record<string, Values | undefined>>(() => ({}));
+
+/** By report and card, why the last run failed. The engine remembers only what it can tell without running. */
+export const useFailedAttempts = create<Record<string, Map<string, Failure> | undefined>>(() => ({}));
+
+function noteAttempt(id: string, card: string, failure: Failure | null): void {
+  const failures = new Map(useFailedAttempts.getState()[id]);
+  if (failure) failures.set(card, failure);
+  else failures.delete(card);
+  useFailedAttempts.setState({ [id]: failures });
+}
 
 const stateKey = (id: string, values: Values | undefined) => ["reportState", id, values ?? null];
 
@@ -44,6 +54,7 @@ async function runWaitingCards(id: string, parameters: Values): Promise<void> {
     change(id, ({ waiting, running }) => ({ waiting: waiting.slice(1), running: [...running, card] }));
     try {
       const state = await call("runCard", { report: id, card, parameters });
+      noteAttempt(id, card, state.disclosure && state.failure);
       cache.setQueriesData<ReportState>(
         { queryKey: ["reportState", id] },
         (all) => all && { ...all, cards: all.cards.map((other) => (other.card === card ? state : other)) },
@@ -64,6 +75,8 @@ export async function runCards(id: string, cards: string[], parameters: Values):
   } catch (error) {
     toastError(error);
   }
+  // A state that was asked for during the run would otherwise pass for the fresh one.
+  await cache.cancelQueries({ queryKey: ["reportState", id] });
   // A run attests its sites, which changes what is known of them.
   await refresh("reportState", "sites");
   useRuns.setState({ [id]: undefined });
@@ -77,4 +90,5 @@ export function stopReport(id: string): void {
 onLocked(() => {
   useRuns.setState({}, true);
   useValues.setState({}, true);
+  useFailedAttempts.setState({}, true);
 });

@@ -66,7 +66,7 @@ export function plotOnAxes(figure: Figure, by: Placed, frame: Frame): Plotted {
     by.kind === "text" &&
     !hasTwoAxes &&
     widest(labels) + 8 > width / labels.length &&
-    height / labels.length >= 15;
+    height / labels.length >= 13;
 
   const series = tracks.map(({ measure, rows }, at) => {
     const points = categories.map((category, index): Point => {
@@ -86,7 +86,8 @@ export function plotOnAxes(figure: Figure, by: Placed, frame: Frame): Plotted {
     };
   });
 
-  const title = labelOf(by);
+  // Where room is short, periods speak for themselves.
+  const title = by.period && height < 200 ? "" : labelOf(by);
   const along = isScaled
     ? { ...scaleAxis(by, title, frame, width), min: "dataMin", max: "dataMax", splitLine: { show: false } }
     : categoryAxis(labels, title, frame, isSideways ? { interval: 0 } : fittedLabels(labels, by, width));

@@ -137,7 +137,6 @@ export function legendOf(labels: string[], frame: Frame): { legend: LegendCompon
   return { legend, top: (scrolls ? 1 : lines) * LEGEND_LINE + 12 };
 }
 
-export function gridOf(top: number, bottom = 2): EChartsOption["grid"] {
-  const edges = { top, bottom, left: 2, right: 8 };
-  return { ...edges, outerBoundsMode: "same", outerBoundsContain: "all" };
+export function gridOf(top: number): EChartsOption["grid"] {
+  return { top, bottom: 5, left: 2, right: 8, outerBoundsMode: "same", outerBoundsContain: "all" };
 }

@@ -47,6 +47,6 @@ export function plotHistogram(figure: Figure, start: Placed, count: Placed, fram
       const lines = row ? [{ label: labelOf(count), value: cellText(count, cellOf(row, count)), colour }] : [];
       return { title: labels[at] ?? "", lines };
     },
-    target: (_, at) => (bins[at] ? { cells: cellsOf(bins[at], [start]), measure: count.name } : null),
+    target: (_, at) => (bins[at] ? { cells: cellsOf(bins[at], [start, end]), measure: count.name } : null),
   };
 }

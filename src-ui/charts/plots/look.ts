@@ -29,7 +29,7 @@ const DARK: Look = {
   muted: "#9aa3b2",
   line: "#272b33",
   axis: "#4a515e",
-  series: ["#56b4e9", "#e69f00", "#1fb589", "#d98bb6", "#f0e442", "#e8702a", "#4f7fe0", "#b9c0cc"],
+  series: ["#2f8fd6", "#e69f00", "#1fb589", "#d98bb6", "#9ad3f5", "#d9601a", "#efe58a", "#7d8594"],
   ramp: ["#1a2a3d", "#1c5f94", "#56b4e9", "#dff1fc"],
 };
 

@@ -7,7 +7,7 @@ const percent = new Intl.NumberFormat("en-US", { style: "percent", maximumFracti
 
 const LEAST_WIDTH_FOR_NAMES = 420;
 
-export function plotPie({ rows }: Figure, by: Placed, measure: Placed, frame: Frame): Plotted {
+export function plotPie({ rows, rest }: Figure, by: Placed, measure: Placed, frame: Frame): Plotted {
   const { look } = frame;
   const labels = rows.map((row) => cellText(by, cellOf(row, by)));
   const amounts = rows.map((row) => Math.max(0, position(measure, cellOf(row, measure)) ?? 0));
@@ -44,6 +44,7 @@ export function plotPie({ rows }: Figure, by: Placed, measure: Placed, frame: Fr
         { label: "Share", value: share(at) },
       ],
     }),
-    target: (_, at) => ({ cells: cellsOf(rows[at]!, [by]), measure: measure.name }),
+    target: (_, at) =>
+      rest !== null && at === rows.length - 1 ? null : { cells: cellsOf(rows[at]!, [by]), measure: measure.name },
   };
 }

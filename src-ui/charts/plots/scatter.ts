@@ -1,9 +1,8 @@
 import type { EChartsOption } from "echarts";
 import type { Figure } from "../../backend/generated";
-import { cellOf, cellsOf, distinct, isNumeric, isTemporal, labelOf, partOf, type Placed } from "../columns";
+import { cellOf, cellsOf, labelOf, partOf, type Placed } from "../columns";
 import { cellText } from "../values/format";
-import { categoryAxis, colourOf, fittedLabels, gridOf, legendOf, position, scaleAxis, symbolOf } from "./frame";
-import type { Frame, Plotted } from "./frame";
+import { colourOf, gridOf, legendOf, position, scaleAxis, symbolOf, type Frame, type Plotted } from "./frame";
 import { tracksOf } from "./tracks";
 
 export function plotScatter(figure: Figure, by: Placed, frame: Frame): Plotted {
@@ -13,17 +12,12 @@ export function plotScatter(figure: Figure, by: Placed, frame: Frame): Plotted {
     tracks.map(({ label }) => label),
     frame,
   );
-  const categories = isNumeric(by) || isTemporal(by) ? null : distinct(figure.rows, by);
-  const labels = categories?.map((category) => cellText(by, category));
-  const x = (cell: string | null) => (categories ? categories.indexOf(cell) : position(by, cell));
   const isCrowded = figure.rows.length > 500;
 
   const option = {
     legend,
     grid: gridOf(top),
-    xAxis: labels
-      ? categoryAxis(labels, labelOf(by), frame, fittedLabels(labels, by, frame.width))
-      : { ...scaleAxis(by, labelOf(by), frame, frame.width), scale: true },
+    xAxis: { ...scaleAxis(by, labelOf(by), frame, frame.width), scale: true },
     yAxis: measures.slice(0, 1).map((measure) => ({
       ...scaleAxis(measure, measures.length === 1 ? labelOf(measure) : "", frame, frame.height),
       scale: true,
@@ -35,7 +29,7 @@ export function plotScatter(figure: Figure, by: Placed, frame: Frame): Plotted {
       symbolSize: isCrowded ? 5 : 8,
       progressive: 0,
       itemStyle: { color: colourOf(frame.look, at), opacity: isCrowded ? 0.55 : 0.8 },
-      data: rows.map((row) => [x(cellOf(row, by)), position(measure, cellOf(row, measure))]),
+      data: rows.map((row) => [position(by, cellOf(row, by)), position(measure, cellOf(row, measure))]),
     })),
   } as EChartsOption;
 

@@ -10,7 +10,10 @@ export function tracksOf(figure: Figure): Track[] {
   const measures = partOf(figure, "value");
   const [split] = partOf(figure, "series");
   if (!split) return measures.map((measure) => ({ label: labelOf(measure), measure, rows: figure.rows }));
-  return splitValues(figure.rows, split).flatMap((value) => {
+  const values = splitValues(figure.rows, split);
+  // So that a series keeps its colour from one run to the next.
+  if (split.kind === "text") values.sort((a, b) => (a === null ? 1 : b === null ? -1 : a.localeCompare(b)));
+  return values.flatMap((value) => {
     const rows = figure.rows.filter((row) => cellOf(row, split) === value);
     const name = cellText(split, value);
     return measures.map((measure) => ({

@@ -6,7 +6,7 @@ import { SensitivityIcon } from "../../sensitivity/Sensitivity";
 import { isNumeric } from "../columns";
 import { ColumnSettings } from "./ColumnSettings";
 import { styleOf, toggled, withBy, withSeries, withStyle } from "./edits";
-import { PARTS } from "./parts";
+import { canGoBy, PARTS } from "./parts";
 
 type SettingsProps = { chart: Chart; columns: FigureColumn[]; onChart: (chart: Chart) => void };
 
@@ -21,7 +21,7 @@ export function ChartSettings({ chart, columns, onChart }: SettingsProps): React
         <Part
           label={parts.by}
           isMany={parts.manyBy}
-          columns={chart.kind === "histogram" ? columns.filter(isNumeric) : columns}
+          columns={columns.filter((column) => canGoBy(chart.kind, column))}
           chosen={chart.by}
           onChoose={(by) => onChart(withBy(chart, by))}
         />
@@ -38,9 +38,9 @@ export function ChartSettings({ chart, columns, onChart }: SettingsProps): React
       {parts.values && (
         <Part
           label={parts.values}
-          isMany={parts.manyValues}
+          isMany={parts.manyValues && (chart.series === null || chart.kind === "pivot")}
           none={chart.kind === "histogram" ? "Count of rows" : undefined}
-          columns={numbers}
+          columns={chart.kind === "number" ? columns : numbers}
           chosen={chart.values}
           onChoose={(values) => onChart({ ...chart, values })}
         />

@@ -1,4 +1,5 @@
-import type { ChartKind } from "../../backend/generated";
+import type { ChartKind, FigureColumn } from "../../backend/generated";
+import { isNumeric, isTemporal } from "../columns";
 
 /** What each kind calls its parts. It lacks those that are left out. */
 type Parts = {
@@ -21,7 +22,12 @@ export const PARTS: Record<ChartKind, Parts> = {
   histogram: { by: "Bins of", values: "Height" },
   pie: { by: "Slices", values: "Size" },
   heatMap: { by: "X axis", series: "Y axis", needsSeries: true, values: "Colour" },
-  number: { values: "Values", manyValues: true },
+  number: { values: "Value" },
   pivot: { by: "Rows", manyBy: true, series: "Columns", values: "Values", manyValues: true },
   table: {},
 };
+
+export function canGoBy(kind: ChartKind, column: FigureColumn): boolean {
+  if (kind === "scatter") return isNumeric(column) || isTemporal(column);
+  return kind !== "histogram" || isNumeric(column);
+}

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useId, useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
-import type { Chart, Query } from "../../backend/generated";
+import type { Chart } from "../../backend/generated";
 import { ResultChart } from "../../charts/ResultChart";
 import { Button } from "../../design/Button";
 import { Dialog } from "../../design/Dialog";
@@ -9,11 +9,11 @@ import { Failed, Loaded, Loading } from "../../design/states";
 import { DisclosurePanel } from "../../disclosure/DisclosurePanel";
 import { useDisclosedRun } from "../../query/useDisclosedRun";
 import { closeResult, startRun, useResults } from "../../results/runs";
-import type { Values } from "../runs";
+import type { Asked } from "./asked";
 
-type Asked = { query: Query; parameters: Values; title: string };
+type Titled = Asked & { title: string; warnings?: string[] };
 
-type DialogProps = Asked & {
+type DialogProps = Titled & {
   /** Null is the saved query's. */
   chart: Chart | null;
   savedChart: Chart;
@@ -22,7 +22,7 @@ type DialogProps = Asked & {
   onClose: () => void;
 };
 
-async function sqlOf(query: Query, parameters: Values): Promise<string> {
+async function sqlOf({ query, parameters }: Asked): Promise<string> {
   if (query.kind === "sql") return query.sql;
   const outline = query.kind === "steps" ? await call("outline", { question: query.question, parameters }) : null;
   if (outline?.sql) return outline.sql;
@@ -42,7 +42,7 @@ export function CardChartDialog({
   const [chart, setChart] = useState(own);
   const sql = useQuery({
     queryKey: ["cardSql", query, parameters],
-    queryFn: () => sqlOf(query, parameters),
+    queryFn: () => sqlOf(asked),
     gcTime: 0,
   });
   const description = `For this card alone.${suppresses ? " Small groups are suppressed on the card, but not here." : ""}`;
@@ -66,7 +66,7 @@ export function CardChartDialog({
   );
 }
 
-type TrialProps = Asked & { sql: string; chart: Chart; onChart: (chart: Chart) => void };
+type TrialProps = Titled & { sql: string; chart: Chart; onChart: (chart: Chart) => void };
 
 function Trial({ sql, parameters, ...chart }: TrialProps): ReactNode {
   const owner = useId();
@@ -80,7 +80,9 @@ function Trial({ sql, parameters, ...chart }: TrialProps): ReactNode {
     return () => closeResult(owner);
   }, [owner]);
 
-  const error = result?.error ?? explained.error ?? explained.explanation?.failure;
+  const { explanation } = explained;
+  const lacksValues = explanation?.disclosure === null && "Give the report’s parameters values first.";
+  const error = result?.error ?? explained.error ?? explanation?.failure ?? lacksValues;
   return (
     <div className="card-trial">
       {error ? (

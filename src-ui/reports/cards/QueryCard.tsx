@@ -1,17 +1,17 @@
 import { ChartColumn, Play, ReceiptText, ScanEye, SquareArrowOutUpRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import type { Card, CardContent, CardState, Query, Report, SavedQuery } from "../../backend/generated";
+import type { Card, CardContent, CardState, Report } from "../../backend/generated";
 import { DrillMenu } from "../../builder/drill/DrillMenu";
 import { FigureView } from "../../charts/FigureView";
 import { canDrill, type Pick } from "../../charts/pick";
 import { Notice } from "../../design/Notice";
 import { Loading } from "../../design/states";
-import { withValues } from "../../query/query";
 import { openSaved, useSavedQueries } from "../../saved/api";
 import { titleOf } from "../document/titles";
 import { editReport } from "../drafts";
 import { withCardEdit } from "../edits";
-import { useRuns, type Values } from "../runs";
+import { useFailedAttempts, useRuns, type Values } from "../runs";
+import { askedBy } from "./asked";
 import { CardChartDialog } from "./CardChartDialog";
 import { CardFrame } from "./CardFrame";
 import { CardStatus } from "./CardStatus";
@@ -28,28 +28,21 @@ type QueryCardProps = {
   onRun: () => void;
 };
 
-/** The saved query as the report asks it: in its zone, and with its values. */
-function askedBy({ timeZone }: Report, saved: SavedQuery, bound: Values): { query: Query; parameters: Values } {
-  const { query } = saved;
-  const parameters = withValues({ ...saved.parameters, ...bound });
-  return {
-    query: query.kind === "steps" ? { ...query, question: { ...query.question, timeZone } } : query,
-    parameters,
-  };
-}
-
 export function QueryCard({ report, card, content, state, bound, onRun }: QueryCardProps): ReactNode {
   const saved = useSavedQueries().data?.find(({ id }) => id === content.saved);
   const run = useRuns((runs) => runs[report.id]);
+  const failedAttempt = useFailedAttempts((reports) => reports[report.id]?.get(card.id));
   const [dialog, setDialog] = useState<"disclosure" | "receipt" | "chart" | null>(null);
   const [pick, setPick] = useState<Pick | null>(null);
   const close = () => setDialog(null);
 
-  const { result, failure, disclosure } = state ?? {};
+  const { result, disclosure } = state ?? {};
+  const failure = state?.failure ?? failedAttempt;
   const title = titleOf(card);
   const activity = run?.running.includes(card.id) ? "Running…" : run?.waiting.includes(card.id) ? "Waiting…" : null;
   const asked = saved && askedBy(report, saved, bound);
-  const drills = saved && canDrill(content.chart ?? saved.chart);
+  // The rows behind an outdated figure are not those that the query now asks for.
+  const drills = saved && !state?.outdated && canDrill(content.chart ?? saved.chart);
 
   return (
     <CardFrame
@@ -92,6 +85,7 @@ export function QueryCard({ report, card, content, state, bound, onRun }: QueryC
           {...asked}
           title={title}
           chart={content.chart}
+          warnings={result?.warnings}
           savedChart={saved.chart}
           suppresses={report.smallGroups !== null}
           onApply={(chart) => {
