@@ -1,27 +1,52 @@
 // Run by `npm run screenshots`. Every screen goes to test-results/screens, and those that the docs show to docs/images.
+import { expect } from "@playwright/test";
 import path from "node:path";
+import type { App } from "./harness/App";
+import { Builder } from "./harness/Builder";
+import { reportTour } from "./harness/clinicReport";
 import { repository } from "./harness/programs";
+import { Seed } from "./harness/Seed";
 import { test } from "./harness/test";
 import { tour } from "./harness/tour";
 
-const IN_DOCS = ["workbench", "welcome", "import", "server-view", "site"];
+const IN_DOCS = ["workbench", "welcome", "import", "server-view", "site", "builder", "report"];
 
 test.use({ deviceScaleFactor: 1.5 });
 
-test("take the screenshots", async ({ firstRun, machine, page }) => {
+async function photograph({ page, editor }: App, screen: string): Promise<void> {
   const shoot = (...file: string[]) =>
     page.screenshot({ path: path.join(repository, ...file), animations: "disabled" });
 
-  await tour(firstRun, machine, async (screen) => {
-    await page.mouse.move(0, 0);
-    for (const colorScheme of ["dark", "light"] as const) {
-      await page.emulateMedia({ colorScheme });
-      await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
-      // Monaco colours its text again, when idle, after a change of theme.
-      if (await firstRun.editor.isVisible())
-        await firstRun.editor.locator("span span:not(.mtk1)", { hasText: "SELECT" }).first().waitFor();
-      await shoot("test-results", "screens", `${screen}-${colorScheme}.png`);
-    }
-    if (IN_DOCS.includes(screen)) await shoot("docs", "images", `${screen}.png`);
-  });
+  await page.mouse.move(0, 0);
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
+    // Monaco colours its text again, when idle, after a change of theme.
+    if (await editor.filter({ hasText: "SELECT" }).isVisible())
+      await editor.locator("span span:not(.mtk1)", { hasText: "SELECT" }).first().waitFor();
+    await shoot("test-results", "screens", `${screen}-${colorScheme}.png`);
+  }
+  if (IN_DOCS.includes(screen)) await shoot("docs", "images", `${screen}.png`);
+}
+
+test("take the screenshots of the workbench", async ({ firstRun, machine }) => {
+  await tour(firstRun, machine, (screen) => photograph(firstRun, screen));
+});
+
+test("take the screenshots of a report and the builder", async ({ app, engine, page }) => {
+  await page.setViewportSize({ width: 1360, height: 980 });
+  await app.loadSample();
+  await reportTour(app, new Seed(engine), (screen) => photograph(app, screen));
+
+  const builder = new Builder(app);
+  await builder.start("visits");
+  await builder.join("patients");
+  await builder.filter("patients.region", "is", "North", "West");
+  await builder.summarize([["Sum", "cost"]], [["visit_date", "quarter"], "department"]);
+  await builder.menu(app.button("Options of this group"), "Mark partly covered periods");
+  await app.field("Name of this tab").fill("Cost by quarter");
+  await builder.run();
+  await builder.chart();
+  await expect(app.result.locator(".plot svg")).toBeVisible();
+  await photograph(app, "builder");
 });
