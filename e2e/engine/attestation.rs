@@ -194,3 +194,30 @@ fn a_quote_from_real_hardware_is_held_to_the_policy() {
     ));
     assert_eq!(appraise("tdx_quote", &policy, &data, valid), Err(Refusal::NotSgx));
 }
+
+#[test]
+fn a_receipt_carries_the_quote_and_cannot_claim_more_than_it() {
+    let Scene { world, platform } = Scene::new();
+    let report = world.report(
+        &[world.save("sum", crate::shop::sql_query("SELECT SUM(a) FROM t"), serde_json::json!({}))],
+        serde_json::json!({}),
+    );
+    let (signed, verifier) =
+        (world.card(&report, "sum", &[]).result.unwrap().receipt, Verifier::with_root(platform.root.clone()));
+    let receipt = signed.verify(&verifier).unwrap();
+    assert_eq!(
+        (receipt.sites[0].trust, receipt.sites[0].measurement.clone()),
+        (Trust::Sgx, Some(hex::encode(MEASUREMENT)))
+    );
+    assert_says(signed.verify(&Verifier::intel()), "evidence from site sgx does not hold");
+    let forgeries: [fn(&mut hadal_report::SiteEvidence); 3] = [
+        |site| site.measurement = Some("00".repeat(32)),
+        |site| site.report_data[0] ^= 1,
+        |site| site.evidence = Evidence::Simulated,
+    ];
+    for forge in forgeries {
+        let mut forged = receipt.clone();
+        forge(&mut forged.sites[0]);
+        assert_says(forged.sign(&Identity::generate()).verify(&verifier), "does not hold");
+    }
+}

@@ -75,8 +75,13 @@ fn no_value_name_or_constant_reaches_a_disk_a_log_or_the_wire() {
         title: "secret-title".into(),
         sql: "secret-draft".into(),
         parameters: Default::default(),
+        ..Default::default()
     };
     wait(world.engine.save_desk(hadal_workspace::Desk { tabs: vec![tab], active: None })).unwrap();
+
+    let saved = world.save("secret-name", crate::shop::sql_query("SELECT * FROM secret_table"), serde_json::json!({}));
+    let kept = world.card(&world.report(&[saved], serde_json::json!({})), "secret-name", &[]);
+    assert_eq!(crate::shop::shown(kept).unwrap(), "secret-high secret-low");
 
     for secret in ["secret", PASSPHRASE] {
         assert!(!shown_in(world.root.path(), secret));

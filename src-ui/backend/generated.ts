@@ -55,7 +55,7 @@ outdated: boolean,
  */
 changedTables: Array<string>, 
 /**
- * Why it cannot run, or why its last attempt failed.
+ * Why it cannot run, or from `runCard` why that run failed.
  */
 failure: Failure | null, 
 /**
@@ -571,7 +571,7 @@ name: string, how: JoinKind, on: Array<JoinCondition>, } | { "kind": "custom", n
 
 export type StepColumn = { id: string, 
 /**
- * Its name in a result: the id without the join's name, unless another column has that.
+ * Its name in a result: the id without the join's name, or `JOIN_NAME` if another column has that.
  */
 heading: string, kind: ValueKind, sensitivity: Sensitivity | null, role: Role | null, 
 /**

@@ -13,6 +13,12 @@ impl Digest {
     }
 }
 
+impl std::fmt::Display for Digest {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
 /// The 64 bytes that a quote must carry to belong to one challenge, one TLS connection and one TLS key.
 pub fn report_data(nonce: &[u8; 32], exporter: &[u8; 32], tls_key: &Digest) -> [u8; 64] {
     let mut hash = Context::new(&SHA512);

@@ -17,6 +17,9 @@ impl Trouble {
             DataFusionError::ResourcesExhausted(_) => Self::Memory,
             // Constant folding and some functions pass an overflow on as text alone.
             root if root.to_string().to_lowercase().contains("overflow") => Self::Overflow,
+            root if root.message().starts_with("Timestamp ") && root.message().ends_with(" out of range") => {
+                Self::Overflow
+            }
             _ => Self::Other,
         }
     }

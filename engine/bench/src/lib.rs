@@ -1,7 +1,8 @@
-//! `hadal bench`: every figure is a ratio to plain DataFusion in the same run, and every answer is checked.
+//! `hadal bench`: every figure is a ratio to a baseline in the same run, and every answer is checked.
 
 mod answers;
 mod baseline;
+mod builder;
 mod data;
 mod import;
 mod paging;
@@ -43,6 +44,8 @@ enum Suite {
     Import,
     /// The first page of a large result
     Paging,
+    /// An edit in the builder, on a table of 200 columns
+    Builder,
 }
 
 pub async fn run(settings: Settings) -> Result<()> {
@@ -72,6 +75,9 @@ pub async fn run(settings: Settings) -> Result<()> {
     }
     if wanted(Suite::Paging) {
         paging::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Builder) {
+        builder::run(folder.path()).await?;
     }
     Ok(())
 }

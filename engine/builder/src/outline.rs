@@ -47,7 +47,7 @@ pub enum Role {
 #[serde(rename_all = "camelCase")]
 pub struct StepColumn {
     pub id: String,
-    /// Its name in a result: the id without the join's name, unless another column has that.
+    /// Its name in a result: the id without the join's name, or `JOIN_NAME` if another column has that.
     pub heading: String,
     pub kind: Kind,
     pub sensitivity: Option<Sensitivity>,

@@ -3,6 +3,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use hadal_plan::Protection;
 
+use crate::reports::ReportCommand;
+use crate::saved::SavedCommand;
+
 const VERSION: &str = match hadal_api::QUICK_BUILD {
     true => concat!(env!("CARGO_PKG_VERSION"), " (quick build, not optimized)"),
     false => env!("CARGO_PKG_VERSION"),
@@ -36,6 +39,22 @@ pub enum Command {
     Query(QueryArguments),
     /// Say what a query would run where, and what each site would learn
     Explain(ExplainArguments),
+    /// Print SQL as the builder's steps, or steps as SQL
+    Steps(Sql),
+    /// Save, list, rename and restore queries
+    #[command(subcommand)]
+    Saved(SavedCommand),
+    /// List, run, export, import and verify reports
+    #[command(subcommand)]
+    Report(ReportCommand),
+    /// Count each column's missing and distinct values, and show its range and distribution
+    Profile {
+        table: String,
+        /// [default: all]
+        columns: Vec<String>,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
     /// List the tables, or one table's columns
     Tables(TablesArguments),
     /// Show the bytes that a site stores beside the rows that they hold
@@ -122,12 +141,19 @@ pub struct ImportArguments {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("query").required(true))]
 pub struct Sql {
-    #[arg(required_unless_present = "file", conflicts_with = "file", allow_hyphen_values = true)]
+    #[arg(group = "query", allow_hyphen_values = true)]
     pub sql: Option<String>,
     /// Read the query from a file, or with - from standard input
-    #[arg(long)]
+    #[arg(long, group = "query")]
     pub file: Option<PathBuf>,
+    /// Read the builder's steps from a file, as `hadal steps` prints them
+    #[arg(long, group = "query", value_name = "FILE.json")]
+    pub steps: Option<PathBuf>,
+    /// Use a saved query, with its own parameter values unless others are given
+    #[arg(long, group = "query", value_name = "NAME")]
+    pub saved: Option<String>,
     /// A value for $NAME or :NAME in the query
     #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter)]
     pub parameters: Vec<(String, String)>,
@@ -191,7 +217,7 @@ fn protection(text: &str) -> Result<Protection, &'static str> {
     serde_json::from_value(text.into()).map_err(|_| "use enclave, oblivious, ciphertext or shares")
 }
 
-fn parameter(text: &str) -> Result<(String, String), &'static str> {
+pub fn parameter(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.trim_start_matches(['$', ':']).to_owned(), value.to_owned()))
 }

@@ -2,7 +2,7 @@
 
 use hadal_api::{Engine, ExportFormat, Failure, Parameters, QUICK_BUILD, bundled_setup};
 
-use crate::report::print;
+use crate::output::print;
 use crate::{import, query, tables};
 
 pub async fn run() -> Result<(), Failure> {

@@ -2,7 +2,7 @@ use hadal_api::{Engine, Failure, ImportMode, Outcome, PolicyText, Source, TableI
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::arguments::{ImportArguments, misuse};
-use crate::report::read_text;
+use crate::output::read_text;
 
 pub async fn run(engine: &Engine, arguments: ImportArguments) -> Result<(), Failure> {
     let ImportArguments { files, table, site, protection, policy, workload, append, replace } = arguments;

@@ -3,8 +3,10 @@
 mod arguments;
 mod demo;
 mod import;
+mod output;
 mod query;
-mod report;
+mod reports;
+mod saved;
 mod serve;
 mod sites;
 mod tables;
@@ -17,7 +19,7 @@ use clap::Parser;
 use hadal_api::Failure;
 
 use crate::arguments::{Arguments, Command};
-use crate::report::print;
+use crate::output::print;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -54,10 +56,16 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::Import(arguments) => import::run(&*workspace::unlocked().await?, arguments).await,
         Command::Query(arguments) => query::query(&*workspace::unlocked().await?, arguments).await,
         Command::Explain(arguments) => query::explain(&*workspace::unlocked().await?, arguments).await,
+        Command::Steps(sql) => saved::convert(&*workspace::unlocked().await?, sql).await,
+        Command::Saved(command) => saved::run(&*workspace::unlocked().await?, command).await,
+        Command::Report(command) => reports::run(command).await,
+        Command::Profile { table, columns, format } => {
+            tables::profile(&*workspace::unlocked().await?, table, columns, format).await
+        }
         Command::Tables(arguments) => tables::list(&*workspace::unlocked().await?, arguments).await,
         Command::ServerView { table } => tables::server_view(&*workspace::unlocked().await?, table).await,
         Command::Policy { tables } => tables::policy(&*workspace::unlocked().await?, &tables).await,
-        Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await.map(report::warn),
+        Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await.map(output::warn),
         Command::History { format } => query::history(&*workspace::unlocked().await?, format).await,
         Command::Serve(arguments) => serve::run(arguments).await,
         Command::Demo => demo::run().await,

@@ -1,25 +1,58 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use hadal_api::{Engine, ExportFormat, Failure, FailureKind, Parameters};
+use hadal_builder::Query;
 use hadal_plan::Disclosure;
 use indicatif::HumanBytes;
 
 use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, RowFormat, Sql, misuse};
-use crate::report::{print, print_columns, print_json, read_text, written};
+use crate::output::{print, print_columns, print_json, read_text, time, warn, written};
 
 impl Sql {
-    fn read(self) -> Result<(String, Parameters), Failure> {
-        let sql = self.file.as_deref().map(read_text).transpose()?.or(self.sql).unwrap_or_default();
-        // A query may begin with a comment, so a mistyped flag arrives here.
-        if sql.starts_with('-') && !sql.contains('\n') {
-            misuse(&format!("unexpected argument '{sql}'"));
+    pub async fn query(self, engine: &Engine) -> Result<(Query, Parameters), Failure> {
+        let (query, mut parameters) = match (self.steps, self.saved) {
+            (Some(path), _) => {
+                let fault = |fault| {
+                    Failure::new(
+                        FailureKind::File,
+                        format!("{} does not hold steps as `hadal steps` prints them: {fault}", path.display()),
+                    )
+                };
+                (Query::Steps { question: serde_json::from_str(&read_text(&path)?).map_err(fault)? }, Parameters::new())
+            }
+            (_, Some(name)) => crate::saved::find(engine, &name).await.map(|saved| (saved.query, saved.parameters))?,
+            _ => {
+                let sql = self.file.as_deref().map(read_text).transpose()?.or(self.sql).unwrap_or_default();
+                // A query may begin with a comment, so a mistyped flag arrives here.
+                if sql.starts_with('-') && !sql.contains('\n') {
+                    misuse(&format!("unexpected argument '{sql}'"));
+                }
+                (Query::Sql { sql }, Parameters::new())
+            }
+        };
+        // A saved query may keep a value that it no longer uses.
+        if !parameters.is_empty() {
+            let used = engine.explain(engine.sql_of(&query)?.0, Parameters::new()).await?.parameters;
+            parameters.retain(|name, _| used.contains(name));
         }
-        Ok((sql, self.parameters.into_iter().collect()))
+        parameters.extend(self.parameters);
+        Ok((query, parameters))
+    }
+
+    async fn read(self, engine: &Engine) -> Result<(String, Parameters), Failure> {
+        let (query, parameters) = self.query(engine).await?;
+        let (sql, warnings) = if let Query::Sql { sql } = query { (sql, Vec::new()) } else { engine.sql_of(&query)? };
+        warnings.into_iter().for_each(|warning| warn(Some(warning)));
+        Ok((sql, parameters))
     }
 }
 
+pub fn warn_simulated(site: &str) {
+    warn(Some(format!("Site {site} is allowed to be a simulated enclave: its administrator can read everything.")));
+}
+
 /// Names the place of a fault. The line is quoted only to a terminal, because it may hold a constant.
-fn located(mut failure: Failure, sql: &str) -> Failure {
+pub fn located(mut failure: Failure, sql: &str) -> Failure {
     if let Some(span) = failure.span {
         failure.message = format!("Line {}, column {}: {}", span.line, span.column, failure.message);
         if let Some(line) = sql.lines().nth(span.line as usize - 1).filter(|_| io::stderr().is_terminal()) {
@@ -66,14 +99,11 @@ pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Fai
     if is_binary && io::stdout().is_terminal() {
         misuse("this format is not for a terminal. Send it to a file with > FILE");
     }
-    let (sql, parameters) = arguments.sql.read()?;
+    let (sql, parameters) = arguments.sql.read(engine).await?;
     let mut sites = disclosure(engine, &sql, &parameters).await?.sites;
     sites.dedup_by(|one, other| one.site == other.site);
     for site in sites.iter().filter(|site| site.trust == hadal_plan::Trust::Simulated) {
-        eprintln!(
-            "warning: Site {} is allowed to be a simulated enclave: its administrator can read everything.",
-            site.site
-        );
+        warn_simulated(&site.site);
     }
     answer(engine, sql, parameters, format).await
 }
@@ -87,7 +117,7 @@ pub async fn answer(engine: &Engine, sql: String, parameters: Parameters, format
 }
 
 pub async fn explain(engine: &Engine, arguments: ExplainArguments) -> Result<(), Failure> {
-    let (sql, parameters) = arguments.sql.read()?;
+    let (sql, parameters) = arguments.sql.read(engine).await?;
     let disclosure = disclosure(engine, &sql, &parameters).await?;
     match arguments.format {
         ReportFormat::Json => print_json(&disclosure),
@@ -140,9 +170,7 @@ pub async fn history(engine: &Engine, format: ReportFormat) -> Result<(), Failur
         return print_json(&history);
     }
     print_columns(history.into_iter().rev().map(|entry| {
-        let at =
-            chrono::DateTime::from_timestamp_millis(entry.at as i64).unwrap_or_default().format("%Y-%m-%dT%H:%M:%SZ");
         let outcome = entry.rows.map_or_else(|| "failed".to_owned(), |rows| format!("{rows} row(s)"));
-        [at.to_string(), outcome, entry.sql.split_whitespace().collect::<Vec<_>>().join(" ")]
+        [time(entry.at), outcome, entry.sql.split_whitespace().collect::<Vec<_>>().join(" ")]
     }))
 }

@@ -5,7 +5,7 @@ use hadal_api::transport::{Loopback, serve_pipes};
 use hadal_api::{Failure, QUICK_BUILD, WorkspaceState};
 
 use crate::arguments::ServeArguments;
-use crate::report::print;
+use crate::output::print;
 use crate::workspace;
 
 pub async fn run(arguments: ServeArguments) -> Result<(), Failure> {

@@ -1,7 +1,7 @@
 use hadal_api::{Engine, Failure, FailureKind, SitePolicy};
 
 use crate::arguments::{ReportFormat, SiteCommand};
-use crate::report::{print, print_columns, print_json, warn};
+use crate::output::{print, print_columns, print_json, warn};
 
 pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
     match command {

@@ -3,7 +3,7 @@ use hadal_plan::same_name;
 use indicatif::{HumanBytes, HumanCount};
 
 use crate::arguments::{ReportFormat, TablesArguments};
-use crate::report::{print, print_columns, print_json};
+use crate::output::{print, print_columns, print_json};
 
 const SHOWN_HEX_DIGITS: usize = 40;
 const SHOWN_VALUES: usize = 3;
@@ -81,4 +81,45 @@ pub async fn server_view(engine: &Engine, table: String) -> Result<(), Failure> 
         ]
     });
     print_columns([["column", "sensitivity", "the site stores", "you see"].map(String::from)].into_iter().chain(rows))
+}
+
+pub async fn profile(
+    engine: &Engine,
+    table: String,
+    mut columns: Vec<String>,
+    format: ReportFormat,
+) -> Result<(), Failure> {
+    let info = named(engine, std::slice::from_ref(&table)).await?.swap_remove(0);
+    if engine.sites().await?.iter().any(|site| site.name == info.site && site.trust == hadal_plan::Trust::Simulated) {
+        crate::query::warn_simulated(&info.site);
+    }
+    if columns.is_empty() {
+        columns = info.policy.columns.into_iter().map(|column| column.name).collect();
+    }
+    let mut profiles = Vec::new();
+    for column in columns {
+        profiles.push((column.clone(), engine.profile(table.clone(), column).await?));
+    }
+    if format == ReportFormat::Json {
+        return print_json(
+            &profiles
+                .iter()
+                .map(|(column, profile)| serde_json::json!({ "column": column, "profile": profile }))
+                .collect::<Vec<_>>(),
+        );
+    }
+    for (column, profile) in profiles {
+        let range = profile.min.zip(profile.max).map(|(min, max)| format!(", from {min} to {max}")).unwrap_or_default();
+        print_columns([[format!(
+            "{column}: {} missing of {}, {} distinct{range}",
+            profile.missing, profile.rows, profile.distinct
+        )]])?;
+        let bars = profile
+            .distribution
+            .into_iter()
+            .map(|bar| (bar.label, bar.rows))
+            .chain((profile.other > 0).then(|| ("(others)".into(), profile.other)));
+        print_columns(bars.map(|(label, rows)| [String::new(), label, rows.to_string()]))?;
+    }
+    Ok(())
 }

@@ -38,7 +38,9 @@ impl Names {
             names.ambiguous.extend(lower.filter(|name| !seen.insert(name.clone())));
         }
         let columns = tables.iter().flat_map(|table| &table.policy.columns).map(|column| column.name.as_str());
-        for spelling in columns.chain(words(tokens)) {
+        // An alias such as `year` may also be in the query as a keyword, in capitals.
+        let aliases = words(tokens).zip(words(tokens).skip(1)).filter(|(before, _)| before.eq_ignore_ascii_case("as"));
+        for spelling in columns.chain(aliases.map(|(_, alias)| alias)).chain(words(tokens)) {
             names.spellings.entry(names.fold(spelling)).or_insert_with(|| spelling.to_owned());
         }
         names

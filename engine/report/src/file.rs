@@ -106,21 +106,29 @@ pub fn write_definition(Definition { report, queries }: &Definition) -> Result<S
         });
     }
     let Report { name, time_zone, small_groups, parameters, .. } = report.clone();
-    let mut file = tidy_table(&File {
-        format,
-        name,
-        time_zone,
-        small_groups,
-        parameters,
-        cards: Vec::new(),
-        queries: Vec::new(),
-    })?;
-    for (key, tables) in
-        [("cards", tables.0), ("queries", tables.1)].into_iter().filter(|(_, tables)| !tables.is_empty())
-    {
-        file.insert(key.into(), tables.into());
+    let head = File { format, name, time_zone, small_groups, parameters, cards: Vec::new(), queries: Vec::new() };
+    let mut text = format!("# A Hadal report. It holds no results.\n{}", lines("", &tidy_table(&head)?));
+    for (key, tables) in [("cards", tables.0), ("queries", tables.1)] {
+        text.extend(tables.iter().map(|table| format!("\n[[{key}]]\n{}", lines("", table))));
     }
-    Ok(format!("# A Hadal report. It holds no results.\n{file}"))
+    Ok(text)
+}
+
+/// Dotted keys, and a line for each step. The library would give every part of a step a section of its own.
+fn lines(prefix: &str, table: &Table) -> String {
+    let line = |(key, value): (&String, &Value)| {
+        let is_bare = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let key =
+            format!("{prefix}{}", if is_bare { key.clone() } else { serde_json::Value::from(&**key).to_string() });
+        match value {
+            Value::Table(inner) if !inner.is_empty() => lines(&format!("{key}."), inner),
+            Value::Array(items) if items.iter().any(Value::is_table) => {
+                format!("{key} = [\n{}]\n", items.iter().map(|item| format!("  {item},\n")).collect::<String>())
+            }
+            _ => format!("{key} = {value}\n"),
+        }
+    };
+    table.iter().map(line).collect()
 }
 
 /// A card or a query that only a later version can read is kept as it came, and says so where it shows.

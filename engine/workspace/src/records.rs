@@ -75,7 +75,7 @@ pub struct HistoryEntry {
     pub error: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 pub struct Tab {
     pub id: String,
     pub title: String,

@@ -28,15 +28,16 @@ pub(super) fn mark(steps: &mut [StepOutline], shelf: &Shelf) -> Result<bool, Fai
                     policy(column).filter(|policy| column.table == own.name && policy.sensitivity == Sensitivity::High)
                 {
                     shown
-                        .entry((format!("{}.{}", own.name, policy.name), leak.words().0))
+                        .entry((format!("{}.{}", own.name, policy.name), leak.words().0, own.site == LOCAL))
                         .or_default()
                         .insert(leak.words().1);
                     has_revealed |= own.site != LOCAL;
                 }
             }
         }
-        let sentence = |((column, who), what): (_, BTreeSet<_>)| {
-            format!("{column}: {who} {}.", Vec::from_iter(what).join(", and "))
+        let sentence = |((column, who, is_local), what): (_, BTreeSet<_>)| {
+            let here = if is_local { " This table is on this computer, so no server is involved." } else { "" };
+            format!("{column}: {who} {}.{here}", Vec::from_iter(what).join(", and "))
         };
         step.reveals = shown.into_iter().map(sentence).collect();
         let rows: u64 = read.iter().map(|table| table.rows).sum();

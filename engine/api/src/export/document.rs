@@ -77,7 +77,7 @@ fn about(document: &Document) -> Vec<(String, String)> {
                         .iter()
                         .map(|site| line("Site", format!("{}: {}", site.site, site.headline))),
                 );
-                lines.push(line("Result's hash", hex::encode(receipt.result.0)));
+                lines.push(line("Result's hash", receipt.result.to_string()));
             }
         }
     }

@@ -24,7 +24,7 @@ pub struct CardState {
     pub outdated: bool,
     /// The tables that have changed since the result.
     pub changed_tables: Vec<String>,
-    /// Why it cannot run, or why its last attempt failed.
+    /// Why it cannot run, or from `runCard` why that run failed.
     pub failure: Option<Failure>,
     /// What a run would disclose.
     pub disclosure: Option<Disclosure>,

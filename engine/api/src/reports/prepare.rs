@@ -90,7 +90,7 @@ fn suppression(shelf: &Shelf, rule: &SmallGroups) -> Result<Suppression, Failure
 
 fn withheld(rule: &SmallGroups) -> Failure {
     let message = format!(
-        "withheld: this report suppresses groups of fewer than {} people, and this card lists single people, or its people cannot be counted. \
+        "Withheld: this report suppresses groups of fewer than {} people, and this card lists single people, or its people cannot be counted. \
          Summarize it in the builder, over rows that have {}",
         rule.least,
         rule.people.join(" or ")

@@ -38,6 +38,7 @@ impl Compiler<'_> {
         condition: &Condition,
         ids: &mut Vec<String>,
     ) -> Result<Vec<String>, Problem> {
+        let is_unset = |value: &Operand| matches!(value, Operand::Parameter { parameter } if self.settings.unset.contains(parameter));
         let mut each = |of: &[Condition]| match of {
             [] => Err("Add a condition.".to_owned()),
             _ => of.iter().map(|condition| self.conjuncts(rows, condition, ids)).collect::<Result<Vec<_>, _>>(),
@@ -48,8 +49,13 @@ impl Compiler<'_> {
             Condition::Any { of } => {
                 let choice =
                     |all: Vec<String>| if all.len() > 1 { format!("({})", all.join(" AND ")) } else { all.concat() };
-                format!("({})", each(of)?.into_iter().map(choice).collect::<Vec<_>>().join(" OR "))
+                let choices = each(of)?;
+                if choices.iter().any(Vec::is_empty) {
+                    return Ok(Vec::new());
+                }
+                format!("({})", choices.into_iter().map(choice).collect::<Vec<_>>().join(" OR "))
             }
+            Condition::Test { values, .. } if values.iter().any(is_unset) => return Ok(Vec::new()),
             Condition::Test { column, test, values } => self.test(rows, column, *test, values, ids)?,
             Condition::Relative { column, unit, from, to } => {
                 let time = rows.term(column)?;
@@ -88,7 +94,6 @@ impl Compiler<'_> {
         for operand in values {
             given.push(match operand {
                 Operand::Value(value) => Given::Value(value),
-                Operand::Parameter { parameter } if self.settings.unset.contains(parameter) => return Ok("true".into()),
                 Operand::Parameter { parameter } => Given::Parameter(parameter),
                 Operand::Column { column } => {
                     ids.push(column.clone());

@@ -92,7 +92,9 @@ impl Compiler<'_> {
         for mut column in right.columns {
             column.id = format!("{name}.{}", column.heading);
             if taken.contains(&column.heading.to_lowercase()) {
-                column.heading = free_name(&column.id, |name| taken.contains(&name.to_lowercase()));
+                // With a dot, DataFusion could take it for another table's column.
+                let qualified = format!("{name}_{}", column.heading);
+                column.heading = free_name(&qualified, |name| taken.contains(&name.to_lowercase()));
             }
             taken.insert(column.heading.to_lowercase());
             left.columns.push(column);

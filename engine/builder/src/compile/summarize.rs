@@ -148,7 +148,11 @@ impl Compiler<'_> {
             let numbers = numbers.ok_or("Rows cannot be counted once after an append. Summarize before appending.")?;
             let keys: Vec<_> = self.groups(&rows, by, widths)?.into_iter().map(|group| group.key).collect();
             let only = measure.only.as_ref().map(|only| self.conjuncts(&rows, only, &mut Vec::new())).transpose()?;
-            let sql = copy_number(&keys, only.map(|all| all.join(" AND ")).as_deref(), &numbers);
+            let sql = copy_number(
+                &keys,
+                only.filter(|all| !all.is_empty()).map(|all| all.join(" AND ")).as_deref(),
+                &numbers,
+            );
             let (with, handle) =
                 self.with_hidden(rows, &format!("hadal_copy_{}", self.handles), Term { sql, kind: Kind::Integer });
             (rows, copies[position]) = (with, Some(handle));

@@ -6,6 +6,7 @@ mod date_parts;
 mod distinct_totals;
 mod exact_aggregates;
 mod exists_as_value;
+mod far_dates;
 mod fetch_first;
 mod float_beside_decimal;
 mod literals;
@@ -48,6 +49,7 @@ pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) -> Result<(), SqlE
     literals::rewrite(query);
     if width == Width::Wide {
         widen::rewrite(query);
+        far_dates::rewrite(query)?;
     }
     exact_aggregates::rewrite(query, width);
     Ok(())

@@ -44,3 +44,8 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
     let text = if path == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(path) };
     text.map_err(|error| Failure::new(FailureKind::File, format!("cannot read {}: {error}", path.display())))
 }
+
+/// For milliseconds since 1970.
+pub fn time(at: u64) -> String {
+    chrono::DateTime::from_timestamp_millis(at as i64).unwrap_or_default().format("%Y-%m-%dT%H:%M:%SZ").to_string()
+}

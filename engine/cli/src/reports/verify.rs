@@ -1,0 +1,74 @@
+//! `hadal report verify`.
+
+use std::path::Path;
+
+use hadal_api::{Failure, bundled_setup};
+use hadal_crypto::PublicIdentity;
+use hadal_plan::Trust;
+use hadal_report::{Receipt, SiteEvidence, Verified, verify};
+
+use crate::arguments::ReportFormat;
+use crate::output::{print, print_columns, print_json, time, warn};
+
+pub(super) fn run(file: &Path, wanted: Option<PublicIdentity>, format: ReportFormat) -> Result<(), Failure> {
+    let bytes =
+        std::fs::read(file).map_err(|error| Failure::other(format!("cannot read {}: {error}", file.display())))?;
+    let refused = |cause: String| {
+        Failure::other(format!(
+            "cannot verify {}: {cause}. Ask its sender for the file as Hadal wrote it",
+            file.display()
+        ))
+    };
+    let Verified { signer, receipts, is_sealed } =
+        verify(&bytes, &bundled_setup().verifier).map_err(|fault| refused(fault.to_string()))?;
+    match wanted {
+        Some(wanted) if wanted != signer => {
+            return Err(refused(format!("it is signed by another workspace, {signer}")));
+        }
+        Some(_) => {}
+        None => warn(Some(
+            "Any workspace can sign. Compare the signer with the sender's `hadal identity`, or give that as --signer."
+                .into(),
+        )),
+    }
+    if format == ReportFormat::Json {
+        return print_json(&serde_json::json!({ "signer": signer, "sealed": is_sealed, "receipts": receipts }));
+    }
+    print(format!(
+        "{} signed by {signer}.",
+        if is_sealed { "The file is unchanged since it was" } else { "The receipts are" }
+    ))?;
+    receipts.into_iter().try_for_each(|(title, receipt)| print("").and_then(|()| print_columns(lines(title, receipt))))
+}
+
+fn lines(title: String, receipt: Receipt) -> Vec<[String; 2]> {
+    let mut lines = vec![
+        ("Card", title),
+        ("Run", time(receipt.at)),
+        ("Query", receipt.sql.split_whitespace().collect::<Vec<_>>().join(" ")),
+    ];
+    lines.extend(
+        receipt
+            .parameters
+            .into_iter()
+            .map(|(name, value)| ("Parameter", format!("{name} = {}", value.as_deref().unwrap_or("(masked)")))),
+    );
+    lines.extend(receipt.tables.iter().map(|table| ("Table", format!("{}, version {}", table.name, table.version))));
+    lines.extend(receipt.sites.iter().map(|site| ("Site", format!("{}: {}", site.site, evidence(site)))));
+    let columns = receipt.disclosure.sites.iter().flat_map(|site| &site.columns);
+    lines.extend(columns.map(|column| {
+        ("Disclosed", format!("{}.{} ({}): {}", column.table, column.column, column.sensitivity, column.learns))
+    }));
+    lines.push(("Result", format!("SHA-256 {}", receipt.result)));
+    lines.into_iter().map(|(heading, text)| [heading.to_owned(), text]).collect()
+}
+
+fn evidence(site: &SiteEvidence) -> String {
+    match (site.trust, &site.measurement, &site.tcb_status) {
+        (Trust::Sgx, Some(measurement), Some(status)) => {
+            format!("SGX, with a quote that holds for {}; measurement {measurement}, {status}", time(site.at))
+        }
+        (Trust::Local, ..) => "a simulated enclave on the analyst's computer".into(),
+        _ => "a simulated enclave, whose administrator could read everything".into(),
+    }
+}
