@@ -1,5 +1,6 @@
 import type { App } from "./harness/App";
 import { Builder } from "./harness/Builder";
+import { STAFF_CSV } from "./harness/staff";
 import { expect, test } from "./harness/test";
 
 test.beforeEach(({ app }) => app.loadSample());
@@ -166,6 +167,30 @@ test("a cell leads to a filter, a break-out and its rows", async ({ app, page })
   await builder.summarize([["Count"]]);
   await builder.run();
   await expectAnswer(app, "SELECT count(*) FROM patients WHERE region = 'Central' AND income IS NULL");
+});
+
+test("a step that would tell a server of a high column is marked, and its preview waits", async ({
+  app,
+  machine,
+  page,
+}) => {
+  const worker = await machine.startSimulatedWorker(await app.identity());
+  await app.addSimulatedSite("lab", worker.url);
+  await app.importFile(machine.file("staff.csv", STAFF_CSV), "lab");
+  const builder = new Builder(app);
+  await builder.start("staff");
+  const sort = await builder.sort("salary");
+  await expect(sort.getByRole("img", { name: "Reveals" })).toBeVisible();
+
+  let previews = 0;
+  page.on("request", (request) => request.url().endsWith("/startPreview") && previews++);
+  await sort.getByRole("button", { name: "Preview" }).click();
+  await app.button("Run the preview").click();
+  await expect(sort.getByRole("row").nth(1)).toContainText("66950.25");
+  await sort.getByLabel("Order", { exact: true }).selectOption("descending");
+  await app.button("Run the preview").click();
+  await expect(sort.getByRole("row").nth(1)).toContainText("102300.00");
+  expect(previews).toBe(2);
 });
 
 test("a table is profiled on request", async ({ app, page }) => {

@@ -1,6 +1,6 @@
 import "./builder.css";
 import { Redo2, Undo2 } from "lucide-react";
-import { useMemo, type ReactNode } from "react";
+import { useEffect, useMemo, useRef, type ReactNode } from "react";
 import type { Question, Tab } from "../backend/generated";
 import { IconButton } from "../design/Button";
 import { shortcut } from "../design/keys";
@@ -35,6 +35,13 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   useDrilledRun(question, outlined);
   useReportSites(outline?.explanation.disclosure);
 
+  const area = useRef<HTMLElement>(null);
+  useEffect(() => {
+    // After the click or the closing dialog that led here has moved the focus.
+    const focusing = setTimeout(() => document.activeElement === document.body && area.current?.focus());
+    return () => clearTimeout(focusing);
+  }, []);
+
   const { past, future } = useHistory(id);
   useShortcut("z", () => undo(id), { unlessTyping: true });
   useShortcut("z", () => redo(id), { unlessTyping: true, shift: true });
@@ -66,7 +73,7 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
         />
         <TimeZonePicker zone={timeZone} onChange={(timeZone) => editQuestion(id, { ...question, timeZone })} />
       </QueryBar>
-      <section className="builder" aria-label="Steps" aria-busy={!isCurrent}>
+      <section ref={area} tabIndex={-1} className="builder" aria-label="Steps" aria-busy={!isCurrent}>
         <SettingContext value={setting}>
           <StepList
             steps={steps}

@@ -1,5 +1,5 @@
 import { SquareCode } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo, type CSSProperties, type ReactNode } from "react";
 import { Button } from "../design/Button";
 import { isKeyword } from "../editor/identifiers";
 
@@ -24,16 +24,22 @@ export function SqlPanel({ sql, onOpen }: PanelProps): ReactNode {
 const Coloured = memo(function Coloured({ sql }: { sql: string }): ReactNode {
   return (
     <pre tabIndex={0} role="group" aria-label="Text of the SQL">
-      {sql.split(TOKENS).map((token, at) => {
-        const kind = isKeyword(token) ? "sql-keyword" : token.startsWith("'") ? "sql-text" : null;
-        return kind ? (
-          <span key={at} className={kind}>
-            {token}
-          </span>
-        ) : (
-          token
-        );
-      })}
+      {sql.split("\n").map((line, at) => (
+        <span key={at} className="sql-line" style={{ "--indent": `${line.search(/\S|$/)}ch` } as CSSProperties}>
+          {line.split(TOKENS).map(coloured)}
+          {"\n"}
+        </span>
+      ))}
     </pre>
   );
 });
+
+function coloured(token: string, at: number): ReactNode {
+  const kind = isKeyword(token) ? "sql-keyword" : token.startsWith("'") ? "sql-text" : null;
+  if (!kind) return token;
+  return (
+    <span key={at} className={kind}>
+      {token}
+    </span>
+  );
+}

@@ -1,10 +1,11 @@
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type { ColumnDisclosure } from "../backend/generated";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
 import { groupAlike } from "./alike";
 import { Learns } from "./Learns";
 
-export function ColumnLeaks({ columns }: { columns: ColumnDisclosure[] }): ReactNode {
+/** There may be hundreds, and most edits leave them as they were. */
+export const ColumnLeaks = memo(function ColumnLeaks({ columns }: { columns: ColumnDisclosure[] }): ReactNode {
   return groupAlike(columns).map((group, at) => (
     <div key={at} className="leaks">
       <ul>
@@ -23,4 +24,4 @@ export function ColumnLeaks({ columns }: { columns: ColumnDisclosure[] }): React
       <Learns leak={group[0]} />
     </div>
   ));
-}
+});

@@ -29,7 +29,7 @@ export function Parameters({ names, values, allowsEmpty, onChange, onEnter }: Pa
               <input
                 className="input"
                 {...verbatim}
-                placeholder={!allowsEmpty ? "No value" : value === "" ? "Empty text" : "Needs a value"}
+                placeholder={allowsEmpty && value === "" ? "Empty text" : "Needs a value"}
                 value={value ?? ""}
                 onChange={(event) => set(name, event.target.value || null)}
                 onKeyDown={(event) => event.key === "Enter" && onEnter()}

@@ -28,6 +28,8 @@ export function Popover({ label, trigger, startsOpen = false, children }: Popove
             align="start"
             sideOffset={4}
             collisionPadding={8}
+            // A dialog's scroll lock would swallow it.
+            onWheel={(event) => event.stopPropagation()}
             onCloseAutoFocus={keepMovedFocus}
           >
             {children(() => setOpen(false))}

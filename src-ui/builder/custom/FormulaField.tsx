@@ -37,12 +37,12 @@ export function FormulaField({ label, placeholder, text, columns = [], autoFocus
   const functions = useReply("functions", {}).data ?? [];
   const report = useEffectEvent(onText);
 
-  const suggestions = useEffectEvent((range: monaco.Range): monaco.languages.CompletionItem[] => [
+  const suggestions = useEffectEvent((range: monaco.Range, isQuoted: boolean): monaco.languages.CompletionItem[] => [
     ...columns.map(({ id, kind, sensitivity }) => ({
       label: { label: id, description: [kind, sensitivity].filter(Boolean).join(" · ") },
       kind: Field,
       insertText: spelled(id),
-      filterText: spelled(id),
+      filterText: isQuoted && !spelled(id).includes('"') ? `"${id}"` : spelled(id),
       sortText: `0${id}`,
       range,
     })),
@@ -63,9 +63,10 @@ export function FormulaField({ label, placeholder, text, columns = [], autoFocus
         if (model !== created.getModel()) return null;
         const line = model.getLineContent(lineNumber);
         const start = startOfId(line.slice(0, column - 1));
+        const isQuoted = line.slice(start, column - 1).includes('"');
         // The editor closes a quote as it is opened.
-        const end = line[column - 1] === '"' && line.slice(start, column - 1).includes('"') ? column + 1 : column;
-        return { suggestions: suggestions(new monaco.Range(lineNumber, start + 1, lineNumber, end)) };
+        const end = isQuoted && line[column - 1] === '"' ? column + 1 : column;
+        return { suggestions: suggestions(new monaco.Range(lineNumber, start + 1, lineNumber, end), isQuoted) };
       },
     });
     if (first.autoFocus) created.focus();

@@ -29,7 +29,7 @@ export function BreakOutPicker({ at, columns, onChoose, onClose }: PickerProps):
           collisionPadding={8}
           onCloseAutoFocus={() => restoreFocus(document.querySelector("[role=grid]"))}
         >
-          <SearchList label="Find a column" choices={choices} />
+          <SearchList label="Break out by" choices={choices} />
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

@@ -30,6 +30,8 @@ export function ValuePicker({ question, column, parameters, chosen, onPick }: Va
     queryKey: ["columnValues", { question, column, search, parameters }],
     queryFn: () => call("columnValues", { question, column, search, parameters }),
     staleTime: FRESH_MS,
+    refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
   });
   const commonest = useQuery(valuesWith(""));
   // A list that is whole is searched here, and the site is asked nothing more.
