@@ -26,12 +26,14 @@ type ResultChartProps = {
   /** For its images. Whoever gives them shows them on the screen. */
   warnings?: string[];
   startsWithSettings?: boolean;
+  /** For a figure that shows more than may leave. */
+  forbidsImages?: boolean;
   onChart: (chart: Chart) => void;
   onPick?: (pick: Pick) => void;
 };
 
 export function ResultChart(props: ResultChartProps): ReactNode {
-  const { run, query, title, chart, warnings = [], startsWithSettings = false, onChart, onPick } = props;
+  const { run, query, title, chart, warnings = [], startsWithSettings = false, forbidsImages, onChart, onPick } = props;
   const [showsSettings, setShowsSettings] = useState(startsWithSettings);
   const draw = (chart: Chart | null, kind: ChartKind | null) => call("draw", { run, query, chart, kind });
   const options = (chart: Chart | null) => ({
@@ -63,12 +65,13 @@ export function ResultChart(props: ResultChartProps): ReactNode {
           className="push"
           tone="quiet"
           icon={SlidersHorizontal}
+          title="Settings"
           aria-expanded={showsSettings}
           onClick={() => setShowsSettings(!showsSettings)}
         >
           Settings
         </Button>
-        <ImageMenu figure={drawn?.figure} title={title} warnings={warnings} />
+        {!forbidsImages && <ImageMenu figure={error ? undefined : drawn?.figure} title={title} warnings={warnings} />}
       </div>
       <div className="chart-body">
         {error ? (

@@ -45,11 +45,13 @@ export function CardChartDialog({
     queryFn: () => sqlOf(asked),
     gcTime: 0,
   });
-  const description = `For this card alone.${suppresses ? " Small groups are suppressed on the card, but not here." : ""}`;
+  const description = `For this card alone.${suppresses ? " Small groups are suppressed on the card, but not here, so no image can be saved." : ""}`;
   return (
     <Dialog large title={`Chart of ${title}`} description={description} onClose={onClose}>
       <Loaded reply={sql} what="the query">
-        {(sql) => <Trial {...asked} sql={sql} chart={chart ?? savedChart} onChart={setChart} />}
+        {(sql) => (
+          <Trial {...asked} sql={sql} forbidsImages={suppresses} chart={chart ?? savedChart} onChart={setChart} />
+        )}
       </Loaded>
       <div className="dialog-foot">
         <Button tone="quiet" disabled={!chart} onClick={() => setChart(null)}>
@@ -66,7 +68,7 @@ export function CardChartDialog({
   );
 }
 
-type TrialProps = Titled & { sql: string; chart: Chart; onChart: (chart: Chart) => void };
+type TrialProps = Titled & { sql: string; forbidsImages: boolean; chart: Chart; onChart: (chart: Chart) => void };
 
 function Trial({ sql, parameters, ...chart }: TrialProps): ReactNode {
   const owner = useId();

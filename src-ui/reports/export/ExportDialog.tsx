@@ -9,11 +9,10 @@ import type { DocumentFormat, ExportPreview } from "../../backend/generated";
 import { refresh } from "../../backend/queries";
 import { Button } from "../../design/Button";
 import { Dialog } from "../../design/Dialog";
-import { Checkbox } from "../../design/Field";
 import { ErrorNotice } from "../../design/Notice";
 import { Failed, Loading } from "../../design/states";
 import { toast } from "../../design/toasts";
-import { SensitivityIcon } from "../../sensitivity/Sensitivity";
+import { RawHighConsent } from "../../sensitivity/RawHighConsent";
 import { DocumentView } from "../document/DocumentView";
 import { PaperDocument } from "../document/PaperDocument";
 import { receiptsOf } from "../document/receipts";
@@ -95,21 +94,7 @@ function Preview({ preview: { id, document: shown, rawHigh } }: { preview: Expor
           ))}
         </Tabs.Content>
       </Tabs.Root>
-      {rawHigh.length > 0 && (
-        <div className="export-high stack tight" role="group" aria-label="Raw high values">
-          <ul tabIndex={0}>
-            {rawHigh.map((place, at) => (
-              <li key={at} className="row">
-                <SensitivityIcon level="high" />
-                {place}
-              </li>
-            ))}
-          </ul>
-          <Checkbox checked={allowHigh} onToggle={setAllowHigh}>
-            <strong>Let these raw high values leave, unencrypted</strong>
-          </Checkbox>
-        </div>
-      )}
+      {rawHigh.length > 0 && <RawHighConsent places={rawHigh} allowed={allowHigh} onToggle={setAllowHigh} />}
       <div className="dialog-foot">
         <ErrorNotice error={save.error} />
         <Button icon={Printer} disabled={!mayLeave} onClick={printIt}>
