@@ -85,7 +85,14 @@ function Row({ table, column: { name, type, sensitivity } }: { table: TableInfo;
       ) : (
         <td colSpan={4}>
           <div className="row">
-            {error && <span role="alert">{messageOf(error)}</span>}
+            {error ? (
+              <span role="alert">{messageOf(error)}</span>
+            ) : (
+              sensitivity === "high" &&
+              table.site !== "local" && (
+                <span className="muted">Runs two queries at {table.site} that count and group this high column.</span>
+              )
+            )}
             <Button className="push" aria-label={`Profile ${name}`} busy={isFetching} onClick={() => void refetch()}>
               Profile
             </Button>

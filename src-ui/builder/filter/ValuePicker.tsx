@@ -1,13 +1,14 @@
 import "../controls/controls.css";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
-import { Check, Plus } from "lucide-react";
+import { Check, Play, Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
 import { messageOf } from "../../backend/failure";
 import type { Question } from "../../backend/generated";
 import { useSettled } from "../../query/useSettled";
 import { ranked } from "../controls/ranked";
+import { useListingCaution } from "./useListingCaution";
 
 type ValuePickerProps = {
   /** The steps that give the column. */
@@ -33,9 +34,12 @@ export function ValuePicker({ question, column, parameters, chosen, onPick }: Va
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
   });
-  const commonest = useQuery(valuesWith(""));
+  const caution = useListingCaution({ question, column, parameters });
+  const [isAllowed, setAllowed] = useState(false);
+  const mayAsk = isAllowed || caution === null;
+  const commonest = useQuery({ ...valuesWith(""), enabled: mayAsk });
   // A list that is whole is searched here, and the site is asked nothing more.
-  const asksAgain = commonest.data?.more === true && settled !== "";
+  const asksAgain = mayAsk && commonest.data?.more === true && settled !== "";
   const searched = useQuery({ ...valuesWith(settled), enabled: asksAgain, placeholderData: keepPreviousData });
   const { data, error, isFetching } = asksAgain ? searched : commonest;
 
@@ -50,7 +54,16 @@ export function ValuePicker({ question, column, parameters, chosen, onPick }: Va
     onPick(value);
     setSearch("");
   };
-  const note = error ? messageOf(error) : isFetching ? "Fetching values…" : data?.more && "Type to search for more.";
+  const waits = !mayAsk && caution !== undefined && (!data || data.more);
+
+  function describe(): string | null {
+    if (waits) return caution;
+    if (error) return messageOf(error);
+    if (isFetching || !data) return "Fetching values…";
+    if (data.more) return "Type to search for more.";
+    return values.length === 0 && search === "" ? "This column has no values." : null;
+  }
+  const note = describe();
   return (
     <Command label="Search or type a value" shouldFilter={false} loop vimBindings={false}>
       <Command.Input placeholder="Search or type a value" value={search} onValueChange={setSearch} />
@@ -73,9 +86,15 @@ export function ValuePicker({ question, column, parameters, chosen, onPick }: Va
             <span className="truncate">Use “{search}”</span>
           </Command.Item>
         )}
+        {waits && (
+          <Command.Item className="menu-item" value="list" onSelect={() => setAllowed(true)}>
+            <Play className="muted" />
+            List the values
+          </Command.Item>
+        )}
       </Command.List>
-      <p className={note || values.length === 0 ? "picker-note" : undefined} role="status">
-        {note || (values.length === 0 && "This column has no values.")}
+      <p className={note ? "picker-note" : undefined} role="status">
+        {note}
       </p>
     </Command>
   );
