@@ -6,6 +6,7 @@ import { call, platform } from "../backend/call";
 import { fileName } from "../backend/fileName";
 import type { ExportFormat } from "../backend/generated";
 import { Button } from "../design/Button";
+import { Notice } from "../design/Notice";
 import { toast, toastError } from "../design/toasts";
 
 type Choice = { format: ExportFormat; label: string; extension: string };
@@ -19,8 +20,14 @@ const CHOICES: Choice[] = [
   { format: "arrow", label: "Arrow", extension: "arrow" },
 ];
 
-/** `run` is null until there is a whole result. */
-export function ExportMenu({ run, title }: { run: string | null; title: string }): ReactNode {
+type ExportMenuProps = {
+  /** Null until there is a whole result. */
+  run: string | null;
+  title: string;
+  warnings: string[];
+};
+
+export function ExportMenu({ run, title, warnings }: ExportMenuProps): ReactNode {
   const save = useMutation({
     async mutationFn({ run, format, extension }: Choice & { run: string }) {
       const saved = await platform.save(fileName(title, extension), (path) => call("exportRun", { run, format, path }));
@@ -38,6 +45,11 @@ export function ExportMenu({ run, title }: { run: string | null; title: string }
       <DropdownMenu.Portal>
         <DropdownMenu.Content className="popover" align="end" sideOffset={4}>
           <DropdownMenu.Label className="export-caution label">Exports are not encrypted</DropdownMenu.Label>
+          {warnings.map((warning) => (
+            <DropdownMenu.Label key={warning} className="export-warning">
+              <Notice tone="warning">{warning} The file will not say so.</Notice>
+            </DropdownMenu.Label>
+          ))}
           {CHOICES.map((choice) => (
             <DropdownMenu.Item
               key={choice.format}

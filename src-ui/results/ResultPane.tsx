@@ -38,7 +38,7 @@ export function ResultPane({ tab }: { tab: Tab }): ReactNode {
             Chart
           </Button>
         </div>
-        <ExportMenu run={whole?.id ?? null} title={tab.title} />
+        <ExportMenu run={whole?.id ?? null} title={tab.title} warnings={result?.origin.warnings ?? []} />
       </header>
       {result?.origin.warnings.map((warning) => (
         <div key={warning} className="result-warning">
