@@ -17,6 +17,7 @@ import { useReportSites } from "../sites/inView";
 import { useDrilledRun } from "./drill/drilled";
 import { editQuestion, redo, undo, useHistory } from "./edits/history";
 import { parametersOf } from "./edits/parameters";
+import { isTime } from "./kinds";
 import { SettingContext } from "./setting";
 import { SqlPanel } from "./SqlPanel";
 import { StepList } from "./StepList";
@@ -47,7 +48,9 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   useShortcut("z", () => redo(id), { unlessTyping: true, shift: true });
   useShortcut("y", () => redo(id), { unlessTyping: true });
 
-  const names = [...new Set([...parametersOf(steps), ...(outline?.explanation.parameters ?? [])])];
+  const uses = parametersOf(steps, outline?.steps);
+  const names = [...new Set([...uses.map(({ name }) => name), ...(outline?.explanation.parameters ?? [])])];
+  const dates = uses.flatMap(({ name, column }) => (column && isTime(column) ? name : []));
   const hasResult = useResults((results) => results[id] !== undefined);
   const sql = outline?.sql ?? null;
   const isWaiting =
@@ -84,6 +87,7 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
       </section>
       <Parameters
         names={names}
+        dates={dates}
         values={tab.parameters}
         onChange={(parameters) => editTab(id, { parameters })}
         onEnter={run}
@@ -94,6 +98,7 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   return (
     <QueryLayout
       author={author}
+      showsChart={tab.chart !== null}
       result={hasResult ? <ResultPane tab={tab} /> : null}
       disclosure={
         <DisclosurePanel

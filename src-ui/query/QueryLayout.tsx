@@ -7,13 +7,15 @@ type LayoutProps = {
   author: ReactNode;
   /** Null leaves its room to the author. */
   result: ReactNode;
+  /** A chart cannot scroll as the grid does, so it is given more room. */
+  showsChart: boolean;
   disclosure: ReactNode;
   /** Given by the builder, whose steps also need more room than an editor. */
   sql?: ReactNode;
 };
 
 /** Whatever writes the query, above its result, with its disclosure beside them. The disclosure cannot be closed. */
-export function QueryLayout({ author, result, disclosure, sql }: LayoutProps): ReactNode {
+export function QueryLayout({ author, result, showsChart, disclosure, sql }: LayoutProps): ReactNode {
   const name = sql ? "builder" : "query";
   const across = useDefaultLayout({ id: `${name}-across` });
   const down = useDefaultLayout({ id: `${name}-down`, panelIds: result ? ["author", "result"] : ["author"] });
@@ -28,7 +30,7 @@ export function QueryLayout({ author, result, disclosure, sql }: LayoutProps): R
           {result && (
             <>
               <Separator className="splitter" aria-label="Resize the result" />
-              <Panel id="result" minSize={120}>
+              <Panel id="result" minSize={showsChart ? 340 : 120}>
                 <Boundary>{result}</Boundary>
               </Panel>
             </>

@@ -63,6 +63,7 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
   );
   return (
     <QueryLayout
+      showsChart={tab.chart !== null}
       author={author}
       result={<ResultPane tab={tab} />}
       disclosure={<DisclosurePanel explained={explained} ofSelection={selection !== null} />}
