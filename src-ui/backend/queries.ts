@@ -27,4 +27,7 @@ export function refreshCatalog(): Promise<void> {
 }
 
 // The command line may have changed the workspace while another window was in front.
-addEventListener("focus", () => void refresh("tables", "sites", "savedQueries", "reports"));
+addEventListener(
+  "focus",
+  () => void refresh("tables", "sites", "savedQueries", "reports", "explain", "outline", "reportState"),
+);
