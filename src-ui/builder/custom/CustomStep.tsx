@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { NameField } from "../controls/NameField";
 import type { StepProps } from "../kinds";
 import { FormulaField } from "./FormulaField";
+import { FormulaHelp } from "./FormulaHelp";
 
 export function CustomStep({ step, columns, isFresh, onChange }: StepProps<"custom">): ReactNode {
   return (
@@ -21,6 +22,7 @@ export function CustomStep({ step, columns, isFresh, onChange }: StepProps<"cust
         autoFocus={isFresh}
         onText={(formula) => onChange({ ...step, formula })}
       />
+      <FormulaHelp />
     </div>
   );
 }
