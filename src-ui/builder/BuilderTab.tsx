@@ -23,16 +23,19 @@ import { SqlPanel } from "./SqlPanel";
 import { StepList } from "./StepList";
 import { TimeZonePicker } from "./TimeZonePicker";
 import { isUnfinished } from "./unfinished";
+import { useChartFollowing } from "./useChartFollowing";
 import { useOutline } from "./useOutline";
 
 export function BuilderTab({ tab, question }: { tab: Tab; question: Question }): ReactNode {
   const { id, saved } = tab;
   const { steps, timeZone } = question;
   const parameters = useMemo(() => withValues(tab.parameters), [tab.parameters]);
-  const outlined = useOutline(question, parameters, (query, { warnings }) =>
-    startRun(id, query, { query: { kind: "steps", question }, parameters, warnings }),
-  );
+  const outlined = useOutline(question, parameters, (query, running) => {
+    followHeadings(running);
+    startRun(id, query, { query: { kind: "steps", question }, parameters, warnings: running.warnings });
+  });
   const { outline, isCurrent, error, run } = outlined;
+  const followHeadings = useChartFollowing(tab, outline);
   useDrilledRun(question, outlined);
   useReportSites(outline?.explanation.disclosure);
 

@@ -21,10 +21,11 @@ export function plotHistogram(figure: Figure, start: Placed, count: Placed, fram
   const end = partOf(figure, "by")[1] ?? start;
   const bins = binsOf(figure.rows, start, end);
   const colour = colourOf(frame.look, 0);
+  const edge = (cell: string | null) => cellText(start, cell?.replace(/\.0+$/, "") ?? null);
+  // A dash beside a minus sign is hard to read.
+  const between = figure.rows.some((row) => cellOf(row, start)?.startsWith("-")) ? "to" : "–";
   const range = (row: Row) =>
-    cellOf(row, start) === null
-      ? NO_VALUE
-      : `${cellText(start, cellOf(row, start))} – ${cellText(start, cellOf(row, end))}`;
+    cellOf(row, start) === null ? NO_VALUE : `${edge(cellOf(row, start))} ${between} ${edge(cellOf(row, end))}`;
   const labels = bins.map((row) => (row ? range(row) : ""));
 
   const option = {
@@ -34,8 +35,10 @@ export function plotHistogram(figure: Figure, start: Placed, count: Placed, fram
     yAxis: scaleAxis(count, labelOf(count), frame, frame.height),
     series: {
       type: "bar",
-      barCategoryGap: 0,
-      itemStyle: { color: colour, borderColor: frame.look.surface, borderWidth: 1 },
+      barCategoryGap: "4%",
+      // A bin of a few outliers must not look empty.
+      barMinHeight: 2,
+      itemStyle: { color: colour },
       data: bins.map((row) => position(count, row?.[count.at])),
     },
   } as EChartsOption;

@@ -32,3 +32,19 @@ export function withSeries(chart: Chart, series: string | null): Chart {
 
 export const toggled = (names: string[], name: string, isOn: boolean): string[] =>
   isOn ? [...names, name] : names.filter((other) => other !== name);
+
+/** A heading that has gone is taken to be the new one in its place, where the result has kept its width. */
+export function withHeadings(chart: Chart, before: string[], after: string[]): Chart {
+  if (before.length !== after.length) return chart;
+  const follow = (name: string) => {
+    const now = after[before.indexOf(name)];
+    return now === undefined || after.includes(name) || before.includes(now) ? name : now;
+  };
+  return {
+    ...chart,
+    by: chart.by.map(follow),
+    series: chart.series && follow(chart.series),
+    values: chart.values.map(follow),
+    columns: Object.fromEntries(Object.entries(chart.columns).map(([name, style]) => [follow(name), style])),
+  };
+}

@@ -63,7 +63,9 @@ export const cellText = (column: FigureColumn, value: string | null): string =>
 
 /** Short, for an axis: $1.2M. */
 export function tickText(column: FigureColumn, value: number): string {
-  const isCompact = formatOf(column) !== "plain" && Math.abs(value) >= 10_000;
+  // 8K stands beside 10K, but 1,001 is not shortened.
+  const isLong = Math.abs(value) >= 10_000 || (Math.abs(value) >= 1000 && value % 100 === 0);
+  const isCompact = formatOf(column) !== "plain" && isLong;
   const notation = isCompact ? "compact" : "standard";
   return intl({ ...unitOf(column), notation, maximumSignificantDigits: isCompact ? 5 : 10 }).format(value);
 }
