@@ -8,7 +8,7 @@ export function DocumentView({ shown }: { shown: ReportDocument }): ReactNode {
   return (
     <div className="document">
       <DocumentHead shown={shown} />
-      <div className="document-grid" style={{ gap: GRID.gap, gridAutoRows: GRID.rowHeight }}>
+      <div className="document-grid" style={{ gap: GRID.gap, gridAutoRows: `minmax(${GRID.rowHeight}px, auto)` }}>
         {settle(shown.cards).map((card, at) => {
           const { x, y, width, height } = card.place;
           const place = { "--x": x + 1, "--y": y + 1, "--width": width, "--height": height } as CSSProperties;
