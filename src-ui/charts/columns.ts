@@ -29,10 +29,17 @@ export const isTemporal = ({ kind }: FigureColumn): boolean =>
 export const isPartial = (column: FigureColumn, value: string | null | undefined): boolean =>
   typeof value === "string" && column.partial.includes(value);
 
-/** The values of a column that splits a figure. Times and numbers go in their order, whichever row has them first. */
+/** The values of a column that splits a figure, in their order. Text that the rows order another way keeps that way. */
 export function splitValues(rows: Row[], column: Placed): (string | null)[] {
+  const compare = (a: string | null, b: string | null) => {
+    if (a === b) return 0;
+    if (a === null || b === null) return a === null ? 1 : -1;
+    return isNumeric(column) ? Number(a) - Number(b) : a < b ? -1 : 1;
+  };
+  const goesBack = (row: Row, before: Row | undefined) =>
+    before?.slice(0, column.at).every((cell, at) => cell === row[at]) &&
+    compare(cellOf(before, column), cellOf(row, column)) > 0;
+  const hasOwnOrder = !isNumeric(column) && !isTemporal(column) && rows.some((row, at) => goesBack(row, rows[at - 1]));
   const values = distinct(rows, column);
-  if (!isNumeric(column) && !isTemporal(column)) return values;
-  const compare = (a: string, b: string) => (isNumeric(column) ? Number(a) - Number(b) : a < b ? -1 : 1);
-  return values.sort((a, b) => (a === null ? 1 : b === null ? -1 : compare(a, b)));
+  return hasOwnOrder ? values : values.sort(compare);
 }

@@ -1,5 +1,5 @@
 import type { Figure } from "../../backend/generated";
-import { cellOf, distinct, labelOf, partOf, splitValues, type Placed, type Row } from "../columns";
+import { cellOf, distinct, isNumeric, labelOf, partOf, splitValues, type Placed, type Row } from "../columns";
 import { cellText } from "../values/format";
 import { withGaps } from "../values/periods";
 
@@ -15,7 +15,9 @@ export function tracksOf(figure: Figure): Track[] {
   if (split.kind === "text") values.sort((a, b) => (a === null ? 1 : b === null ? -1 : a.localeCompare(b)));
   return values.flatMap((value) => {
     const rows = figure.rows.filter((row) => cellOf(row, split) === value);
-    const name = cellText(split, value);
+    // A legend of 1 and 2, or of true and false, says nothing by itself.
+    const isBare = isNumeric(split) || split.kind === "boolean";
+    const name = (isBare ? `${labelOf(split)}: ` : "") + cellText(split, value);
     return measures.map((measure) => ({
       label: measures.length > 1 ? `${name}, ${labelOf(measure)}` : name,
       measure,

@@ -26,6 +26,16 @@ test("a pivot table's totals are the exact sums of its cells", () => {
   expect(totals).toEqual([undefined, "9007199254740993.20", "0.10", "9007199254740993.30"]);
 });
 
+test("a pivot table's columns follow the result's order, whichever row has them first", () => {
+  const titles = (...days: [week: string, day: string][]) => {
+    const columns = [column("week", "by", "integer"), column("day", "series", "text"), column("n", "value", "integer")];
+    const rows = days.map((cells) => [...cells, "1"]);
+    return sheetOf(figure("pivot", columns, rows)).headings.map(({ title }) => title);
+  };
+  expect(titles(["1", "Mon"], ["2", "Fri"], ["2", "Mon"])).toEqual(["week", "Fri", "Mon"]);
+  expect(titles(["1", "Mon"], ["1", "Fri"], ["2", "Mon"])).toEqual(["week", "Mon", "Fri"]);
+});
+
 test("nothing is added up unless the style asks for it", () => {
   expect(pivot(false).headings).toHaveLength(3);
   expect(pivot(false).totals).toBeNull();
