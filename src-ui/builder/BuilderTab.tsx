@@ -15,6 +15,7 @@ import { ResultPane } from "../results/ResultPane";
 import { startRun, useResults } from "../results/runs";
 import { useReportSites } from "../sites/inView";
 import { useDrilledRun } from "./drill/drilled";
+import { followHeadings } from "./edits/headings";
 import { editQuestion, redo, undo, useHistory } from "./edits/history";
 import { parametersOf } from "./edits/parameters";
 import { isTime } from "./kinds";
@@ -23,19 +24,17 @@ import { SqlPanel } from "./SqlPanel";
 import { StepList } from "./StepList";
 import { TimeZonePicker } from "./TimeZonePicker";
 import { isUnfinished } from "./unfinished";
-import { useChartFollowing } from "./useChartFollowing";
 import { useOutline } from "./useOutline";
 
 export function BuilderTab({ tab, question }: { tab: Tab; question: Question }): ReactNode {
   const { id, saved } = tab;
   const { steps, timeZone } = question;
   const parameters = useMemo(() => withValues(tab.parameters), [tab.parameters]);
-  const outlined = useOutline(question, parameters, (query, running) => {
-    followHeadings(running);
+  const outlined = useOutline(question, parameters, (query, running, first) => {
+    followHeadings(tab, first, running);
     startRun(id, query, { query: { kind: "steps", question }, parameters, warnings: running.warnings });
   });
   const { outline, isCurrent, error, run } = outlined;
-  const followHeadings = useChartFollowing(tab, outline);
   useDrilledRun(question, outlined);
   useReportSites(outline?.explanation.disclosure);
 

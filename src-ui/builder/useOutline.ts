@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { call } from "../backend/call";
 import type { Outline, Question } from "../backend/generated";
 import { toast } from "../design/toasts";
@@ -17,7 +18,8 @@ export type Outlined = {
 export function useOutline(
   question: Question,
   parameters: Record<string, string>,
-  start: (query: Query, outline: Outline) => void,
+  /** `first` is the outline with which the tab was shown. */
+  start: (query: Query, outline: Outline, first: Outline) => void,
 ): Outlined {
   const key = JSON.stringify({ question, parameters });
   const reply = useQuery({
@@ -29,10 +31,12 @@ export function useOutline(
   });
   const isCurrent = !reply.isPlaceholderData && !reply.isPending;
   const outline = reply.error ? undefined : reply.data;
+  const [first, setFirst] = useState(outline);
+  if (!first && outline) setFirst(outline);
 
   const request = useRunRequest(key, isCurrent && !reply.isFetching, () => {
     if (outline?.sql && outline.explanation.disclosure) {
-      start(withOnly(outline.explanation.parameters, { sql: outline.sql, parameters }), outline);
+      start(withOnly(outline.explanation.parameters, { sql: outline.sql, parameters }), outline, first ?? outline);
     } else if (outline?.sql === null) toast("Nothing ran. A step is unfinished or broken, and says why.");
     else toast("Nothing ran. The panel on the right says why.");
   });
