@@ -3,7 +3,9 @@ import { Builder } from "./harness/Builder";
 import { STAFF_CSV } from "./harness/staff";
 import { expect, test } from "./harness/test";
 
-test.beforeEach(({ app }) => app.loadSample());
+/** In Tokyo, the last two fall on the next day. */
+const MOMENTS = `SELECT arrow_cast(t, 'Timestamp(Microsecond, Some("UTC"))') AS moment
+  FROM (VALUES ('2024-01-15T12:00:00Z'), ('2024-01-31T20:00:00Z'), ('2024-02-29T20:00:00Z')) AS v (t)`;
 
 /** The result in front must be that of the handwritten query, which is run in a tab that is then closed. */
 async function expectAnswer(app: App, sql: string): Promise<void> {
@@ -17,6 +19,7 @@ async function expectAnswer(app: App, sql: string): Promise<void> {
 }
 
 test("every kind of step is built by clicks, and agrees with handwritten SQL", async ({ app }) => {
+  await app.loadSample();
   const builder = new Builder(app);
   await builder.start("visits");
   const join = await builder.join("patients", "Inner join");
@@ -59,7 +62,8 @@ test("every kind of step is built by clicks, and agrees with handwritten SQL", a
   await app.expectRows([["20003"]]);
 });
 
-test("a sum that a join repeats is marked, and can count each row once", async ({ app }) => {
+test("a sum that a join repeats is marked, and can count each row once", async ({ app, page }) => {
+  await app.loadSample();
   const builder = new Builder(app);
   await builder.start("patients");
   const join = await builder.join("visits");
@@ -67,6 +71,9 @@ test("a sum that a join repeats is marked, and can count each row once", async (
   const summary = await builder.summarize([["Sum", "income"]], ["region"]);
   await builder.run();
   await expect(app.result.locator(".notice")).toContainText("income");
+  await app.button("Export").click();
+  await expect(page.getByRole("menu")).toContainText(/income.*more than once/);
+  await page.keyboard.press("Escape");
 
   await summary.getByLabel("Count each row once").check();
   await expect(app.result).toContainText("Edited since this run");
@@ -76,6 +83,7 @@ test("a sum that a join repeats is marked, and can count each row once", async (
 });
 
 test("later steps follow a rename, say why a removal breaks them, and come back with undo", async ({ app, page }) => {
+  await app.loadSample();
   const builder = new Builder(app);
   await builder.start("visits");
   const custom = await builder.custom("half", "visit_id / 2");
@@ -109,6 +117,7 @@ test("later steps follow a rename, say why a removal breaks them, and come back 
 });
 
 test("SQL opens as steps and steps as SQL, and what steps cannot express is pointed at", async ({ app, page }) => {
+  await app.loadSample();
   const builder = new Builder(app);
   await app.button("Run").click();
   await expect(app.summary).toContainText("rows in");
@@ -134,6 +143,7 @@ test("SQL opens as steps and steps as SQL, and what steps cannot express is poin
 });
 
 test("a cell leads to a filter, a break-out and its rows", async ({ app, page }) => {
+  await app.loadSample();
   const builder = new Builder(app);
   const drill = async (row: number, column: number, item: string) => {
     await app.cell(row, column).click({ button: "right" });
@@ -169,7 +179,7 @@ test("a cell leads to a filter, a break-out and its rows", async ({ app, page })
   await expectAnswer(app, "SELECT count(*) FROM patients WHERE region = 'Central' AND income IS NULL");
 });
 
-test("a step that would tell a server of a high column is marked, and its preview waits", async ({
+test("a step that would tell a server of a high column is marked, and its preview and its values wait", async ({
   app,
   machine,
   page,
@@ -191,9 +201,46 @@ test("a step that would tell a server of a high column is marked, and its previe
   await app.button("Run the preview").click();
   await expect(sort.getByRole("row").nth(1)).toContainText("102300.00");
   expect(previews).toBe(2);
+
+  let listings = 0;
+  page.on("request", (request) => request.url().endsWith("/columnValues") && listings++);
+  await (await builder.filter("full_name", "is")).getByRole("button", { name: /^Values:/ }).click();
+  await expect(app.dialog.getByRole("status")).toContainText("a query at lab");
+  expect(listings).toBe(0);
+  await app.dialog.getByRole("option", { name: "List the values" }).click();
+  await expect(app.dialog.getByRole("option", { name: "Hana Sato" })).toBeVisible();
+  await page.keyboard.press("Escape");
+
+  await app.button(/^staff/).click();
+  await app.tab("Profile").click();
+  await expect(page.getByRole("row", { name: /salary/ })).toContainText("two queries at lab");
+});
+
+test("sources written in place are grouped in a time zone, over a range of dates", async ({ app, page }) => {
+  const builder = new Builder(app);
+  await builder.start("Steps of its own");
+  await builder.steps.getByRole("button", { name: /^Source: Choose/ }).click();
+  await builder.choose("SQL");
+  await builder.steps.getByRole("textbox", { name: "SQL of the source" }).focus();
+  await page.evaluate((sql) => navigator.clipboard.writeText(sql), MOMENTS);
+  await page.keyboard.press("ControlOrMeta+V");
+  await builder.parameter(await builder.filter("moment", "is between"), "days", "A date range parameter");
+  await expect(app.field("days_from")).toHaveAttribute("type", "date");
+  await app.field("days_from").fill("2024-01-01");
+  await app.field("days_to").fill("2024-02-29");
+  const summary = await builder.summarize([["Count"]], ["moment"]);
+  await builder.menu(summary.getByRole("button", { name: "Options of this group" }), "Mark partly covered periods");
+  await builder.run();
+  await expect(app.grid.getByRole("gridcell")).toHaveText([/^2024-01-01/, "2", /^2024-02-01/, "1"]);
+
+  await app.button("Time zone: UTC").click();
+  await builder.choose("Asia/Tokyo");
+  await builder.run();
+  await expect(app.grid.getByRole("gridcell")).toHaveText([/^2024-01-01/, "1", /^2024-02-01/, "1"]);
 });
 
 test("a table is profiled on request", async ({ app, page }) => {
+  await app.loadSample();
   await app.run("SELECT count(*) - count(income), min(income), max(income) FROM patients");
   const [missing, min, max] = (await app.rows())[0]!.split(",");
   await app.button(/^patients/).click();
@@ -209,6 +256,7 @@ test("a table is profiled on request", async ({ app, page }) => {
 });
 
 test("a whole query is built, run and saved by keyboard alone", async ({ app, page }) => {
+  await app.loadSample();
   const { keyboard } = page;
   const builder = new Builder(app);
   const choose = async (name: string) => {

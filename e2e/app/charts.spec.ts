@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { rowsOf, saveInto } from "./harness/ReportPage";
+import { STAFF_CSV } from "./harness/staff";
 import { expect, test } from "./harness/test";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
@@ -109,4 +110,26 @@ test("a long result says what its chart left out, and its table scrolls to the l
   await result.getByRole("group", { name: /^Rows of/ }).press("End");
   await expect(result.locator("[aria-rowindex='10001']")).toContainText("20,000");
   expect(await result.getByRole("row").count()).toBeLessThan(100);
+});
+
+test("an image of raw high values needs a confirmation, and a bar leads to its rows", async ({
+  app,
+  machine,
+  page,
+}) => {
+  await app.importFile(machine.file("staff.csv", STAFF_CSV));
+  await app.run("SELECT full_name, sum(salary) AS pay FROM staff GROUP BY full_name ORDER BY pay DESC");
+  await app.button("Chart").click();
+  await app.button("Save image").click();
+  await page.getByRole("menuitem", { name: "SVG" }).click();
+  await expect(app.dialog.getByRole("listitem")).toHaveText(["full_name"]);
+  await expect(app.button("Save SVG")).toBeDisabled();
+  await app.field("Let these raw high values leave, unencrypted").check();
+  expect(await app.download(app.button("Save SVG"))).toContain("Priya Raman");
+  await expect(app.button("Save image")).toBeFocused();
+
+  await app.result.locator(".plot path[fill='#0072b2']").first().click();
+  await page.getByRole("menuitem", { name: "See these rows" }).click();
+  await expect(app.summary).toContainText("1 row in");
+  await expect(app.grid).toContainText("Priya Raman");
 });

@@ -21,16 +21,13 @@ test("a fault is underlined where it is, until it is mended", async ({ app, page
   await expect(underline).toHaveCount(0);
 });
 
-test("columns complete from the schema, through an alias", async ({ app, page }) => {
+test("columns complete from the schema, through an alias, and the keyboard can leave", async ({ app, page }) => {
   await app.write("SELECT id FROM staff s ORDER BY s");
   await page.keyboard.type(".dep");
   await expect(page.locator(".suggest-widget .focused")).toContainText("department");
   await page.keyboard.press("Tab");
   await expect(app.editor).toContainText("s.department");
-});
 
-test("the keyboard can leave the editor", async ({ app, page }) => {
-  await app.write("SELECT 1");
   await page.keyboard.press(process.platform === "darwin" ? "Control+Shift+M" : "Control+M");
   await page.keyboard.press("Shift+Tab");
   await expect(app.button("Run")).toBeFocused();
@@ -61,7 +58,7 @@ test("a run waits for the disclosure of exactly its text", async ({ app, page })
   expect(onScreenAtStart).toEqual([expect.stringContaining("staff.salary")]);
 });
 
-test("parameters get inputs, and are bound rather than spliced", async ({ app }) => {
+test("parameters get inputs, are bound rather than spliced, and can be empty text", async ({ app }) => {
   await app.write("SELECT count(*) FROM staff WHERE department = $team AND salary > :floor");
   await expect(app.disclosure).toContainText("Parameters need values");
   await app.field("team").fill("Oncology");
@@ -72,9 +69,7 @@ test("parameters get inputs, and are bound rather than spliced", async ({ app })
   await app.field("team").fill("x' OR '1' = '1");
   await app.button("Run").click();
   await app.expectRows([["0"]]);
-});
 
-test("a parameter can be empty text", async ({ app }) => {
   await app.write("SELECT count(*) FROM staff WHERE department <> $team");
   await app.button("Use empty text for team").click();
   await app.button("Run").click();

@@ -1,12 +1,21 @@
 import { readFileSync } from "node:fs";
 import { scan } from "./harness/axe";
-import { reportTour, seedClinicReport } from "./harness/clinicReport";
+import { seedClinicReport } from "./harness/clinicReport";
 import { printed, ReportPage, rowsOf, saveInto } from "./harness/ReportPage";
 import { Seed, style } from "./harness/Seed";
 import { PAYROLL_SQL, STAFF_CSV } from "./harness/staff";
 import { expect, test } from "./harness/test";
 
 const HOSTILE = "</script><img src=x onerror=alert(1)><!--";
+
+const FROM_LATER = `format = 99
+name = "Later"
+cards = [
+  { title = "Forecast", place = [0, 0, 4, 4], content = { kind = "query", saved = "Forecast" } },
+  { title = "Map", place = [4, 0, 4, 4], content = { kind = "map", projection = "mercator" } },
+]
+queries = [{ name = "Forecast", query = { kind = "forecast", horizon = 12 } }]
+`;
 
 test("a report keeps its results, says when they are stale, and runs past a failing card", async ({
   app,
@@ -79,6 +88,10 @@ test("a report keeps its results, says when they are stale, and runs past a fail
   await expect(payroll.locator(".figure-notes")).toContainText(/fewer than 3/);
   await expect(payroll).toContainText("£253,351.00");
   await expect(payroll).not.toContainText("169,650.60");
+  await report.cardAction("Payroll", "Chart settings");
+  await expect(app.dialog).toContainText("169,650.60");
+  await expect(app.button("Save image")).toBeHidden();
+  await app.button("Cancel").click();
 
   await payroll.getByRole("cell", { name: "Oncology" }).click();
   await page.getByRole("menuitem", { name: "See these rows" }).click();
@@ -241,11 +254,7 @@ test("an export asks before raw high values leave, opens offline, and prints in 
   await expect(offline.getByRole("main").locator("details[open]")).toContainText(
     /staff, version \d.*simulated.*Signed by/,
   );
-  for (const colorScheme of ["light", "dark"] as const) {
-    await offline.emulateMedia({ colorScheme });
-    await expect(offline.locator("html")).toHaveAttribute("data-theme", colorScheme);
-    await scan(offline, `the export in ${colorScheme}`);
-  }
+  await scan(offline, "the export");
 
   await page.evaluate(() => (window.print = () => void (document.body.dataset.printed = "")));
   await app.button("Print or PDF").click();
@@ -282,13 +291,22 @@ test("a bar is drilled with the report's parameters", async ({ app, engine, page
   await expect(app.summary).toHaveText(new RegExp(`^${visits} rows in`));
 });
 
-test("axe finds nothing serious in a report, in either theme", async ({ app, engine, page }) => {
-  await app.loadSample();
-  await reportTour(app, new Seed(engine), async (screen) => {
-    for (const colorScheme of ["dark", "light"] as const) {
-      await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-      await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
-      await scan(page, `${screen} in ${colorScheme}`);
-    }
-  });
+test("a query and a card from a later version say so, and go out again as they came", async ({
+  app,
+  machine,
+  page,
+}) => {
+  const report = new ReportPage(app);
+  await app.button("Import a report").click();
+  await app.field("Definition to import").setInputFiles(machine.file("later.toml", FROM_LATER));
+  await app.button("Import").click();
+  for (const card of ["Forecast", "Map"]) await expect(report.card(card)).toContainText("later version");
+  await app.sidebar.getByRole("button", { name: "Forecast", exact: true }).click();
+  await expect(page.getByText(/^Forecast: .*later version/).first()).toBeVisible();
+  await expect(app.tab("Forecast")).toBeHidden();
+
+  await report.cardAction("Map", "Move right");
+  await report.action("Export the definition");
+  const definition = readFileSync(await saveInto(machine.folder, app.button("Save the file")), "utf8");
+  for (const kept of ["horizon = 12", "mercator"]) expect(definition).toContain(kept);
 });

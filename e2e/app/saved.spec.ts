@@ -70,8 +70,12 @@ test("a saved query keeps its chart, is a source of steps, and says when its tab
   await app.button("Cancel").click();
 
   await app.button("Payroll").click();
-  await builder.run();
-  await expect(app.button("Chart")).toHaveAttribute("aria-pressed", "true");
+  for (const name of ["Pay", "Sum of salary"]) {
+    await builder.settle();
+    await builder.rename(builder.steps.getByLabel("Name of the measure"), name);
+    await builder.run();
+    await expect(app.result.getByRole("img", { name: `Bar chart of ${name} by department` })).toBeVisible();
+  }
   await app.field("Show the result as").getByRole("button", { name: "Table" }).click();
   await app.expectRows(PAYROLL);
   await app.button("Chart").click();

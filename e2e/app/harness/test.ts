@@ -2,10 +2,14 @@ import { test as base, expect } from "@playwright/test";
 import { App } from "./App";
 import { Machine } from "./Machine";
 import type { Server } from "./programs";
+import { Seed } from "./Seed";
+import { PASSPHRASE } from "./staff";
 
 type Fixtures = {
   machine: Machine;
   engine: Server;
+  /** Checks that no request leaves the engine's origin, and that the page throws nothing. */
+  watch: void;
   /** The app on its first run. */
   firstRun: App;
   /** The app with an empty, unlocked workspace. */
@@ -26,26 +30,38 @@ export const test = base.extend<Fixtures>({
     await use(await machine.startEngine());
   },
 
-  // Every test also checks that no request leaves the engine's origin, and that the page throws nothing.
-  async firstRun({ page, context, machine, engine }, use) {
-    const faults: string[] = [];
-    context.on("request", (request) => {
-      const { origin, protocol } = new URL(request.url());
-      const isInside = protocol === "data:" || machine.origins().includes(origin);
-      if (!isInside) faults.push(`request to ${request.url()}`);
-    });
-    // Monaco loads parts of itself late, and throws if a test has killed the engine that serves them.
-    page.on("pageerror", (error) => engine.child.killed || faults.push(error.stack || error.message));
-    page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+  watch: [
+    async ({ page, context, machine, engine }, use) => {
+      const faults: string[] = [];
+      context.on("request", (request) => {
+        const { origin, protocol } = new URL(request.url());
+        const isInside = protocol === "data:" || machine.origins().includes(origin);
+        if (!isInside) faults.push(`request to ${request.url()}`);
+      });
+      // Monaco loads parts of itself late, and throws if a test has killed the engine that serves them.
+      page.on("pageerror", (error) => engine.child.killed || faults.push(error.stack || error.message));
+      page.on(
+        "console",
+        (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
+      );
 
+      await use();
+      expect(faults).toEqual([]);
+    },
+    { auto: true },
+  ],
+
+  async firstRun({ page, engine }, use) {
     await page.goto(engine.url);
     await use(new App(page));
-    expect(faults).toEqual([]);
   },
 
-  async app({ firstRun }, use) {
-    await firstRun.createWorkspace();
-    await use(firstRun);
+  async app({ page, engine }, use) {
+    await new Seed(engine).call("createWorkspace", { passphrase: PASSPHRASE });
+    await page.goto(engine.url);
+    const app = new App(page);
+    await app.sidebar.waitFor();
+    await use(app);
   },
 });
 
