@@ -128,7 +128,7 @@ fn summaries_follow_periods_and_bins() {
     // March has no rows, so April has no previous period.
     assert_eq!(
         world.ask(&over_time).unwrap(),
-        "2024-01-01 true 10.00 NULL NULL; 2024-02-01 false 40.50 20.50 2.05; 2024-04-01 false 45.05 NULL NULL"
+        "2024-01-01 10.00 NULL NULL true; 2024-02-01 40.50 20.50 2.05 false; 2024-04-01 45.05 NULL NULL false"
     );
 
     let count = json!([measure("count", None, json!({}))]);
@@ -168,7 +168,7 @@ fn division_in_a_custom_column_is_true_division() {
     let steps = [
         data("lines"),
         bolts,
-        custom("a", "5 / quantity"),
+        custom("a", "5 / - -quantity"),
         custom("b", "DIV(5, quantity) + a"),
         custom("c", "\"unit price\" / 2"),
         sort("quantity", true),
@@ -184,6 +184,8 @@ fn a_broken_step_says_why_and_the_later_ones_are_still_outlined() {
         (custom("x", "cost * 2"), "no column cost"),
         (custom("x", "SUM(freight)"), "add a summarize step"),
         (custom("x", "freight +"), "Expected an expression"),
+        (custom("x", "note * 2"), "one is text, and the other whole number"),
+        (custom("x", &["id"; 300].join(" + ")), "250 operators"),
         (custom("ID", "1"), "already a column"),
         (filter(test("freight", "is", json!(["1 OR true"]))), "is not a number"),
         (filter(test("day", "less", json!(["31/01/2024"]))), "is not a date"),
@@ -279,4 +281,40 @@ fn a_column_has_a_list_of_values_and_a_profile() {
         (18, "5 to 10", 5)
     );
     assert_eq!(wait(world.engine.profile("t".into(), "flag".into())).unwrap().distribution[0].rows, 100);
+}
+
+#[test]
+fn a_saved_query_keeps_its_order_and_its_time_zone_as_data() {
+    let world = shop();
+    let over = |query: Value| json!({ "kind": "data", "source": { "kind": "saved", "id": world.save(&query.to_string().len().to_string(), query, json!({})).id } });
+    let first = json!({ "kind": "limit", "rows": 1 });
+    let ranked =
+        over(sql_query("SELECT item, SUM(quantity) AS n FROM lines GROUP BY item ORDER BY SUM(quantity) DESC"));
+    assert_eq!(
+        world.ask(&question(&[ranked, filter(test("n", "less", json!(["9"]))), first.clone()])).unwrap(),
+        "cog 5"
+    );
+    let unselected = over(sql_query("SELECT item FROM lines ORDER BY quantity"));
+    assert!(world.outline(&question(&[unselected])).steps[0].warnings[0].contains("order is lost"));
+    let months = [data("orders"), summarize(json!([monthly("placed")]), json!([])), keep(&["month"])];
+    let in_oslo = over(json!({ "kind": "steps", "question": { "steps": months, "timeZone": "Europe/Oslo" } }));
+    assert_eq!(world.ask(&question(&[in_oslo, first])).unwrap(), "2024-02-01");
+}
+
+#[test]
+fn a_parameter_of_the_wrong_type_is_a_problem_of_its_step() {
+    let world = shop();
+    let asked = question(&[
+        data("orders"),
+        filter(test("placed", "atLeast", json!([{ "parameter": "p" }]))),
+        sort("id", false),
+    ]);
+    for (value, is_wrong) in [("2024-02-01", false), ("soon", true), ("2024-02-01T12:00:00", true)] {
+        let outline = wait(world.engine.outline(asked.clone(), [("p".into(), value.into())].into())).unwrap();
+        assert_eq!(
+            outline.steps.iter().map(|step| step.problem.is_some()).collect::<Vec<_>>(),
+            [false, is_wrong, false],
+            "{value}"
+        );
+    }
 }

@@ -78,6 +78,7 @@ fn raw_high_values_leave_only_when_allowed_and_only_what_is_shown_is_embedded() 
             json!({}),
             None,
         ),
+        ("SELECT COUNT(*) FILTER (WHERE name = 'Zebedee') FROM customers", json!({}), None),
         ("SELECT name, city, credit FROM customers", bars, None),
         ("SELECT name, city FROM customers", json!({ "columns": { "name": { "hidden": true } } }), None),
         ("SELECT name, COUNT(*) FROM customers GROUP BY name", json!({}), Some("shows name")),
@@ -85,7 +86,7 @@ fn raw_high_values_leave_only_when_allowed_and_only_what_is_shown_is_embedded() 
         ("SELECT COUNT(*) FROM customers WHERE name = $who", json!({}), Some("The parameter who")),
     ];
     for (at, (sql, chart, refusal)) in cases.into_iter().enumerate() {
-        let who = json!([{ "name": "who", "kind": "text", "default": if sql.contains('$') { "Ann" } else { "" } }]);
+        let who = json!([{ "name": "who", "kind": "text", "default": "Ann" }]);
         let (name, file) = (at.to_string(), format!("{at}.html"));
         world.report(&[world.save(&name, sql_query(sql), chart)], json!({ "name": name, "parameters": who }));
         if let Some(words) = refusal {
@@ -101,7 +102,7 @@ fn raw_high_values_leave_only_when_allowed_and_only_what_is_shown_is_embedded() 
             "{sql}"
         );
     }
-    assert!(!hadal(&world, &["report", "export", "5", "--format", "receipts"]).unwrap().contains("Ann"));
+    assert!(!hadal(&world, &["report", "export", "6", "--format", "receipts"]).unwrap().contains("Ann"));
 }
 
 #[test]
@@ -155,6 +156,18 @@ fn the_command_line_runs_steps_and_saved_queries() {
 fn a_constant_is_masked_unless_it_plainly_meets_no_high_column() {
     for (sql, masked) in [
         (
+            "SELECT a FROM (SELECT a, b FROM t UNION SELECT a, dx FROM t) WHERE a = 1 AND b = 2",
+            "SELECT a FROM (SELECT a, b FROM t UNION SELECT a, dx FROM t) WHERE a = 1 AND b = ?",
+        ),
+        (
+            "SELECT a FROM (SELECT a FROM t UNION SELECT * FROM u) WHERE a = 1",
+            "SELECT a FROM (SELECT a FROM t UNION SELECT * FROM u) WHERE a = ?",
+        ),
+        (
+            "SELECT a AS \"sum(dx > 7)\", b AS \"Dx over 7\" FROM t",
+            "SELECT a AS \"sum(dx > ?)\", b AS \"Dx over 7\" FROM t",
+        ),
+        (
             "SELECT 1 FROM t WHERE ward = 'A' AND Dx IN ('HIV', 'it''s') -- HIV\nLIMIT 5",
             "SELECT ? FROM t WHERE ward = 'A' AND Dx IN (?, ?) \nLIMIT 5",
         ),
@@ -186,4 +199,15 @@ fn a_constant_is_masked_unless_it_plainly_meets_no_high_column() {
         .unwrap()
         .parameters;
     assert_eq!(Vec::from_iter(parameters), ["a", "c"]);
+}
+
+#[test]
+fn a_kept_result_is_not_exported_under_an_older_policy() {
+    let world = World::new();
+    world.load("local", "t", "dx\nHIV\n", LOW).unwrap();
+    world.report(&[world.save("all", sql_query("SELECT dx FROM t"), json!({}))], json!({}));
+    assert!(hadal(&world, &["report", "run", "Weekly"]).unwrap().contains("HIV"));
+    let raised = world.request("t", "dx\nHIV\n", "default_sensitivity = \"high\"", hadal_api::ImportMode::Replace);
+    world.import("local", vec![raised]).unwrap();
+    assert_says(hadal(&world, &["report", "export", "Weekly", "--format", "text"]), "--allow-high");
 }

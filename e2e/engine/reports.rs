@@ -147,6 +147,37 @@ fn small_groups_are_suppressed_by_people_and_not_by_rows() {
         ("SELECT freight FROM orders ORDER BY id".into(), "20.50", Err("Withheld")),
         ("SELECT item, COUNT(*) FROM lines GROUP BY item".into(), "cog 1", Err("Withheld")),
         ("SELECT STRING_AGG(name, '') FROM customers WHERE id = 3".into(), "Cy", Err("Withheld")),
+        ("SELECT COUNT(*) AS n FROM (SELECT DISTINCT note FROM orders)".into(), "5", Ok(("5", "No group"))),
+        (
+            "SELECT SUM(n) AS n FROM (SELECT city, COUNT(*) AS n FROM customers WHERE id < 3 GROUP BY city)".into(),
+            "2",
+            Ok(("2", "No group")),
+        ),
+        (
+            "SELECT SUM(n) AS n FROM (SELECT note, COUNT(*) AS n FROM orders WHERE customer = 1 GROUP BY note)".into(),
+            "2",
+            Ok(("", "Suppressed: 1")),
+        ),
+        (
+            "SELECT COUNT(*) AS n FROM orders WHERE id IN (SELECT DISTINCT id FROM orders)".into(),
+            "5",
+            Ok(("5", "No group")),
+        ),
+        (
+            "SELECT SUM(CASE WHEN city = 'Rome' THEN 1 ELSE 0 END) AS a, COUNT(credit) AS b FROM customers".into(),
+            "1 4",
+            Ok(("NULL NULL", "No group")),
+        ),
+        (
+            "SELECT COUNT(*) AS n FROM customers a JOIN customers b ON a.city = b.city WHERE b.id = 1".into(),
+            "3",
+            Ok(("", "Suppressed: 1")),
+        ),
+        (
+            "SELECT rate FROM rates WHERE rate IN (SELECT id FROM customers WHERE name = 'Ann')".into(),
+            "1",
+            Err("Withheld"),
+        ),
         ("SELECT rate FROM rates".into(), "1", Ok(("1", "Nothing is suppressed"))),
     ];
     let queries: Vec<_> = cases
@@ -222,6 +253,8 @@ fn what_a_later_version_added_shows_on_its_card_and_is_kept() {
     assert_says(shown(world.card(&report, &report.cards[0].id, &[])), "from a later version");
     assert_eq!(shown(world.card(&report, &report.cards[1].id, &[])).unwrap(), "2");
     assert_eq!(definition(&world, &report), later);
+    let card = later.replace("content.saved = \"city\"", "content.saved = \"city\"\ncontent.glow = true");
+    assert_eq!(definition(&world, &wait(world.engine.import_definition(card.clone(), true)).unwrap()), card);
     assert_says(
         wait(world.engine.import_definition(later.replace("format = 2", "format = 2\nnoise = 1"), true)),
         "has a setting that this one lacks",

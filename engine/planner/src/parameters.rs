@@ -62,7 +62,8 @@ pub(crate) fn bind(
                 Expr::value(Value::Boolean(text == "true"))
             }
             (Some(wanted @ (DataType::Date32 | DataType::Timestamp(..))), _)
-                if ScalarValue::try_from_string(text.clone(), wanted).is_err() =>
+                if ScalarValue::try_from_string(text.clone(), wanted).is_err()
+                    || (*wanted == DataType::Date32 && text.contains(':')) =>
             {
                 let message = format!("the parameter ${name} must be a date such as 2024-01-31, not \"{text}\"");
                 return ControlFlow::Break(SqlError::at(expr.span(), message));

@@ -18,7 +18,7 @@ pub use definition::{Card, CardContent, CardPlace, ParameterKind, Report, Report
 pub use document::{CardResult, Document, Figure, FigureColumn, FigurePart, Shown, ShownCard, ShownParameter};
 pub use figure::{Answer, AnswerColumn, Cells, shape};
 pub use file::{Definition, read_definition, write_definition};
-pub use mask::{Masked, mask};
+pub use mask::{Masked, mask, mask_name};
 pub use parameters::{Bound, bind, today_in};
 pub use receipt::{Receipt, ReceiptError, SignedReceipt, SiteEvidence, TableVersion};
 pub use seal::{Verified, sealed_html, sealed_zip, verify};

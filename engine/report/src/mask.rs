@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    BinaryOperator, Expr, LimitClause, Query, Select, SelectItem, SetExpr, TableFactor, Visit, Visitor,
+    BinaryOperator, Expr, LimitClause, Query, Select, SelectItem, SetExpr, TableAlias, TableFactor, Visit, Visitor,
     visit_expressions,
 };
 use sqlparser::dialect::GenericDialect;
@@ -52,9 +52,11 @@ pub fn mask(sql: &str, high: &[String]) -> Result<Masked, String> {
                 masked.parameters.extend((!is_clear).then(|| text.trim_start_matches('$').to_owned()));
                 false
             }
-            (Token::Word(word), _) => {
-                matches!(word.keyword, Keyword::TRUE | Keyword::FALSE) || word.value.contains('\'')
+            (Token::Word(word), _) if word.quote_style.is_some() => {
+                masked.sql += &text.replace(&word.value, &mask_name(&word.value, high));
+                continue;
             }
+            (Token::Word(word), _) => matches!(word.keyword, Keyword::TRUE | Keyword::FALSE),
             (Token::Number(..) | Token::DollarQuotedString(_), _) => true,
             _ => text.contains(['\'', '"']),
         };
@@ -65,10 +67,46 @@ pub fn mask(sql: &str, high: &[String]) -> Result<Masked, String> {
     Ok(masked)
 }
 
+/// A column with no alias is named by its expression, constants and all.
+pub fn mask_name(name: &str, high: &[String]) -> String {
+    let tokens = Tokenizer::new(&GenericDialect, name).with_unescape(false).tokenize().unwrap_or_default();
+    let is_text = |token: &Token| matches!(token, Token::SingleQuotedString(_));
+    let is_high = |token: &Token| matches!(token, Token::Word(word) if high.iter().any(|high| hadal_plan::same_name(high, &word.value)));
+    let is_expression = hadal_builder::parse_query(&format!("SELECT ({name})")).is_ok();
+    if high.is_empty() || !is_expression || !tokens.iter().any(|token| is_text(token) || is_high(token)) {
+        return name.to_owned();
+    }
+    tokens
+        .iter()
+        .map(|token| if is_text(token) || matches!(token, Token::Number(..)) { "?".into() } else { token.to_string() })
+        .collect()
+}
+
+/// `None` if one is not a select.
+fn select_lists<'a>(body: &'a SetExpr, lists: &mut Vec<&'a [SelectItem]>) -> Option<()> {
+    match body {
+        SetExpr::Select(select) => lists.push(&select.projection),
+        SetExpr::Query(query) => select_lists(&query.body, lists)?,
+        SetExpr::SetOperation { left, right, .. } => select_lists(left, lists).and(select_lists(right, lists))?,
+        _ => return None,
+    }
+    Some(())
+}
+
+fn named(item: &SelectItem) -> Option<(&Expr, String)> {
+    match item {
+        SelectItem::ExprWithAlias { expr, alias } => Some((expr, alias.value.clone())),
+        SelectItem::UnnamedExpr(expr @ Expr::Identifier(name)) => Some((expr, name.value.clone())),
+        SelectItem::UnnamedExpr(expr @ Expr::CompoundIdentifier(parts)) => Some((expr, parts.last()?.value.clone())),
+        SelectItem::UnnamedExpr(expr) => Some((expr, expr.to_string())),
+        _ => None,
+    }
+}
+
 struct Walk {
     /// In lower case: the high columns, and the aliases of whatever uses one.
     high: HashSet<String>,
-    /// A union or a list of column names renames by position, so no name can be trusted.
+    /// Columns are renamed in a way that is not followed, so no name can be trusted.
     is_blind: bool,
     /// Where the constants are that may be shown.
     clear: HashSet<Location>,
@@ -97,6 +135,11 @@ impl Walk {
         sources
     }
 
+    /// A list of column names may give any of them a high column.
+    fn renamed(&mut self, alias: &TableAlias) {
+        self.high.extend(alias.columns.iter().map(|column| column.name.value.to_lowercase()));
+    }
+
     fn show(&mut self, node: &impl Visit) {
         each_part(node, |part| {
             let span = match part {
@@ -117,9 +160,19 @@ impl Visitor for Walk {
     type Break = ();
 
     fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
-        let mut parts = query.with.iter().flat_map(|with| &with.cte_tables);
-        self.is_blind |= !matches!(*query.body, SetExpr::Select(_) | SetExpr::Query(_))
-            || parts.any(|part| !part.alias.columns.is_empty());
+        query.with.iter().flat_map(|with| &with.cte_tables).for_each(|part| self.renamed(&part.alias));
+        let mut lists = Vec::new();
+        self.is_blind |= select_lists(&query.body, &mut lists).is_none();
+        // A union's column has the first side's name, and every side's values.
+        for (at, first) in
+            lists.first().filter(|_| lists.len() > 1).into_iter().flat_map(|list| list.iter().enumerate())
+        {
+            let sides: Option<Vec<_>> = lists.iter().map(|list| named(list.get(at)?)).collect();
+            self.is_blind |= sides.is_none();
+            if sides.iter().flatten().any(|(expr, _)| self.sources(expr).contains(&true)) {
+                self.high.extend(named(first).map(|(_, name)| name.to_lowercase()));
+            }
+        }
         if let Some(LimitClause::LimitOffset { limit, offset, .. }) = &query.limit_clause {
             limit
                 .iter()
@@ -131,12 +184,12 @@ impl Visitor for Walk {
     }
 
     fn pre_visit_table_factor(&mut self, table: &TableFactor) -> ControlFlow<()> {
-        self.is_blind |= match table {
+        match table {
             TableFactor::Table { alias, .. } | TableFactor::Derived { alias, .. } => {
-                alias.as_ref().is_some_and(|alias| !alias.columns.is_empty())
+                alias.iter().for_each(|alias| self.renamed(alias))
             }
-            _ => true,
-        };
+            _ => self.is_blind = true,
+        }
         ControlFlow::Continue(())
     }
 

@@ -66,8 +66,9 @@ fn count_in(cell: &Option<String>) -> u64 {
 impl Engine {
     /// A test against a parameter that has no value keeps every row.
     async fn answer_steps(&self, question: &Question, parameters: Parameters) -> Result<Vec<Cells>, Failure> {
-        let sql =
-            |unset| self.shelf()?.compile(question, &Settings { unset, suppression: None }).sql.map_err(Failure::sql);
+        let sql = |unset| {
+            self.shelf()?.compile(question, &Settings { unset, ..Settings::default() }).sql.map_err(Failure::sql)
+        };
         let mut unset = hadal_planner::parameter_names(&sql(Vec::new())?)?;
         unset.retain(|name| !parameters.contains_key(name));
         self.ask_cells(sql(unset)?, parameters).await

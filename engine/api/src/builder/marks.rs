@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hadal_builder::StepOutline;
 use hadal_client::LOCAL;
-use hadal_plan::{ColumnRef, Sensitivity, TableFacts};
+use hadal_plan::{ColumnLeak, ColumnRef, Sensitivity, TableFacts};
 
 use super::Shelf;
 use crate::Failure;
@@ -27,17 +27,14 @@ pub(super) fn mark(steps: &mut [StepOutline], shelf: &Shelf) -> Result<bool, Fai
                 if let Some(policy) =
                     policy(column).filter(|policy| column.table == own.name && policy.sensitivity == Sensitivity::High)
                 {
-                    shown
-                        .entry((format!("{}.{}", own.name, policy.name), leak.words().0, own.site == LOCAL))
-                        .or_default()
-                        .insert(leak.words().1);
+                    shown.entry((own.site == LOCAL, leak)).or_default().insert(format!("{}.{}", own.name, policy.name));
                     has_revealed |= own.site != LOCAL;
                 }
             }
         }
-        let sentence = |((column, who, is_local), what): (_, BTreeSet<_>)| {
-            let here = if is_local { " This table is on this computer, so no server is involved." } else { "" };
-            format!("{column}: {who} {}.{here}", Vec::from_iter(what).join(", and "))
+        let sentence = |((is_local, leak), columns): ((bool, ColumnLeak), BTreeSet<_>)| {
+            let ((who, what), here) = (leak.words(), if is_local { " Here no server is involved." } else { "" });
+            format!("{}: {who} {what}.{here}", Vec::from_iter(columns).join(", "))
         };
         step.reveals = shown.into_iter().map(sentence).collect();
         let rows: u64 = read.iter().map(|table| table.rows).sum();

@@ -9,7 +9,7 @@ pub use columns::{ColumnValues, Profile};
 pub use draw::Drawn;
 pub(crate) use draw::with_answer;
 use hadal_builder::{Drill, Query, Question, Settings, StepOutline};
-use hadal_planner::{Parameters, Span};
+use hadal_planner::{Parameters, Span, parameter_names};
 use serde::Serialize;
 pub(crate) use shelf::{Described, FROM_LATER, Shelf, Written};
 use ts_rs::TS;
@@ -37,6 +37,15 @@ impl Engine {
                 Explanation { parameters: Vec::new(), disclosure: None, failure: Some(Failure::sql(problem)) }
             }
         };
+        if let Some(failure) = &explanation.failure
+            && let Some(name) =
+                explanation.parameters.iter().find(|name| failure.message.contains(&format!("parameter ${name} ")))
+            && let Some(step) = compiled.steps.iter_mut().find(|step| {
+                step.sql.as_deref().and_then(|sql| parameter_names(sql).ok()).is_some_and(|names| names.contains(name))
+            })
+        {
+            step.problem = Some(failure.message.clone());
+        }
         Ok(Outline { steps: compiled.steps, sql: compiled.sql.ok(), warnings: compiled.warnings, explanation })
     }
 

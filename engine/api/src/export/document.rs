@@ -142,7 +142,11 @@ pub(crate) fn workbook(document: &Document) -> io::Result<Vec<u8>> {
 
 fn card_sheet(sheet: &mut Worksheet, result: &CardResult, bold: &Format) -> Result<(), XlsxError> {
     let (figure, totals) = (&result.figure, totals(&result.figure));
-    sheet.write_row_with_format(0, 0, figure.columns.iter().map(label), bold)?.set_freeze_panes(1, 0)?;
+    // Excel keeps no zone.
+    let heading = |column: &FigureColumn| {
+        format!("{}{}", label(column), if column.kind == Kind::ZonedTimestamp { " (UTC)" } else { "" })
+    };
+    sheet.write_row_with_format(0, 0, figure.columns.iter().map(heading), bold)?.set_freeze_panes(1, 0)?;
     let mut end = 0;
     for (cells, row) in figure.rows.iter().chain(&totals).zip(1..) {
         for ((text, column), position) in cells.iter().zip(&figure.columns).zip(0..) {

@@ -2,13 +2,15 @@
 
 use hadal_plan::{Disclosure, Sensitivity};
 use hadal_planner::Parameters;
-use hadal_report::{Bound, Card, CardContent, CardResult, Receipt, Report, SignedReceipt, bind, mask, shape, today_in};
+use hadal_report::{
+    Bound, Card, CardContent, CardResult, Receipt, Report, SignedReceipt, bind, mask, mask_name, shape, today_in,
+};
 use hadal_workspace::{LastResult, now_ms};
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::prepare::{Prepared, prepare};
-use crate::builder::{Shelf, with_answer};
+use crate::builder::{Shelf, Written, with_answer};
 use crate::engine::held;
 use crate::failure::blocking;
 use crate::queries::Provenance;
@@ -141,12 +143,14 @@ impl Engine {
 
     async fn answer_card(
         &self,
-        Prepared { written, parameters, chart, suppression }: Prepared,
+        Prepared { written, parameters, chart, suppression, .. }: Prepared,
     ) -> Result<CardResult, Failure> {
         let run = self.ask(written.sql.clone(), parameters.clone()).await?;
         let Provenance { disclosure, tables, sites } =
             run.take_provenance().ok_or_else(|| Failure::other("the run left no record"))?;
-        let mut figure = blocking(move || with_answer(&run, &written.columns, |answer| shape(answer, &chart))).await?;
+        let Written { sql, columns: outlined, mut warnings } = written;
+        let names: Vec<_> = outlined.iter().map(|column| column.heading.clone()).collect();
+        let mut figure = blocking(move || with_answer(&run, &outlined, |answer| shape(answer, &chart))).await?;
         if let Some((least, counts)) = suppression {
             figure.notes.push(self.suppression_note(least, counts, &parameters).await?);
         }
@@ -156,7 +160,12 @@ impl Engine {
             .filter(|column| column.sensitivity == Sensitivity::High)
             .map(|column| column.column.clone())
             .collect();
-        let masked = mask(&written.sql, &high).map_err(Failure::sql)?;
+        for name in figure.columns.iter().map(|column| &column.name).chain(&names) {
+            let masked = mask_name(name, &high);
+            figure.notes.iter_mut().chain(&mut warnings).for_each(|remark| *remark = remark.replace(name, &masked));
+        }
+        figure.columns.iter_mut().for_each(|column| column.name = mask_name(&column.name, &high));
+        let masked = mask(&sql, &high).map_err(Failure::sql)?;
         let shown =
             |(name, value): (String, String)| (name.clone(), (!masked.parameters.contains(&name)).then_some(value));
         let (at, parameters) = (now_ms(), parameters.into_iter().map(shown).collect());
@@ -170,12 +179,7 @@ impl Engine {
             disclosure,
             result: figure.digest(),
         };
-        Ok(CardResult {
-            at,
-            figure,
-            warnings: written.warnings,
-            receipt: receipt.sign(self.session()?.client.workspace().identity()),
-        })
+        Ok(CardResult { at, figure, warnings, receipt: receipt.sign(self.session()?.client.workspace().identity()) })
     }
 
     async fn suppression_note(

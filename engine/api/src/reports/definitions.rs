@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use hadal_builder::Query;
 use hadal_plan::same_name;
-use hadal_report::{Definition, Report, SavedQuery, read_definition, write_definition};
+use hadal_report::{CardContent, Definition, Report, SavedQuery, read_definition, write_definition};
 use hadal_workspace::Transaction;
 
 use super::{saved, store};
@@ -17,11 +18,28 @@ impl Engine {
         self.allow_path(path.as_ref())?;
         let (report, mut unused) = (self.report(&report)?, self.saved_queries().await?);
         let (mut wanted, mut queries) = (report.saved(), Vec::new());
-        while let Some(id) = wanted.pop() {
-            for saved in unused.extract_if(.., |saved| saved.id == id) {
-                wanted.extend(saved.query.saved());
-                queries.push(saved);
+        // A part from a later version still names its queries by their paths.
+        let named_in = |raw: &str, among: &[SavedQuery]| {
+            Vec::from_iter(
+                among
+                    .iter()
+                    .filter(|saved| raw.contains(&format!("\"{}\"", saved.path())))
+                    .map(|saved| saved.id.clone()),
+            )
+        };
+        for card in &report.cards {
+            if let CardContent::Unreadable { raw } = &card.content {
+                wanted.extend(named_in(raw, &unused));
             }
+        }
+        while let Some(id) = wanted.pop() {
+            let Some(saved) = unused.extract_if(.., |saved| saved.id == id).next() else { continue };
+            wanted.extend(if let Query::Unreadable { raw } = &saved.query {
+                named_in(raw, &unused)
+            } else {
+                saved.query.saved()
+            });
+            queries.push(saved);
         }
         let text = write_definition(&Definition { report, queries }).map_err(Failure::other)?;
         blocking(move || deliver(path, |output| output.write_all(text.as_bytes()))).await

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use hadal_plan::{Sensitivity, TableFacts, same_name};
 use hadal_planner::Parameters;
 use hadal_report::{
-    Bound, CardContent, Document, ParameterKind, Report, Shown, ShownCard, ShownParameter, sealed_html, sealed_zip,
+    CardContent, Document, ParameterKind, ReportParameter, Shown, ShownCard, ShownParameter, sealed_html, sealed_zip,
 };
 use hadal_workspace::now_ms;
 use serde::{Deserialize, Serialize};
@@ -69,29 +70,49 @@ impl Engine {
             };
             ShownCard { title: card.title.clone(), place: card.place, content }
         });
-        let parameters = report.parameters.iter().map(|own| {
-            let dates: Vec<_> = own.names().iter().filter_map(|name| bound.values.get(name).cloned()).collect();
-            let value = match &values[&own.name] {
-                value if own.kind != ParameterKind::DateRange || dates.is_empty() => value.clone(),
-                value if value.contains("..") => dates.join(" to "),
-                value => format!("{value} ({})", dates.join(" to ")),
-            };
-            ShownParameter { label: own.title().to_owned(), value }
+        let cards: Vec<_> = cards.collect();
+        let results = cards.iter().filter_map(|card| {
+            if let Shown::Figure { result } = &card.content { Some((&card.title, result)) } else { None }
         });
+        let mut raw_high: Vec<_> =
+            results.clone().filter_map(|(title, result)| raw_columns(title, &result.figure)).collect();
+        let receipts: Vec<_> = results.filter_map(|(_, result)| result.receipt.open().ok()).collect();
+        let (tables, mut parameters) = (self.shelf()?.tables, Vec::new());
+        for own in &report.parameters {
+            let (names, value) = (own.names(), &values[&own.name]);
+            let uses: Vec<_> = receipts
+                .iter()
+                .flat_map(|receipt| names.iter().filter_map(|name| receipt.parameters.get(name)))
+                .collect();
+            if !uses.is_empty() && (uses.contains(&&None) || lists_high(own, &tables)) {
+                raw_high.push(format!(
+                    "The parameter {} may be compared with a high column, and its value is shown.",
+                    own.title()
+                ));
+            }
+            let dates: Vec<_> = names.iter().filter_map(|name| bound.values.get(name).cloned()).collect();
+            let value = match value {
+                // No receipt vouches for it, and no figure depends on it.
+                _ if uses.is_empty() && !value.is_empty() => "(not used)".to_owned(),
+                _ if own.kind != ParameterKind::DateRange || dates.is_empty() => value.clone(),
+                _ if value.contains("..") => dates.join(" to "),
+                _ => format!("{value} ({})", dates.join(" to ")),
+            };
+            parameters.push(ShownParameter { label: own.title().to_owned(), value });
+        }
         let document = Document {
             name: report.name.clone(),
             exported_at: now_ms(),
             time_zone: report.time_zone.clone().unwrap_or_else(|| "UTC".into()),
-            parameters: parameters.collect(),
+            parameters,
             notes: Vec::from_iter(
                 report
                     .small_groups
                     .as_ref()
                     .map(|rule| format!("Groups of fewer than {} people are suppressed.", rule.least)),
             ),
-            cards: cards.collect(),
+            cards,
         };
-        let raw_high = raw_high(&report, &document, &bound);
         let id = self
             .session()?
             .previews
@@ -121,7 +142,7 @@ impl Engine {
 impl ExportPreview {
     /// One card as CSV. A single file has no room for notes or a receipt.
     pub fn card_csv(&self, title: &str, allow_high: bool) -> Result<Vec<u8>, Failure> {
-        let found = self.document.results().find(|(own, _)| hadal_plan::same_name(own, title));
+        let found = self.document.results().find(|(own, _)| same_name(own, title));
         let (title, result) =
             found.ok_or_else(|| Failure::other(format!("the report has no card {title} with a result")))?;
         refuse_high(&Vec::from_iter(raw_columns(title, &result.figure)), allow_high)?;
@@ -165,20 +186,12 @@ fn raw_columns(title: &str, figure: &hadal_report::Figure) -> Option<String> {
     (!names.is_empty() && !figure.rows.is_empty()).then(|| format!("The card \"{title}\" shows {}.", names.join(", ")))
 }
 
-/// A parameter's value is at the head of the export. It is safe there only if a receipt shows it and none masks it.
-fn raw_high(report: &Report, document: &Document, bound: &Bound) -> Vec<String> {
-    let receipts: Vec<_> = document.results().filter_map(|(_, result)| result.receipt.open().ok()).collect();
-    let has_failure = document.cards.iter().any(|card| matches!(card.content, Shown::Failed { .. }));
-    let parameters = report.parameters.iter().filter(|own| {
-        let names = own.names();
-        let uses: Vec<_> =
-            receipts.iter().flat_map(|receipt| names.iter().filter_map(|name| receipt.parameters.get(name))).collect();
-        !bound.unset.contains(&names[0]) && (uses.contains(&&None) || (uses.is_empty() && has_failure))
-    });
-    let parameters = parameters.map(|own| {
-        format!("The parameter {} may be compared with a high column, and its value is shown.", own.title())
-    });
-    document.results().filter_map(|(title, result)| raw_columns(title, &result.figure)).chain(parameters).collect()
+fn lists_high(parameter: &ReportParameter, tables: &[TableFacts]) -> bool {
+    let (table, column) = parameter.from.as_deref().and_then(|from| from.split_once('.')).unwrap_or_default();
+    let policy = tables.iter().find(|known| same_name(&known.name, table)).map(|table| &table.policy);
+    policy
+        .and_then(|policy| policy.columns.get(policy.position(column)?))
+        .is_some_and(|column| column.sensitivity == Sensitivity::High)
 }
 
 fn file(session: &Session, document: &Document, format: DocumentFormat) -> Result<Vec<u8>, Failure> {

@@ -2,7 +2,7 @@
 
 use hadal_builder::{Query, Question, Settings, Source, Suppression};
 use hadal_crypto::Digest;
-use hadal_plan::same_name;
+use hadal_plan::{Sensitivity, same_name};
 use hadal_planner::{Parameters, parameter_names};
 use hadal_report::{Bound, CardContent, Chart, Report, SmallGroups};
 
@@ -15,11 +15,13 @@ pub(super) struct Prepared {
     pub(super) chart: Chart,
     /// The least size of a group, if the report has one, and the queries that count the smaller groups.
     pub(super) suppression: Option<(u64, Vec<String>)>,
+    /// The high columns of the tables that it names. What a result flags and masks depends on them.
+    high: Vec<String>,
 }
 
 impl Prepared {
     pub(super) fn fingerprint(&self) -> Digest {
-        let all = (&self.written.sql, &self.parameters, &self.chart, &self.suppression);
+        let all = (&self.written.sql, &self.parameters, &self.chart, &self.suppression, &self.high);
         Digest::of(&serde_json::to_vec(&all).expect("a card is plain data"))
     }
 }
@@ -34,7 +36,8 @@ pub(super) fn prepare(
     let saved = shelf.saved.iter().find(|known| known.id == *saved);
     let saved = saved.ok_or_else(|| Failure::other("its saved query has been deleted. Remove the card"))?;
     let rule = report.small_groups.as_ref().map(|rule| suppression(shelf, rule)).transpose()?;
-    let settings = Settings { unset: bound.unset.clone(), suppression: rule };
+    let unset = if matches!(saved.query, Query::Steps { .. }) { bound.unset.clone() } else { Vec::new() };
+    let settings = Settings { unset, suppression: rule, has_one_zone: true };
     let question = match &saved.query {
         Query::Steps { question } => Some(Question { time_zone: report.time_zone.clone(), ..question.clone() }),
         Query::Sql { sql } => settings.suppression.as_ref().map(|_| Question::of(Source::Sql { sql: sql.clone() })),
@@ -71,7 +74,11 @@ pub(super) fn prepare(
         parameters.insert(name, value);
     }
     let suppression = report.small_groups.as_ref().map(|rule| (rule.least, suppressed));
-    Ok(Prepared { written, parameters, chart: chart.as_deref().unwrap_or(&saved.chart).clone(), suppression })
+    let words = written.sql.to_lowercase().replace("\"\"", "\"");
+    let named = shelf.tables.iter().filter(|table| words.contains(&table.name.to_lowercase()));
+    let high = named.flat_map(|table| &table.policy.columns).filter(|column| column.sensitivity == Sensitivity::High);
+    let high = high.map(|column| column.name.clone()).collect();
+    Ok(Prepared { high, written, parameters, chart: chart.as_deref().unwrap_or(&saved.chart).clone(), suppression })
 }
 
 /// With a column gone, tables that are about people would pass for others.

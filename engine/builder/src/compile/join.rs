@@ -52,7 +52,7 @@ impl Compiler<'_> {
             let (table, conditions) = joined(&left, &mut right, name, on)?;
             let not = if how == JoinKind::HasMatch { "" } else { "NOT " };
             left.conditions.push(format!("{not}EXISTS (SELECT 1 FROM {table} WHERE {conditions})"));
-            left.reached = Part::Where;
+            (left.reached, left.is_personal) = (Part::Where, left.is_personal || right.is_personal);
             return Ok(left);
         }
         let prefix = format!("{}.", name.to_lowercase());

@@ -7,6 +7,7 @@ mod people;
 mod render;
 mod reshape;
 mod rows;
+mod small_groups;
 mod source;
 mod summarize;
 
@@ -20,7 +21,7 @@ use self::rows::{Column, Handle, Part, Rows};
 use crate::sql::Problem;
 use crate::sql::syntax::free_name;
 use crate::sql::times::Clock;
-use crate::{Catalog, Question, Role, SortKey, Step, StepColumn, StepOutline};
+use crate::{Catalog, JoinKind, Question, Role, SortKey, Step, StepColumn, StepOutline};
 
 /// What a report adds to a question.
 #[derive(Clone, Default)]
@@ -28,6 +29,8 @@ pub struct Settings {
     /// Parameters with no value. A test against one keeps every row.
     pub unset: Vec<String>,
     pub suppression: Option<Suppression>,
+    /// The question's time zone holds for the saved queries that it uses, which otherwise keep their own.
+    pub has_one_zone: bool,
 }
 
 pub struct Compiled {
@@ -56,6 +59,8 @@ struct Compiler<'a> {
     numbered: BTreeSet<usize>,
     /// False on a first pass, which finds those.
     is_numbering: bool,
+    /// Whether the rows at hand go into a later summary or a "has a match", and so are not shown.
+    is_summarized_later: bool,
     tables: BTreeSet<String>,
     /// The saved queries that are being compiled, outermost first.
     within: Vec<String>,
@@ -73,6 +78,7 @@ pub fn compile(question: &Question, catalog: &Catalog, settings: &Settings) -> C
             repeats: Vec::new(),
             is_numbering: !numbered.is_empty(),
             numbered,
+            is_summarized_later: false,
             tables: BTreeSet::new(),
             within: Vec::new(),
             suppressed: Vec::new(),
@@ -110,7 +116,11 @@ fn first_problem(steps: &[StepOutline]) -> Option<Problem> {
 impl Compiler<'_> {
     fn steps(&mut self, steps: &[Step]) -> (Option<Rows>, Vec<StepOutline>) {
         let (mut rows, mut outlines, mut is_sound) = (None, Vec::new(), true);
-        for (step, position) in steps.iter().zip(0..) {
+        let outer = self.is_summarized_later;
+        for (position, step) in steps.iter().enumerate() {
+            self.is_summarized_later = outer
+                || steps[position + 1..].iter().any(|later| matches!(later, Step::Summarize { .. }))
+                || matches!(step, Step::Join { how: JoinKind::HasMatch | JoinKind::HasNoMatch, .. });
             let mut outline = StepOutline::default();
             match self.step(step, rows.clone(), position == 0, &mut outline) {
                 Ok(after) => rows = Some(after),
@@ -121,6 +131,7 @@ impl Compiler<'_> {
             outline.tables = self.tables.iter().cloned().collect();
             outlines.push(outline);
         }
+        self.is_summarized_later = outer;
         (rows, outlines)
     }
 

@@ -33,6 +33,8 @@ pub(super) struct Column {
     /// The column of which its role speaks.
     pub(super) about: Option<Handle>,
     pub(super) is_person: bool,
+    /// For a person who stands for a group, the column that counts the group.
+    pub(super) crowd_size: Option<Handle>,
     /// Carried for a later step's sake, and in no result.
     pub(super) is_hidden: bool,
 }
@@ -90,6 +92,7 @@ impl Column {
             role: None,
             about: None,
             is_person: false,
+            crowd_size: None,
             is_hidden: false,
         }
     }

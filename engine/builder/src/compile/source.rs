@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use hadal_plan::{ColumnRef, Columns, same_name};
+use hadal_plan::{ColumnRef, Columns, find_name, same_name};
+use sqlparser::ast::{Expr, OrderByExpr, OrderByKind, SelectItem, SetExpr};
 
 use super::render::Body;
-use super::rows::{Column, Part, Rows};
+use super::rows::{Column, Ordering, Part, Rows};
 use super::{Compiler, first_problem};
-use crate::sql::syntax::{free_name, quoted, without_semicolon};
+use crate::sql::syntax::{free_name, parse_query, quoted, without_semicolon};
 use crate::sql::{Problem, Term};
 use crate::{Kind, Query, Source, Step, StepOutline, open};
 
@@ -60,7 +61,10 @@ impl Compiler<'_> {
         }
         self.within.push(id.to_owned());
         let rows = match &saved.query {
-            Query::Steps { question } => self.inlined(&question.steps, outline),
+            Query::Steps { question } => {
+                let zone = if self.settings.has_one_zone { &self.zone } else { &question.time_zone };
+                self.inlined(&question.steps, zone.clone(), outline)
+            }
             Query::Sql { sql } => self.sql(sql, outline),
             Query::Unreadable { .. } => Err("It is from a later version of Hadal. Upgrade this one.".into()),
         };
@@ -69,11 +73,13 @@ impl Compiler<'_> {
     }
 
     /// What the steps do counts as done by the one that uses them.
-    fn inlined(&mut self, steps: &[Step], outline: &mut StepOutline) -> Result<Rows, Problem> {
+    fn inlined(&mut self, steps: &[Step], zone: Option<String>, outline: &mut StepOutline) -> Result<Rows, Problem> {
         fn operators(steps: &[StepOutline]) -> Vec<hadal_plan::Operator> {
             steps.iter().flat_map(|step| [step.operators.clone(), operators(&step.source_steps)].concat()).collect()
         }
+        let outer = std::mem::replace(&mut self.zone, zone);
         let (rows, steps) = self.steps(steps);
+        self.zone = outer;
         outline.operators.extend(operators(&steps));
         sound(rows, &steps)
     }
@@ -91,10 +97,7 @@ impl Compiler<'_> {
         let is_personal = rule.is_some_and(|rule| read.iter().any(|table| rule.concerns(self.catalog.tables, table)));
         // People can be counted only in steps. SQL keeps its own time zone.
         if is_personal && let Ok(question) = open(sql, self.catalog) {
-            let outer = std::mem::replace(&mut self.zone, question.time_zone);
-            let rows = self.inlined(&question.steps, outline);
-            self.zone = outer;
-            return rows;
+            return self.inlined(&question.steps, question.time_zone, outline);
         }
         let mut columns = Vec::<Column>::new();
         for column in described {
@@ -109,8 +112,41 @@ impl Compiler<'_> {
         let names: Vec<_> = columns.iter().map(|column| quoted(&column.heading)).collect();
         let name = self.name_part(&format!(" ({})", names.join(", ")), Body::Text(without_semicolon(sql)));
         self.tables.extend(read.iter().map(|table| table.name.clone()));
-        Ok(Rows { is_personal, ..Rows::of(&name, columns) })
+        let order = order_of(sql, &columns).unwrap_or_else(|| {
+            outline.warnings.push("Its SQL sorts by something that is not among its columns, and that order is lost here. Add a sort step.".into());
+            Vec::new()
+        });
+        Ok(Rows { is_personal, order, ..Rows::of(&name, columns) })
     }
+}
+
+/// A query's `ORDER BY`, which SQL would drop inside `WITH`. `None` if a key is not one of its columns.
+fn order_of(sql: &str, columns: &[Column]) -> Option<Vec<Ordering>> {
+    let query = parse_query(sql).ok()?;
+    let Some(order) = &query.order_by else { return Some(Vec::new()) };
+    let OrderByKind::Expressions(keys) = &order.kind else { return None };
+    let items = if let SetExpr::Select(select) = &*query.body { &select.projection[..] } else { &[] };
+    let ordering = |key: &OrderByExpr| {
+        let written = key.expr.to_string();
+        let is_written = |item: &SelectItem| matches!(item, SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } if *expr == key.expr);
+        let by_name = || {
+            if let Expr::Identifier(name) = &key.expr {
+                find_name(columns.iter().map(|column| &*column.heading), &name.value)
+            } else {
+                None
+            }
+        };
+        let by_item = || items.iter().position(is_written).filter(|_| items.len() == columns.len());
+        let at =
+            written.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).or_else(by_name).or_else(by_item)?;
+        let descending = key.options.asc == Some(false);
+        Some(Ordering {
+            column: columns.get(at)?.handle,
+            descending,
+            empty_first: key.options.nulls_first.unwrap_or(descending),
+        })
+    };
+    keys.iter().map(ordering).collect()
 }
 
 fn sound(rows: Option<Rows>, steps: &[StepOutline]) -> Result<Rows, Problem> {

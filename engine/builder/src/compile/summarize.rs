@@ -6,8 +6,8 @@ use hadal_plan::{Columns, Operator};
 
 use super::Compiler;
 use super::join::row_name;
-use super::render::render;
 use super::rows::{Column, Handle, Ordering, Part, Rows, check_name};
+use super::small_groups::Rule;
 use crate::sql::groups::{bin, bin_width, round_width};
 use crate::sql::measures::{self, Key, copy_number, filtered};
 use crate::sql::syntax::quoted;
@@ -60,38 +60,28 @@ impl Compiler<'_> {
         let mut seen = BTreeSet::new();
         rows.groups.retain(|group| seen.insert(group.clone()));
 
-        // A group for each person is small, but a later summary of such groups need not be.
-        let stays_personal = columns.iter().any(|column| column.is_person);
-        let people = self.people(&rows).filter(|_| !stays_personal);
+        // Only the summary that is shown suppresses: an earlier one would change its figures.
+        let is_shown = !self.is_summarized_later && !columns.iter().any(|column| column.is_person);
+        let rule = self.rule(&rows);
         let mut of = Columns::new();
         for (measure, copy) in measures.iter().zip(copies) {
             check_name(&columns, &measure.name)?;
-            let column = self.measure(&rows, measure, copy, &keys, people.as_ref())?;
+            let column = self.measure(&rows, measure, copy, &keys, rule.as_ref().filter(|_| is_shown))?;
             of.extend(column.origin.iter().cloned());
             columns.push(column);
         }
+        columns.sort_by_key(|column| matches!(column.role, Some(Role::Partial { .. })));
         outline.operators.push(Operator::Aggregate { by: rows.origin(by.iter().map(|group| &group.column)), of });
 
         rows.order =
             key.iter().map(|column| Ordering { column: *column, descending: false, empty_first: false }).collect();
         (rows.columns, rows.keys, rows.reached) = (columns, vec![key.into_iter().collect()], Part::Summary);
-        if let Some((people, least)) = people {
-            self.count_suppressed(&rows, format!("{people} < {least}"));
-            (rows.having, rows.is_personal) = (Some(format!("{people} >= {least}")), false);
+        match rule {
+            Some(rule) if is_shown => self.suppress(&mut rows, &rule),
+            Some(rule) => self.pass_on(&mut rows, &rule),
+            None => {}
         }
         Ok(rows)
-    }
-
-    /// Where small groups are suppressed, the SQL that counts a group's people, and the least that it may have.
-    fn people(&self, rows: &Rows) -> Option<(String, u64)> {
-        let person = rows.columns.iter().find(|column| column.is_person)?;
-        Some((format!("COUNT(DISTINCT {})", person.sql(true)), self.settings.suppression.as_ref()?.least))
-    }
-
-    fn count_suppressed(&mut self, summary: &Rows, is_small: String) {
-        let count = Column::new(0, "n", Term { sql: "COUNT(*)".into(), kind: Kind::Integer }, Columns::new());
-        let small = Rows { columns: vec![count], having: Some(is_small), ..summary.clone() };
-        self.suppressed.push(format!("SELECT COUNT(*) FROM (\n{}\n)", render(&self.parts, &small)));
     }
 
     /// Adds the width of each group's automatic bins.
@@ -198,7 +188,7 @@ impl Compiler<'_> {
         measure: &Measure,
         copy: Option<Handle>,
         keys: &[Key],
-        people: Option<&(String, u64)>,
+        rule: Option<&Rule>,
     ) -> Result<Column, Problem> {
         let term = |id: &Option<String>| id.as_deref().map(|id| rows.term(id)).transpose();
         let mut total = measures::total(measure, term(&measure.column)?.as_ref(), term(&measure.with)?.as_ref())?;
@@ -207,14 +197,8 @@ impl Compiler<'_> {
             measure.only.as_ref().map(|only| self.conjuncts(rows, only, &mut ids)).transpose()?.unwrap_or_default();
         let once = copy.and_then(|handle| rows.by_handle(handle)).map(|copy| format!("{} = 1", rows.term_of(copy).sql));
         total.sql = filtered(total.sql, &only.iter().cloned().chain(once).collect::<Vec<_>>());
-        if let Some((people, least)) = people {
-            // A measure may rest on fewer people than its group has: those who meet its condition, and have a value.
-            let has_value = term(&measure.column)?.map(|column| format!("{} IS NOT NULL", column.sql));
-            let among: Vec<_> = only.into_iter().chain(has_value).collect();
-            if !among.is_empty() {
-                let (people, most) = (filtered(people.clone(), &among), least.saturating_sub(1));
-                total.sql = format!("CASE WHEN {people} NOT BETWEEN 1 AND {most} THEN {} END", total.sql);
-            }
+        if let Some(rule) = rule {
+            total.sql = rule.guard(total.sql, measure.total, term(&measure.column)?.as_ref(), &only);
         }
         if matches!(measure.show, Some(Show::Share | Show::Running)) && !measure.total.adds() {
             return Err(format!(

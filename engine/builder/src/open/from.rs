@@ -9,7 +9,7 @@ use super::conditions::chain;
 use super::draft::{Draft, Name};
 use super::summary::has_total;
 use super::{Context, Obstacle};
-use crate::sql::syntax::{bare, free_name, id_in, is_subquery, parts};
+use crate::sql::syntax::{bare, is_subquery};
 use crate::{Comparison, JoinCondition, JoinKind, Source, Step};
 
 fn conjuncts(expr: Option<&Expr>) -> Vec<&Expr> {
@@ -60,6 +60,11 @@ impl<'a> Context<'a> {
     fn tables(&self, select: &'a Select, conditions: &mut Vec<&'a Expr>) -> Result<Draft<'a>, Obstacle> {
         let first = select.from.first().ok_or_else(|| Obstacle::at(select, "a SELECT without FROM"))?;
         let mut draft = self.table(&first.relation)?;
+        if select.from.iter().skip(1).all(|tables| tables.joins.is_empty()) && first.joins.is_empty() {
+            let rest = select.from[1..].iter().map(|tables| Ok((self.table(&tables.relation)?, &tables.relation)));
+            draft.join_all_by_where(rest.collect::<Result<_, Obstacle>>()?, conditions)?;
+            return Ok(draft);
+        }
         for (position, tables) in select.from.iter().enumerate() {
             if position > 0 {
                 draft.join_by_where(self.table(&tables.relation)?, &tables.relation, conditions)?;
@@ -154,122 +159,5 @@ impl<'a> Context<'a> {
             }
             _ => Err(Obstacle::at(query, "an EXISTS that holds more than FROM and WHERE")),
         }
-    }
-}
-
-impl<'a> Draft<'a> {
-    fn rename(&mut self, alias: &ast::TableAlias) {
-        self.names.iter_mut().zip(&alias.columns).for_each(|(own, new)| own.name = new.name.value.clone());
-    }
-
-    fn heading(&self, id: &str) -> Result<String, Obstacle> {
-        Ok(self
-            .columns()?
-            .into_iter()
-            .find(|column| column.id == id)
-            .map_or_else(|| id.to_owned(), |column| column.heading))
-    }
-
-    /// For each name in the expression, whether it is one of this draft's columns.
-    fn owns(&self, expr: &Expr) -> Vec<bool> {
-        parts(expr, |part| id_in(part).map(|_| self.find(part).is_some()))
-    }
-
-    /// A comparison of this draft's columns with those of `right`, with this side first.
-    fn across<'e>(&self, right: &Self, condition: &'e Expr) -> Option<(&'e Expr, Comparison, &'e Expr)> {
-        let Expr::BinaryOp { left: one, op, right: other } = condition else { return None };
-        let is_all = |owned: Vec<bool>, wanted: bool| !owned.is_empty() && owned.iter().all(|is| *is == wanted);
-        let is_across = |own, theirs| {
-            is_all(right.owns(theirs), true) && is_all(right.owns(own), false) && is_all(self.owns(own), true)
-        };
-        let comparison = |sign: &str| Comparison::ALL.into_iter().find(|known| known.sign() == sign);
-        let mirrored = match op {
-            BinaryOperator::Lt | BinaryOperator::LtEq => op.to_string().replace('<', ">"),
-            BinaryOperator::Gt | BinaryOperator::GtEq => op.to_string().replace('>', "<"),
-            _ => op.to_string(),
-        };
-        match (is_across(one, other), is_across(other, one)) {
-            (true, _) => Some((one, comparison(&op.to_string())?, other)),
-            (_, true) => Some((other, comparison(&mirrored)?, one)),
-            _ => None,
-        }
-    }
-
-    fn join_by_where(&mut self, right: Self, place: &TableFactor, conditions: &mut Vec<&Expr>) -> Result<(), Obstacle> {
-        let own: Vec<_> = conditions.extract_if(.., |condition| self.across(&right, condition).is_some()).collect();
-        self.join(right, JoinKind::Inner, &own, place)
-    }
-
-    fn join_using(&mut self, mut right: Self, how: JoinKind, names: &[ast::ObjectName]) -> Result<(), Obstacle> {
-        let mut on = Vec::new();
-        for name in names.iter().filter_map(|name| name.0.last()?.as_ident()) {
-            let column = Expr::Identifier(name.clone());
-            let (left, theirs) =
-                self.find(&column).zip(right.find(&column)).ok_or_else(|| Obstacle::at(&column, "this USING"))?;
-            right.names.iter_mut().filter(|known| known.id == theirs).for_each(|known| known.is_shadowed = true);
-            on.push(JoinCondition { left, is: Comparison::Equal, right: right.heading(&theirs)? });
-        }
-        self.add_join(right, how, on)
-    }
-
-    fn join(
-        &mut self,
-        mut right: Self,
-        how: JoinKind,
-        conditions: &[&Expr],
-        place: &impl ast::Spanned,
-    ) -> Result<(), Obstacle> {
-        let (mut on, mut before, mut after) = (Vec::new(), Vec::new(), Vec::new());
-        for condition in conditions {
-            match (self.across(&right, condition), how) {
-                (Some((own, is, theirs)), _) => {
-                    let left = self.column_for(&self.resolve(own, &[])?, "key")?;
-                    let theirs = right.column_for(&right.resolve(theirs, &[])?, "key")?;
-                    on.push(JoinCondition { left, is, right: right.heading(&theirs)? });
-                }
-                (None, JoinKind::Inner) => after.push(condition),
-                (None, JoinKind::Left | JoinKind::HasMatch | JoinKind::HasNoMatch)
-                    if right.owns(condition).iter().all(|is| *is) =>
-                {
-                    before.push(right.resolve(condition, &[])?);
-                }
-                _ => {
-                    return Err(Obstacle::at(
-                        *condition,
-                        "this condition of a join, which does not compare one side with the other",
-                    ));
-                }
-            }
-        }
-        if on.is_empty() {
-            return Err(Obstacle::at(place, "a join that compares no column of one side with one of the other"));
-        }
-        right.filter(&before)?;
-        self.add_join(right, how, on)?;
-        let after = after.into_iter().map(|condition| self.resolve(condition, &[])).collect::<Result<Vec<_>, _>>()?;
-        self.filter(&after)
-    }
-
-    fn add_join(&mut self, right: Self, how: JoinKind, on: Vec<JoinCondition>) -> Result<(), Obstacle> {
-        let is_taken = |name: &str| {
-            self.steps.iter().any(|step| matches!(step, Step::Join { name: own, .. } if same_name(own, name)))
-        };
-        let columns = self.columns()?;
-        let begins_id = |name: &str| {
-            columns.iter().any(|column| column.id.to_lowercase().starts_with(&format!("{}.", name.to_lowercase())))
-        };
-        let wanted = right.names.first().and_then(|first| first.table.as_deref()).unwrap_or("joined");
-        let name = free_name(wanted, |name| is_taken(name) || begins_id(name));
-        self.steps.push(Step::Join { source: right.source(), name: name.clone(), how, on });
-        if !matches!(how, JoinKind::HasMatch | JoinKind::HasNoMatch) {
-            let columns = right.columns()?;
-            for known in right.names {
-                let heading =
-                    columns.iter().find(|column| column.id == known.id).map_or(&known.id, |column| &column.heading);
-                self.names.push(Name { id: format!("{name}.{heading}"), ..known });
-            }
-            self.aides.extend(right.aides);
-        }
-        Ok(())
     }
 }

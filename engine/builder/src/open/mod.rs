@@ -3,6 +3,7 @@
 mod conditions;
 mod draft;
 mod from;
+mod joins;
 mod select;
 mod summary;
 

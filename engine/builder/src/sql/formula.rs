@@ -8,6 +8,24 @@ use super::syntax::{
 use super::{Problem, Term};
 use crate::{Catalog, Kind};
 
+/// Planning takes time in the square of this.
+const MAX_OPERATORS: usize = 250;
+
+/// The planner names types as Arrow does.
+fn in_plain_words(message: String) -> Problem {
+    let types = [
+        ("Utf8View", "text"),
+        ("Utf8", "text"),
+        ("Int64", "whole number"),
+        ("Decimal128(18, 2)", "number"),
+        ("Float64", "number"),
+        ("Date32", "date"),
+        ("Timestamp(ns)", "date and time"),
+    ];
+    let message = types.iter().fold(message, |message, (arrow, plain)| message.replace(arrow, plain));
+    message.replacen("; has type", ": one is", 1).replace("; has type", ", and the other")
+}
+
 /// Types expressions over some columns.
 pub(crate) struct Formulas<'a> {
     pub(crate) catalog: &'a Catalog<'a>,
@@ -64,7 +82,7 @@ impl Formulas<'_> {
         columns.sort();
         columns.dedup();
         let sql = format!("SELECT {} AS hadal_value FROM (SELECT 1 AS hadal_one{})", print(&expr), columns.concat());
-        Ok((self.catalog.describe)(&sql)?.first().map_or(Kind::Other, |column| column.kind))
+        Ok((self.catalog.describe)(&sql).map_err(in_plain_words)?.first().map_or(Kind::Other, |column| column.kind))
     }
 
     pub(crate) fn to_sql(&self, formula: &str) -> Result<Formula, Problem> {
@@ -75,6 +93,13 @@ impl Formulas<'_> {
         let is_loose = matches!(expr, Expr::BinaryOp { op: BinaryOperator::Or | BinaryOperator::Xor, .. });
         if parts(&expr, |part| is_subquery(part).then_some(())).pop().is_some() {
             return Err("A formula cannot hold a query. Use a join step.".into());
+        }
+        if parts(&expr, |part| matches!(part, Expr::BinaryOp { .. }).then_some(())).len() > MAX_OPERATORS {
+            return Err(format!("A formula may have {MAX_OPERATORS} operators. Split it into several custom columns."));
+        }
+        let is_unknown = |part: &Expr| matches!(part, Expr::Identifier(name) if name.quote_style == Some('"') && (self.column)(&name.value).is_err());
+        if let Some(name) = parts(&expr, |part| id_in(part).filter(|_| is_unknown(part))).first() {
+            return Err(format!("There is no column {name} here. If it is text, put it in single quotes."));
         }
         edit(&mut expr, |part| self.divide(part))?;
         let (kind, ids) = (self.kind(&expr)?, parts(&expr, id_in));

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, Query, Statement, Value, ValueWithSpan,
-    visit_expressions, visit_expressions_mut,
+    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, Query, Statement, UnaryOperator, Value,
+    ValueWithSpan, visit_expressions, visit_expressions_mut,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::keywords::ALL_KEYWORDS;
@@ -14,7 +14,10 @@ use sqlparser::tokenizer::{Token, Tokenizer};
 use super::Problem;
 
 /// Keywords that are common names, and mean nothing else where a name may stand.
-const HARMLESS: [&str; 9] = ["ID", "NAME", "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "VALUE"];
+const HARMLESS: [&str; 14] = [
+    "ID", "NAME", "COST", "REGION", "COUNT", "SHARE", "STATUS", "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR",
+    "VALUE",
+];
 const MAX_NESTING: usize = 128;
 
 fn is_plain(name: &str) -> bool {
@@ -86,6 +89,10 @@ pub(crate) fn print(expr: &Expr) -> String {
                 *part = verbatim(text(string))
             }
             Expr::Identifier(name) if name.quote_style.is_some() => *part = verbatim(formula_name(&name.value)),
+            // Two minus signs together would begin a comment.
+            Expr::UnaryOp { op: UnaryOperator::Minus, expr: inner } if matches!(**inner, Expr::UnaryOp { .. }) => {
+                **inner = Expr::Nested(inner.clone());
+            }
             _ => {}
         }
         ControlFlow::<()>::Continue(())

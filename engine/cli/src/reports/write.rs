@@ -24,7 +24,9 @@ pub(super) fn format_of(delivery: &Delivery, default: Format) -> Format {
     let format =
         delivery.format.or(by_extension).unwrap_or(if delivery.card.is_some() { Format::Csv } else { default });
     let is_archive = format == Format::Csv && delivery.card.is_none();
-    if delivery.card.is_some() && format != Format::Csv {
+    if extension.is_some() && by_extension.or(delivery.format).is_none() {
+        misuse("no format goes by this extension. Name one with --format");
+    } else if delivery.card.is_some() && format != Format::Csv {
         misuse("--card goes with --format csv");
     } else if is_archive && extension.as_deref() == Some("csv") {
         misuse("a report has several tables. Name one with --card, or write them all to a .zip file");

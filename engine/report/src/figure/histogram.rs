@@ -30,11 +30,10 @@ pub(super) fn fill(figure: &mut Figure, answer: &Answer, positions: &[usize]) ->
                 part: FigurePart::Value,
                 kind: Kind::Integer,
                 style: ColumnStyle::default(),
+                raw_high: false,
                 ..start
             };
             figure.columns.push(count);
-            // Round edges and counts are no row's value.
-            figure.columns.iter_mut().for_each(|column| column.raw_high = false);
             counted(figure, answer, *values)?
         }
         _ => summarized(figure, answer, positions)?,
