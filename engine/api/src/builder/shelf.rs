@@ -20,7 +20,9 @@ pub(crate) const FROM_LATER: &str =
 
 /// The planner's answers, since each edit of a step asks again about every formula. They hold for the tables' versions.
 #[derive(Default)]
-pub(crate) struct Described(Mutex<(Vec<Digest>, HashMap<String, Result<Vec<SqlColumn>, String>>)>);
+pub(crate) struct Described(Mutex<(Vec<Digest>, HashMap<String, Description>)>);
+
+type Description = Result<Vec<SqlColumn>, String>;
 
 pub(crate) struct Shelf {
     pub(crate) session: Arc<Session>,
@@ -49,7 +51,7 @@ impl Shelf {
         Planner { tables: &self.tables, protectors: self.session.client.protectors() }
     }
 
-    fn describe(&self, sql: &str) -> Result<Vec<SqlColumn>, String> {
+    fn describe(&self, sql: &str) -> Description {
         let (versions, mut known) =
             (self.tables.iter().map(|table| table.manifest).collect(), held(&self.session.described.0));
         if known.0 != versions || known.1.len() > MAX_DESCRIBED {
