@@ -10,7 +10,7 @@ const button = (text: string) => `//button[not(@disabled)][starts-with(normalize
 const field = (label: string) => `//input[@id = //label[. = "${label}"]/@for]`;
 const level = (column: string, name: string) => `//*[@aria-label="Sensitivity of ${column}"]/button[. = "${name}"]`;
 
-test("the real window goes from the first run, through import and annotation, to a result", async () => {
+test("the real window goes from the first run, through import and annotation, to a result and a report", async () => {
   const machine = new Machine();
   const window = await Window.open(machine.workspace, machine.folder);
   const expectText = (selector: string) => expect.poll(async () => (await window.texts(selector)).join("\n"));
@@ -40,6 +40,27 @@ test("the real window goes from the first run, through import and annotation, to
     await window.click("//*[@role='gridcell']");
     await window.press(CONTROL, "c");
     await expectText(".toast").toContain("Copied 1 cell");
+
+    await window.click(button("Open in builder"));
+    await expectText("main").toContain("Summarize");
+    await window.click(button("Run"));
+    await window.click(button("Chart"));
+    await expectText("[role=img] text").toContain("Radiology");
+    writeFileSync(test.info().outputPath("builder.png"), await window.screenshot());
+    await window.click(button("Save"));
+    await window.type(field("Name"), "Payroll");
+    await window.click(`//*[@role="dialog"]${button("Save")}`);
+    await expectText("main button").toContain("Saved");
+    await window.click("//button[@aria-label='More for this query']");
+    await window.click("//*[@role='menuitem'][contains(., 'Add to report')]");
+    await window.type(field("Name of the report"), "Staff");
+    await window.click(`//*[@role="dialog"]${button("Add")}`);
+    await expectText("main h1").toContain("Staff");
+    await window.click(button("Export"));
+    await expectText("[role=dialog] [role=img] text").toContain("Radiology");
+    writeFileSync(test.info().outputPath("report.png"), await window.screenshot());
+    await window.click("//*[@role='dialog']//button[@aria-label='Close']");
+
     await window.click("//button[@aria-label='New query']");
     await expectText("[role=tab][aria-selected=true]").toBe("Query 1");
     await window.click("//*[contains(@class, 'view-lines')]");
