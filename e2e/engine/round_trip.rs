@@ -181,6 +181,7 @@ fn handwritten_sql_opens_with_the_same_answer() {
         "WITH busy (who, n) AS (SELECT customer, COUNT(*) FROM orders GROUP BY customer) SELECT DISTINCT n FROM busy JOIN customers ON who = id ORDER BY n",
         "SELECT * FROM customers c, lines l, orders o WHERE o.customer = c.id AND l.order_id = o.id ORDER BY o.id, quantity",
         "SELECT c.id, o.id FROM customers c LEFT JOIN orders o ON o.freight BETWEEN c.id AND c.credit ORDER BY 1, 2",
+        "SELECT item, ROUND(100.0 * COUNT(*) / SUM(COUNT(*)) OVER (), 1), SUM(quantity) * 1.0 / SUM(SUM(quantity)) OVER () FROM lines GROUP BY 1 ORDER BY 1",
         "SELECT city FROM customers UNION SELECT item FROM lines ORDER BY 1",
         "SELECT * FROM customers JOIN (SELECT customer AS id, MAX(day) FROM orders GROUP BY ALL) t USING (id) ORDER BY id",
         "SELECT UPPER(item), COUNT(*) FROM lines WHERE item <> 'a''''b' AND (quantity > 6 OR NOT quantity > 1) GROUP BY UPPER(item) ORDER BY SUM(quantity)",

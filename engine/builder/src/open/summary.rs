@@ -14,7 +14,7 @@ use super::select::{Item, item_at};
 use crate::sql::Term;
 use crate::sql::groups::{bin, bin_width};
 use crate::sql::measures::{Key, copy_number, shown};
-use crate::sql::syntax::{arguments, bare, free_name, function_name, id_in, parts, print, reference};
+use crate::sql::syntax::{arguments, bare, edit, free_name, function_name, id_in, parse_expr, parts, print, reference};
 use crate::{Catalog, Group, Grouping, Kind, Measure, Show, Step, Total, Unit};
 
 fn total_in(expr: &Expr, catalog: &Catalog) -> Option<Function> {
@@ -24,6 +24,21 @@ fn total_in(expr: &Expr, catalog: &Catalog) -> Option<Function> {
 
 pub(super) fn has_total(expr: &Expr, catalog: &Catalog) -> bool {
     !parts(expr, |part| total_in(part, catalog)).is_empty()
+}
+
+/// `100.0 * x / SUM(x) OVER ()` and its like, in terms of the share that the builder writes.
+fn respell_share(expr: &mut Expr) -> Result<(), String> {
+    let Expr::BinaryOp { left, op: BinaryOperator::Divide, right: whole } = &*expr else { return Ok(()) };
+    let Expr::BinaryOp { left: one, op: BinaryOperator::Multiply, right: other } = bare(left) else { return Ok(()) };
+    for (part, factor) in [(print(one), print(other)), (print(other), print(one))] {
+        let is_decimal = factor.contains('.') && factor.parse::<f64>().is_ok();
+        if is_decimal && reads(whole, &format!("SUM({part}) OVER ()")) {
+            let share = format!("{part} * 1.0 / NULLIF(SUM({part}) OVER (), 0)");
+            *expr = parse_expr(&if factor == "1.0" { share } else { format!("({share}) * {factor}") })?;
+            break;
+        }
+    }
+    Ok(())
 }
 
 struct Summary<'d, 'a> {
@@ -39,6 +54,7 @@ struct Summary<'d, 'a> {
 impl Draft<'_> {
     /// If the select summarizes, adds the steps for that, and rewrites its items over the summary's columns.
     pub(super) fn summarize(&mut self, select: &Select, items: &mut [Item], shown: usize) -> Result<(), Obstacle> {
+        items.iter_mut().try_for_each(|(_, expr)| edit(expr, respell_share))?;
         let (catalog, written) = (self.context.catalog, items.to_vec());
         let groups = match &select.group_by {
             GroupByExpr::All(modifiers) if modifiers.is_empty() => {
