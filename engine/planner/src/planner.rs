@@ -150,7 +150,9 @@ fn planning_state(tables: &[&TableFacts], names: &Names, approach: Approach) -> 
     let mut config = SessionConfig::new();
     config.options_mut().sql_parser.parse_float_as_decimal = true;
     config.options_mut().sql_parser.collect_spans = true;
-    let mut builder = session(config).with_analyzer_rules(rules::analysis(Analyzer::new().rules, approach.frugal));
+    let mut builder = session(config)
+        .with_analyzer_rules(rules::analysis(Analyzer::new().rules, approach.frugal))
+        .with_optimizer_rules(rules::optimization());
     builder.expr_planners().get_or_insert_default().insert(0, rules::operators(approach.width));
     let context = SessionContext::new_with_state(builder.build());
     for table in tables {

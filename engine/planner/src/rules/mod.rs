@@ -16,6 +16,7 @@ mod repeated_columns;
 mod rounding;
 mod row_in;
 mod sort_conditions;
+mod sum_beside_distinct;
 mod syntax;
 mod table_sample;
 mod times;
@@ -36,6 +37,7 @@ use datafusion::sql::sqlparser::ast::Query;
 
 pub(crate) use correlated::UNPLANNABLE;
 pub(crate) use operators::operators;
+pub(crate) use sum_beside_distinct::optimization;
 
 use crate::{SqlError, Width};
 
