@@ -1,4 +1,8 @@
-import { STAFF_CSV } from "./harness/staff";
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import { repository } from "./harness/programs";
+import { STAFF_CSV, STAFF_NEXT_CSV } from "./harness/staff";
 import { expect, test } from "./harness/test";
 
 test("the wizard reads and writes a policy file, and a false fact stops the import", async ({ app, machine }) => {
@@ -18,11 +22,62 @@ test("the wizard reads and writes a policy file, and a false fact stops the impo
   await expect(app.dialog).toContainText("5 rows imported");
 });
 
-test("a malformed file is named with its line, and imports nothing", async ({ app, machine }) => {
-  await app.chooseFiles(machine.file("torn.csv", "a,b\n1,2\n3,4,5\n"));
+test("a file that cannot be read is named with its line, and its reading options can mend it", async ({
+  app,
+  machine,
+}) => {
+  const torn = machine.file("torn.csv", "a,b\n1,2\n3,4,5\n6,7\n");
+  await app.chooseFiles(torn, machine.file("staff.csv", STAFF_CSV));
   await expect(app.dialog.getByRole("alert")).toContainText(/torn\.csv.*3/);
-  await app.button("Close").click();
-  await expect(app.sidebar).toContainText("No tables yet");
+  await expect(app.button("Encrypt and import")).toBeDisabled();
+
+  await app.field("Lines to skip").fill("3");
+  await app.field("First row").selectOption("Is data");
+  await app.button("Encrypt and import").click();
+  await expect(app.dialog).toContainText("torn: 1 row imported");
+  await expect(app.dialog).toContainText("staff: 5 rows imported");
+});
+
+test("what a file cannot settle is asked before it is imported", async ({ app, machine }) => {
+  await app.chooseFiles(machine.file("fees.csv", "paid;fee\r\n03/04/2026;1.234,50\r\n05/06/2026;7,25\r\n"));
+  const doubt = app.dialog.getByRole("group", { name: /paid/ });
+  await expect(doubt).toBeVisible();
+  await expect(app.button("Encrypt and import")).toBeDisabled();
+  await doubt.getByRole("button", { name: /^day/i }).click();
+  await app.button("Encrypt and import").click();
+  await expect(app.dialog).toContainText(/fees: 2 rows imported.*comma/s);
+  await app.button("Query fees").click();
+  await app.button("Run").click();
+  await app.expectRows([
+    ["2026-04-03", "1234.50"],
+    ["2026-06-05", "7.25"],
+  ]);
+});
+
+test("a workbook gives the chosen sheet, or a table for each", async ({ app }) => {
+  await app.chooseFiles(path.join(repository, "e2e/fixtures/hospital.xlsx"));
+  await app.field("Sheet").selectOption("beds");
+  await expect(app.field("Sensitivity of ward_id")).toBeVisible();
+  await app.button("Import every sheet").click();
+  await app.button("Encrypt and import").click();
+  await expect(app.dialog).toContainText("wards: 2 rows imported");
+  await expect(app.dialog).toContainText("beds: 3 rows imported");
+});
+
+test("a folder makes one table, which can be split and combined again", async ({ app, machine }) => {
+  mkdirSync(path.join(machine.folder, "shifts"));
+  machine.file("shifts/may.csv", "nurse,hours\nImogen,8\nTomas,12\n");
+  machine.file("shifts/june.jsonl.gz", gzipSync('{"nurse": "Priya", "hours": 6}\n'));
+  machine.file("shifts/.DS_Store", "\0");
+  await app.button("Import files").click();
+  await app.field("Folder to import").setInputFiles(path.join(machine.folder, "shifts"));
+  await expect(app.field("Table name")).toHaveValue("shifts");
+  await app.button("Split into tables").click();
+  await expect(app.field("Table name")).toHaveValue("june");
+  await app.button("Combine into one table").click();
+  await app.field("Table name").fill("summer");
+  await app.button("Encrypt and import").click();
+  await expect(app.dialog).toContainText("summer: 3 rows imported");
 });
 
 test("reading a file can be cancelled, and its upload is discarded", async ({ app, machine, page }) => {
@@ -37,27 +92,54 @@ test("reading a file can be cancelled, and its upload is discarded", async ({ ap
   await expect(app.dialog.getByRole("alert")).toHaveCount(0);
 });
 
-test("a table is appended to, replaced and dropped only by choice", async ({ app, machine }) => {
+test("next month's file finds its table, and is merged, appended or put in its place only by choice", async ({
+  app,
+  machine,
+}) => {
+  const choose = (mode: string) => app.dialog.getByRole("radio", { name: mode }).click();
+  const finish = async (table: string) => {
+    await app.button("Encrypt and import").click();
+    await app.button("Done").click();
+    await expect(app.button(table)).toBeVisible();
+  };
   const file = machine.file("staff.csv", STAFF_CSV);
   await app.importFile(file);
 
-  await app.chooseFiles(machine.file("new-staff.csv", STAFF_CSV.replace(/^\d/gm, "1$&")));
-  await app.field("Table name").fill("staff");
+  await app.chooseFiles(machine.file("export (2).csv", STAFF_NEXT_CSV));
+  await expect(app.field("Import into")).toHaveValue("staff");
+  await expect(app.field("Comparison")).toContainText("1 new · 1 changed · 3 repeated");
   await expect(app.button("Encrypt and import")).toBeDisabled();
-  await app.field("This table exists").selectOption("append");
-  await app.button("Encrypt and import").click();
-  await app.button("Done").click();
-  await expect(app.button("staff 10")).toBeVisible();
+  await choose("Merge by key");
+  await finish("staff 6");
+
+  const joiners = STAFF_CSV.replace("hired", "hired,desk").replace(/^\d.*/gm, "1$&,4");
+  await app.chooseFiles(machine.file("joiners.csv", joiners));
+  await choose("Append");
+  await expect(app.field("Sensitivity of desk").getByRole("radio", { name: "High" })).toBeChecked();
+  await finish("staff 11");
 
   await app.chooseFiles(file);
-  await app.field("This table exists").selectOption("replace");
-  await app.button("Encrypt and import").click();
-  await app.button("Done").click();
+  await choose("Replace");
+  await expect(app.field("Comparison")).toContainText("6 only in the table, and will be lost");
+  await finish("staff 5");
+});
 
-  await app.button("staff 5").click();
-  await app.button("Drop table").click();
-  await app.dialog.getByRole("button", { name: "Drop table" }).click();
-  await expect(app.sidebar).toContainText("No tables yet");
+test("a table with no primary key warns of a repeated file, and merges by a chosen key", async ({ app, machine }) => {
+  const file = machine.file("rota.csv", "nurse,day,hours\nImogen,Mon,8\nImogen,Tue,8\nTomas,Mon,8\n");
+  await app.importFile(file);
+  await app.chooseFiles(file);
+  await app.dialog.getByRole("radio", { name: "Append" }).click();
+  await expect(app.field("Comparison")).toContainText(/0 new · 3 repeated.*already/s);
+  await app.button("Leave out rota.csv").click();
+
+  await app.field("Files to import").setInputFiles(machine.file("fix.csv", "nurse,day,hours\nImogen,Tue,4\n"));
+  await app.dialog.getByRole("radio", { name: "Merge by key" }).click();
+  await expect(app.button("Encrypt and import")).toBeDisabled();
+  for (const name of ["nurse", "day"])
+    await app.dialog.getByRole("checkbox", { name: new RegExp(` ${name}$`) }).check();
+  await expect(app.field("Comparison")).toContainText("0 new · 1 changed");
+  await app.button("Encrypt and import").click();
+  await expect(app.dialog).toContainText("3 in all");
 });
 
 test("dropped files open the wizard, and land together", async ({ app, page }) => {

@@ -81,7 +81,8 @@ test("a saved query keeps its chart, is a source of steps, and says when its tab
   await app.button("Chart").click();
 
   await app.button(/^staff/).click();
-  await app.button("Drop table").click();
+  await app.button("Manage").click();
+  await app.page.getByRole("menuitem", { name: "Drop table" }).click();
   await app.dialog.getByRole("button", { name: "Drop table" }).click();
   await app.button("Payroll").click();
   await expect(builder.step(1).getByRole("status")).toContainText("staff");

@@ -1,11 +1,14 @@
 import { invoke } from "@tauri-apps/api/core";
 import { listen, TauriEvent } from "@tauri-apps/api/event";
 import { open, save } from "@tauri-apps/plugin-dialog";
+import { DATA_EXTENSIONS } from "./dataFiles";
 import type { Failure } from "./generated";
 import type { Platform, Reply, Unsubscribe } from "./platform";
 
 const BYTES = 1;
 const FAILURE = 2;
+
+const ANY_FILE = { name: "All files", extensions: ["*"] };
 
 async function send(command: string, envelope: Uint8Array): Promise<Reply> {
   const request = new Uint8Array(1 + command.length + envelope.length);
@@ -35,12 +38,19 @@ export function desktop(): Platform {
     send,
 
     async chooseFiles() {
-      const filters = [
-        { name: "CSV and Parquet", extensions: ["csv", "tsv", "txt", "parquet"] },
-        { name: "All files", extensions: ["*"] },
-      ];
+      const filters = [{ name: "Data files", extensions: DATA_EXTENSIONS }, ANY_FILE];
       const paths = await open({ title: "Import files", multiple: true, filters });
       return (paths ?? []).map((path) => ({ path }));
+    },
+
+    async chooseFolders() {
+      const paths = await open({ title: "Import a folder", multiple: true, directory: true });
+      return (paths ?? []).map((path) => ({ path }));
+    },
+
+    async chooseFile(title, filter) {
+      const path = await open({ title, filters: [filter, ANY_FILE] });
+      return path === null ? null : { path };
     },
 
     async save(fileName, write) {

@@ -1,3 +1,4 @@
+import { droppedItems } from "./folders";
 import type { Failure } from "./generated";
 import type { Platform, Reply } from "./platform";
 
@@ -38,6 +39,8 @@ export function loopback(): Platform {
   return {
     send,
     chooseFiles: null,
+    chooseFolders: null,
+    chooseFile: null,
     onMenu: () => () => {},
 
     async save(fileName, write) {
@@ -63,7 +66,7 @@ export function loopback(): Platform {
       on("dragleave", (event) => hover(event.relatedTarget !== null));
       on("drop", (event) => {
         hover(false);
-        drop([...(event.dataTransfer?.files ?? [])]);
+        if (event.dataTransfer) void droppedItems(event.dataTransfer).then(drop);
       });
       return () => listening.abort();
     },

@@ -6,86 +6,84 @@ import { ErrorNotice, Notice } from "../design/Notice";
 import { plural } from "../design/quantities";
 import { LOCAL_SITE, TRUST } from "../sites/trust";
 import { savePolicyFile } from "../tables/policyFile";
-import {
-  existing,
-  importOf,
-  keptPolicy,
-  lowered,
-  obstacle,
-  policiesOf,
-  referenceTargets,
-  renamed,
-  type Draft,
-} from "./draft";
+import { useComparisons } from "./destination/comparisons";
+import { currentFile, tableOf, type Draft } from "./draft";
 import { DraftEditor } from "./DraftEditor";
 import { FileButton } from "./FileButton";
 import { FileList } from "./FileList";
-import { loadPolicyFile, runImport, setDrafts } from "./wizard";
+import { lowered, referenceTargets } from "./policy";
+import { importOf, obstacle, policyOf, storedOf } from "./request";
+import { loadPolicyFile, runImport } from "./wizard";
 
 export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: unknown; hidden: boolean }): ReactNode {
   const tables = useReply("tables", {}).data ?? [];
   const sites = useReply("sites", {}).data ?? [];
-  const [chosenAt, setChosenAt] = useState(0);
+  const [chosenId, setChosenId] = useState<number | null>(null);
   const [chosenSite, setChosenSite] = useState(LOCAL_SITE);
-  const at = Math.min(chosenAt, drafts.length - 1);
-  const draft = drafts[at]!;
+  const chosen = drafts.find(({ id }) => id === chosenId) ?? drafts[0]!;
+  const comparisons = useComparisons(drafts, tables, !hidden);
 
   // Tables that exist stay at their site, and the files that come with them go there too.
-  const fixedSite = drafts.map((draft) => existing(draft, tables)?.site).find(Boolean);
+  const fixedSite = drafts.map((draft) => storedOf(draft, tables)?.site).find(Boolean);
   const siteName = fixedSite ?? chosenSite;
   const site = sites.find(({ name }) => name === siteName);
-  const allExist = drafts.every((draft) => existing(draft, tables));
-  const shown = drafts.map((draft) => ({ ...draft, policy: keptPolicy(draft, tables) ?? draft.policy }));
-  const keeping = drafts.filter((draft) => draft.ifExists && keptPolicy(draft, tables)).map(({ table }) => table);
-  const warnings = shown.map(({ policy, file }) => lowered(policy, file.suggestions).length);
-  const warningCount = warnings.reduce((sum, count) => sum + count, 0);
-  const blocker = obstacle(drafts, tables);
+  const policies = drafts
+    .filter(currentFile)
+    .map((draft) => ({ table: tableOf(draft), policy: policyOf(draft, tables) }));
+  const targets = referenceTargets([...policies, ...tables.map(({ name, policy }) => ({ table: name, policy }))]);
+
+  const loweredIn = (draft: Draft) => lowered(policyOf(draft, tables), currentFile(draft)?.suggestions ?? []).length;
+  const warningCount = drafts.reduce((sum, draft) => sum + loweredIn(draft), 0);
+  const obstacleOf = (draft: Draft) => obstacle(draft, drafts, tables);
+  const blocker = [chosen, ...drafts].map(obstacleOf).find(Boolean);
+  const isWaiting = drafts.some(({ id, isReading }) => isReading || comparisons.get(id)?.isPending);
+  const warned = drafts.filter((draft) => {
+    const { error, table } = comparisons.get(draft.id) ?? {};
+    return obstacleOf(draft) || loweredIn(draft) || error || table?.warnings.length;
+  });
   const start = () =>
     void runImport(
       drafts.map((draft) => importOf(draft, tables)),
-      allExist ? null : siteName,
+      drafts.every(({ target }) => target) ? null : siteName,
     );
 
   return (
     <div className="annotate fill" hidden={hidden}>
       <div className="annotate-body">
-        <FileList drafts={drafts} warnings={warnings} at={at} onChoose={setChosenAt} />
+        <FileList drafts={drafts} warned={warned} chosen={chosen} onChoose={({ id }) => setChosenId(id)} />
         <DraftEditor
-          key={JSON.stringify(draft.file.source)}
-          draft={draft}
+          key={chosen.id}
+          draft={chosen}
           tables={tables}
-          targets={referenceTargets(drafts, tables)}
-          onRename={(table) => setDrafts(renamed(drafts, at, table))}
-          onChange={(changed) => setDrafts(drafts.with(at, changed))}
+          targets={targets}
+          comparison={comparisons.get(chosen.id)}
         />
       </div>
       <div className="annotate-notices stack tight">
         <ErrorNotice error={error} />
         {blocker && <Notice tone="info">{blocker}</Notice>}
-        {keeping.length > 0 && (
-          <Notice tone="info">
-            The stored policy applies to {keeping.join(", ")}, even if you load another. To change it, replace the rows
-            and the policy.
-          </Notice>
-        )}
         {warningCount > 0 && (
           <Notice tone="warning">{plural(warningCount, "column")} marked lower than suggested.</Notice>
         )}
         {site && site.trust !== "local" && <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>}
       </div>
       <div className="dialog-foot">
-        <FileButton
-          tone="quiet"
-          icon={FileUp}
-          what="Policy file"
-          accept=".toml"
-          onFiles={([file]) => file && void loadPolicyFile(file)}
-        >
-          Load policy
-        </FileButton>
-        <Button tone="quiet" icon={FileDown} onClick={() => savePolicyFile(policiesOf(shown))}>
-          Save policy
-        </Button>
+        {policies.length > 0 && (
+          <>
+            <FileButton
+              tone="quiet"
+              icon={FileUp}
+              what="Policy file"
+              accept=".toml"
+              onFiles={([file]) => file && void loadPolicyFile(file, policies)}
+            >
+              Load policy
+            </FileButton>
+            <Button tone="quiet" icon={FileDown} onClick={() => savePolicyFile(policies)}>
+              Save policy
+            </Button>
+          </>
+        )}
         <label className="row push">
           <span className="muted">Site</span>
           <select
@@ -101,7 +99,7 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
             ))}
           </select>
         </label>
-        <Button tone="primary" icon={LockKeyhole} disabled={blocker !== null} onClick={start}>
+        <Button tone="primary" icon={LockKeyhole} disabled={!!blocker || isWaiting} onClick={start}>
           Encrypt and import
         </Button>
       </div>

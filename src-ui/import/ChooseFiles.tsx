@@ -2,18 +2,25 @@ import { FileUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { ErrorNotice } from "../design/Notice";
 import { Empty } from "../design/states";
-import { AddFilesButton } from "./FileButton";
+import { AddFilesButton, AddFolderButton } from "./FileButton";
 
-export function ChooseFiles({ error }: { error: unknown }): ReactNode {
+export function ChooseFiles({ into, error }: { into: string | null; error: unknown }): ReactNode {
+  const actions = (
+    <>
+      <AddFilesButton tone="primary">Choose files</AddFilesButton>
+      <AddFolderButton>Choose a folder</AddFolderButton>
+    </>
+  );
   return (
     <div className="dialog-body stack">
       <div className="drop-zone">
         <Empty
           icon={FileUp}
-          title="Drop CSV or Parquet files here"
-          actions={<AddFilesButton tone="primary">Choose files</AddFilesButton>}
+          title={into ? `Drop files for ${into} here` : "Drop files or a folder here"}
+          actions={actions}
         >
-          Each file becomes a table. Files that are imported together land together, or not at all.
+          CSV and other delimited text, Excel, JSON, JSON Lines, Parquet or Arrow, also as .gz or .zst. Files that are
+          imported together land together, or not at all.
         </Empty>
       </div>
       <ErrorNotice error={error} />

@@ -1,14 +1,27 @@
+import "./import.css";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ColumnPolicy } from "../backend/generated";
+import type { ColumnPolicy, FilePreview, TablePolicy } from "../backend/generated";
 import { isLower } from "../sensitivity/levels";
 import { SensitivityPicker } from "../sensitivity/Sensitivity";
-import { withColumn, withKey, type Draft } from "./draft";
 import { FactsEditor } from "./FactsEditor";
+import { columnOf, sameName, withColumn, withKey } from "./policy";
 import { TypePicker } from "./TypePicker";
 
-type SheetProps = { draft: Draft; targets: string[]; onChange: (draft: Draft) => void };
+type SheetProps = {
+  policy: TablePolicy;
+  targets: string[];
+  /** Gives examples and suggestions. */
+  file?: FilePreview;
+  /** The policy of the table that the file goes into. Columns that it lacks are marked as new. */
+  stored?: TablePolicy;
+  /** The stored columns and the key cannot be changed. */
+  keepsStored?: boolean;
+  fixedTypes?: boolean;
+  onChange: (policy: TablePolicy) => void;
+};
 
+/** The editor of a policy. */
 export function ColumnSheet(props: SheetProps): ReactNode {
   return (
     <table className="sheet column-sheet" aria-label="Columns">
@@ -22,7 +35,7 @@ export function ColumnSheet(props: SheetProps): ReactNode {
         </tr>
       </thead>
       <tbody>
-        {props.draft.policy.columns.map((column) => (
+        {props.policy.columns.map((column) => (
           <ColumnRow key={column.name} column={column} {...props} />
         ))}
       </tbody>
@@ -30,31 +43,45 @@ export function ColumnSheet(props: SheetProps): ReactNode {
   );
 }
 
-function ColumnRow({ column, draft, targets, onChange }: SheetProps & { column: ColumnPolicy }): ReactNode {
+function examplesOf(file: FilePreview, name: string): string {
+  const at = file.policy.columns.findIndex((column) => column === columnOf(file.policy, name));
+  if (at < 0) return "not in the file";
+  const examples = [...new Set(file.sample.map((row) => row[at]).filter(Boolean))].slice(0, 3);
+  return examples.join(", ") || "no values in the first rows";
+}
+
+function ColumnRow({ column, ...sheet }: SheetProps & { column: ColumnPolicy }): ReactNode {
+  const { policy, targets, file, stored, keepsStored, fixedTypes, onChange } = sheet;
   const { name, sensitivity } = column;
-  const { file } = draft;
-  const edit = (change: Partial<ColumnPolicy>) => onChange(withColumn(draft, name, change));
-  const suggestion = file.suggestions.find((suggestion) => suggestion.column === name);
-  const inFile = file.policy.columns.findIndex((column) => column.name === name);
-  const examples = [...new Set(file.sample.map((row) => row[inFile]).filter(Boolean))].slice(0, 3);
+  const edit = (change: Partial<ColumnPolicy>) => onChange(withColumn(policy, name, change));
+  const suggestion = file?.suggestions.find((suggestion) => sameName(suggestion.column, name));
+  const isNew = stored && !columnOf(stored, name);
+  const isFixed = keepsStored && !isNew;
 
   return (
     <tr>
       <th scope="row">
-        <div className="truncate" title={name}>
-          {name}
+        <div className="row">
+          <span className="truncate" title={name}>
+            {name}
+          </span>
+          {isNew && <span className="chip warning">New</span>}
         </div>
-        <div className="column-examples truncate">{examples.join(", ") || "no values in the first rows"}</div>
+        {file && <div className="column-examples truncate">{examplesOf(file, name)}</div>}
       </th>
       <td>
-        <TypePicker column={name} type={column.type} onChange={(type) => edit({ type })} />
+        <fieldset disabled={isFixed || fixedTypes}>
+          <TypePicker column={name} type={column.type} onChange={(type) => edit({ type })} />
+        </fieldset>
       </td>
       <td>
-        <SensitivityPicker
-          label={`Sensitivity of ${name}`}
-          level={sensitivity}
-          onChange={(sensitivity) => edit({ sensitivity })}
-        />
+        <fieldset disabled={isFixed}>
+          <SensitivityPicker
+            label={`Sensitivity of ${name}`}
+            level={sensitivity}
+            onChange={(sensitivity) => edit({ sensitivity })}
+          />
+        </fieldset>
       </td>
       <td className="column-reason small muted">
         {suggestion && isLower(sensitivity, suggestion.sensitivity) ? (
@@ -62,20 +89,25 @@ function ColumnRow({ column, draft, targets, onChange }: SheetProps & { column: 
             <TriangleAlert />
             Lower than the suggested {suggestion.sensitivity}. {suggestion.reason}
           </span>
+        ) : isNew ? (
+          "A new column is high unless you say otherwise."
         ) : (
-          suggestion?.reason
+          !stored && suggestion?.reason
         )}
       </td>
       <td>
         <input
           type="checkbox"
           aria-label={`${name} is in the primary key`}
-          checked={draft.policy.primaryKey.includes(name)}
-          onChange={(event) => onChange(withKey(draft, name, event.target.checked))}
+          disabled={keepsStored}
+          checked={policy.primaryKey.includes(name)}
+          onChange={(event) => onChange(withKey(policy, name, event.target.checked))}
         />
       </td>
       <td>
-        <FactsEditor column={column} targets={targets} onChange={edit} />
+        <fieldset disabled={isFixed}>
+          <FactsEditor column={column} targets={targets} onChange={edit} />
+        </fieldset>
       </td>
     </tr>
   );

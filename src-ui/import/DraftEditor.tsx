@@ -1,70 +1,93 @@
-import { Tabs } from "radix-ui";
-import type { ReactNode } from "react";
-import { Field, TextField } from "../design/Field";
-import { Notice } from "../design/Notice";
+import { SlidersHorizontal } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import type { ReadOptions, TableInfo } from "../backend/generated";
+import { Button } from "../design/Button";
+import { ErrorNotice, Notice } from "../design/Notice";
+import { ProgressBar } from "../design/ProgressBar";
 import { byteSize, plural } from "../design/quantities";
-import { SensitivityLegend } from "../sensitivity/Sensitivity";
-import { ColumnSheet } from "./ColumnSheet";
-import { existing, keptPolicy, type Draft, type Stored } from "./draft";
-import { SampleRows } from "./SampleRows";
+import { SelectField } from "../design/SelectField";
+import { Changes } from "./destination/Changes";
+import type { Comparison } from "./destination/comparisons";
+import { Destination } from "./destination/Destination";
+import { KeyPicker, ModePicker } from "./destination/ModePicker";
+import { currentFile, type Draft, type Target } from "./draft";
+import { DraftViews } from "./DraftViews";
+import { GroupingOffers } from "./GroupingOffers";
+import { Doubts } from "./reading/Doubts";
+import { ReadingOptions } from "./reading/ReadingOptions";
+import { needsKey, storedOf } from "./request";
+import { changeDraft, useWizard } from "./wizard";
 
-type EditorProps = {
-  draft: Draft;
-  tables: Stored[];
-  targets: string[];
-  onRename: (table: string) => void;
-  onChange: (draft: Draft) => void;
-};
+type EditorProps = { draft: Draft; tables: TableInfo[]; targets: string[]; comparison: Comparison | undefined };
 
-export function DraftEditor({ draft, tables, targets, onRename, onChange }: EditorProps): ReactNode {
-  const { file } = draft;
-  const kept = keptPolicy(draft, tables);
-  const shown = kept ? { ...draft, policy: kept } : draft;
+export function DraftEditor({ draft, tables, targets, comparison }: EditorProps): ReactNode {
+  const { drafts, reading, into } = useWizard();
+  const { file, target, options, failure, isReading } = draft;
+  const current = currentFile(draft);
+  const stored = storedOf(draft, tables);
+  // A failure opens the options, and they stay open once it is mended.
+  const [showsOptions, setShowsOptions] = useState(false);
+  if (failure && !showsOptions) setShowsOptions(true);
+
+  const reread = (change: ReadOptions) =>
+    changeDraft({ ...draft, options: { ...options, ...change }, isReading: true });
+  const retarget = (target: Target) => changeDraft({ ...draft, target });
+  const notes = new Set([...(current?.notes ?? []), ...((target?.mode && comparison?.table?.notes) || [])]);
+
   return (
-    <Tabs.Root className="draft fill" defaultValue="columns">
+    <div className="draft">
       <div className="draft-head">
-        <TextField label="Table name" value={draft.table} onText={onRename} />
-        {existing(draft, tables) && (
-          <Field label="This table exists">
-            {(control) => (
-              <select
-                className="input"
-                {...control}
-                value={draft.ifExists ?? ""}
-                onChange={(event) => onChange({ ...draft, ifExists: event.target.value as Draft["ifExists"] })}
-              >
-                <option value="" disabled>
-                  Choose what to do
-                </option>
-                <option value="append">Append to its rows</option>
-                <option value="replace">Replace its rows</option>
-                <option value="replaceWithPolicy">Replace its rows and its policy</option>
-              </select>
-            )}
-          </Field>
+        {file && <Destination draft={draft} tables={tables} />}
+        {file && file.sheets.length > 1 && (
+          <SelectField
+            label="Sheet"
+            value={options.sheet ?? file.sheet ?? ""}
+            options={file.sheets.map((sheet) => [sheet, sheet])}
+            onChoose={(sheet) =>
+              changeDraft({ ...draft, options: { sheet }, target: into ? target : null, isReading: true })
+            }
+          />
         )}
-        <span className="push muted">
-          {plural(file.rows, "row")} · {plural(file.policy.columns.length, "column")} · {byteSize(file.bytes)}
-        </span>
+        <div className="row push">
+          {current && (
+            <span className="muted">
+              {plural(current.rows, "row")} · {plural(current.policy.columns.length, "column")} ·{" "}
+              {byteSize(current.bytes)}
+            </span>
+          )}
+          <Button
+            tone="quiet"
+            icon={SlidersHorizontal}
+            aria-pressed={showsOptions}
+            onClick={() => setShowsOptions(!showsOptions)}
+          >
+            Reading options
+          </Button>
+        </div>
       </div>
-      {file.notes.length > 0 && (
+      {showsOptions && <ReadingOptions draft={draft} onChange={reread} />}
+      <GroupingOffers drafts={drafts} draft={draft} />
+      {isReading ? (
+        <div className="import-work late" role="status">
+          <ProgressBar progress={reading} />
+        </div>
+      ) : (
+        <ErrorNotice error={failure} />
+      )}
+      <Doubts draft={draft} tables={tables} onAnswer={reread} />
+      {current && target && stored && (
+        <>
+          <ModePicker target={target} stored={stored} onChange={retarget} />
+          {needsKey(draft, tables) && <KeyPicker target={target} stored={stored} onChange={retarget} />}
+          {comparison && <Changes comparison={comparison} target={target} />}
+        </>
+      )}
+      {notes.size > 0 && (
         <div className="draft-notes" tabIndex={0} role="note">
-          <Notice tone="info">{file.notes.join("\n")}</Notice>
+          <Notice tone="info">{[...notes].join("\n")}</Notice>
         </div>
       )}
-      <Tabs.List className="view-tabs" aria-label="Views of the file">
-        <Tabs.Trigger value="columns">{kept ? "Stored policy" : "Columns"}</Tabs.Trigger>
-        <Tabs.Trigger value="rows">First rows</Tabs.Trigger>
-      </Tabs.List>
-      <Tabs.Content className="draft-view" value="columns">
-        <fieldset disabled={kept !== undefined}>
-          <ColumnSheet draft={shown} targets={targets} onChange={onChange} />
-        </fieldset>
-      </Tabs.Content>
-      <Tabs.Content className="draft-view" value="rows">
-        <SampleRows draft={shown} />
-      </Tabs.Content>
-      <SensitivityLegend />
-    </Tabs.Root>
+      <DraftViews draft={draft} tables={tables} targets={targets} />
+    </div>
   );
 }

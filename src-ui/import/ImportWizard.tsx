@@ -9,7 +9,7 @@ import { Imported } from "./Imported";
 import { closeWizard, useWizard } from "./wizard";
 
 export function ImportWizard(): ReactNode {
-  const { isOpen, drafts, work, imported, error } = useWizard();
+  const { isOpen, into, drafts, work, imported, error } = useWizard();
   if (!isOpen) return null;
   const isAnnotating = drafts.length > 0 && !imported;
   return (
@@ -34,7 +34,7 @@ export function ImportWizard(): ReactNode {
         </div>
       )}
       {imported && <Imported tables={imported} />}
-      {!work && drafts.length === 0 && <ChooseFiles error={error} />}
+      {!work && drafts.length === 0 && <ChooseFiles into={into} error={error} />}
     </Dialog>
   );
 }

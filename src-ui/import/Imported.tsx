@@ -1,25 +1,26 @@
 import type { ReactNode } from "react";
-import type { ImportedTable } from "../backend/generated";
+import type { ImportedTable, Summary } from "../backend/generated";
 import { Button } from "../design/Button";
-import { Notice } from "../design/Notice";
 import { count, plural } from "../design/quantities";
+import { SummaryView } from "../design/SummaryView";
 import { queryTable } from "../tables/queryTable";
+import { changeCounts } from "./destination/Changes";
 import { closeWizard } from "./wizard";
+
+function summaryOf({ table, site, protection, rows, totalRows, changes, notes, warnings }: ImportedTable): Summary {
+  const compared = changes ? ` (${changeCounts(changes).join(", ")})` : "";
+  const inAll = totalRows === rows ? "" : `, ${count(totalRows)} in all`;
+  const done = `${table}: ${plural(rows, "row")} imported${compared}${inAll}, under ${protection} at ${site}.`;
+  return { done, notes, warnings };
+}
 
 export function Imported({ tables }: { tables: ImportedTable[] }): ReactNode {
   const first = tables[0]?.table;
   return (
     <>
       <div className="dialog-body stack">
-        {tables.map(({ table, site, protection, rows, totalRows, notes, warnings }) => (
-          <div key={table} className="stack tight">
-            <Notice tone="good">
-              <strong>{table}</strong>: {plural(rows, "row")} imported
-              {totalRows !== rows && `, ${count(totalRows)} in all`}, under {protection} at {site}.
-            </Notice>
-            {warnings.length > 0 && <Notice tone="warning">{warnings.join("\n\n")}</Notice>}
-            {notes.length > 0 && <Notice tone="info">{notes.join("\n")}</Notice>}
-          </div>
+        {tables.map((table) => (
+          <SummaryView key={table.table} summary={summaryOf(table)} />
         ))}
         <p className="muted">The original files are as they were. Hadal does not encrypt or delete them.</p>
       </div>

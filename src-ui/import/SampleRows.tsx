@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
+import type { FilePreview, TablePolicy } from "../backend/generated";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
-import type { Draft } from "./draft";
+import { columnOf } from "./policy";
 
-export function SampleRows({ draft: { file, policy } }: { draft: Draft }): ReactNode {
+export function SampleRows({ file, policy }: { file: FilePreview; policy: TablePolicy }): ReactNode {
   if (file.sample.length === 0) return <p className="empty muted">The file has no rows.</p>;
-  const levels = new Map(policy.columns.map(({ name, sensitivity }) => [name, sensitivity]));
   return (
     <table className="sheet sample-rows" aria-label="First rows">
       <thead>
@@ -12,7 +12,7 @@ export function SampleRows({ draft: { file, policy } }: { draft: Draft }): React
           {file.policy.columns.map(({ name }) => (
             <th key={name}>
               <span className="row">
-                <SensitivityIcon level={levels.get(name) ?? "high"} />
+                <SensitivityIcon level={columnOf(policy, name)?.sensitivity ?? "high"} />
                 {name}
               </span>
             </th>

@@ -1,52 +1,112 @@
 import { expect, test } from "vitest";
-import { draftOf, importOf, lowered, obstacle, renamed, withColumn, type Draft } from "./draft";
+import type { ColumnPolicy, FilePreview } from "../backend/generated";
+import { draftOf, partAt, tableOf, withDraft, withPreviews, type Draft, type Stored, type Target } from "./draft";
+import { alike, combined, split, unusedSheets, withEverySheet } from "./grouping";
+import { lowered, withColumn } from "./policy";
+import { importOf, obstacle, policyOf, withPolicy } from "./request";
 
-function draft(table: string, references: string | null = null): Draft {
-  return draftOf({
-    source: { kind: "path", path: `${table}.csv` },
-    fileName: `${table}.csv`,
-    table,
-    bytes: 0,
-    rows: 0,
-    sample: [],
-    notes: [],
-    suggestions: [{ column: "id", sensitivity: "low", reason: "an identifier" }],
-    policy: {
-      primaryKey: ["id"],
-      columns: [{ name: "id", type: "integer", sensitivity: "low", references, range: null, values: null }],
-    },
-  });
+function column(name: string, given: Partial<ColumnPolicy> = {}): ColumnPolicy {
+  return { name, type: "integer", sensitivity: "low", references: null, range: null, values: null, ...given };
 }
+
+function preview(table: string, columns = [column("id")], given: Partial<FilePreview> = {}): FilePreview {
+  return {
+    ...{ files: { sources: [partAt(`${table}.csv`).source], options: {} }, fileName: `${table}.csv`, table },
+    ...{ bytes: 0, rows: 0, sample: [], notes: [], doubts: [], sheets: [], sheet: null, matches: [] },
+    suggestions: [{ column: "id", sensitivity: "low", reason: "an identifier" }],
+    policy: { primaryKey: ["id"], columns },
+    ...given,
+  };
+}
+
+function read(files: FilePreview[], tables: Stored[] = []): Draft[] {
+  const drafts = files.map(({ fileName }) => draftOf([partAt(fileName)]));
+  return withPreviews(drafts, new Map(drafts.map(({ id }, at) => [id, files[at]!])), tables);
+}
+
+const one = (file: FilePreview, tables: Stored[] = []) => read([file], tables)[0]!;
+const aimed = (draft: Draft, change: Partial<Target>) => ({ ...draft, target: { ...draft.target!, ...change } });
+const references = (drafts: Draft[]) => drafts.map(({ policy }) => policy.columns[0]?.references);
+
+const PEOPLE: Stored = { name: "People", owner: null, policy: { primaryKey: ["id"], columns: [column("id")] } };
+const MAY = preview("may", [column("id"), column("age")], { matches: ["People"] });
 
 test.each([
   ["high", 0],
   ["low", 0],
   ["none", 1],
 ] as const)("choosing %s where low is suggested gives %i warnings", (sensitivity, warnings) => {
-  const { policy, file } = withColumn(draft("people"), "id", { sensitivity });
-  expect(lowered(policy, file.suggestions)).toHaveLength(warnings);
+  expect(lowered(withColumn(MAY.policy, "id", { sensitivity }), MAY.suggestions)).toHaveLength(warnings);
 });
 
 test("references follow a table that is renamed, even through an empty name", () => {
-  const drafts = [draft("people"), draft("visits", "people.id"), draft("bills", "visits.id")];
-  const after = renamed(renamed(drafts, 0, ""), 0, "patients");
-  expect(after.map(({ policy }) => policy.columns[0]?.references)).toEqual([null, "patients.id", "visits.id"]);
+  let drafts = read([preview("people"), preview("visits", [column("id", { references: "people.id" })])]);
+  for (const table of ["", "patients"]) drafts = withDraft(drafts, { ...drafts[0]!, table });
+  expect(references(drafts)).toEqual([null, "patients.id"]);
 });
 
-test("a table that exists is never touched without a choice", () => {
-  const people = draft("people");
-  const stored = [{ name: "People", policy: people.policy }];
-  expect(obstacle([people], stored)).toContain("exists");
-  expect(importOf({ ...people, ifExists: "append" }, stored)).toMatchObject({
-    table: "People",
-    mode: "append",
-    policy: null,
-  });
-  expect(importOf({ ...people, ifExists: "replace" }, stored)).toMatchObject({ mode: "replace", policy: null });
-  expect(importOf({ ...people, ifExists: "replaceWithPolicy" }, stored).policy).toBe(people.policy);
+test("references follow a file into the table that it matches", () => {
+  const drafts = read([MAY, preview("visits", [column("id", { references: "may.id" })])], [PEOPLE]);
+  expect(references(drafts)).toEqual([null, "People.id"]);
 });
 
-test("two files cannot become one table", () => {
-  expect(obstacle([draft("a"), draft("A")], [])).toContain("Two files");
-  expect(obstacle([draft("a"), draft("b")], [])).toBeNull();
+test("a table that exists is never touched without a choice, and a shared one never", () => {
+  const draft = one(MAY, [PEOPLE]);
+  expect(obstacle(draft, [draft], [PEOPLE])).toContain("Choose whether to append to People");
+  expect(tableOf(one(MAY, [{ ...PEOPLE, owner: "a colleague" }]))).toBe("may");
+});
+
+test.each(["append", "merge", "replace"] as const)("%s sends a policy only once it is edited", (mode) => {
+  const draft = aimed(one(MAY, [PEOPLE]), { mode });
+  expect(importOf(draft, [PEOPLE])).toMatchObject({ table: "People", mode, policy: null });
+  const shown = policyOf(draft, [PEOPLE]);
+  expect(shown.columns.map(({ sensitivity }) => sensitivity)).toEqual(["low", "high"]);
+
+  const open = { ...shown, columns: shown.columns.map((was) => ({ ...was, sensitivity: "none" as const })) };
+  const sent = importOf(withPolicy(draft, open), [PEOPLE]).policy?.columns.map(({ sensitivity }) => sensitivity);
+  expect(sent).toEqual([mode === "replace" ? "none" : "low", "none"]);
+});
+
+test("a merge into a table with no primary key needs a key", () => {
+  const tables = [{ ...PEOPLE, policy: { ...PEOPLE.policy, primaryKey: [] } }];
+  const draft = aimed(one(MAY, tables), { mode: "merge" });
+  expect(obstacle(draft, [draft], tables)).toContain("key");
+  expect(importOf(aimed(draft, { key: ["id"] }), tables).key).toEqual(["id"]);
+});
+
+test("a doubt stands in the way until its columns are text", () => {
+  const draft = one({ ...MAY, doubts: [{ columns: ["age"], text: "Which?", choices: [] }] });
+  expect(obstacle(draft, [draft], [])).toContain("Answer");
+  expect(obstacle(withPolicy(draft, withColumn(draft.policy, "age", { type: "text" })), [draft], [])).toBeNull();
+});
+
+test("reading again keeps the analyst's decisions, and takes the rest from the file", () => {
+  const draft = one(MAY, [PEOPLE]);
+  const edited = {
+    ...draft,
+    target: null,
+    table: "mine",
+    policy: withColumn(draft.policy, "age", { sensitivity: "high" }),
+  };
+  const again = preview("may", [column("id"), column("age", { type: "float" })], { matches: ["People"] });
+  const [after] = withPreviews([edited], new Map([[draft.id, again]]), [PEOPLE]);
+  expect(after).toMatchObject({ table: "mine", target: null });
+  expect(after?.policy.columns[1]).toMatchObject({ type: "float", sensitivity: "high" });
+});
+
+test("files with the same columns combine and split again, and cannot otherwise be one table", () => {
+  const drafts = read([preview("a"), MAY, preview("A", [column("ID")])]);
+  expect(obstacle(drafts[0]!, drafts, [])).toContain("Two files");
+  expect(alike(drafts, drafts[1]!)).toHaveLength(1);
+  const names = (all: Draft[]) => all.map(({ parts }) => parts.map(({ name }) => name).join("+"));
+  const together = combined(drafts, drafts[0]!);
+  expect(names(together)).toEqual(["a.csv+A.csv", "may.csv"]);
+  expect(names(split(together, together[0]!))).toEqual(["a.csv", "A.csv", "may.csv"]);
+});
+
+test("every sheet is offered once", () => {
+  const book = one({ ...MAY, sheets: ["a", "b", "c"], sheet: "b" });
+  const drafts = withEverySheet([book], book);
+  expect(drafts.map(({ options }) => options.sheet)).toEqual(["b", "a", "c"]);
+  expect(unusedSheets(drafts, drafts[0]!)).toEqual([]);
 });

@@ -1,95 +1,115 @@
-// What the analyst has decided so far about each file. Every function returns new drafts.
-import type { ColumnPolicy, FilePreview, ImportMode, NamedPolicy, Suggestion } from "../backend/generated";
-import type { TableImport, TableInfo, TablePolicy } from "../backend/generated";
-import { isLower } from "../sensitivity/levels";
+// What the analyst has decided so far about each table's files. Every function returns new drafts.
+import type { FilePreview, ImportMode, ReadOptions, Source, TableInfo, TablePolicy } from "../backend/generated";
+import { columnOf, sameName, withEditsKept, withReferencesMoved } from "./policy";
 
-export type Draft = {
-  file: FilePreview;
+/** A file, or in the window a folder. */
+export type Part = { source: Source; name: string };
+
+export type Target = {
   table: string;
-  policy: TablePolicy;
-  /** What to do if the table exists. Replacing destroys rows, so nothing is chosen for the analyst. */
-  ifExists: "append" | "replace" | "replaceWithPolicy" | null;
+  /** Replacing destroys rows, so nothing is chosen for the analyst. */
+  mode: Exclude<ImportMode, "create"> | null;
+  /** For a merge into a table with no primary key. */
+  key: string[];
+  /** Null until the analyst changes the policy that carries over. */
+  edited: TablePolicy | null;
 };
 
-export type Stored = Pick<TableInfo, "name" | "policy">;
+export type Draft = {
+  id: number;
+  parts: Part[];
+  /** The folder that the parts came from, if they came from one. */
+  folder: string | null;
+  options: ReadOptions;
+  isReading: boolean;
+  /** The last preview that succeeded. It is out of date while `isReading` or `failure` is set. */
+  file: FilePreview | null;
+  failure: unknown;
+  /** The name and policy of a new table. */
+  table: string;
+  policy: TablePolicy;
+  /** The table that the rows go into, in place of a new one. */
+  target: Target | null;
+};
 
-const sameName = (a: string, b: string) => a.trim().toLowerCase() === b.trim().toLowerCase();
+export type Stored = Pick<TableInfo, "name" | "policy" | "owner">;
 
-export const draftOf = (file: FilePreview): Draft => ({ file, table: file.table, policy: file.policy, ifExists: null });
+let lastId = 0;
 
-export function existing<T extends Stored>(draft: Draft, tables: T[]): T | undefined {
-  return tables.find(({ name }) => sameName(name, draft.table));
+export function draftOf(parts: Part[], given: Partial<Draft> = {}): Draft {
+  const policy = { columns: [], primaryKey: [] };
+  const unread = { folder: null, options: {}, isReading: true, file: null, failure: null };
+  return { ...unread, table: "", policy, target: null, ...given, id: ++lastId, parts };
 }
 
-/** The stored policy, where that applies in place of the draft's own. */
-export function keptPolicy(draft: Draft, tables: Stored[]): TablePolicy | undefined {
-  return draft.ifExists === "replaceWithPolicy" ? undefined : existing(draft, tables)?.policy;
+export const targetOf = (table: string): Target => ({ table, mode: null, key: [], edited: null });
+
+export const tableOf = (draft: Draft): string => draft.target?.table ?? draft.table.trim();
+
+export function labelOf({ parts, folder, options: { sheet } }: Draft): string {
+  const more = parts.length > 1 ? ` and ${parts.length - 1} more` : "";
+  const files = folder ?? `${parts[0]?.name}${more}`;
+  return sheet === undefined ? files : `${sheet} in ${files}`;
 }
 
-export function withColumn(draft: Draft, name: string, edit: Partial<ColumnPolicy>): Draft {
-  const columns = draft.policy.columns.map((column) => (column.name === name ? { ...column, ...edit } : column));
-  return { ...draft, policy: { ...draft.policy, columns } };
+/** The preview, unless it is out of date. */
+export const currentFile = (draft: Draft): FilePreview | null => (draft.isReading || draft.failure ? null : draft.file);
+
+/** Puts a draft in the place of its earlier self. References to its table follow it to another name. */
+export function withDraft(drafts: Draft[], changed: Draft): Draft[] {
+  const before = drafts.find(({ id }) => id === changed.id);
+  if (!before) return drafts;
+  return drafts
+    .map((draft) => (draft === before ? changed : draft))
+    .map((draft) => ({ ...draft, policy: withReferencesMoved(draft.policy, tableOf(before), tableOf(changed)) }));
 }
 
-export function withKey(draft: Draft, name: string, isKey: boolean): Draft {
-  const others = draft.policy.primaryKey.filter((column) => column !== name);
-  return { ...draft, policy: { ...draft.policy, primaryKey: isKey ? [...others, name] : others } };
+/** Tables that were shared with this workspace are read-only. */
+export const writable = <T extends Stored>(tables: T[]): T[] => tables.filter(({ owner }) => owner === null);
+
+function likelyTarget({ table, matches }: FilePreview, tables: Stored[]): Target | null {
+  const names = writable(tables).map(({ name }) => name);
+  const namesake = names.find((name) => sameName(name, table));
+  const name = namesake ?? matches.find((match) => names.includes(match));
+  return name === undefined ? null : targetOf(name);
 }
 
-/** References to the table follow it to its new name. */
-export function renamed(drafts: Draft[], at: number, table: string): Draft[] {
-  const target = drafts[at];
-  if (!target) return drafts;
-  const moves = new Map(
-    target.policy.columns.map(({ name }) => [`${target.table.trim()}.${name}`, `${table.trim()}.${name}`]),
-  );
-  return drafts.map((draft, index) => {
-    const columns = draft.policy.columns.map((column) => ({
-      ...column,
-      references: moves.get(column.references ?? "") ?? column.references,
-    }));
-    return { ...draft, policy: { ...draft.policy, columns }, ...(index === at && { table, ifExists: null }) };
+/** New columns take their types from a new reading, unless the analyst has chosen them. */
+function retyped({ target, file: earlier }: Draft, file: FilePreview, tables: Stored[]): Target | null {
+  if (!target?.edited) return target;
+  const stored = tables.find(({ name }) => name === target.table)?.policy;
+  const columns = target.edited.columns.map((column) => {
+    const isInferred = !columnOf(stored, column.name) && columnOf(earlier?.policy, column.name)?.type === column.type;
+    return isInferred ? { ...column, type: columnOf(file.policy, column.name)?.type ?? column.type } : column;
   });
+  return { ...target, edited: { ...target.edited, columns } };
 }
 
-export const policiesOf = (drafts: Draft[]): NamedPolicy[] =>
-  drafts.map(({ table, policy }) => ({ table: table.trim(), policy }));
-
-export function withPolicies(drafts: Draft[], policies: NamedPolicy[]): Draft[] {
-  return drafts.map((draft) => ({
-    ...draft,
-    policy: policies.find(({ table }) => sameName(table, draft.table))?.policy ?? draft.policy,
-  }));
-}
-
-/** The suggestions that a policy falls below. */
-export function lowered(policy: TablePolicy, suggestions: Suggestion[]): Suggestion[] {
-  const chosen = new Map(policy.columns.map(({ name, sensitivity }) => [name, sensitivity]));
-  return suggestions.filter(({ column, sensitivity }) => isLower(chosen.get(column) ?? "high", sensitivity));
-}
-
-/** Every "table.column" that a column could refer to: the keys of these files and of the stored tables. */
-export function referenceTargets(drafts: Draft[], tables: Stored[]): string[] {
-  const all = [...policiesOf(drafts), ...tables.map(({ name, policy }) => ({ table: name, policy }))];
-  return [...new Set(all.flatMap(({ table, policy }) => policy.primaryKey.map((key) => `${table}.${key}`)))];
-}
-
-/** What must be settled before the import can start. The engine checks the rest against the data. */
-export function obstacle(drafts: Draft[], tables: Stored[]): string | null {
-  for (const draft of drafts) {
-    if (draft.table.trim() === "") return `Name the table for ${draft.file.fileName}.`;
-    if (drafts.some((other) => other !== draft && sameName(other.table, draft.table))) {
-      return `Two files would both become ${draft.table}.`;
-    }
-    if (existing(draft, tables) && !draft.ifExists)
-      return `${draft.table} exists: append, replace, or use another name.`;
+/** Lays previews over their drafts, by id, and keeps what the analyst had decided. */
+export function withPreviews(drafts: Draft[], previews: Map<number, FilePreview>, tables: Stored[]): Draft[] {
+  // First under the engine's names, which are those that its suggested references use.
+  let result = drafts.map((draft) => {
+    const file = previews.get(draft.id);
+    if (!file) return draft;
+    const policy = draft.file ? withEditsKept(draft.file.policy, draft.policy, file.policy) : file.policy;
+    const parts = file.files.sources.map((source, at) =>
+      source.kind === "path" ? partAt(source.path) : draft.parts[at]!,
+    );
+    return { ...draft, parts, file, policy, table: file.table, target: null, isReading: false, failure: null };
+  });
+  for (const before of drafts) {
+    const [file, read] = [previews.get(before.id), result.find(({ id }) => id === before.id)];
+    if (!file || !read) continue;
+    const isNamed = before.table !== (before.file?.table ?? "");
+    const table = isNamed ? before.table : (before.folder?.replaceAll(".", "_") ?? file.table);
+    // A table that was on offer and has been turned down is not chosen again.
+    const wasOffered = before.file?.sheet === file.sheet && likelyTarget(before.file, tables) !== null;
+    const target = retyped(before, file, tables) ?? (wasOffered ? null : likelyTarget({ ...file, table }, tables));
+    result = withDraft(result, { ...read, table, target });
   }
-  return null;
+  return result;
 }
 
-export function importOf(draft: Draft, tables: Stored[]): TableImport {
-  const stored = existing(draft, tables);
-  const mode: ImportMode = !stored ? "create" : draft.ifExists === "append" ? "append" : "replace";
-  const policy = keptPolicy(draft, tables) ? null : draft.policy;
-  return { source: draft.file.source, table: stored?.name ?? draft.table.trim(), mode, policy };
+export function partAt(path: string): Part {
+  return { source: { kind: "path", path }, name: path.split(/[\\/]/).findLast(Boolean) ?? path };
 }

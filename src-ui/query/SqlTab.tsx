@@ -8,12 +8,14 @@ import { Button } from "../design/Button";
 import { Notice } from "../design/Notice";
 import { editTab, openTab } from "../desk/desk";
 import { DisclosurePanel } from "../disclosure/DisclosurePanel";
+import { EditDialog } from "../edit/EditDialog";
 import { locate, type Excerpt } from "../editor/excerpt";
 import { SqlEditor } from "../editor/SqlEditor";
 import { ResultPane } from "../results/ResultPane";
 import { startRun } from "../results/runs";
 import { useReportSites } from "../sites/inView";
 import { Parameters } from "./Parameters";
+import type { Query } from "./query";
 import { QueryBar } from "./QueryBar";
 import { QueryLayout } from "./QueryLayout";
 import { useDisclosedRun } from "./useDisclosedRun";
@@ -22,9 +24,11 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
   const { parameters, chart } = tab;
   const [selection, setSelection] = useState<Excerpt | null>(null);
   const excerpt = selection ?? { text: tab.sql, start: 0 };
-  const { explained, run } = useDisclosedRun({ sql: excerpt.text, parameters }, (query) =>
-    startRun(tab.id, query, { query: { kind: "sql", sql: query.sql }, parameters: query.parameters, warnings: [] }),
-  );
+  const [edit, setEdit] = useState<Query | null>(null);
+  const { explained, run } = useDisclosedRun({ sql: excerpt.text, parameters }, (query, { isEdit }) => {
+    if (isEdit) return setEdit(query);
+    startRun(tab.id, query, { query: { kind: "sql", sql: query.sql }, parameters: query.parameters, warnings: [] });
+  });
   const { explanation, isCurrent } = explained;
   useReportSites(explanation?.disclosure);
 
@@ -42,7 +46,12 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
   const author = (
     <>
       <QueryBar tab={tab} runLabel={selection ? "Run selection" : "Run"} canRun={hasText} onRun={run}>
-        <Button tone="quiet" icon={ListTree} disabled={!hasText} onClick={() => toBuilder.mutate(excerpt.text)}>
+        <Button
+          tone="quiet"
+          icon={ListTree}
+          disabled={!hasText || explanation?.isEdit}
+          onClick={() => toBuilder.mutate(excerpt.text)}
+        >
           Open in builder
         </Button>
       </QueryBar>
@@ -59,6 +68,7 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
         onChange={(parameters) => editTab(tab.id, { parameters })}
         onEnter={run}
       />
+      {edit && <EditDialog query={edit} onClose={() => setEdit(null)} />}
     </>
   );
   return (

@@ -18,7 +18,7 @@ export type Explained = {
 /** Explains SQL as it changes, and is the only way to run it. The caller must show `explained`. */
 export function useDisclosedRun(
   query: Query,
-  start: (query: Query) => void,
+  start: (query: Query, explanation: Explanation) => void,
 ): { explained: Explained; run: () => void } {
   const key = JSON.stringify(query);
   const [settled, setSettled] = useState(key);
@@ -41,7 +41,7 @@ export function useDisclosedRun(
   const explanation = isBlank || reply.error ? undefined : reply.data;
 
   const request = useRunRequest(key, isCurrent && !reply.isFetching, () => {
-    if (explanation?.disclosure) start(withOnly(explanation.parameters, query));
+    if (explanation?.disclosure) start(withOnly(explanation.parameters, query), explanation);
     // An earlier result stays on screen, and must not pass for this query's.
     else toast("Nothing ran. The panel on the right says why.");
   });

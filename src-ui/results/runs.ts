@@ -15,6 +15,7 @@ export type Sort = { column: number; descending: boolean };
 export type Origin = { query: Written; parameters: Record<string, string>; warnings: string[] };
 export type Result = {
   origin: Origin;
+  query: Query;
   /** Null until the engine has first reported. */
   run: Run | null;
   /** The order asked for. `sorted` shows the one before it until it is ready. */
@@ -69,7 +70,7 @@ export function startRun(owner: string, query: Query, origin: Origin): void {
   const lifetime = { query: new AbortController(), stop: new AbortController() };
   const { signal } = lifetime.query;
   lifetimes.set(owner, lifetime);
-  useResults.setState({ [owner]: { origin, run: null, sort: null, sorted: null, error: null } });
+  useResults.setState({ [owner]: { origin, query, run: null, sort: null, sorted: null, error: null } });
 
   call("startQuery", query)
     .then((id) => {
@@ -123,6 +124,17 @@ export function closeResult(owner: string): void {
   lifetimes.get(owner)?.query.abort();
   lifetimes.delete(owner);
   useResults.setState({ [owner]: undefined });
+}
+
+/** Closes the results that may show values of these tables. */
+export async function closeResultsOf(tables: string[]): Promise<void> {
+  for (const [owner, result] of Object.entries(useResults.getState())) {
+    if (!result) continue;
+    const explanation = await call("explain", result.query).catch(() => null);
+    const columns = explanation?.disclosure?.sites.flatMap((site) => site.columns);
+    const isUnrelated = columns?.every(({ table }) => !tables.includes(table));
+    if (!isUnrelated && useResults.getState()[owner]?.query === result.query) closeResult(owner);
+  }
 }
 
 onTabClosed(closeResult);

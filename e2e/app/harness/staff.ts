@@ -9,6 +9,12 @@ export const STAFF_CSV = `id,full_name,ssn,email,badge,department,salary,hired
 5,Hana Sato,900-73-5528,hana@example.org,00981,Radiology,84100.75,2020-09-21
 `;
 
+/** A month later: one has had a raise, one has left, and one has joined. */
+export const STAFF_NEXT_CSV: string = STAFF_CSV.replace("78400.10", "81000.00").replace(
+  /^5,.*/m,
+  "6,Noor Haddad,900-31-7742,noor@example.org,01204,Radiology,72500.00,2026-02-02",
+);
+
 export const PAYROLL_SQL =
   "SELECT department, sum(salary) AS payroll FROM staff GROUP BY department ORDER BY department";
 

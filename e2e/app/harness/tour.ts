@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import type { App } from "./App";
 import type { Machine } from "./Machine";
-import { PASSPHRASE, STAFF_CSV } from "./staff";
+import { PASSPHRASE, STAFF_CSV, STAFF_NEXT_CSV } from "./staff";
 
 /** Walks through every screen from the first run, and calls `visit` at each. */
 export async function tour(app: App, machine: Machine, visit: (screen: string) => Promise<void>): Promise<void> {
@@ -39,6 +39,19 @@ export async function tour(app: App, machine: Machine, visit: (screen: string) =
   await expect(app.button("Done")).toBeVisible();
   await visit("imported");
   await app.button("Done").click();
+
+  await app.chooseFiles(machine.file("february.csv", STAFF_NEXT_CSV));
+  await app.dialog.getByRole("radio", { name: "Merge by key" }).click();
+  await app.button("Reading options").click();
+  await expect(app.button("Encrypt and import")).toBeEnabled();
+  await visit("merge");
+  await app.button("Close").click();
+
+  await app.write("DELETE FROM patients WHERE patient_id = 7");
+  await app.button("Run").click();
+  await app.field("Erase these too").check();
+  await visit("erase");
+  await app.button("Cancel").click();
 
   await app.write("SELECT full_name, wage\nFROM staff\nWHERE department = $department");
   await app.field("department").fill("Oncology");

@@ -6,7 +6,7 @@ import { DisclosurePanel } from "../../disclosure/DisclosurePanel";
 type DisclosureProps = { title: string; disclosure: Disclosure; onClose: () => void };
 
 export function DisclosureDialog({ title, disclosure, onClose }: DisclosureProps): ReactNode {
-  const explanation = { disclosure, parameters: [], failure: null };
+  const explanation = { disclosure, parameters: [], failure: null, isEdit: false };
   return (
     <Dialog
       title={`Disclosure of ${title}`}

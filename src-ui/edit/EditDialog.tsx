@@ -1,0 +1,13 @@
+import type { ReactNode } from "react";
+import { Dialog } from "../design/Dialog";
+import type { Query } from "../query/query";
+import { EditSteps } from "./EditSteps";
+
+/** What Run leads to for a DELETE or an UPDATE. */
+export function EditDialog({ query, onClose }: { query: Query; onClose: () => void }): ReactNode {
+  return (
+    <Dialog title="Change rows" description="Nothing changes until you confirm." onClose={onClose}>
+      <EditSteps query={query} onClose={onClose} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,60 @@
+import { Tabs } from "radix-ui";
+import { useState, type ReactNode } from "react";
+import { SensitivityLegend } from "../sensitivity/Sensitivity";
+import { ColumnSheet } from "./ColumnSheet";
+import { currentFile, type Draft, type Stored } from "./draft";
+import { hasOwnPolicy, keepsStored, policyOf, storedOf, withPolicy } from "./request";
+import { SampleRows } from "./SampleRows";
+import { changeDraft } from "./wizard";
+
+type ViewsProps = { draft: Draft; tables: Stored[]; targets: string[] };
+
+/** A file's columns and first rows. The chosen view outlasts a new reading. */
+export function DraftViews({ draft, tables, targets }: ViewsProps): ReactNode {
+  const [view, setView] = useState("columns");
+  const file = currentFile(draft);
+  if (!file) return null;
+  const policy = policyOf(draft, tables);
+  return (
+    <Tabs.Root className="draft-views" value={view} onValueChange={setView}>
+      <div className="draft-tabs">
+        <Tabs.List className="view-tabs" aria-label="Views of the file">
+          <Tabs.Trigger value="columns">Columns</Tabs.Trigger>
+          <Tabs.Trigger value="rows">First rows</Tabs.Trigger>
+        </Tabs.List>
+        <PolicyOrigin draft={draft} tables={tables} />
+      </div>
+      <Tabs.Content className="draft-view" value="columns">
+        <ColumnSheet
+          policy={policy}
+          targets={targets}
+          file={file}
+          stored={storedOf(draft, tables)?.policy}
+          keepsStored={keepsStored(draft)}
+          onChange={(policy) => changeDraft(withPolicy(draft, policy))}
+        />
+      </Tabs.Content>
+      <Tabs.Content className="draft-view" value="rows">
+        <SampleRows file={file} policy={policy} />
+      </Tabs.Content>
+      <SensitivityLegend />
+    </Tabs.Root>
+  );
+}
+
+function PolicyOrigin({ draft, tables }: Omit<ViewsProps, "targets">): ReactNode {
+  const { target } = draft;
+  if (!target) return null;
+  return (
+    <p className="muted small">
+      {keepsStored(draft)
+        ? "The table’s columns keep their policy, even if you load another."
+        : "The table’s policy carries over, unless you change it here."}{" "}
+      {hasOwnPolicy(draft, tables) && (
+        <button className="draft-reset" onClick={() => changeDraft({ ...draft, target: { ...target, edited: null } })}>
+          Undo my changes
+        </button>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,50 @@
+import { RadioGroup } from "radix-ui";
+import type { ReactNode } from "react";
+import type { TableInfo } from "../../backend/generated";
+import { Checkbox } from "../../design/Field";
+import { plural } from "../../design/quantities";
+import { SensitivityIcon } from "../../sensitivity/Sensitivity";
+import type { Target } from "../draft";
+
+type PickerProps = { target: Target; stored: TableInfo; onChange: (target: Target) => void };
+
+export function ModePicker({ target, stored, onChange }: PickerProps): ReactNode {
+  const key = stored.policy.primaryKey.join(", ") || "key";
+  const modes = [
+    ["append", "Append", "Adds every row to those that are there."],
+    ["merge", "Merge by key", `Updates rows with the same ${key}, and adds the rest.`],
+    ["replace", "Replace", `Deletes the table’s ${plural(stored.rows, "row")}, and keeps only these.`],
+  ] as const;
+  return (
+    <RadioGroup.Root
+      className="import-modes"
+      aria-label={`What to do with ${stored.name}`}
+      value={target.mode ?? ""}
+      onValueChange={(mode) => onChange({ ...target, mode: mode as Target["mode"] })}
+    >
+      {modes.map(([mode, label, effect]) => (
+        <RadioGroup.Item key={mode} value={mode}>
+          <strong>{label}</strong> <span className="muted small">{effect}</span>
+        </RadioGroup.Item>
+      ))}
+    </RadioGroup.Root>
+  );
+}
+
+export function KeyPicker({ target, stored, onChange }: PickerProps): ReactNode {
+  const toggle = (name: string, isKey: boolean) =>
+    onChange({ ...target, key: isKey ? [...target.key, name] : target.key.filter((other) => other !== name) });
+  return (
+    <fieldset>
+      <legend>The table has no primary key. Which columns identify a row?</legend>
+      <div className="merge-key">
+        {stored.policy.columns.map(({ name, sensitivity }) => (
+          <Checkbox key={name} checked={target.key.includes(name)} onToggle={(isKey) => toggle(name, isKey)}>
+            <SensitivityIcon level={sensitivity} />
+            {name}
+          </Checkbox>
+        ))}
+      </div>
+    </fieldset>
+  );
+}

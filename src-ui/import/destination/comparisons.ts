@@ -1,0 +1,46 @@
+import { useQueries } from "@tanstack/react-query";
+import { call } from "../../backend/call";
+import type { ImportedTable, TableImport, TableInfo } from "../../backend/generated";
+import { followJob } from "../../backend/jobs";
+import { useSettled } from "../../query/useSettled";
+import { currentFile, type Draft } from "../draft";
+import { importOf, needsKey, openDoubts, storedOf } from "../request";
+
+/** A file's rows beside those of the table that they go into. */
+export type Comparison = { isPending: boolean; table?: ImportedTable; error?: unknown };
+
+type Asked = { draft: number; version: number; request: TableImport };
+
+const EDITING_PAUSE_MS = 200;
+
+function askedFor(draft: Draft, tables: TableInfo[]): Asked[] {
+  const stored = storedOf(draft, tables);
+  const lacksKey = needsKey(draft, tables) && draft.target?.key.length === 0;
+  if (!stored || !currentFile(draft) || lacksKey || openDoubts(draft, tables).length > 0) return [];
+  return [{ draft: draft.id, version: stored.version, request: importOf(draft, tables) }];
+}
+
+async function compare(request: TableImport, signal: AbortSignal): Promise<ImportedTable> {
+  const job = await call("previewImport", { tables: [request], site: null, protection: null });
+  return (await followJob(job, "imported", () => {}, signal)).tables[0]!;
+}
+
+/** By draft. One that goes into a new table, or has something left to settle, has none. */
+export function useComparisons(drafts: Draft[], tables: TableInfo[], enabled: boolean): Map<number, Comparison> {
+  const asked = drafts.flatMap((draft) => askedFor(draft, tables));
+  const key = JSON.stringify(asked);
+  const isSettled = useSettled(key, EDITING_PAUSE_MS) === key;
+  const replies = useQueries({
+    queries: asked.map((one) => ({
+      queryKey: ["previewImport", one],
+      queryFn: ({ signal }: { signal: AbortSignal }) => compare(one.request, signal),
+      enabled: enabled && isSettled,
+      // It reads the whole file, so it is not repeated unasked.
+      staleTime: Infinity,
+      refetchOnWindowFocus: false,
+    })),
+  });
+  return new Map(
+    replies.map(({ isPending, data, error }, at) => [asked[at]!.draft, { isPending, table: data, error }]),
+  );
+}
