@@ -4,12 +4,25 @@ import path from "node:path";
 import type { App } from "./harness/App";
 import { Builder } from "./harness/Builder";
 import { reportTour } from "./harness/clinicReport";
+import { lifeTour } from "./harness/lifeTour";
 import { repository } from "./harness/programs";
 import { Seed } from "./harness/Seed";
 import { test } from "./harness/test";
 import { tour } from "./harness/tour";
 
-const IN_DOCS = ["workbench", "welcome", "import", "server-view", "site", "builder", "report"];
+const IN_DOCS = [
+  "workbench",
+  "welcome",
+  "import",
+  "server-view",
+  "site",
+  "builder",
+  "report",
+  "move",
+  "sharing",
+  "settings",
+  "log",
+];
 
 test.use({ deviceScaleFactor: 1.5 });
 
@@ -49,4 +62,8 @@ test("take the screenshots of a report and the builder", async ({ app, engine, p
   await builder.chart();
   await expect(app.result.locator(".plot svg")).toBeVisible();
   await photograph(app, "builder");
+});
+
+test("take the screenshots of a table's life", async ({ app, engine, machine }) => {
+  await lifeTour(app, new Seed(engine), machine, (screen) => photograph(app, screen));
 });

@@ -1,4 +1,7 @@
 import { stop } from "./harness/programs";
+import { Seed } from "./harness/Seed";
+import { PASSPHRASE, STAFF_CSV } from "./harness/staff";
+import { load } from "./harness/stock";
 import { expect, test } from "./harness/test";
 
 test("tabs and unsaved text survive a killed engine, and are never in the browser's storage", async ({
@@ -41,16 +44,64 @@ test("locking clears the screen, and only the passphrase brings the tabs back", 
   await expect(app.result).toContainText("No result yet");
 });
 
-test("a lock from elsewhere leads to the unlock screen", async ({ app, context, engine }) => {
-  const other = await context.newPage();
-  await other.goto(engine.url);
-  await other.getByRole("button", { name: "Lock workspace" }).click();
-  await expect(other.getByRole("button", { name: "Unlock" })).toBeVisible();
-  await other.close();
+test("a lock by the engine clears the screen unasked, and loses no text that it overtook", async ({
+  app,
+  engine,
+  page,
+}) => {
+  const touched = page.waitForRequest("**/api/touch");
+  await app.write("SELECT 'saved");
+  await touched;
+  await expect(app.statusLine).toContainText("Tabs saved");
 
-  await app.page.keyboard.press("ControlOrMeta+K");
-  await app.page.keyboard.type("history\n");
+  await page.route("**/api/saveDesk", (route) => route.abort());
+  await page.keyboard.insertText(" and overtaken'");
+  await expect(app.statusLine).toContainText("Tabs are not saved");
+  await new Seed(engine).call("lock", {});
   await expect(app.button("Unlock")).toBeVisible();
+  expect(await page.content()).not.toContain("overtaken");
+
+  await page.unrouteAll();
+  await app.unlock();
+  await expect(app.editor).toContainText("saved and overtaken");
+  await expect(app.statusLine).toContainText("Tabs saved");
+});
+
+test("the settings change the passphrase and the idle lock", async ({ app }) => {
+  await app.button("Settings").click();
+  await app.field("Lock when idle").selectOption("After 4 hours");
+  await app.button("Change passphrase").click();
+  const change = app.dialog.getByRole("button", { name: "Change passphrase" });
+  await app.field("Present passphrase").fill("not the passphrase");
+  await app.field("New passphrase").fill("a new passphrase");
+  await app.field("Repeat it").fill("a new passphrase");
+  await change.click();
+  await expect(app.dialog.getByRole("alert")).toContainText(/passphrase/i);
+  await app.field("Present passphrase").fill(PASSPHRASE);
+  await change.click();
+
+  await app.button("Lock workspace").click();
+  await app.unlock("a new passphrase");
+  await app.button("Settings").click();
+  await expect(app.field("Lock when idle")).toHaveValue("240");
+});
+
+test("the log is filtered, exported, and verified against its export", async ({ app, engine, machine, page }) => {
+  await load(new Seed(engine), machine.file("staff.csv", STAFF_CSV), "staff", "local");
+  await app.run("SELECT count(*) FROM staff");
+  await app.button("Log").click();
+  const entries = app.field("Entries").locator("tbody tr");
+  await expect(entries.filter({ hasText: "Query" })).toHaveCount(1);
+  await app.button("Import").click();
+  await expect(entries).toHaveText([/staff/]);
+
+  await app.button("Export the log").click();
+  const exported = await app.download(app.dialog.getByRole("button", { name: "Export" }));
+  await app.field("Earlier export").setInputFiles(machine.file("altered.jsonl", exported.replace("staff", "stuff")));
+  await expect(page.getByRole("main").getByRole("alert")).toBeVisible();
+  await app.field("Earlier export").setInputFiles(machine.file("log.jsonl", exported));
+  await expect(page.getByRole("main").getByRole("status")).toContainText(/export/);
+  await expect(page.getByRole("main").getByRole("alert")).toBeHidden();
 });
 
 test("the recovery key sets a new passphrase", async ({ firstRun: app, page }) => {

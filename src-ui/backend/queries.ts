@@ -23,7 +23,18 @@ export async function refresh(...names: Name[]): Promise<void> {
 
 /** After a change to tables or sites. */
 export function refreshCatalog(): Promise<void> {
-  return refresh("tables", "sites", "explain", "outline", "startPreview", "columnValues", "serverView", "reportState");
+  return refresh(
+    "tables",
+    "sites",
+    "explain",
+    "outline",
+    "startPreview",
+    "columnValues",
+    "serverView",
+    "reportState",
+    "previewRework",
+    "log",
+  );
 }
 
 // The command line may have changed the workspace while another window was in front.

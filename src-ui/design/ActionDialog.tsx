@@ -22,6 +22,7 @@ export function ActionDialog(props: ActionDialogProps): ReactNode {
   return (
     <Dialog title={title} description={description} onClose={onClose}>
       <form
+        className="dialog-form"
         onSubmit={(event) => {
           event.preventDefault();
           mutate();

@@ -39,6 +39,17 @@ test("a failed write is reported, and tried again", async () => {
   expect(states).toEqual(["saving", "failed", "saved"]);
 });
 
+test("a write that keeps failing is left until it is asked for again", async () => {
+  const { write, states, autosave } = watched();
+  write.mockRejectedValue(new Error("disk full"));
+  autosave.change(1);
+  await vi.runAllTimersAsync();
+  expect(states.at(-1)).toBe("failed");
+  write.mockResolvedValue();
+  await autosave.flush();
+  expect([write.mock.lastCall, states.at(-1)]).toEqual([[1], "saved"]);
+});
+
 test("nothing is written after a discard", async () => {
   const { write, autosave } = watched();
   autosave.change(1);

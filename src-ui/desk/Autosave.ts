@@ -2,12 +2,15 @@ export type SaveState = { kind: "saved" } | { kind: "saving" } | { kind: "failed
 
 const PAUSE_MS = 250;
 const RETRY_MS = 3_000;
+/** Trying for ever would keep the workspace from locking when idle. A change or a flush tries again. */
+const RETRIES = 5;
 
 /** Writes the latest value soon after each change, one write at a time. Steady typing does not put it off. */
 export class Autosave<T> {
   private unsaved: { value: T } | null = null;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private writes = Promise.resolve();
+  private failures = 0;
 
   constructor(
     private readonly write: (value: T) => Promise<unknown>,
@@ -36,13 +39,14 @@ export class Autosave<T> {
     if (!attempt) return;
     try {
       await this.write(attempt.value);
+      this.failures = 0;
       if (this.unsaved !== attempt) return;
       this.unsaved = null;
       this.report({ kind: "saved" });
     } catch (error) {
       if (!this.unsaved) return;
       this.report({ kind: "failed", error });
-      this.schedule(RETRY_MS);
+      if (++this.failures <= RETRIES) this.schedule(RETRY_MS);
     }
   }
 

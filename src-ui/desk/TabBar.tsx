@@ -1,5 +1,5 @@
 import "./desk.css";
-import { History, ListTree, Plus, Server, Table2, X, type LucideIcon } from "lucide-react";
+import { History, ListTree, Plus, ScrollText, Server, Settings, Table2, X, type LucideIcon } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useRef, type ReactNode } from "react";
 import { openBuilder } from "../builder/open";
@@ -12,7 +12,15 @@ import { iconOf } from "./icons";
 /** The value of the passing tab that shows a page. */
 export const PAGE_TAB = "page";
 
-const PAGE_ICONS: Record<Page["kind"], LucideIcon> = { table: Table2, site: Server, history: History };
+const PAGE_ICONS: Record<Page["kind"], LucideIcon> = {
+  table: Table2,
+  site: Server,
+  history: History,
+  log: ScrollText,
+  settings: Settings,
+};
+
+const PAGE_TITLES = { history: "History", log: "Log", settings: "Settings" };
 
 export function TabBar(): ReactNode {
   const { desk, page } = useDesk();
@@ -40,7 +48,7 @@ export function TabBar(): ReactNode {
             <DeskTab
               value={PAGE_TAB}
               icon={PAGE_ICONS[page.kind]}
-              title={page.kind === "history" ? "History" : page.name}
+              title={"name" in page ? page.name : PAGE_TITLES[page.kind]}
               onClose={() => showPage(null)}
             />
           )}

@@ -4,10 +4,10 @@ import { call } from "../backend/call";
 import type { Desk, Tab } from "../backend/generated";
 import { toast } from "../design/toasts";
 import { Autosave, type SaveState } from "./Autosave";
-import { BLANK, holdsWork, untitled, withEdit, withoutTab, withTab } from "./tabs";
+import { BLANK, holdsWork, untitled, withEdit, withoutTab, withTab, withUnsaved } from "./tabs";
 
 /** Something that is looked at, not edited. It shows as one passing tab, in front of the others. */
-export type Page = { kind: "table"; name: string } | { kind: "site"; name: string } | { kind: "history" };
+export type Page = { kind: "table" | "site"; name: string } | { kind: "history" | "log" | "settings" };
 
 type DeskState = { desk: Desk; page: Page | null; saving: SaveState };
 
@@ -28,15 +28,22 @@ function change(edit: (desk: Desk) => Desk): void {
   autosave.change(desk);
 }
 
+/** What a lock overtook before it was saved. It stays off the screen, and is saved at the next unlock. */
+let overtaken: Desk | null = null;
+
 export async function loadDesk(): Promise<true> {
   const { tabs, active } = await call("desk", {});
   useDesk.setState({ desk: { tabs, active: (tabs.find((tab) => tab.id === active) ?? tabs[0])?.id ?? null } });
+  if (overtaken) change((stored) => withUnsaved(stored, overtaken ?? stored));
+  overtaken = null;
   return true;
 }
 
 export const flushDesk = (): Promise<void> => autosave.flush();
 
 export function forgetDesk(): void {
+  const { desk, saving } = useDesk.getState();
+  if (saving.kind !== "saved") overtaken = desk;
   autosave.discard();
   useDesk.setState(useDesk.getInitialState());
 }
@@ -50,10 +57,12 @@ export function showTab(id: string): void {
   change((desk) => ({ ...desk, active: id }));
 }
 
+const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
 /** Returns the new tab's id. */
 export function openTab(content: Partial<Omit<Tab, "id">> = {}): string {
   showPage(null);
-  const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  const id = newId();
   change((desk) => withTab(desk, { ...BLANK, id, title: untitled(desk), ...content }));
   return id;
 }
@@ -69,6 +78,15 @@ export function openReport(id: string, title: string): void {
 
 export function editTab(id: string, edit: Partial<Omit<Tab, "id">>): void {
   change((desk) => withEdit(desk, id, edit));
+}
+
+/** For text from elsewhere than the tab's own editor, which keeps its document by the tab's id. */
+export function reopenTab(id: string, content: Omit<Tab, "id">): void {
+  const fresh = newId();
+  change(({ tabs, active }) => ({
+    tabs: tabs.map((tab) => (tab.id === id ? { ...content, id: fresh } : tab)),
+    active: active === id ? fresh : active,
+  }));
 }
 
 export function closeTab(id: string): void {
@@ -88,7 +106,7 @@ export function onTabClosed(forget: (id: string) => void): void {
 
 addEventListener("blur", () => void flushDesk());
 addEventListener("beforeunload", (event) => {
-  if (useDesk.getState().saving.kind === "saved") return;
+  if (useDesk.getState().saving.kind === "saved" && !overtaken) return;
   void flushDesk();
   event.preventDefault();
 });

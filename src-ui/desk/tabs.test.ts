@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BLANK, untitled, withoutTab } from "./tabs";
+import { BLANK, untitled, withoutTab, withUnsaved } from "./tabs";
 
 const tabs = ["1", "2", "3"].map((id) => ({ ...BLANK, id, title: `Query ${id}` }));
 
@@ -12,4 +12,10 @@ test("closing the active tab shows its neighbour, and closing another does not",
 
 test("a new tab takes the first free number", () => {
   expect(untitled(withoutTab({ tabs, active: null }, "2"))).toBe("Query 2");
+});
+
+test("unsaved text wins over the stored, and no tab of either is lost", () => {
+  const edited = { ...BLANK, id: "2", title: "Query 2", sql: "SELECT 2" };
+  const desk = withUnsaved({ tabs, active: "1" }, { tabs: [edited], active: "2" });
+  expect(desk).toEqual({ tabs: [edited, tabs[0], tabs[2]], active: "2" });
 });

@@ -33,3 +33,9 @@ export function withoutTab(desk: Desk, id: string): Desk {
 export function withEdit(desk: Desk, id: string, edit: Partial<Omit<Tab, "id">>): Desk {
   return { ...desk, tabs: desk.tabs.map((tab) => (tab.id === id ? { ...tab, ...edit } : tab)) };
 }
+
+/** Tabs that were never saved, laid over the stored ones. A tab that only one of them has is kept. */
+export function withUnsaved(stored: Desk, unsaved: Desk): Desk {
+  const others = stored.tabs.filter(({ id }) => !unsaved.tabs.some((tab) => tab.id === id));
+  return { tabs: [...unsaved.tabs, ...others], active: unsaved.active ?? stored.active };
+}

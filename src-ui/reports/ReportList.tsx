@@ -14,9 +14,9 @@ export function ReportList(): ReactNode {
   const inFront = useDesk(({ desk, page }) => !page && desk.tabs.find(({ id }) => id === desk.active)?.report);
   return (
     <section aria-label="Reports">
-      <div className="sidebar-heading report-heading row">
+      <div className="sidebar-heading row">
         <h2 className="label">Reports</h2>
-        <IconButton className="push" icon={FileUp} label="Import a report" onClick={() => setImporting(true)} />
+        <IconButton icon={FileUp} label="Import a report" onClick={() => setImporting(true)} />
         <IconButton icon={Plus} label="New report" onClick={() => void newReport().catch(toastError)} />
       </div>
       <ErrorNotice error={error} />

@@ -4,21 +4,10 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { call, platform } from "../backend/call";
 import { fileName } from "../backend/fileName";
-import type { ExportFormat } from "../backend/generated";
 import { Button } from "../design/Button";
 import { Notice } from "../design/Notice";
 import { toast, toastError } from "../design/toasts";
-
-type Choice = { format: ExportFormat; label: string; extension: string };
-
-const CHOICES: Choice[] = [
-  { format: "xlsx", label: "Excel workbook", extension: "xlsx" },
-  { format: "spreadsheetCsv", label: "CSV for spreadsheets", extension: "csv" },
-  { format: "csv", label: "CSV for programs, text unaltered", extension: "csv" },
-  { format: "json", label: "JSON", extension: "json" },
-  { format: "parquet", label: "Parquet", extension: "parquet" },
-  { format: "arrow", label: "Arrow", extension: "arrow" },
-];
+import { FORMATS, type Format } from "./formats";
 
 type ExportMenuProps = {
   /** Null until there is a whole result. */
@@ -29,7 +18,7 @@ type ExportMenuProps = {
 
 export function ExportMenu({ run, title, warnings }: ExportMenuProps): ReactNode {
   const save = useMutation({
-    async mutationFn({ run, format, extension }: Choice & { run: string }) {
+    async mutationFn({ run, format, extension }: Format & { run: string }) {
       const saved = await platform.save(fileName(title, extension), (path) => call("exportRun", { run, format, path }));
       if (saved) toast("Exported. The file is not encrypted.");
     },
@@ -50,7 +39,7 @@ export function ExportMenu({ run, title, warnings }: ExportMenuProps): ReactNode
               <Notice tone="warning">{warning} The file will not say so.</Notice>
             </DropdownMenu.Label>
           ))}
-          {CHOICES.map((choice) => (
+          {FORMATS.map((choice) => (
             <DropdownMenu.Item
               key={choice.format}
               className="menu-item"

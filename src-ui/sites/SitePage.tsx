@@ -1,5 +1,5 @@
-import { useIsMutating } from "@tanstack/react-query";
-import { Pencil, RefreshCw, ServerOff } from "lucide-react";
+import { useIsMutating, useMutation } from "@tanstack/react-query";
+import { ArrowDownToLine, Pencil, RefreshCw, ServerOff } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { call } from "../backend/call";
 import type { SiteInfo } from "../backend/generated";
@@ -8,6 +8,7 @@ import { Button } from "../design/Button";
 import { ConfirmButton } from "../design/ConfirmButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { Empty, Loaded } from "../design/states";
+import { SummaryView } from "../design/SummaryView";
 import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
 import { SiteDialog } from "./SiteDialog";
@@ -30,6 +31,7 @@ function Site({ site }: { site: SiteInfo }): ReactNode {
   const { name } = site;
   const [editing, setEditing] = useState(false);
   const verifying = useIsMutating({ mutationKey: verificationKey(name) }) > 0;
+  const catchUp = useMutation({ mutationFn: () => call("catchUp", { site: name }), onSettled: refreshCatalog });
 
   async function remove(): Promise<void> {
     const warning = await call("removeSite", { name });
@@ -44,6 +46,14 @@ function Site({ site }: { site: SiteInfo }): ReactNode {
         <h1 className="truncate">{name}</h1>
         <Button className="push" icon={RefreshCw} busy={verifying} onClick={() => verifySite(name)}>
           Verify now
+        </Button>
+        <Button
+          icon={ArrowDownToLine}
+          title="Adopt the later versions of your tables that this site holds, as after restoring an older backup"
+          busy={catchUp.isPending}
+          onClick={() => catchUp.mutate()}
+        >
+          Catch up
         </Button>
         {name !== LOCAL_SITE && (
           <>
@@ -61,6 +71,8 @@ function Site({ site }: { site: SiteInfo }): ReactNode {
       </div>
       <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>
       <ErrorNotice error={site.attestation?.refusal} />
+      <ErrorNotice error={catchUp.error} />
+      {catchUp.data && <SummaryView summary={catchUp.data} />}
       <SiteFacts site={site} />
       {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
     </div>

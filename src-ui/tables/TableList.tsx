@@ -8,6 +8,7 @@ import { ErrorNotice } from "../design/Notice";
 import { count } from "../design/quantities";
 import { showPage, useDesk } from "../desk/desk";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
+import { ReadOnlyMark } from "../sharing/ReadOnlyMark";
 
 export function TableList(): ReactNode {
   const { data: tables, error } = useReply("tables", {});
@@ -22,7 +23,8 @@ export function TableList(): ReactNode {
   );
 }
 
-function TableItem({ table: { name, rows, policy } }: { table: TableInfo }): ReactNode {
+function TableItem({ table }: { table: TableInfo }): ReactNode {
+  const { name, rows, policy } = table;
   const isShown = useDesk(({ page }) => page?.kind === "table" && page.name === name);
   return (
     <Collapsible.Root asChild>
@@ -31,7 +33,8 @@ function TableItem({ table: { name, rows, policy } }: { table: TableInfo }): Rea
           <ChevronRight />
         </Collapsible.Trigger>
         <button className="nav-item" aria-current={isShown} onClick={() => showPage({ kind: "table", name })}>
-          <span className="truncate">{name}</span> <span className="nav-note">{count(rows)}</span>
+          <span className="truncate">{name}</span> <ReadOnlyMark table={table} brief />{" "}
+          <span className="nav-note">{count(rows)}</span>
         </button>
         <Collapsible.Content asChild>
           <ul className="table-columns">

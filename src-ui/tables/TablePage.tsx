@@ -1,19 +1,22 @@
 import "./tables.css";
-import { FileDown, ListTree, SquareCode, Table2 } from "lucide-react";
+import { FilePlus, ListTree, SquareCode, Table2 } from "lucide-react";
 import { Tabs } from "radix-ui";
-import type { ReactNode } from "react";
-import { call } from "../backend/call";
+import { useState, type ReactNode } from "react";
 import type { TableInfo } from "../backend/generated";
-import { refreshCatalog, useReply } from "../backend/queries";
+import { useReply } from "../backend/queries";
 import { openBuilder } from "../builder/open";
 import { Button } from "../design/Button";
-import { ConfirmButton } from "../design/ConfirmButton";
 import { byteSize, moment, plural } from "../design/quantities";
 import { Empty, Loaded } from "../design/states";
-import { toastWarning } from "../design/toasts";
-import { showPage } from "../desk/desk";
+import { addRowsTo } from "../import/wizard";
+import { UnfinishedBanner } from "../rework/UnfinishedBanner";
+import { ReadOnlyMark } from "../sharing/ReadOnlyMark";
+import { SharingView } from "../sharing/SharingView";
+import { useIsBusy } from "../tasks/tasks";
+import { TaskView } from "../tasks/TaskView";
+import { TABLE_DIALOGS, type TableDialog } from "./dialogs";
+import { ManageMenu } from "./ManageMenu";
 import { PolicySheet } from "./PolicySheet";
-import { savePolicyFile } from "./policyFile";
 import { ProfileSheet } from "./ProfileSheet";
 import { queryTable } from "./queryTable";
 import { ServerView } from "./ServerView";
@@ -30,48 +33,46 @@ export function TablePage({ name }: { name: string }): ReactNode {
 }
 
 function Table({ table }: { table: TableInfo }): ReactNode {
-  const { name, site, policy } = table;
-
-  async function drop(): Promise<void> {
-    const warning = await call("dropTable", { table: name });
-    if (warning) toastWarning(warning);
-    showPage(null);
-    await refreshCatalog();
-  }
+  const { name, site, owner, sharedWith } = table;
+  const [dialog, setDialog] = useState<TableDialog | null>(null);
+  const isBusy = useIsBusy(name);
+  const OpenDialog = dialog && TABLE_DIALOGS[dialog];
 
   const summary = [
     plural(table.rows, "row"),
     `${byteSize(table.bytes)} in ${plural(table.segments, "segment")}`,
     `protection ${table.protection} at ${site}`,
     `version ${table.version}, ${moment(table.updatedAt)}`,
+    ...(sharedWith.length > 0 ? [`shared with ${plural(sharedWith.length, "colleague")}`] : []),
   ];
   return (
     <Tabs.Root className="page stack" defaultValue="policy">
       <div className="stack tight">
         <div className="row">
           <h1 className="truncate">{name}</h1>
+          <ReadOnlyMark table={table} />
           <Button className="push" tone="primary" icon={ListTree} onClick={() => openBuilder(name)}>
             Build a query
           </Button>
           <Button icon={SquareCode} onClick={() => queryTable(name)}>
             Write SQL
           </Button>
-          <Button icon={FileDown} onClick={() => savePolicyFile([{ table: name, policy }])}>
-            Save policy
-          </Button>
-          <ConfirmButton
-            label="Drop table"
-            question={`Drop ${name}?`}
-            consequence={`Its ${plural(table.rows, "row")} and its keys are deleted. This cannot be undone.`}
-            action={drop}
-          />
+          {owner === null && (
+            <Button icon={FilePlus} disabled={isBusy} onClick={() => addRowsTo(name)}>
+              Add rows
+            </Button>
+          )}
+          <ManageMenu table={table} onOpen={setDialog} />
         </div>
         <p className="muted">{summary.join(" · ")}</p>
       </div>
+      <TaskView subject={name} />
+      {table.unfinished && !isBusy && <UnfinishedBanner table={table} unfinished={table.unfinished} />}
       <Tabs.List className="view-tabs" aria-label="Views of the table">
         <Tabs.Trigger value="policy">Policy</Tabs.Trigger>
         <Tabs.Trigger value="profile">Profile</Tabs.Trigger>
         <Tabs.Trigger value="server">Server’s view</Tabs.Trigger>
+        <Tabs.Trigger value="sharing">Sharing</Tabs.Trigger>
       </Tabs.List>
       <Tabs.Content value="policy">
         <PolicySheet table={table} />
@@ -82,6 +83,10 @@ function Table({ table }: { table: TableInfo }): ReactNode {
       <Tabs.Content value="server">
         <ServerView table={table} />
       </Tabs.Content>
+      <Tabs.Content value="sharing">
+        <SharingView table={table} onMove={() => setDialog("move")} />
+      </Tabs.Content>
+      {OpenDialog && <OpenDialog table={table} onClose={() => setDialog(null)} />}
     </Tabs.Root>
   );
 }

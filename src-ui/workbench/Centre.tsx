@@ -6,8 +6,10 @@ import { Boundary } from "../design/Boundary";
 import { showTab, useDesk, type Page } from "../desk/desk";
 import { PAGE_TAB, TabBar } from "../desk/TabBar";
 import { HistoryPage } from "../history/HistoryPage";
+import { LogPage } from "../log/LogPage";
 import { SqlTab } from "../query/SqlTab";
 import { ReportTab } from "../reports/ReportTab";
+import { SettingsPage } from "../settings/SettingsPage";
 import { SitePage } from "../sites/SitePage";
 import { TablePage } from "../tables/TablePage";
 import { Welcome } from "./Welcome";
@@ -50,5 +52,9 @@ function PageView({ page }: { page: Page }): ReactNode {
       return <SitePage name={page.name} />;
     case "history":
       return <HistoryPage />;
+    case "log":
+      return <LogPage />;
+    case "settings":
+      return <SettingsPage />;
   }
 }

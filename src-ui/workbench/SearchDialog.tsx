@@ -19,12 +19,17 @@ export function SearchDialog(): ReactNode {
   const sites = useReply("sites", {}).data ?? [];
   const saved = useSavedQueries().data ?? [];
   const reports = useReports().data ?? [];
-  const groups: Record<string, Action[]> = {
+  const groups: Record<string, (Action & { note?: string })[]> = {
     Actions: Object.values(ACTIONS).filter((action) => action !== ACTIONS.search),
     Tabs: tabs.map((tab) => ({ label: tab.title, icon: iconOf(tab), run: () => showTab(tab.id) })),
     "Saved queries": saved.map((query) => ({ label: pathOf(query), icon: Bookmark, run: () => openSaved(query) })),
     Reports: reports.map(({ id, name }) => ({ label: name, icon: REPORT_ICON, run: () => openReport(id, name) })),
-    Tables: tables.map(({ name }) => ({ label: name, icon: Table2, run: () => showPage({ kind: "table", name }) })),
+    Tables: tables.map(({ name, owner }) => ({
+      label: name,
+      note: owner ? "read-only" : undefined,
+      icon: Table2,
+      run: () => showPage({ kind: "table", name }),
+    })),
     Sites: sites.map(({ name }) => ({ label: name, icon: Server, run: () => showPage({ kind: "site", name }) })),
   };
   const matches = (_value: string, search: string, labels?: string[]) =>
@@ -50,7 +55,7 @@ export function SearchDialog(): ReactNode {
                 .filter(([, items]) => items.length > 0)
                 .map(([heading, items]) => (
                   <Command.Group key={heading} heading={<span className="label">{heading}</span>}>
-                    {items.map(({ label, icon: Icon, run }, at) => (
+                    {items.map(({ label, note, icon: Icon, run }, at) => (
                       <Command.Item
                         key={at}
                         className="menu-item"
@@ -63,6 +68,7 @@ export function SearchDialog(): ReactNode {
                       >
                         <Icon className="muted" />
                         {label}
+                        {note && <span className="push muted small">{note}</span>}
                       </Command.Item>
                     ))}
                   </Command.Group>

@@ -10,7 +10,7 @@ import { TableList } from "../tables/TableList";
 import { ACTIONS, type Action } from "./actions";
 
 export function Sidebar(): ReactNode {
-  const showsHistory = useDesk(({ page }) => page?.kind === "history");
+  const shown = useDesk(({ page }) => page?.kind);
   return (
     <nav className="sidebar fill" aria-label="Workspace">
       <div className="sidebar-head row">
@@ -22,8 +22,10 @@ export function Sidebar(): ReactNode {
       </div>
       <div className="sidebar-body">
         <Shortcut action={ACTIONS.search} keys={shortcut("K")} />
-        <Shortcut action={ACTIONS.history} isCurrent={showsHistory} />
-        <Section title="Tables" add={ACTIONS.importFiles}>
+        <Shortcut action={ACTIONS.history} isCurrent={shown === "history"} />
+        <Shortcut action={ACTIONS.log} isCurrent={shown === "log"} />
+        <Shortcut action={ACTIONS.settings} isCurrent={shown === "settings"} />
+        <Section title="Tables" add={ACTIONS.importFiles} also={ACTIONS.openShare}>
           <TableList />
         </Section>
         <Section title="Saved queries" add={{ ...ACTIONS.buildQuery, label: "Build a query to save" }}>
@@ -52,12 +54,15 @@ function Shortcut({ action, keys, isCurrent }: { action: Action; keys?: string; 
   );
 }
 
-function Section({ title, add, children }: { title: string; add: Action; children: ReactNode }): ReactNode {
+type SectionProps = { title: string; add: Action; also?: Action; children: ReactNode };
+
+function Section({ title, add, also, children }: SectionProps): ReactNode {
   return (
     <section aria-label={title}>
       <div className="sidebar-heading row">
         <h2 className="label">{title}</h2>
-        <IconButton className="push" icon={Plus} label={add.label} onClick={add.run} />
+        {also && <IconButton icon={also.icon} label={also.label} onClick={also.run} />}
+        <IconButton icon={Plus} label={add.label} onClick={add.run} />
       </div>
       {children}
     </section>

@@ -6,6 +6,7 @@ import { showPage, useDesk } from "../desk/desk";
 import { useSitesInView } from "../sites/inView";
 import { LOCAL_SITE } from "../sites/trust";
 import { TrustIcon } from "../sites/TrustIcon";
+import { RunningTasks } from "../tasks/RunningTasks";
 
 /** The sites of whatever is in front: a site, a table, or a query. */
 function useSiteNames(): string[] {
@@ -29,6 +30,7 @@ export function StatusLine({ status }: { status: Status }): ReactNode {
           <strong>{site.name}</strong> <span className="truncate">{site.trustLine}</span>
         </button>
       ))}
+      <RunningTasks />
       {saving.kind === "failed" ? (
         <span className="push unsaved truncate" role="alert">
           Tabs are not saved. {messageOf(saving.error)}

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { FileUp, Hospital, ListTree, SquareCode, type LucideIcon } from "lucide-react";
+import { FileKey, FileUp, Hospital, ListTree, SquareCode, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Progress } from "../backend/generated";
 import { useReply } from "../backend/queries";
@@ -38,8 +38,13 @@ export function Welcome(): ReactNode {
               </Choice>
             )}
             <Choice icon={FileUp} title="Import your own files" onClick={ACTIONS.importFiles.run}>
-              CSV or Parquet. You can also drop them anywhere here.
+              CSV, Excel, JSON, Parquet or Arrow. You can also drop them here.
             </Choice>
+            {tables.length === 0 && (
+              <Choice icon={FileKey} title="Open a colleague’s table" onClick={ACTIONS.openShare.run}>
+                From a share file that was made for you.
+              </Choice>
+            )}
           </fieldset>
           {sample.isPending && <ProgressBar progress={progress} />}
           <ErrorNotice error={sample.error} />

@@ -4,6 +4,7 @@ import { useEffect, type ReactNode } from "react";
 import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
 import { platform } from "../backend/call";
 import type { Status } from "../backend/generated";
+import { BackupDialog } from "../backup/BackupDialog";
 import { Loaded } from "../design/states";
 import { dismissToast } from "../design/toasts";
 import { isDialogOpen, useShortcut } from "../design/useShortcut";
@@ -13,6 +14,8 @@ import { ImportWizard } from "../import/ImportWizard";
 import { closeWizard } from "../import/wizard";
 import { closeSavedDialog } from "../saved/dialogs";
 import { SavedDialogs } from "../saved/SavedDialogs";
+import { closeShare } from "../sharing/offer";
+import { OpenShare } from "../sharing/OpenShare";
 import { SiteDialog } from "../sites/SiteDialog";
 import { onLocked } from "../workspace/session";
 import { ACTIONS, closeOverlay, useOverlay } from "./actions";
@@ -25,6 +28,7 @@ onLocked(() => {
   forgetDesk();
   closeWizard();
   closeOverlay();
+  closeShare();
   closeSavedDialog();
   dismissToast();
 });
@@ -48,6 +52,7 @@ function Layout({ status }: { status: Status }): ReactNode {
   const overlay = useOverlay((state) => state.open);
   useShortcut("k", ACTIONS.search.run);
   useShortcut("o", ACTIONS.importFiles.run);
+  useShortcut(",", ACTIONS.settings.run);
   useEffect(() => platform.onMenu(onMenu), []);
 
   return (
@@ -65,8 +70,10 @@ function Layout({ status }: { status: Status }): ReactNode {
       <ImportWizard />
       <DropTarget />
       <SavedDialogs />
+      <OpenShare />
       {overlay === "search" && <SearchDialog />}
       {overlay === "addSite" && <SiteDialog onClose={closeOverlay} />}
+      {overlay === "backUp" && <BackupDialog onClose={closeOverlay} />}
     </div>
   );
 }

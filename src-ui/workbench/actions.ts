@@ -1,5 +1,21 @@
 // What can be done from anywhere. The sidebar, the search, the shortcuts and the native menus all come here.
-import { FileUp, History, ListTree, Lock, Plus, Search, Server, SunMoon, X, type LucideIcon } from "lucide-react";
+import {
+  Archive,
+  FileKey,
+  FileUp,
+  Fingerprint,
+  History,
+  ListTree,
+  Lock,
+  Plus,
+  ScrollText,
+  Search,
+  Server,
+  Settings,
+  SunMoon,
+  X,
+  type LucideIcon,
+} from "lucide-react";
 import { create } from "zustand";
 import { openBuilder } from "../builder/open";
 import { switchTheme } from "../design/theme";
@@ -8,9 +24,11 @@ import { closeTab, openTab, showPage, useDesk } from "../desk/desk";
 import { REPORT_ICON } from "../desk/icons";
 import { openWizard } from "../import/wizard";
 import { newReport } from "../reports/api";
+import { copyIdentity } from "../sharing/identity";
+import { askForShare } from "../sharing/offer";
 import { lockWorkspace } from "../workspace/session";
 
-export const useOverlay = create<{ open: "search" | "addSite" | null }>(() => ({ open: null }));
+export const useOverlay = create<{ open: "search" | "addSite" | "backUp" | null }>(() => ({ open: null }));
 
 export const closeOverlay = (): void => useOverlay.setState({ open: null });
 
@@ -29,6 +47,11 @@ export const ACTIONS = {
   importFiles: { label: "Import files", icon: FileUp, run: openWizard },
   addSite: { label: "Add a site", icon: Server, run: () => useOverlay.setState({ open: "addSite" }) },
   history: { label: "History", icon: History, run: () => showPage({ kind: "history" }) },
+  openShare: { label: "Open a share file", icon: FileKey, run: askForShare },
+  copyIdentity: { label: "Copy my identity", icon: Fingerprint, run: copyIdentity },
+  backUp: { label: "Back up", icon: Archive, run: () => useOverlay.setState({ open: "backUp" }) },
+  log: { label: "Log", icon: ScrollText, run: () => showPage({ kind: "log" }) },
+  settings: { label: "Settings", icon: Settings, run: () => showPage({ kind: "settings" }) },
   closeTab: { label: "Close tab", icon: X, run: closeFront },
   search: { label: "Search", icon: Search, run: () => useOverlay.setState({ open: "search" }) },
   switchTheme: { label: "Switch between light and dark", icon: SunMoon, run: switchTheme },

@@ -1,11 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import { useRef, useState, type ReactNode } from "react";
+import { KeyRound } from "lucide-react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { call } from "../backend/call";
 import type { Status } from "../backend/generated";
 import { refresh } from "../backend/queries";
 import { Button } from "../design/Button";
 import { TextField } from "../design/Field";
 import { ErrorNotice } from "../design/Notice";
+import { spendFirstStart } from "./firstStart";
 import { GateForm } from "./GateForm";
 import { Recover } from "./Recover";
 
@@ -14,10 +16,16 @@ export function Unlock({ status }: { status: Status }): ReactNode {
   const [recovering, setRecovering] = useState(false);
   const field = useRef<HTMLInputElement>(null);
   const unlock = useMutation({
-    mutationFn: () => call("unlock", { passphrase }),
+    mutationFn: (by: "passphrase" | "keychain") =>
+      by === "keychain" ? call("unlockFromKeychain", {}) : call("unlock", { passphrase }),
     onSuccess: () => refresh("status"),
     onError: () => field.current?.select(),
   });
+  const { mutate } = unlock;
+  useEffect(() => {
+    if (spendFirstStart() && status.keychain) mutate("keychain");
+  }, [status.keychain, mutate]);
+  const busyWith = unlock.isPending && unlock.variables;
 
   if (recovering) return <Recover status={status} onBack={() => setRecovering(false)} />;
   return (
@@ -25,7 +33,7 @@ export function Unlock({ status }: { status: Status }): ReactNode {
       title="Unlock your workspace"
       lead="Your tabs are as you left them."
       status={status}
-      onSubmit={unlock.mutate}
+      onSubmit={() => mutate("passphrase")}
     >
       <TextField
         ref={field}
@@ -37,9 +45,14 @@ export function Unlock({ status }: { status: Status }): ReactNode {
         onText={setPassphrase}
       />
       <ErrorNotice error={unlock.error} />
-      <Button type="submit" tone="primary" busy={unlock.isPending}>
+      <Button type="submit" tone="primary" busy={busyWith === "passphrase"}>
         Unlock
       </Button>
+      {status.keychain && (
+        <Button icon={KeyRound} busy={busyWith === "keychain"} onClick={() => mutate("keychain")}>
+          Unlock with the keychain
+        </Button>
+      )}
       <Button tone="quiet" onClick={() => setRecovering(true)}>
         Use the recovery key
       </Button>

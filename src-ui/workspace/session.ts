@@ -9,8 +9,13 @@ const flushers = [flushDesk];
 // A call that fails because of the lock needs no message: the unlock screen is the answer.
 engineEvents.addEventListener("locked", () => void refresh("status"));
 
-export async function lockWorkspace(): Promise<void> {
+/** Saves now whatever saves late. */
+export async function flushWorkspace(): Promise<void> {
   await Promise.all(flushers.map((flush) => flush()));
+}
+
+export async function lockWorkspace(): Promise<void> {
+  await flushWorkspace();
   await call("lock", {});
   await refresh("status");
 }

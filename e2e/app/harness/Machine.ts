@@ -9,13 +9,15 @@ export class Machine {
   readonly workspace = path.join(this.folder, "workspace");
   private readonly servers: Server[] = [];
 
-  startEngine(): Promise<Server> {
-    return this.start("hadal", ["serve", "--port", "0", "--ui", uiFolder]);
+  /** Another name gives another workspace, as on a colleague's computer or a new one. */
+  startEngine(workspace: string = "workspace"): Promise<Server> {
+    return this.start("hadal", ["serve", "--port", "0", "--ui", uiFolder], path.join(this.folder, workspace));
   }
 
-  startSimulatedWorker(identity: string): Promise<Server> {
+  startSimulatedWorker(...identities: string[]): Promise<Server> {
     const data = path.join(this.folder, `worker-${this.servers.length}`);
-    return this.start("hadal-worker", ["--listen", "127.0.0.1:0", "--data", data, "--allow", identity, "--simulate"]);
+    const allowed = identities.flatMap((identity) => ["--allow", identity]);
+    return this.start("hadal-worker", ["--listen", "127.0.0.1:0", "--data", data, ...allowed, "--simulate"]);
   }
 
   /** Where this test's engines have served the app. */
@@ -24,7 +26,7 @@ export class Machine {
   }
 
   /** Writes a file, and returns its path. */
-  file(name: string, contents: string): string {
+  file(name: string, contents: string | Uint8Array): string {
     writeFileSync(path.join(this.folder, name), contents);
     return path.join(this.folder, name);
   }
@@ -34,8 +36,8 @@ export class Machine {
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
   }
 
-  private async start(name: string, args: string[]): Promise<Server> {
-    const server = await startServer(name, args, environment(this.workspace));
+  private async start(name: string, args: string[], workspace: string = this.workspace): Promise<Server> {
+    const server = await startServer(name, args, environment(workspace));
     this.servers.push(server);
     return server;
   }

@@ -23,3 +23,8 @@ export const PAYROLL = [
   ["Oncology", "169250.25"],
   ["Radiology", "84100.75"],
 ];
+
+/** One more of them, as next month's file would have it. */
+export const NEWCOMER_CSV = `id,full_name,ssn,email,badge,department,salary,hired
+6,Noor Haddad,900-31-7742,noor@example.org,01200,Radiology,70000.25,2024-02-12
+`;

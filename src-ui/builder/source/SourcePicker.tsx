@@ -40,7 +40,9 @@ export function SourcePicker({ source, startsOpen, onChoose }: PickerProps): Rea
     };
     const nested: StepSource = { kind: "steps", steps: [{ kind: "data", source }] };
     return [
-      ...tables.map(({ name, rows }) => choice("Tables", name, { kind: "table", name }, plural(rows, "row"))),
+      ...tables.map(({ name, rows, owner }) =>
+        choice("Tables", name, { kind: "table", name }, `${owner ? "read-only · " : ""}${plural(rows, "row")}`),
+      ),
       ...(saved ?? [])
         .filter(({ id }) => id !== self)
         .map(({ id, name, folder }) => choice("Saved queries", name, { kind: "saved", id }, folder)),

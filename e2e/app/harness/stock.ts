@@ -1,0 +1,35 @@
+// Sites and tables made through the engine's own commands, for tests of what becomes of them later.
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import type { ImportMode } from "../../../src-ui/backend/generated";
+import type { Seed } from "./Seed";
+
+export async function identityOf(seed: Seed): Promise<string> {
+  return (await seed.call("status", {})).identity ?? "";
+}
+
+export async function addSite(seed: Seed, name: string, url: string): Promise<void> {
+  const policy = { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated: true };
+  await seed.call("addSite", { name, urls: [url], policy, replace: false });
+}
+
+/** Every column is high. With no site, the rows are appended. */
+export async function load(seed: Seed, file: string, table: string, site?: string): Promise<void> {
+  const mode: ImportMode = site ? "create" : "append";
+  const files = { sources: [{ kind: "path" as const, path: file }], options: {} };
+  const job = await seed.call("startImport", {
+    tables: [{ files, table, mode, policy: null }],
+    site: site ?? null,
+    protection: null,
+  });
+  for (;;) {
+    const status = await seed.call("jobStatus", { job });
+    if (status.state === "failed") throw new Error(status.failure.message);
+    if (status.state === "done") return;
+  }
+}
+
+export function segmentFiles(folder: string): string[] {
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return names.filter((name) => name.endsWith(".parquet")).map((name) => path.join(folder, name));
+}

@@ -1,0 +1,64 @@
+import { App } from "./harness/App";
+import { Seed } from "./harness/Seed";
+import { NEWCOMER_CSV, PASSPHRASE, STAFF_CSV } from "./harness/staff";
+import { addSite, identityOf, load } from "./harness/stock";
+import { TablePage } from "./harness/TablePage";
+import { expect, test } from "./harness/test";
+
+test("a colleague reads a shared table and its later rows, until revoked", async ({
+  app,
+  context,
+  engine,
+  machine,
+  page,
+}) => {
+  const seed = new Seed(engine);
+  const theirEngine = await machine.startEngine("colleague");
+  await new Seed(theirEngine).call("createWorkspace", { passphrase: PASSPHRASE });
+  const colleague = new App(await context.newPage());
+  await colleague.page.goto(theirEngine.url);
+  await colleague.button("Open a share file").click();
+  await colleague.button("Copy the identity").click();
+  const identity = await colleague.clipboard();
+
+  await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed), identity)).url);
+  await load(seed, machine.file("staff.csv", STAFF_CSV), "staff", "lab");
+  await page.reload();
+  const table = new TablePage(app);
+  await table.open("staff");
+  await app.tab("Sharing").click();
+  await app.button("Share with a colleague").click();
+  await app.field("Colleague’s name").fill("Rosa");
+  await app.field("Colleague’s identity").fill(identity);
+  const file = await table.save("Share and save the file", machine.folder);
+  await expect(page.getByRole("table", { name: "Colleagues" })).toContainText(identity);
+
+  await colleague.field("Share file").setInputFiles(machine.file("wrong.hadal-share", STAFF_CSV));
+  await expect(colleague.dialog.getByRole("alert")).toContainText(/share/i);
+  await colleague.field("Share file").setInputFiles(file);
+  await expect(colleague.button("Add table")).toBeDisabled();
+  await colleague.field("Allow a simulated enclave at this site").check();
+  await colleague.button("Add table").click();
+  await expect(colleague.button("staff read-only 5")).toBeVisible();
+  await colleague.button("Manage").click();
+  await expect(colleague.page.getByRole("menuitem")).toHaveText([
+    "Rename",
+    "Export table",
+    "Save policy",
+    "Verify",
+    "Drop table",
+  ]);
+  await colleague.page.keyboard.press("Escape");
+  await expect(colleague.button("Add rows")).toBeHidden();
+
+  await load(seed, machine.file("more.csv", NEWCOMER_CSV), "staff");
+  await colleague.run("SELECT count(*) FROM staff");
+  await colleague.expectRows([["6"]]);
+
+  await app.button("Revoke Rosa").click();
+  await table.confirm("Revoke and rotate keys");
+  await expect(table.outcome).toContainText("Rosa");
+  await expect(page.getByText("Not shared with anyone")).toBeVisible();
+  await colleague.button("Run").click();
+  await expect(colleague.result.getByRole("alert")).toContainText("staff");
+});

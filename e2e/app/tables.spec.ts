@@ -1,0 +1,92 @@
+import { readFileSync } from "node:fs";
+import { Builder } from "./harness/Builder";
+import { Seed } from "./harness/Seed";
+import { NEWCOMER_CSV, PAYROLL, PAYROLL_SQL, STAFF_CSV } from "./harness/staff";
+import { addSite, identityOf, load, segmentFiles } from "./harness/stock";
+import { TablePage } from "./harness/TablePage";
+import { expect, test } from "./harness/test";
+import { Valve } from "./harness/Valve";
+
+test("a table is renamed, tidied, given a new policy and new keys, and exported", async ({
+  app,
+  engine,
+  machine,
+  page,
+}) => {
+  const seed = new Seed(engine);
+  const table = new TablePage(app);
+  await load(seed, machine.file("staff.csv", STAFF_CSV), "staff", "local");
+  await load(seed, machine.file("more.csv", NEWCOMER_CSV), "staff");
+  await page.reload();
+  await app.write("SELECT count(*) AS n FROM staff");
+  await new Builder(app).save("Headcount", "");
+
+  await table.open("staff");
+  await table.manage("Rename");
+  await app.field("New name").fill("people");
+  await table.confirm("Rename");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("people");
+
+  await table.manage("Merge small segments");
+  await expect(page.getByText(/6 rows · .* in 1 segment/)).toBeVisible();
+
+  await table.manage("Change policy");
+  await app.field("Sensitivity of department").getByRole("radio", { name: "Low" }).click();
+  await expect(app.dialog.getByRole("region", { name: "What changes" })).toContainText("department");
+  await table.confirm("Change policy");
+  await expect(page.getByRole("row", { name: /^department/ })).toContainText("Low");
+
+  const before = segmentFiles(machine.workspace);
+  await table.manage("Rotate keys");
+  await table.confirm("Rotate keys");
+  await expect(table.outcome).toContainText(/keys/);
+  expect(segmentFiles(machine.workspace)).not.toEqual(before);
+
+  await table.manage("Export table");
+  await app.field("Format").selectOption("csv");
+  await expect(app.field("Raw high values")).toContainText("ssn");
+  await expect(app.field("Raw high values")).not.toContainText("department");
+  await expect(app.button("Export")).toBeDisabled();
+  await app.field("Let these raw high values leave, unencrypted").check();
+  expect(readFileSync(await table.save("Export", machine.folder), "utf8")).toContain("6,Noor Haddad,900-31-7742");
+
+  await table.manage("Export keys");
+  await expect(app.button("Export keys")).toBeDisabled();
+  await app.field("Let these keys leave, unencrypted").check();
+  expect(readFileSync(await table.save("Export keys", machine.folder), "utf8")).toMatch(/[0-9a-f]{32}/);
+
+  await app.tab("Headcount").click();
+  await expect(app.editor).toContainText("people");
+  await app.button("Run").click();
+  await app.expectRows([["6"]]);
+});
+
+test("a move leaves the table readable, and once cancelled can be resumed", async ({ app, engine, machine, page }) => {
+  const seed = new Seed(engine);
+  const table = new TablePage(app);
+  const valve = new Valve((await machine.startSimulatedWorker(await identityOf(seed))).url);
+  try {
+    await addSite(seed, "lab", await valve.listen());
+    await load(seed, machine.file("staff.csv", STAFF_CSV), "staff", "local");
+    await page.reload();
+    await table.open("staff");
+    await table.manage("Change site or protection");
+    await app.field("Site").selectOption("lab");
+    await expect(app.dialog.getByRole("region", { name: "What changes" })).toContainText("lab");
+
+    valve.holdAfter(0);
+    await table.confirm("Move to lab");
+    await app.run(PAYROLL_SQL);
+    await app.expectRows(PAYROLL);
+    await app.statusLine.getByRole("button", { name: /Encrypting staff again/ }).click();
+    await app.button("Cancel").click();
+    valve.release();
+
+    await expect(app.field("Unfinished change")).toContainText("The move to lab is unfinished");
+    await app.button("Resume").click();
+    await expect(page.getByText(/protection enclave at lab/)).toBeVisible();
+    await expect(app.field("Unfinished change")).toBeHidden();
+  } finally {
+    valve.close();
+  }
+});

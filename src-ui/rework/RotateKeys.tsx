@@ -1,0 +1,22 @@
+import type { ReactNode } from "react";
+import { ActionDialog } from "../design/ActionDialog";
+import type { TableDialogProps } from "../tables/dialogs";
+import { PreviewView } from "./PreviewView";
+import { startRework, UNCHANGED } from "./start";
+import { usePreview } from "./usePreview";
+
+export function RotateKeys({ table: { name, site }, onClose }: TableDialogProps): ReactNode {
+  const preview = usePreview(name, UNCHANGED);
+  return (
+    <ActionDialog
+      title={`Rotate the keys of ${name}`}
+      description="Every segment is encrypted again, under new keys."
+      label="Rotate keys"
+      disabled={!preview.isSuccess}
+      action={() => startRework(name, UNCHANGED)}
+      onClose={onClose}
+    >
+      <PreviewView reply={preview} site={site} />
+    </ActionDialog>
+  );
+}

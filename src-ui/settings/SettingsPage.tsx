@@ -1,0 +1,64 @@
+import "./settings.css";
+import { useState, type ReactNode } from "react";
+import { BackupDialog } from "../backup/BackupDialog";
+import { MendDialog } from "../backup/MendDialog";
+import { Button } from "../design/Button";
+import { OwnIdentity } from "../sharing/OwnIdentity";
+import { useIsBusy } from "../tasks/tasks";
+import { TaskView } from "../tasks/TaskView";
+import { tidy, verify } from "../tasks/upkeep";
+import { ChangePassphrase } from "./ChangePassphrase";
+import { IdleLock } from "./IdleLock";
+import { Keychain } from "./Keychain";
+import { Setting } from "./Setting";
+
+const DIALOGS = { passphrase: ChangePassphrase, backup: BackupDialog, mend: MendDialog };
+
+export function SettingsPage(): ReactNode {
+  const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
+  const OpenDialog = dialog && DIALOGS[dialog];
+  const isBusy = useIsBusy(null);
+  return (
+    <div className="page narrow stack settings">
+      <h1>Settings</h1>
+      <section className="stack tight">
+        <h2>Your identity</h2>
+        <p className="muted">
+          It is no secret. A colleague needs it to share a table with you, and a site’s administrator to let you in.
+        </p>
+        <OwnIdentity />
+      </section>
+      <section>
+        <h2>Locking</h2>
+        <Setting title="Passphrase" text="It opens this workspace. So does the recovery key.">
+          <Button onClick={() => setDialog("passphrase")}>Change passphrase</Button>
+        </Setting>
+        <IdleLock />
+        <Keychain />
+      </section>
+      <section>
+        <h2>Backup and upkeep</h2>
+        <Setting title="Backup" text="If this computer is lost, so are your keys, unless you have a backup.">
+          <Button onClick={() => setDialog("backup")}>Back up</Button>
+        </Setting>
+        <Setting title="Verify" text="Reads every segment of every table, and names the damaged ones.">
+          <Button disabled={isBusy} onClick={() => verify(null)}>
+            Verify all tables
+          </Button>
+        </Setting>
+        <Setting title="Mend" text="Puts back missing or damaged segments, and changes nothing else.">
+          <Button disabled={isBusy} onClick={() => setDialog("mend")}>
+            Mend from a backup
+          </Button>
+        </Setting>
+        <Setting title="Tidy" text="Merges small segments, and collects what interrupted uploads left behind.">
+          <Button disabled={isBusy} onClick={() => tidy(null)}>
+            Tidy all tables
+          </Button>
+        </Setting>
+        <TaskView subject={null} />
+      </section>
+      {OpenDialog && <OpenDialog onClose={() => setDialog(null)} />}
+    </div>
+  );
+}
