@@ -82,6 +82,10 @@ values: Array<string>, stacked: boolean, columns: { [key in string]: ColumnStyle
 
 export type ChartKind = "table" | "bar" | "line" | "area" | "scatter" | "histogram" | "pie" | "heatMap" | "number" | "pivot";
 
+export type Choice = { label: string, options: ReadOptions, };
+
+export type Colleague = { identity: string, name: string, };
+
 export type ColumnDisclosure = { table: string, column: string, sensitivity: Sensitivity, 
 /**
  * What the query does with it: "read", "filtered", "joined", "grouped", "sorted", "aggregated".
@@ -132,6 +136,17 @@ export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=";
 export type Condition = { "kind": "all", of: Array<Condition>, } | { "kind": "any", of: Array<Condition>, } | { "kind": "test", column: string, test: Test, values: Array<Operand>, } | { "kind": "relative", column: string, unit: Unit, from: number, to: number, } | { "kind": "formula", formula: string, };
 
 /**
+ * Backups or exports that went to one place. `at` is the latest.
+ */
+export type Copies = { kind: EventKind, place: string, at: number, count: number, };
+
+export type Damage = { segment: string, rows: number, state: string, };
+
+export type DateOrder = "day-first" | "month-first";
+
+export type DecimalMark = "point" | "comma";
+
+/**
  * The app's open tabs.
  */
 export type Desk = { tabs: Array<Tab>, active: string | null, };
@@ -151,6 +166,11 @@ fetchBytes: number | null, };
  */
 export type DocumentFormat = "html" | "xlsx" | "csv";
 
+/**
+ * What a file cannot settle. An import is refused until one choice's options are laid over the file's, or its columns are made text.
+ */
+export type Doubt = { columns: Array<string>, text: string, choices: Array<Choice>, };
+
 export type Drawn = { 
 /**
  * The one that was asked for, or the one that was chosen.
@@ -166,9 +186,31 @@ columns: Array<FigureColumn>, };
  */
 export type Drill = { "kind": "filter", cells: { [key in string]: string | null }, exclude: boolean, } | { "kind": "rows", cells: { [key in string]: string | null }, measure: string | null, } | { "kind": "breakOut", cells: { [key in string]: string | null }, column: string, into: Grouping | null, };
 
+export type EditKind = "delete" | "update";
+
+export type EditPreview = { kind: EditKind, touched: Touched, 
+/**
+ * Rows of other tables, or of the same, that refer to the rows to be deleted. Without `cascade` they stand in the way.
+ */
+referring: Array<Touched>, 
+/**
+ * Where the rows as they are now may remain.
+ */
+copies: Array<Copies>, notes: Array<string>, 
+/**
+ * Names the tables' versions. The edit is refused if they have changed since.
+ */
+state: string, };
+
+export type EventKind = "workspace" | "import" | "query" | "edit" | "table" | "export" | "share" | "backup" | "keys";
+
 export type Example = { title: string, sql: string, };
 
 export type Explanation = { 
+/**
+ * It is a DELETE or an UPDATE: use `previewEdit`, not `startQuery`. The disclosure is that of finding its rows.
+ */
+isEdit: boolean, 
 /**
  * The parameters that the query names, as $name or :name.
  */
@@ -239,11 +281,33 @@ rawHigh: boolean, };
 
 export type FigurePart = "by" | "series" | "value";
 
-export type FilePreview = { source: Source, fileName: string, bytes: number, table: string, rows: number, 
+export type FilePreview = { 
+/**
+ * With the files of any folder named one by one.
+ */
+files: FileSet, fileName: string, bytes: number, table: string, rows: number, 
 /**
  * Inferred types, with the suggested sensitivities and keys already applied.
  */
-policy: TablePolicy, suggestions: Array<Suggestion>, sample: Array<Array<string | null>>, notes: Array<string>, };
+policy: TablePolicy, suggestions: Array<Suggestion>, sample: Array<Array<string | null>>, notes: Array<string>, doubts: Array<Doubt>, 
+/**
+ * A workbook's sheets, and the one that was read.
+ */
+sheets: Array<string>, sheet: string | null, 
+/**
+ * The tables that these columns match, whatever the file is called. The best is first.
+ */
+matches: Array<string>, };
+
+/**
+ * One table's worth of files. A path may be a folder.
+ */
+export type FileSet = { sources: Array<Source>, options: ReadOptions, };
+
+/**
+ * What becomes of totals and notes below the table.
+ */
+export type Foot = "keep" | "drop";
 
 export type Group = { 
 /**
@@ -259,9 +323,17 @@ markPartial: boolean, } | { "kind": "bins", width: string | null, };
 
 export type HistoryEntry = { id: string, sql: string, parameters: { [key in string]: string }, at: number, elapsedMs: number, rows: number | null, error: string | null, };
 
-export type ImportMode = "create" | "append" | "replace";
+export type ImportMode = "create" | "append" | "replace" | "merge";
 
-export type ImportedTable = { table: string, site: string, protection: Protection, rows: number, totalRows: number, notes: Array<string>, warnings: Array<string>, };
+export type ImportedTable = { table: string, site: string, protection: Protection, rows: number, totalRows: number, 
+/**
+ * For a merge, and for a preview.
+ */
+changes: RowChanges | null, 
+/**
+ * The columns' types, in one sentence.
+ */
+columns: string, notes: Array<string>, warnings: Array<string>, };
 
 export type JobStatus = { "state": "running", progress: Progress, } | { "state": "done", outcome: Outcome, } | { "state": "failed", failure: Failure, };
 
@@ -284,6 +356,14 @@ export type Kept = { column: string,
 name: string | null, };
 
 export type KeyRelease = { table: string, segments: number, };
+
+export type LogEntry = { number: number, at: number, previous: string | null, kind: EventKind, text: string, tables: Array<LoggedTable>, 
+/**
+ * Where an export or a backup went, or the site that got keys.
+ */
+place: string | null, };
+
+export type LoggedTable = { id: string, name: string, };
 
 export type Measure = { 
 /**
@@ -324,7 +404,7 @@ export type NumberFormat = "number" | "plain" | "currency" | "percent";
  */
 export type Operand = string | { parameter: string, } | { column: string, };
 
-export type Outcome = { "kind": "previews", files: Array<FilePreview>, } | { "kind": "imported", tables: Array<ImportedTable>, };
+export type Outcome = { "kind": "previews", files: Array<FilePreview>, } | { "kind": "imported", tables: Array<ImportedTable>, } | { "kind": "changed", summary: Summary, } | { "kind": "verified", tables: Array<TableHealth>, };
 
 export type Outline = { steps: Array<StepOutline>, 
 /**
@@ -339,6 +419,12 @@ warnings: Array<string>, explanation: Explanation, };
 export type ParameterKind = "text" | "number" | "dateRange" | "list";
 
 export type PolicyText = { name: string, text: string, };
+
+export type Preferences = { 
+/**
+ * 0 is never.
+ */
+idleMinutes: number, };
 
 export type Profile = { rows: number, missing: number, distinct: number, min: string | null, max: string | null, 
 /**
@@ -367,6 +453,23 @@ steps: Array<Step>,
  * An IANA name, for buckets and relative dates. Null is UTC. In a report, the report's zone takes its place.
  */
 timeZone: string | null, };
+
+/**
+ * What the analyst says of a file. Whatever is absent is worked out from the file.
+ */
+export type ReadOptions = { sheet?: string, 
+/**
+ * One character.
+ */
+delimiter?: string, 
+/**
+ * A label such as utf-8, utf-16le, windows-1252 or shift_jis.
+ */
+encoding?: string, 
+/**
+ * The lines above the header, or above the first row.
+ */
+skip?: number, header?: boolean, dateOrder?: DateOrder, decimalMark?: DecimalMark, foot?: Foot, };
 
 export type Receipt = { format: number, at: number, 
 /**
@@ -449,9 +552,29 @@ sensitivity: Sensitivity | null,
 rawHigh: boolean, };
 
 /**
+ * What is to be different. Whatever is null stays. A table is always encrypted again under new keys, so with all null this rotates its keys.
+ */
+export type Rework = { policy: TablePolicy | null, site: string | null, protection: Protection | null, };
+
+export type ReworkPreview = { changes: Array<string>, warnings: Array<string>, 
+/**
+ * What the present site has already seen, and cannot be made to forget.
+ */
+seen: Array<string>, 
+/**
+ * What the site will learn from the stored table afterwards.
+ */
+disclosure: Array<ColumnDisclosure>, };
+
+/**
  * What a summary's column is.
  */
 export type Role = { "kind": "group" } | { "kind": "period", unit: Unit, } | { "kind": "bin" } | { "kind": "partial", of: string, } | { "kind": "binEnd", of: string, } | { "kind": "measure", adds: boolean, fraction: boolean, };
+
+/**
+ * A file's rows beside a table's. With no key, `changed` is 0 and whole rows are compared. `absent` counts the table's rows that a replace would lose.
+ */
+export type RowChanges = { key: Array<string>, new: number, changed: number, repeated: number, absent: number, };
 
 export type RunState = "running" | "done" | "failed";
 
@@ -495,6 +618,11 @@ export type ServerView = { segment: string | null, segmentBytes: number, columns
  * The same segment's first rows, as the analyst reads them.
  */
 rows: Array<Array<string | null>>, };
+
+/**
+ * `knownSite` is the site of this workspace that has that worker. Without one, accepting adds the site, and if `sitePolicy.allowSimulated` needs consent to that.
+ */
+export type ShareOffer = { table: string, owner: string, policy: TablePolicy, rows: number, site: string, urls: Array<string>, sitePolicy: SitePolicy, knownSite: string | null, };
 
 /**
  * `share` and `percentChange` are fractions: 0.25 is a quarter.
@@ -561,7 +689,15 @@ export type Source = { "kind": "path", path: string, } | { "kind": "upload", id:
  */
 export type Span = { line: number, column: number, endLine: number, endColumn: number, };
 
-export type Status = { workspace: WorkspaceState, path: string, identity: string | null, version: string, quickBuild: boolean, };
+export type Status = { workspace: WorkspaceState, path: string, identity: string | null, version: string, quickBuild: boolean, 
+/**
+ * The passphrase is in the system's keychain.
+ */
+keychain: boolean, 
+/**
+ * Those that this version has.
+ */
+protections: Array<Protection>, };
 
 export type Step = { "kind": "data", source: StepSource, } | { "kind": "join", source: StepSource, 
 /**
@@ -627,6 +763,11 @@ hex: string, };
 
 export type Suggestion = { column: string, sensitivity: Sensitivity, reason: string, };
 
+/**
+ * What a command did, in sentences.
+ */
+export type Summary = { done: string, notes: Array<string>, warnings: Array<string>, };
+
 export type Tab = { id: string, title: string, sql: string, parameters: { [key in string]: string }, 
 /**
  * Makes it a builder's tab.
@@ -645,13 +786,26 @@ saved: string | null,
  */
 report: string | null, };
 
-export type TableImport = { source: Source, table: string, mode: ImportMode, 
+/**
+ * `failure` says why the table could not be read at all.
+ */
+export type TableHealth = { table: string, site: string, segments: number, damaged: Array<Damage>, failure: string | null, };
+
+export type TableImport = { files: FileSet, table: string, mode: ImportMode, 
+/**
+ * For a merge into a table with no primary key: the columns that identify a row.
+ */
+key?: Array<string>, 
 /**
  * Null leaves it to the policy file, then to the stored policy. With neither, every column is high.
  */
 policy: TablePolicy | null, policyFile?: PolicyText, };
 
 export type TableInfo = { name: string, site: string, protection: Protection, policy: TablePolicy, rows: number, bytes: number, segments: number, version: number, updatedAt: number, 
+/**
+ * The identity that shared it with this workspace. Such a table can only be queried, exported, verified, renamed and dropped.
+ */
+owner: string | null, sharedWith: Array<Colleague>, unfinished: Unfinished | null, 
 /**
  * What the site learns from the stored table.
  */
@@ -670,7 +824,14 @@ export type Test = "is" | "isNot" | "differs" | "contains" | "lacks" | "starts" 
 
 export type Total = "count" | "distinct" | "sum" | "average" | "min" | "max" | "median" | "percentile" | "deviation" | "populationDeviation" | "variance" | "populationVariance" | "correlation";
 
+export type Touched = { table: string, rows: number, totalRows: number, };
+
 export type Trust = "local" | "simulated" | "sgx" | "unverified";
+
+/**
+ * A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.
+ */
+export type Unfinished = { rework: Rework, done: number, total: number, };
 
 export type Unit = "hour" | "day" | "week" | "month" | "quarter" | "year";
 
@@ -685,6 +846,26 @@ export type Commands = {
   unlock: { args: { passphrase: string, }, reply: null },
   recover: { args: { recoveryKey: string, newPassphrase: string, }, reply: null },
   lock: { args: Record<string, never>, reply: null },
+  /** Says that the analyst is there. The engine locks after `idleMinutes` with no command but `status`, unless work is running. */
+  touch: { args: Record<string, never>, reply: null },
+  changePassphrase: { args: { passphrase: string, newPassphrase: string, }, reply: null },
+  /** Keeps the passphrase in the system's keychain, or with null takes it out. */
+  setKeychain: { args: { passphrase: string | null, }, reply: null },
+  unlockFromKeychain: { args: Record<string, never>, reply: null },
+  preferences: { args: Record<string, never>, reply: Preferences },
+  savePreferences: { args: { preferences: Preferences, }, reply: null },
+  /** One encrypted file (NAME.hadal-backup) with the workspace, the local site's data, and that of these sites. Replies or writes as `exportRun` does. */
+  backup: { args: { sites: Array<string>, path: string | null, }, reply: Uint8Array },
+  /** With no workspace, makes it from the backup and unlocks it; uploads work then too. `secret` is the backup's passphrase, or with `newPassphrase` the recovery key. In an unlocked workspace it needs no secret, and only puts back segments that are missing or damaged. */
+  restore: { args: { source: Source, secret: string | null, newPassphrase: string | null, }, reply: Summary },
+  /** Adopts the later versions of this workspace's tables that the site holds, as after a restore. */
+  catchUp: { args: { site: string, }, reply: Summary },
+  /** Up to `limit` entries with numbers below `before`, the latest first. With no kinds, all. */
+  log: { args: { before: number | null, limit: number, kinds: Array<EventKind>, }, reply: Array<LogEntry> },
+  /** Fails if the log has been tampered with. Given an earlier export's text, also if the log no longer begins with it. */
+  verifyLog: { args: { export: string | null, }, reply: Summary },
+  /** Signed JSON Lines. Replies or writes as `exportRun` does. */
+  exportLog: { args: { path: string | null, }, reply: Uint8Array },
   sites: { args: Record<string, never>, reply: Array<SiteInfo> },
   addSite: { args: { name: string, urls: Array<string>, policy: SitePolicy, replace: boolean, }, reply: SiteInfo },
   /** Replies with a warning if the site still holds segments. */
@@ -695,17 +876,43 @@ export type Commands = {
   serverView: { args: { table: string, }, reply: ServerView },
   /** Replies with a warning if the site could not be told. */
   dropTable: { args: { table: string, }, reply: string | null },
+  /** Saved queries, reports and references follow. */
+  renameTable: { args: { table: string, name: string, }, reply: Summary },
+  /** Counts the rows that a DELETE or an UPDATE would touch. */
+  previewEdit: { args: { sql: string, parameters: { [key in string]: string }, }, reply: EditPreview },
+  /** Starts a job whose outcome is `changed`. `state` is the preview's. */
+  startEdit: { args: { sql: string, parameters: { [key in string]: string }, cascade: boolean, state: string, }, reply: string },
+  previewRework: { args: { table: string, rework: Rework, }, reply: ReworkPreview },
+  /** Starts a job whose outcome is `changed`. Cancelling leaves it unfinished. */
+  startRework: { args: { table: string, rework: Rework, }, reply: string },
+  abandonRework: { args: { table: string, }, reply: null },
+  /** Starts a job that merges small segments and collects leftovers, of one table or of all. Its outcome is `changed`. */
+  startTidy: { args: { table: string | null, }, reply: string },
+  /** Starts a job that reads every segment, of one table or of all. Its outcome is `verified`. */
+  startVerify: { args: { table: string | null, }, reply: string },
+  /** Replies with the file's bytes, or writes it to the path and replies with none. */
+  exportTable: { args: { table: string, format: ExportFormat, path: string | null, }, reply: Uint8Array },
+  /** The keys of the table's present segments, in the clear, as JSON. Replies or writes as `exportRun` does. */
+  exportKeys: { args: { table: string, path: string | null, }, reply: Uint8Array },
+  /** Replies with the colleague's file (TABLE.hadal-share), or writes it. `name` is what this workspace calls them. */
+  shareTable: { args: { table: string, identity: string, name: string, path: string | null, }, reply: Uint8Array },
+  /** Starts a job that ends a colleague's access and rotates the keys. Its outcome is `changed`. */
+  startRevoke: { args: { table: string, identity: string, }, reply: string },
+  readShare: { args: { text: string, }, reply: ShareOffer },
+  acceptShare: { args: { text: string, name: string | null, allowSimulated: boolean, }, reply: Summary },
   /** For a browser, which has no paths. The file is kept sealed until it is discarded. */
   beginUpload: { args: { fileName: string, }, reply: string },
   /** Carries the file's next bytes. */
   appendUpload: { args: { id: string, }, reply: null },
   discardUpload: { args: { id: string, }, reply: null },
   /** Starts a job whose outcome is previews. */
-  previewFiles: { args: { sources: Array<Source>, }, reply: string },
+  previewFiles: { args: { files: Array<FileSet>, }, reply: string },
   /** Lays a policy file's text over the wizard's tables. */
   readPolicy: { args: { text: string, tables: Array<NamedPolicy>, }, reply: Array<NamedPolicy> },
   /** Replies with a policy file's bytes, or writes it to the path and replies with none. */
   writePolicy: { args: { tables: Array<NamedPolicy>, path: string | null, }, reply: Uint8Array },
+  /** Starts a job that does all of an import but check its keys and commit it. Each table that exists gets a comparison, which is the same in every mode. */
+  previewImport: { args: { tables: Array<TableImport>, site: string | null, protection: Protection | null, }, reply: string },
   /** Starts a job. The tables land together or not at all. */
   startImport: { args: { tables: Array<TableImport>, site: string | null, protection: Protection | null, }, reply: string },
   importSample: { args: Record<string, never>, reply: Sample },

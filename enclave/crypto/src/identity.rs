@@ -15,12 +15,12 @@ const SPKI_PREFIX: [u8; 12] = [0x30, 0x2a, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 3, 0
 
 #[derive(Clone)]
 pub struct Identity {
-    seed: Zeroizing<[u8; 32]>,
+    pub(crate) seed: Zeroizing<[u8; 32]>,
     public: PublicIdentity,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct PublicIdentity(#[serde(with = "hex")] [u8; 32]);
+pub struct PublicIdentity(#[serde(with = "hex")] pub(crate) [u8; 32]);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature(#[serde(with = "hex")] Vec<u8>);

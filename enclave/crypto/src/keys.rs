@@ -4,8 +4,8 @@ use std::fmt;
 
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
-use crate::seal::{derive, open, seal};
-use crate::{Identity, Inauthentic, Sealed, labels, random};
+use crate::seal::{cipher, derive, open, seal};
+use crate::{Identity, Inauthentic, PublicIdentity, Sealed, SeriesOpener, SeriesSealer, labels, random};
 
 pub const KEY_BYTES: usize = 32;
 
@@ -57,7 +57,7 @@ key!(
     MasterKey
 );
 key!(
-    /// Wraps the keys of one table's segments. It never leaves the workspace.
+    /// Wraps the keys of one table's segments. It leaves the workspace only sealed, for itself or for a colleague.
     TableKey
 );
 key!(
@@ -104,12 +104,33 @@ impl MasterKey {
         ring::hmac::sign(&key, name).as_ref().to_vec()
     }
 
+    /// Under a key for this one backup, which the salt names.
+    pub fn seal_backup(&self) -> (SeriesSealer, [u8; 32]) {
+        let salt = random();
+        (SeriesSealer(self.open_backup(&salt).0, 0), salt)
+    }
+
+    pub fn open_backup(&self, salt: &[u8; 32]) -> SeriesOpener {
+        SeriesOpener(cipher(&derive(&self.0, &format!("{} {}", labels::BACKUP, hex::encode(salt)))), 0)
+    }
+
     pub fn seal_record(&self, context: &[u8], record: &[u8]) -> Sealed {
         seal(&self.0, labels::CATALOG_RECORD, context, record)
     }
 
     pub fn open_record(&self, context: &[u8], sealed: &Sealed) -> Result<Zeroizing<Vec<u8>>, Inauthentic> {
         open(&self.0, labels::CATALOG_RECORD, context, sealed)
+    }
+}
+
+impl TableKey {
+    pub fn address_to(&self, reader: &PublicIdentity, context: &[u8]) -> Result<Sealed, Inauthentic> {
+        reader.seal(&[labels::TABLE_KEY.as_bytes(), context].concat(), &self.0)
+    }
+
+    pub fn addressed_to(reader: &Identity, sealed: &Sealed, context: &[u8]) -> Result<Self, Inauthentic> {
+        let key = reader.open(&[labels::TABLE_KEY.as_bytes(), context].concat(), sealed)?;
+        key.as_slice().try_into().map(Self).map_err(|_| Inauthentic)
     }
 }
 

@@ -9,6 +9,8 @@ pub(crate) const TABLE_KEY: &str = "hadal/1 table key";
 pub(crate) const SEGMENT_KEY: &str = "hadal/1 segment key";
 pub(crate) const SEGMENT_CONTENT: &str = "hadal/1 segment content";
 pub(crate) const REPORT_DATA: &str = "hadal/1 report data";
+pub(crate) const BACKUP: &str = "hadal/1 backup";
+pub(crate) const ADDRESSED: &str = "hadal/1 for an identity";
 pub const TLS_EXPORTER: &[u8] = b"EXPORTER-hadal-1-attestation";
 
 /// What a signature vouches for, so that one kind can never pass for another.
@@ -18,6 +20,10 @@ pub enum Signed {
     TlsKey,
     Receipt,
     Export,
+    /// A manifest that may be queried, and never published.
+    Draft,
+    Share,
+    Log,
 }
 
 impl Signed {
@@ -27,6 +33,9 @@ impl Signed {
             Self::TlsKey => "hadal/1 worker tls key\0",
             Self::Receipt => "hadal/1 receipt\0",
             Self::Export => "hadal/1 export\0",
+            Self::Draft => "hadal/1 draft manifest\0",
+            Self::Share => "hadal/1 share\0",
+            Self::Log => "hadal/1 log\0",
         }
     }
 }

@@ -1,11 +1,13 @@
-//! Keys, sealing and signatures. Every primitive is `ring`'s.
+//! Keys, sealing and signatures. Every primitive is `ring`'s, but for sealing to another identity, which is `hpke`'s.
 
+mod addressed;
 mod digest;
 mod identity;
 mod keys;
 mod labels;
 mod seal;
 mod sealed_file;
+mod series;
 
 pub use digest::{Digest, report_data};
 pub use identity::{Identity, PublicIdentity, Signature};
@@ -13,6 +15,7 @@ pub use keys::{KEY_BYTES, MasterKey, PassphraseKey, RecoveryKey, SegmentKey, Tab
 pub use labels::{Signed, TLS_EXPORTER};
 pub use seal::Sealed;
 pub use sealed_file::SealedFile;
+pub use series::{SeriesOpener, SeriesSealer};
 
 use ring::rand::{SecureRandom, SystemRandom};
 

@@ -36,7 +36,7 @@ impl State {
     }
 }
 
-fn nonce(index: usize) -> Nonce {
+pub(crate) fn nonce(index: usize) -> Nonce {
     let mut bytes = [0; NONCE_LEN];
     bytes[..8].copy_from_slice(&(index as u64).to_le_bytes());
     Nonce::assume_unique_for_key(bytes)

@@ -9,7 +9,7 @@ mod url;
 
 pub use batches::{BatchDecoder, BatchEncoder, compact};
 pub use channel::{Channel, ChannelError, PIECE_BYTES};
-pub use manifest::{Description, Manifest, ManifestError, SegmentEntry, SignedManifest, TableKeys};
-pub use message::{Fault, Reply, Request};
+pub use manifest::{Description, Manifest, ManifestError, Reader, SegmentEntry, SignedManifest, TableKeys};
+pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request};
 pub use tls::{Acceptor, connect};
 pub use url::{UrlError, WorkerUrl};

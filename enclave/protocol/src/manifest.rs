@@ -12,10 +12,21 @@ pub struct Manifest {
     /// The digest of the version before.
     pub previous: Option<Digest>,
     pub protection: Protection,
+    /// The table key under the owner's master key, so that a restored workspace can open versions that it never saw.
+    pub key: Sealed,
+    pub readers: Vec<Reader>,
     /// A [`Description`].
     pub description: Sealed,
     pub description_key: Sealed,
     pub segments: Vec<SegmentEntry>,
+}
+
+/// A workspace that may query the table.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reader {
+    pub identity: PublicIdentity,
+    /// The table key, sealed for that identity.
+    pub key: Sealed,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,8 +43,9 @@ pub struct SegmentEntry {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Description {
     pub name: String,
-    pub site: String,
     pub policy: TablePolicy,
+    /// How often rows have been deleted or updated. Whoever sees it rise forgets the results that they kept.
+    pub erasures: u64,
 }
 
 /// The manifest stays as the text that was signed.
@@ -64,34 +76,25 @@ impl SegmentEntry {
     }
 }
 
-impl Manifest {
-    const FORMAT: u32 = 1;
+impl Description {
+    /// Sealed under a key of its own, and that key wrapped under the table's.
+    pub fn seal(&self, table: TableId, table_key: &TableKey) -> (Sealed, Sealed) {
+        let (key, json) = (SegmentKey::generate(), serde_json::to_vec(self).expect("a description is plain data"));
+        (key.seal(&table.0, &json), table_key.wrap_key(&key, &table.0))
+    }
+}
 
-    /// The version after `previous`, or a table's first.
-    pub fn new(
-        table: TableId,
-        previous: Option<(u64, Digest)>,
-        protection: Protection,
-        description: &Description,
-        segments: Vec<SegmentEntry>,
-        table_key: &TableKey,
-    ) -> Self {
-        let key = SegmentKey::generate();
-        Self {
-            format: Self::FORMAT,
-            table,
-            version: previous.map_or(1, |(version, _)| version + 1),
-            previous: previous.map(|(_, digest)| digest),
-            protection,
-            description: key.seal(&table.0, &serde_json::to_vec(description).expect("a description is plain data")),
-            description_key: table_key.wrap_key(&key, &table.0),
-            segments,
-        }
+impl Manifest {
+    pub const FORMAT: u32 = 1;
+
+    pub fn sign(&self, owner: &Identity, kind: Signed) -> SignedManifest {
+        let text = serde_json::to_string(self).expect("a manifest is plain data");
+        SignedManifest { signature: owner.sign(kind, text.as_bytes()), text }
     }
 
-    pub fn sign(&self, owner: &Identity) -> SignedManifest {
-        let text = serde_json::to_string(self).expect("a manifest is plain data");
-        SignedManifest { signature: owner.sign(Signed::Manifest, text.as_bytes()), text }
+    pub fn key_for(&self, reader: &Identity) -> Result<TableKey, Inauthentic> {
+        let listed = self.readers.iter().find(|listed| listed.identity == reader.public()).ok_or(Inauthentic)?;
+        TableKey::addressed_to(reader, &listed.key, &self.table.0)
     }
 
     pub fn keys(&self, table_key: &TableKey) -> Result<TableKeys, Inauthentic> {
@@ -112,14 +115,15 @@ impl Manifest {
         self.describe(&table_key.unwrap_key(&self.description_key, &self.table.0)?)
     }
 
-    pub fn facts(&self, digest: Digest, description: Description) -> TableFacts {
+    /// Each workspace has its own names for the table and its site.
+    pub fn facts(&self, digest: Digest, name: String, site: String, policy: TablePolicy) -> TableFacts {
         TableFacts {
             id: self.table,
             manifest: digest,
-            name: description.name,
-            site: description.site,
+            name,
+            site,
             protection: self.protection,
-            policy: description.policy,
+            policy,
             segments: self.segments.len(),
             rows: self.segments.iter().map(|segment| segment.rows).sum(),
         }
@@ -132,7 +136,11 @@ impl SignedManifest {
     }
 
     pub fn verify(&self, owner: &PublicIdentity) -> Result<Manifest, ManifestError> {
-        owner.verify(Signed::Manifest, self.text.as_bytes(), &self.signature)?;
+        self.verify_as(Signed::Manifest, owner)
+    }
+
+    pub fn verify_as(&self, kind: Signed, owner: &PublicIdentity) -> Result<Manifest, ManifestError> {
+        owner.verify(kind, self.text.as_bytes(), &self.signature)?;
         let manifest = serde_json::from_str::<Manifest>(&self.text).ok();
         manifest.filter(|manifest| manifest.format == Manifest::FORMAT).ok_or(ManifestError::Format)
     }

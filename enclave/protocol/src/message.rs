@@ -19,10 +19,13 @@ pub enum Request {
         table: TableId,
         segment: SegmentId,
         bytes: u64,
+        /// From a backup, in place of a damaged one.
+        may_replace: bool,
     },
     Piece,
     /// The stored bytes, as they are.
     Read {
+        owner: PublicIdentity,
         table: TableId,
         segment: SegmentId,
         offset: u64,
@@ -31,12 +34,19 @@ pub enum Request {
     Publish {
         manifest: SignedManifest,
     },
-    /// Removes segments that were uploaded and never committed.
+    /// Answered with the JSON of the published [`SignedManifest`], in pieces.
+    Latest {
+        owner: PublicIdentity,
+        table: TableId,
+    },
+    /// Answered with the JSON of a list of [`Holding`]s, in pieces.
+    List,
+    /// Removes segments, but for those that the published manifest lists.
     Discard {
         table: TableId,
         segments: Vec<SegmentId>,
     },
-    /// Removes a table, unless the site has a later version than this one.
+    /// Takes back a manifest, unless the site has a later version than this one.
     Remove {
         manifest: SignedManifest,
     },
@@ -45,9 +55,33 @@ pub enum Request {
     /// Carries an encoded plan of one stage. Answered with pieces of an Arrow IPC stream, then `Done`.
     /// A `frugal` run takes longer and less memory.
     Run {
-        manifests: Vec<SignedManifest>,
+        manifests: Vec<NamedManifest>,
         frugal: bool,
     },
+}
+
+/// A version of a table, with the names by which the plan knows it and its site.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NamedManifest {
+    pub manifest: SignedManifest,
+    pub owner: PublicIdentity,
+    pub name: String,
+    pub site: String,
+}
+
+/// What a site has of one of the workspace's tables.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Holding {
+    pub table: TableId,
+    pub manifest: Option<SignedManifest>,
+    pub segments: Vec<HeldSegment>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HeldSegment {
+    pub id: SegmentId,
+    /// In seconds, by the host's word.
+    pub age: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -73,13 +107,17 @@ pub enum Fault {
     #[error("{0}")]
     Refused(String),
     #[error(
-        "a segment of table {table} is {state}. Restore the site's data from a backup, or import the table again with --replace"
+        "a segment of table {table} is {state}. Put it back from a backup (`hadal restore`), or import the table again with --replace"
     )]
     Segment { table: String, state: String },
     #[error(
-        "it holds a version of a table that this workspace does not know ({stored} there, {asked} here). This workspace may be an old copy"
+        "it holds a version of a table that this workspace does not know ({stored} there, {asked} here). This workspace may be an old copy: `hadal site catch-up` brings it up to date"
     )]
     Stale { asked: u64, stored: u64 },
+    #[error("a query is still reading them")]
+    Busy,
+    #[error("the table is no longer shared with this workspace, or has been moved or dropped. Ask its owner")]
+    NotShared,
     #[error("{0}")]
     Overflow(String),
     #[error(

@@ -7,7 +7,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use hadal_enclave_site::OpenedFooters;
 use hadal_plan::{SegmentId, TableId};
-use hadal_protocol::{Channel, ChannelError, Fault, PIECE_BYTES, Reply, Request, SignedManifest};
+use hadal_protocol::{Channel, ChannelError, Fault, NamedManifest, PIECE_BYTES, Reply, Request};
+use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
@@ -45,16 +46,25 @@ impl Connection {
                     self.send(&evidence.map_or_else(Reply::Fault, Reply::Evidence), &[]).await?;
                     continue;
                 }
-                Request::Read { table, segment, offset, length } => {
-                    match blocking(move || Ok(shelf.read(table, segment, offset, length.min(PIECE_BYTES as u64))?))
-                        .await
+                Request::Read { owner, table, segment, offset, length } => {
+                    match blocking(move || {
+                        shelf.holding(owner, table)?.read(table, segment, offset, length.min(PIECE_BYTES as u64))
+                    })
+                    .await
                     {
                         Ok(bytes) => self.send(&Reply::Piece, &bytes).await?,
                         Err(fault) => self.send(&Reply::Fault(fault), &[]).await?,
                     }
                     continue;
                 }
-                Request::Put { table, segment, bytes } => self.put(table, segment, bytes).await?,
+                Request::Put { table, segment, bytes, may_replace } => {
+                    self.put(table, segment, bytes, may_replace).await?
+                }
+                Request::Latest { owner, table } => {
+                    self.answer(move || Ok(shelf.holding(owner, table)?.published(table).ok_or(Fault::NotShared)?.1))
+                        .await?
+                }
+                Request::List => self.answer(move || Ok(shelf.list())).await?,
                 Request::Publish { manifest } => blocking(move || shelf.publish(&manifest)).await,
                 Request::Discard { table, segments } => blocking(move || shelf.discard(table, segments)).await,
                 Request::Remove { manifest } => blocking(move || shelf.remove(&manifest)).await,
@@ -79,9 +89,26 @@ impl Connection {
         tokio::time::timeout(IDLE_TIME, self.channel.send(reply, payload)).await.map_err(|_| ChannelError::Closed)?
     }
 
-    async fn put(&mut self, table: TableId, segment: SegmentId, bytes: u64) -> Result<Result<(), Fault>, ChannelError> {
+    async fn answer<T: Serialize>(
+        &mut self,
+        find: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+    ) -> Result<Result<(), Fault>, ChannelError> {
+        let json = blocking(move || serde_json::to_vec(&find()?).map_err(Fault::refused)).await;
+        for piece in json.iter().flat_map(|json| json.chunks(PIECE_BYTES)).collect::<Vec<_>>() {
+            self.send(&Reply::Piece, piece).await?;
+        }
+        Ok(json.map(drop))
+    }
+
+    async fn put(
+        &mut self,
+        table: TableId,
+        segment: SegmentId,
+        bytes: u64,
+        may_replace: bool,
+    ) -> Result<Result<(), Fault>, ChannelError> {
         let shelf = self.shelf.clone();
-        let mut draft = blocking(move || Ok(shelf.draft(table)?)).await;
+        let mut draft = blocking(move || Ok(shelf.draft(table, segment)?)).await;
         // After a failure the rest is still read, so that the client gets the reason rather than a broken pipe.
         let mut left = bytes;
         while left > 0 {
@@ -92,12 +119,12 @@ impl Connection {
                     .await;
         }
         let shelf = self.shelf.clone();
-        Ok(blocking(move || shelf.keep_segment(draft?, table, segment)).await)
+        Ok(blocking(move || shelf.keep_segment(draft?, table, segment, may_replace)).await)
     }
 
     async fn run(
         &mut self,
-        manifests: Vec<SignedManifest>,
+        manifests: Vec<NamedManifest>,
         keys: Bytes,
         plan: Bytes,
         frugal: bool,

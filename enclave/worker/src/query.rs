@@ -1,13 +1,15 @@
 //! From a request to rows: verify the manifests, run the checker, and hand the stage to its protection.
 
+use std::fs::File;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use futures::TryStreamExt;
 use hadal_attest::Attester;
+use hadal_crypto::Signed;
 use hadal_enclave_site::{EnclaveLeakage, OpenedFooters, ReleasedTable};
 use hadal_plan::{Leakage, Plan, check};
-use hadal_protocol::{BatchEncoder, Fault, SignedManifest, TableKeys};
+use hadal_protocol::{BatchEncoder, Fault, NamedManifest, TableKeys};
 use hadal_runtime::{session, session_config};
 use tokio::sync::mpsc;
 
@@ -17,7 +19,7 @@ use crate::storage::Shelf;
 const PROTECTIONS: &[&dyn Leakage] = &[&EnclaveLeakage];
 
 pub(crate) struct Query {
-    pub(crate) manifests: Vec<SignedManifest>,
+    pub(crate) manifests: Vec<NamedManifest>,
     pub(crate) keys: Bytes,
     pub(crate) plan: Bytes,
     pub(crate) frugal: bool,
@@ -33,7 +35,7 @@ pub(crate) async fn run(
     if matches!(shared.settings.attester, Attester::None) {
         return Err(Fault::refused("its worker is no enclave, so it does not take keys"));
     }
-    let tables = released_tables(&shelf, &query.manifests, query.keys)?;
+    let (tables, _pins): (Vec<_>, Vec<_>) = released_tables(&shelf, &query.manifests, query.keys)?.into_iter().unzip();
     let plan = Plan::decode(&query.plan).map_err(Fault::refused)?;
     let plan =
         check(plan, tables.iter().map(|table| table.facts.clone()).collect(), PROTECTIONS).map_err(Fault::refused)?;
@@ -48,15 +50,27 @@ pub(crate) async fn run(
     output.send(encoder.finish().map_err(Fault::refused)?).await.map_err(Fault::refused)
 }
 
-fn released_tables(shelf: &Shelf, manifests: &[SignedManifest], keys: Bytes) -> Result<Vec<ReleasedTable>, Fault> {
+/// Each with what keeps its segments in place.
+fn released_tables(
+    own: &Shelf,
+    manifests: &[NamedManifest],
+    keys: Bytes,
+) -> Result<Vec<(ReleasedTable, Option<File>)>, Fault> {
     let mut left = &keys[..];
-    let release = |signed: &SignedManifest| {
-        let manifest = signed.verify(&shelf.owner).map_err(Fault::refused)?;
-        shelf.check_fresh(&manifest, signed.digest())?;
+    let release = |NamedManifest { manifest: signed, owner, name, site }: &NamedManifest| {
+        let manifest = match signed.verify(owner) {
+            Err(_) if *owner == own.owner => signed.verify_as(Signed::Draft, owner),
+            verified => verified,
+        };
+        let manifest = manifest.map_err(Fault::refused)?;
+        let shelf = own.holding(*owner, manifest.table)?;
+        let pin = shelf.pin(manifest.table);
+        shelf.check_fresh(&manifest, signed)?;
         let keys =
             TableKeys::take(&mut left, &manifest).ok_or_else(|| Fault::refused("the query came without its keys"))?;
-        let facts = manifest.facts(signed.digest(), manifest.describe(&keys.description).map_err(Fault::refused)?);
-        Ok(ReleasedTable { store: shelf.store(manifest.table), facts, manifest, keys })
+        let policy = manifest.describe(&keys.description).map_err(Fault::refused)?.policy;
+        let facts = manifest.facts(signed.digest(), name.clone(), site.clone(), policy);
+        Ok((ReleasedTable { store: shelf.store(manifest.table), facts, manifest, keys }, pin))
     };
     manifests.iter().map(release).collect()
 }

@@ -1,15 +1,16 @@
 //! The data folder: `identity`, `scratch/`, and `workspaces/IDENTITY/TABLE/` with a manifest and segments.
 
-use std::fs::{self, File};
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use hadal_crypto::{Digest, Identity, PublicIdentity};
+use hadal_crypto::{Identity, PublicIdentity};
 use hadal_enclave_site::ReleasedTable;
 use hadal_plan::{SegmentId, TableId};
-use hadal_protocol::{Fault, Manifest, SignedManifest};
+use hadal_protocol::{Fault, HeldSegment, Holding, Manifest, SignedManifest};
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 use object_store::memory::InMemory;
@@ -18,6 +19,7 @@ use tempfile::NamedTempFile;
 /// Begins the identity file, and gives the version of the whole folder's layout.
 const FORMAT: &str = "hadal-site/1 ";
 const MANIFEST: &str = "manifest.json";
+const UNFINISHED: &str = ".part";
 
 /// Reads the worker's identity, or makes it on a first start.
 pub(crate) fn identity(data: &Path) -> io::Result<Identity> {
@@ -53,12 +55,20 @@ pub(crate) struct Shelf {
     pub(crate) owner: PublicIdentity,
 }
 
-/// Comparing a manifest with the stored one, and replacing it, is one step.
-static PUBLISHING: Mutex<()> = Mutex::new(());
-
 impl Shelf {
     pub(crate) fn new(data: &Path, owner: PublicIdentity) -> Self {
         Self { folder: data.join("workspaces").join(owner.to_string()), owner }
+    }
+
+    /// The shelf on which `owner` keeps a table: this one, or another whose published manifest admits this one's owner.
+    pub(crate) fn holding(&self, owner: PublicIdentity, table: TableId) -> Result<Self, Fault> {
+        let theirs = Self { folder: self.folder.with_file_name(owner.to_string()), owner };
+        let admits = |(manifest, _): (Manifest, _)| manifest.readers.iter().any(|reader| reader.identity == self.owner);
+        if owner == self.owner || theirs.published(table).is_some_and(admits) {
+            Ok(theirs)
+        } else {
+            Err(Fault::NotShared)
+        }
     }
 
     fn table(&self, table: TableId) -> PathBuf {
@@ -69,22 +79,34 @@ impl Shelf {
         self.table(table).join(ReleasedTable::file_name(segment))
     }
 
-    /// A file that disappears unless it is kept.
-    pub(crate) fn draft(&self, table: TableId) -> io::Result<NamedTempFile> {
+    /// A file that disappears unless it is kept. After a crash it stays, under a name that says whose it is.
+    pub(crate) fn draft(&self, table: TableId, name: impl ToString) -> io::Result<NamedTempFile> {
+        let name = name.to_string();
         fs::create_dir_all(self.table(table))?;
-        NamedTempFile::new_in(self.table(table))
+        unless_gone(fs::remove_file(self.table(table).join(format!("{name}{UNFINISHED}"))))?;
+        tempfile::Builder::new().prefix(&name).rand_bytes(0).suffix(UNFINISHED).tempfile_in(self.table(table))
     }
 
-    pub(crate) fn keep_segment(&self, draft: NamedTempFile, table: TableId, segment: SegmentId) -> Result<(), Fault> {
+    pub(crate) fn keep_segment(
+        &self,
+        draft: NamedTempFile,
+        table: TableId,
+        segment: SegmentId,
+        may_replace: bool,
+    ) -> Result<(), Fault> {
         let path = self.segment(table, segment);
-        if path.exists() {
+        if path.exists() && !may_replace {
             return Err(Fault::refused("a segment cannot be overwritten"));
         }
         Ok(keep(draft, &path)?)
     }
 
-    pub(crate) fn read(&self, table: TableId, segment: SegmentId, offset: u64, length: u64) -> io::Result<Vec<u8>> {
-        let (mut file, mut bytes) = (File::open(self.segment(table, segment))?, Vec::new());
+    pub(crate) fn read(&self, table: TableId, segment: SegmentId, offset: u64, length: u64) -> Result<Vec<u8>, Fault> {
+        let mut file = File::open(self.segment(table, segment)).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Fault::Segment { table: table.to_string(), state: "missing".to_owned() },
+            _ => error.into(),
+        })?;
+        let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(offset))?;
         file.take(length).read_to_end(&mut bytes)?;
         Ok(bytes)
@@ -98,52 +120,94 @@ impl Shelf {
         }
     }
 
-    /// One that is missing or damaged counts as none: the workspace holds the truth, and sends it with each query.
-    fn published(&self, table: TableId) -> Option<(Manifest, Digest)> {
-        let signed: SignedManifest = serde_json::from_slice(&fs::read(self.table(table).join(MANIFEST)).ok()?).ok()?;
-        Some((signed.verify(&self.owner).ok().filter(|manifest| manifest.table == table)?, signed.digest()))
+    /// Keeps the table's segments from being discarded, by any worker on this folder, for as long as it is held.
+    /// Where folders cannot be locked, a query that loses a segment starts again.
+    pub(crate) fn pin(&self, table: TableId) -> Option<File> {
+        File::open(self.table(table)).ok().filter(|folder| folder.lock_shared().is_ok())
     }
 
-    /// Refuses a version that is older than the published one, or that is its rival. Returns the published one.
-    pub(crate) fn check_fresh(&self, manifest: &Manifest, digest: Digest) -> Result<Option<(Manifest, Digest)>, Fault> {
+    /// One that is missing or damaged counts as none: the workspace holds the truth, and sends it with each query.
+    pub(crate) fn published(&self, table: TableId) -> Option<(Manifest, SignedManifest)> {
+        let signed: SignedManifest = serde_json::from_slice(&fs::read(self.table(table).join(MANIFEST)).ok()?).ok()?;
+        Some((signed.verify(&self.owner).ok().filter(|manifest| manifest.table == table)?, signed))
+    }
+
+    /// Refuses a version that is older than the published one, or that is its rival. Says whether it is the published one.
+    pub(crate) fn check_fresh(&self, manifest: &Manifest, signed: &SignedManifest) -> Result<bool, Fault> {
         match self.published(manifest.table) {
-            Some((stored, stored_digest)) if stored.version >= manifest.version && stored_digest != digest => {
+            Some((_, stored)) if stored == *signed => Ok(true),
+            Some((stored, _)) if stored.version >= manifest.version => {
                 Err(Fault::Stale { asked: manifest.version, stored: stored.version })
             }
-            stored => Ok(stored),
+            _ => Ok(false),
         }
     }
 
     pub(crate) fn publish(&self, signed: &SignedManifest) -> Result<(), Fault> {
         let manifest = signed.verify(&self.owner).map_err(Fault::refused)?;
-        let _alone = PUBLISHING.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = self.check_fresh(&manifest, signed.digest())?;
-        if before.as_ref().is_some_and(|(_, digest)| *digest == signed.digest()) {
+        let _alone = self.alone()?;
+        if self.check_fresh(&manifest, signed)? {
             return Ok(());
         }
-        let mut draft = self.draft(manifest.table)?;
+        let mut draft = self.draft(manifest.table, MANIFEST)?;
         draft.write_all(&serde_json::to_vec(signed).map_err(Fault::refused)?)?;
-        keep(draft, &self.table(manifest.table).join(MANIFEST))?;
-        // Only a version's true successor may remove its segments. One from a forked workspace destroys nothing.
-        let replaced =
-            before.filter(|(_, digest)| manifest.previous == Some(*digest)).map(|(before, _)| before.segments);
-        self.discard(manifest.table, replaced.iter().flatten().map(|segment| segment.id))
+        Ok(keep(draft, &self.table(manifest.table).join(MANIFEST))?)
     }
 
-    /// Spares any segment that the published manifest lists.
-    pub(crate) fn discard(&self, table: TableId, segments: impl IntoIterator<Item = SegmentId>) -> Result<(), Fault> {
-        let listed = self.published(table).map(|(manifest, _)| manifest.segments).unwrap_or_default();
-        for segment in segments.into_iter().filter(|segment| listed.iter().all(|entry| entry.id != *segment)) {
-            unless_gone(fs::remove_file(self.segment(table, segment)))?;
+    /// Comparing a manifest with the stored one and acting on that is one step, among threads and among workers.
+    fn alone(&self) -> io::Result<(MutexGuard<'static, ()>, Option<File>)> {
+        static PUBLISHING: Mutex<()> = Mutex::new(());
+        let here = PUBLISHING.lock().unwrap_or_else(PoisonError::into_inner);
+        fs::create_dir_all(&self.folder)?;
+        Ok((here, File::open(&self.folder).ok().filter(|folder| folder.lock().is_ok())))
+    }
+
+    /// Spares any segment that the published manifest lists, and waits for running queries.
+    pub(crate) fn discard(&self, table: TableId, segments: Vec<SegmentId>) -> Result<(), Fault> {
+        let (_alone, folder) = (self.alone()?, File::open(self.table(table)));
+        if let Ok(Err(TryLockError::WouldBlock)) = folder.as_ref().map(File::try_lock) {
+            return Err(Fault::Busy);
         }
+        let listed: HashSet<_> =
+            self.published(table).iter().flat_map(|(manifest, _)| &manifest.segments).map(|entry| entry.id).collect();
+        for segment in segments.into_iter().filter(|segment| !listed.contains(segment)) {
+            unless_gone(fs::remove_file(self.segment(table, segment)))?;
+            unless_gone(fs::remove_file(self.table(table).join(format!("{segment}{UNFINISHED}"))))?;
+        }
+        // Only if it is empty.
+        let _ = fs::remove_dir(self.table(table));
         Ok(())
     }
 
+    /// Takes back the manifest. The segments are for `discard`.
     pub(crate) fn remove(&self, signed: &SignedManifest) -> Result<(), Fault> {
         let manifest = signed.verify(&self.owner).map_err(Fault::refused)?;
-        let _alone = PUBLISHING.lock().unwrap_or_else(PoisonError::into_inner);
-        self.check_fresh(&manifest, signed.digest())?;
-        Ok(unless_gone(fs::remove_dir_all(self.table(manifest.table)))?)
+        let _alone = self.alone()?;
+        self.check_fresh(&manifest, signed)?;
+        for name in [MANIFEST.to_owned(), format!("{MANIFEST}{UNFINISHED}")] {
+            unless_gone(fs::remove_file(self.table(manifest.table).join(name)))?;
+        }
+        let _ = fs::remove_dir(self.table(manifest.table));
+        Ok(())
+    }
+
+    pub(crate) fn list(&self) -> Vec<Holding> {
+        let named = |folder: &Path| {
+            fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+                let id = hex::FromHex::from_hex(entry.file_name().to_str()?.split('.').next()?).ok()?;
+                Some((id, entry))
+            })
+        };
+        let held = |(id, file): (_, fs::DirEntry)| {
+            let age = file.metadata().and_then(|about| about.modified()).ok().and_then(|at| at.elapsed().ok());
+            HeldSegment { id: SegmentId(id), age: age.unwrap_or_default().as_secs() }
+        };
+        let holding = |(id, folder): (_, fs::DirEntry)| Holding {
+            table: TableId(id),
+            manifest: self.published(TableId(id)).map(|(_, signed)| signed),
+            segments: named(&folder.path()).map(held).collect(),
+        };
+        named(&self.folder).map(holding).collect()
     }
 }
 

@@ -8,16 +8,16 @@ use hadal_builder::{Drill, Query, Question};
 use hadal_import::NamedPolicy;
 use hadal_plan::Protection;
 use hadal_report::{Chart, ChartKind, Receipt, Report, SavedQuery, SignedReceipt};
-use hadal_workspace::{Desk, HistoryEntry};
+use hadal_workspace::{Desk, EventKind, HistoryEntry, LogEntry, Preferences, Rework};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::transport::Answer;
 use crate::typescript::Declarations;
 use crate::{
-    CardState, ColumnValues, DocumentFormat, Drawn, Engine, Explanation, ExportFormat, ExportPreview, Failure,
-    JobStatus, Outline, Profile, ReportState, RunStatus, Sample, ServerView, SiteInfo, Source, Status, TableImport,
-    TableInfo,
+    CardState, ColumnValues, DocumentFormat, Drawn, EditPreview, Engine, Explanation, ExportFormat, ExportPreview,
+    Failure, FileSet, JobStatus, Outline, Profile, ReportState, ReworkPreview, RunStatus, Sample, ServerView,
+    ShareOffer, SiteInfo, Source, Status, Summary, TableImport, TableInfo,
 };
 
 fn json<T: Serialize>(reply: T) -> Result<Answer, Failure> {
@@ -44,6 +44,8 @@ macro_rules! commands {
         impl Engine {
             /// Runs a command by its name, with JSON arguments and any raw bytes that came with them.
             pub async fn call(&self, name: &str, args: &[u8], raw: Bytes) -> Result<Answer, Failure> {
+                // The app asks for the status to learn of a lock, and that is no sign of anybody.
+                let _active = (name != "status").then(|| self.active());
                 match name {
                     $($name => {
                         #[derive(Deserialize)]
@@ -81,6 +83,27 @@ commands! {
     "unlock" => unlock(passphrase: String) -> [()];
     "recover" => recover(recovery_key: String, new_passphrase: String) -> [()];
     "lock" => lock() -> [()];
+    /// Says that the analyst is there. The engine locks after `idleMinutes` with no command but `status`, unless work is running.
+    "touch" => touch() -> [()];
+    "changePassphrase" => change_passphrase(passphrase: String, new_passphrase: String) -> [()];
+    /// Keeps the passphrase in the system's keychain, or with null takes it out.
+    "setKeychain" => set_keychain(passphrase: Option<String>) -> [()];
+    "unlockFromKeychain" => unlock_from_keychain() -> [()];
+    "preferences" => preferences() -> [Preferences];
+    "savePreferences" => save_preferences(preferences: Preferences) -> [()];
+
+    /// One encrypted file (NAME.hadal-backup) with the workspace, the local site's data, and that of these sites. Replies or writes as `exportRun` does.
+    "backup" => backup(sites: Vec<String>, path: Option<String>) -> [bytes];
+    /// With no workspace, makes it from the backup and unlocks it; uploads work then too. `secret` is the backup's passphrase, or with `newPassphrase` the recovery key. In an unlocked workspace it needs no secret, and only puts back segments that are missing or damaged.
+    "restore" => restore(source: Source, secret: Option<String>, new_passphrase: Option<String>) -> [Summary];
+    /// Adopts the later versions of this workspace's tables that the site holds, as after a restore.
+    "catchUp" => catch_up(site: String) -> [Summary];
+    /// Up to `limit` entries with numbers below `before`, the latest first. With no kinds, all.
+    "log" => log(before: Option<u64>, limit: usize, kinds: Vec<EventKind>) -> [Vec<LogEntry>];
+    /// Fails if the log has been tampered with. Given an earlier export's text, also if the log no longer begins with it.
+    "verifyLog" => verify_log(export: Option<String>) -> [Summary];
+    /// Signed JSON Lines. Replies or writes as `exportRun` does.
+    "exportLog" => export_log(path: Option<String>) -> [bytes];
 
     "sites" => sites() -> [Vec<SiteInfo>];
     "addSite" => add_site(name: String, urls: Vec<String>, policy: SitePolicy, replace: bool) -> [SiteInfo];
@@ -93,6 +116,31 @@ commands! {
     "serverView" => server_view(table: String) -> [ServerView];
     /// Replies with a warning if the site could not be told.
     "dropTable" => drop_table(table: String) -> [Option<String>];
+    /// Saved queries, reports and references follow.
+    "renameTable" => rename_table(table: String, name: String) -> [Summary];
+    /// Counts the rows that a DELETE or an UPDATE would touch.
+    "previewEdit" => preview_edit(sql: String, parameters: BTreeMap<String, String>) -> [EditPreview];
+    /// Starts a job whose outcome is `changed`. `state` is the preview's.
+    "startEdit" => start_edit(sql: String, parameters: BTreeMap<String, String>, cascade: bool, state: String) -> [String];
+    "previewRework" => preview_rework(table: String, rework: Rework) -> [ReworkPreview];
+    /// Starts a job whose outcome is `changed`. Cancelling leaves it unfinished.
+    "startRework" => start_rework(table: String, rework: Rework) -> [String];
+    "abandonRework" => abandon_rework(table: String) -> [()];
+    /// Starts a job that merges small segments and collects leftovers, of one table or of all. Its outcome is `changed`.
+    "startTidy" => start_tidy(table: Option<String>) -> [String];
+    /// Starts a job that reads every segment, of one table or of all. Its outcome is `verified`.
+    "startVerify" => start_verify(table: Option<String>) -> [String];
+    /// Replies with the file's bytes, or writes it to the path and replies with none.
+    "exportTable" => export_table(table: String, format: ExportFormat, path: Option<String>) -> [bytes];
+    /// The keys of the table's present segments, in the clear, as JSON. Replies or writes as `exportRun` does.
+    "exportKeys" => export_keys(table: String, path: Option<String>) -> [bytes];
+
+    /// Replies with the colleague's file (TABLE.hadal-share), or writes it. `name` is what this workspace calls them.
+    "shareTable" => share_table(table: String, identity: String, name: String, path: Option<String>) -> [bytes];
+    /// Starts a job that ends a colleague's access and rotates the keys. Its outcome is `changed`.
+    "startRevoke" => start_revoke(table: String, identity: String) -> [String];
+    "readShare" => read_share(text: String) -> [ShareOffer];
+    "acceptShare" => accept_share(text: String, name: Option<String>, allow_simulated: bool) -> [Summary];
 
     /// For a browser, which has no paths. The file is kept sealed until it is discarded.
     "beginUpload" => begin_upload(file_name: String) -> [String];
@@ -100,11 +148,13 @@ commands! {
     "appendUpload" => append_upload(id: String) with bytes -> [()];
     "discardUpload" => discard_upload(id: String) -> [()];
     /// Starts a job whose outcome is previews.
-    "previewFiles" => preview_files(sources: Vec<Source>) -> [String];
+    "previewFiles" => preview_files(files: Vec<FileSet>) -> [String];
     /// Lays a policy file's text over the wizard's tables.
     "readPolicy" => read_policy(text: String, tables: Vec<NamedPolicy>) -> [Vec<NamedPolicy>];
     /// Replies with a policy file's bytes, or writes it to the path and replies with none.
     "writePolicy" => write_policy(tables: Vec<NamedPolicy>, path: Option<String>) -> [bytes];
+    /// Starts a job that does all of an import but check its keys and commit it. Each table that exists gets a comparison, which is the same in every mode.
+    "previewImport" => preview_import(tables: Vec<TableImport>, site: Option<String>, protection: Option<Protection>) -> [String];
     /// Starts a job. The tables land together or not at all.
     "startImport" => start_import(tables: Vec<TableImport>, site: Option<String>, protection: Option<Protection>) -> [String];
     "importSample" => import_sample() -> [Sample];

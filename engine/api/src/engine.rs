@@ -8,13 +8,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hadal_attest::Verifier;
 use hadal_client::{Client, Setup};
 use hadal_enclave_owner::Enclave;
+use hadal_plan::Protection;
 use hadal_planner::Protector;
-use hadal_workspace::Workspace;
+use hadal_workspace::{Workspace, keychain};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 use zeroize::Zeroizing;
 
+use crate::access::Activity;
 use crate::builder::Described;
 use crate::failure::blocking;
 use crate::jobs::Job;
@@ -27,9 +29,12 @@ pub const PROTECTORS: &[&dyn Protector] = &[&Enclave];
 pub const QUICK_BUILD: bool = cfg!(debug_assertions);
 
 pub struct Engine {
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     setup: Setup,
     session: Mutex<Option<Arc<Session>>>,
+    /// Not the session's, because a backup is uploaded before there is one.
+    pub(crate) uploads: Registry<Upload>,
+    pub(crate) activity: Mutex<Activity>,
     /// A browser has no paths, and its token must not reach the files of this account.
     pub(crate) refuses_paths: AtomicBool,
 }
@@ -39,8 +44,7 @@ pub(crate) struct Session {
     pub(crate) client: Arc<Client>,
     pub(crate) jobs: Registry<Job>,
     pub(crate) runs: Registry<Run>,
-    pub(crate) uploads: Registry<Upload>,
-    pub(crate) previews: Registry<Previewed>,
+    pub(crate) previews: Arc<Registry<Previewed>>,
     pub(crate) described: Described,
     /// Stops the cards that are running, by their report's id.
     pub(crate) running: Mutex<HashMap<String, CancellationToken>>,
@@ -64,6 +68,10 @@ pub struct Status {
     pub identity: Option<String>,
     pub version: String,
     pub quick_build: bool,
+    /// The passphrase is in the system's keychain.
+    pub keychain: bool,
+    /// Those that this version has.
+    pub protections: Vec<Protection>,
 }
 
 /// Intel's root, and the worker that lies beside the running program.
@@ -83,7 +91,8 @@ pub(crate) fn fresh_id() -> String {
 
 impl Engine {
     pub fn new(folder: PathBuf, setup: Setup) -> Arc<Self> {
-        Arc::new(Self { folder, setup, session: Mutex::new(None), refuses_paths: AtomicBool::new(false) })
+        let (session, uploads, activity, refuses_paths) = Default::default();
+        Arc::new(Self { folder, setup, session, uploads, activity, refuses_paths })
     }
 
     pub(crate) fn session(&self) -> Result<Arc<Session>, Failure> {
@@ -101,14 +110,13 @@ impl Engine {
     }
 
     /// A second window that unlocks joins the session of the first.
-    fn begin(&self, workspace: Workspace) -> Result<(), Failure> {
+    pub(crate) fn begin(&self, workspace: Workspace) -> Result<(), Failure> {
         let client = Client::new(workspace, self.setup.clone())?;
-        let (jobs, runs, uploads, previews, described, running) = Default::default();
+        let (jobs, runs, previews, described, running) = Default::default();
         held(&self.session).get_or_insert(Arc::new(Session {
             client,
             jobs,
             runs,
-            uploads,
             previews,
             described,
             running,
@@ -125,7 +133,16 @@ impl Engine {
             None => WorkspaceState::Absent,
         };
         let (path, version) = (self.folder.display().to_string(), env!("CARGO_PKG_VERSION").to_owned());
-        Ok(Status { workspace, path, identity, version, quick_build: QUICK_BUILD })
+        let protections = self.setup.protectors.iter().map(|protector| protector.leakage().protection()).collect();
+        Ok(Status {
+            workspace,
+            path,
+            identity,
+            version,
+            quick_build: QUICK_BUILD,
+            keychain: keychain::is_used(&self.folder),
+            protections,
+        })
     }
 
     pub async fn create_workspace(&self, passphrase: String) -> Result<String, Failure> {
@@ -143,13 +160,18 @@ impl Engine {
     pub async fn recover(&self, recovery_key: String, new_passphrase: String) -> Result<(), Failure> {
         let (folder, key, passphrase) =
             (self.folder.clone(), Zeroizing::new(recovery_key), Zeroizing::new(new_passphrase));
-        self.begin(blocking(move || Workspace::recover(&folder, &key, &passphrase)).await?)
+        let kept = passphrase.clone();
+        self.begin(blocking(move || Workspace::recover(&folder, &key, &passphrase)).await?)?;
+        // The keychain may be just what was lost. If it keeps the old passphrase, that is only asked for again.
+        let _ = self.update_keychain(kept).await;
+        Ok(())
     }
 
     pub async fn lock(&self) -> Result<(), Failure> {
         if let Some(session) = held(&self.session).take() {
             session.locked.cancel();
         }
+        self.uploads.clear();
         Ok(())
     }
 }
@@ -172,6 +194,14 @@ impl<T> Registry<T> {
 
     pub(crate) fn get(&self, id: &str) -> Result<Arc<T>, Failure> {
         held(&self.0).get(id).cloned().ok_or_else(|| Failure::other("this is no longer open. Start it again"))
+    }
+
+    pub(crate) fn any(&self, holds: impl Fn(&T) -> bool) -> bool {
+        held(&self.0).values().any(|entry| holds(entry))
+    }
+
+    pub(crate) fn clear(&self) {
+        held(&self.0).clear();
     }
 
     pub(crate) fn remove(&self, id: &str) -> Option<Arc<T>> {

@@ -73,6 +73,7 @@ impl From<ImportError> for Failure {
             ImportError::Policy(_) => FailureKind::Policy,
             ImportError::Cancelled => FailureKind::Cancelled,
             ImportError::Misjudged(_)
+            | ImportError::Unsettled(_)
             | ImportError::Unreadable { .. }
             | ImportError::Malformed { .. }
             | ImportError::Cell { .. } => FailureKind::File,
@@ -104,7 +105,11 @@ impl From<ClientError> for Failure {
                 Self::new(FailureKind::Attestation, error)
             }
             ClientError::Site { .. } | ClientError::UnknownSite(_) => Self::new(FailureKind::Site, error),
-            ClientError::Workspace(_) | ClientError::Unavailable(_) => Self::other(error),
+            ClientError::Invitation(_) => Self::new(FailureKind::File, error),
+            ClientError::Workspace(_)
+            | ClientError::Unavailable(_)
+            | ClientError::UnknownTable(_)
+            | ClientError::ReadOnly(_) => Self::other(error),
         }
     }
 }

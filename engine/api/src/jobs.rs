@@ -1,15 +1,16 @@
-//! Long work on files, which a caller watches and may cancel.
+//! Long work, which a caller watches and may cancel.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use hadal_client::{Change, Client};
 use serde::Serialize;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::engine::{Session, held};
-use crate::{Engine, Failure, FailureKind, FilePreview, ImportedTable};
+use crate::{Engine, Failure, FailureKind, FilePreview, ImportedTable, TableHealth};
 
 /// How long a request for status waits for news.
 pub(crate) const POLL: Duration = Duration::from_millis(200);
@@ -19,6 +20,28 @@ pub(crate) const POLL: Duration = Duration::from_millis(200);
 pub enum Outcome {
     Previews { files: Vec<FilePreview> },
     Imported { tables: Vec<ImportedTable> },
+    Changed { summary: Summary },
+    Verified { tables: Vec<TableHealth> },
+}
+
+/// What a command did, in sentences.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Summary {
+    pub done: String,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) fn of(done: impl ToString) -> Self {
+        Self { done: done.to_string(), notes: Vec::new(), warnings: Vec::new() }
+    }
+}
+
+impl From<Summary> for Outcome {
+    fn from(summary: Summary) -> Self {
+        Self::Changed { summary }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -38,7 +61,7 @@ pub enum JobStatus {
 
 pub(crate) struct Job {
     step: Mutex<String>,
-    /// The count of bytes at which the current pass over the files began, and its length.
+    /// The count of bytes at which the current pass began, and its length.
     pass: Mutex<(u64, u64)>,
     pub(crate) bytes: hadal_import::Progress,
     cancelled: CancellationToken,
@@ -50,8 +73,26 @@ impl Job {
         *held(&self.step) = step.into();
     }
 
-    pub(crate) fn begin_pass<'a>(&self, files: impl IntoIterator<Item = &'a hadal_import::Source>) {
-        *held(&self.pass) = (self.bytes.done(), files.into_iter().map(hadal_import::Source::size).sum());
+    pub(crate) fn begin_pass(&self, bytes: u64) {
+        *held(&self.pass) = (self.bytes.done(), bytes);
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.ended.borrow().is_some()
+    }
+
+    /// Waits until no other writer is at work.
+    pub(crate) async fn take_turn(&self, client: &Arc<Client>) -> Result<Change, Failure> {
+        self.unless_cancelled(async {
+            loop {
+                match client.try_change()? {
+                    Some(change) => return Ok(change),
+                    None => self.begin("Waiting for another import or change to end"),
+                }
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        })
+        .await
     }
 
     /// Does `work`, unless the job is cancelled first.
@@ -62,7 +103,7 @@ impl Job {
         let outcome = self.cancelled.run_until_cancelled(work).await;
         outcome.unwrap_or_else(|| {
             self.bytes.cancel();
-            Err(Failure::new(FailureKind::Cancelled, "the import was cancelled. No table has changed"))
+            Err(Failure::new(FailureKind::Cancelled, "it was cancelled. No table has changed"))
         })
     }
 }

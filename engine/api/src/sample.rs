@@ -108,7 +108,8 @@ impl Engine {
             self.append_upload(id.clone(), text.into()).await?;
             let policy_file = Some(PolicyText { name: "the sample's policy".into(), text: POLICY.into() });
             tables.push(TableImport {
-                source: Source::Upload { id: id.clone() },
+                files: Source::Upload { id: id.clone() }.into(),
+                key: None,
                 table: table.into(),
                 mode: ImportMode::Create,
                 policy: None,

@@ -2,7 +2,7 @@ use chrono::{DateTime, Local};
 use hadal_attest::SitePolicy;
 use hadal_client::{Client, ClientError, LOCAL, trust_in};
 use hadal_plan::{Trust, same_name};
-use hadal_workspace::{Attestation, Errand, Record, SiteRecord};
+use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Sent, SiteRecord};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -89,14 +89,19 @@ impl Engine {
             Err(other) => return Err(other.into()),
         };
         let site = SiteRecord { name, workers, policy: policy.normalized().map_err(refusal)?, attestation: None };
-        client.workspace().write(|catalog| catalog.put(&site))?;
+        let text = format!(
+            "Set the site to {}{}.",
+            urls.join(" "),
+            if site.policy.allow_simulated { ", and allowed it to be simulated" } else { "" }
+        );
+        let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
+        client.workspace().write(|catalog| catalog.put(&site).and_then(|()| catalog.log(event)))?;
         info(client, site)
     }
 
     pub async fn remove_site(&self, name: String) -> Result<Option<String>, Failure> {
         let client = &self.session()?.client;
-        let _no_import =
-            client.try_change()?.ok_or_else(|| refusal("an import is running. Remove the site when it has ended"))?;
+        let change = crate::tables::turn_now(client)?;
         let site = info(client, client.site(&name)?)?;
         if site.name == LOCAL {
             return Err(refusal("the bundled site cannot be removed"));
@@ -104,10 +109,22 @@ impl Engine {
         if !site.tables.is_empty() {
             return Err(refusal(format!("site {} holds {}. Drop its tables first", site.name, site.tables.join(", "))));
         }
+        for table in &change.before {
+            if client.unfinished(table)?.is_some_and(|work| work.site == site.name) {
+                return Err(refusal(format!(
+                    "table {} is on its way to this site. Abandon that first",
+                    table.facts.name
+                )));
+            }
+        }
         let has_leftovers = client.workspace().write(|catalog| {
             let errands: Vec<_> =
                 catalog.all::<Errand>()?.into_iter().filter(|errand| errand.site == site.name).collect();
             errands.iter().try_for_each(|errand| catalog.remove::<Errand>(&errand.name()))?;
+            for sent in catalog.all::<Sent>()?.iter().filter(|sent| sent.site == site.name) {
+                catalog.remove::<Sent>(&sent.name())?;
+            }
+            catalog.log(Event::new(EventKind::Workspace, "Removed a site.", []).at(&site.name))?;
             catalog.remove::<SiteRecord>(&site.name).map(|()| !errands.is_empty())
         })?;
         Ok(has_leftovers.then(|| {

@@ -88,7 +88,8 @@ async fn loaded(folder: &Path, files: &[PathBuf], sensitivity: Sensitivity) -> R
     engine.create_workspace(throwaway_passphrase()).await?;
     let request = |path: String| TableImport {
         table: table_name_for(&path),
-        source: Source::Path { path },
+        files: Source::Path { path }.into(),
+        key: None,
         mode: ImportMode::Create,
         policy: None,
         policy_file: Some(PolicyText {

@@ -243,18 +243,12 @@ pub struct SortKey {
 impl Query {
     /// The ids of the saved queries that its steps use.
     pub fn saved_mut(&mut self) -> Vec<&mut String> {
-        fn within(steps: &mut [Step]) -> Vec<&mut String> {
-            let ids = steps.iter_mut().flat_map(|step| match step {
-                Step::Data { source } | Step::Join { source, .. } | Step::Append { source } => match source {
-                    Source::Saved { id } => vec![id],
-                    Source::Steps { steps } => within(steps),
-                    Source::Table { .. } | Source::Sql { .. } => Vec::new(),
-                },
-                _ => Vec::new(),
-            });
-            ids.collect()
-        }
-        if let Self::Steps { question } = self { within(&mut question.steps) } else { Vec::new() }
+        let Self::Steps { question } = self else { return Vec::new() };
+        question
+            .sources_mut()
+            .into_iter()
+            .filter_map(|source| if let Source::Saved { id } = source { Some(id) } else { None })
+            .collect()
     }
 
     pub fn saved(&self) -> Vec<String> {
@@ -263,6 +257,21 @@ impl Query {
 }
 
 impl Question {
+    /// Its tables, saved queries and SQL, at any depth.
+    pub fn sources_mut(&mut self) -> Vec<&mut Source> {
+        fn within(steps: &mut [Step]) -> Vec<&mut Source> {
+            let sources = steps.iter_mut().flat_map(|step| match step {
+                Step::Data { source } | Step::Join { source, .. } | Step::Append { source } => match source {
+                    Source::Steps { steps } => within(steps),
+                    other => vec![other],
+                },
+                _ => Vec::new(),
+            });
+            sources.collect()
+        }
+        within(&mut self.steps)
+    }
+
     /// All of a source's rows.
     pub fn of(source: Source) -> Self {
         Self { steps: vec![Step::Data { source }], time_zone: None }

@@ -1,10 +1,17 @@
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use hadal_api::ExportFormat;
 use hadal_plan::Protection;
 
+use crate::edit::Confirmation;
+use crate::import::ImportArguments;
+use crate::log::LogArguments;
 use crate::reports::ReportCommand;
 use crate::saved::SavedCommand;
+use crate::share::ShareCommand;
+use crate::table::{ExportArguments, TableCommand};
 
 const VERSION: &str = match hadal_api::QUICK_BUILD {
     true => concat!(env!("CARGO_PKG_VERSION"), " (quick build, not optimized)"),
@@ -30,12 +37,23 @@ pub enum Command {
     Identity,
     /// Set a new passphrase with the recovery key ($HADAL_RECOVERY_KEY, or asked for)
     Recover,
+    /// Change the passphrase, to $HADAL_NEW_PASSPHRASE or to one that is asked for
+    Passphrase,
+    /// Show or change when the app locks, and whether the system's keychain keeps the passphrase
+    Settings {
+        /// Lock the app after this many idle minutes. 0 is never
+        #[arg(long, value_name = "N")]
+        idle_minutes: Option<u32>,
+        /// on or off. While it is on, any program of this account can unlock the workspace
+        #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+        keychain: Option<bool>,
+    },
     /// Add, list, verify and remove sites
     #[command(subcommand)]
     Site(SiteCommand),
-    /// Encrypt CSV or Parquet files into tables
+    /// Encrypt files into tables
     Import(ImportArguments),
-    /// Run a query
+    /// Run a query, or a DELETE or an UPDATE
     Query(QueryArguments),
     /// Say what a query would run where, and what each site would learn
     Explain(ExplainArguments),
@@ -63,6 +81,37 @@ pub enum Command {
     Policy { tables: Vec<String> },
     /// Delete a table
     Drop { table: String },
+    /// Rename, move, tidy or rotate the keys of a table, or change its policy
+    #[command(subcommand)]
+    Table(TableCommand),
+    /// Write out a whole table, or its keys
+    Export(ExportArguments),
+    /// Share tables with colleagues, and accept theirs
+    #[command(subcommand)]
+    Share(ShareCommand),
+    /// Write the workspace and the local site's data to one encrypted file
+    Backup {
+        file: String,
+        /// Also this site's data
+        #[arg(long, value_name = "NAME")]
+        site: Vec<String>,
+    },
+    /// Make the workspace from a backup. Where there is one already, put back its missing and damaged segments
+    Restore {
+        file: String,
+        /// Open the backup with the recovery key ($HADAL_RECOVERY_KEY, or asked for), and set a new passphrase
+        #[arg(long)]
+        recover: bool,
+    },
+    /// Read every segment, and name the damaged ones
+    Verify {
+        /// [default: all]
+        table: Option<String>,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Show, export or verify the log of imports, queries, exports, shares and key releases
+    Log(LogArguments),
     /// List the queries that have been run
     History {
         #[arg(long, default_value = "text")]
@@ -109,35 +158,10 @@ pub enum SiteCommand {
     },
     /// Attest a site now
     Verify { name: String },
+    /// Adopt the later versions of this workspace's tables that a site holds, as after a restore
+    CatchUp { name: String },
     /// Forget a site that holds no table
     Remove { name: String },
-}
-
-#[derive(Args)]
-pub struct ImportArguments {
-    #[arg(required = true, value_name = "FILE")]
-    pub files: Vec<String>,
-    /// The table's name, for one file [default: the file's stem]
-    #[arg(long, value_name = "NAME")]
-    pub table: Option<String>,
-    /// [default: the table's own, or local]
-    #[arg(long, value_name = "NAME")]
-    pub site: Option<String>,
-    /// enclave, oblivious, ciphertext or shares. This version has enclave
-    #[arg(long, value_parser = protection)]
-    pub protection: Option<Protection>,
-    /// Sensitivities, types, keys and facts. Without one, every column is high
-    #[arg(long, value_name = "FILE.toml")]
-    pub policy: Option<PathBuf>,
-    /// Sample queries, for protections that choose schemes by them. enclave needs none
-    #[arg(long, value_name = "FILE.sql")]
-    pub workload: Option<PathBuf>,
-    /// Add the rows to the table
-    #[arg(long, conflicts_with = "replace")]
-    pub append: bool,
-    /// Put the rows in place of the table's
-    #[arg(long)]
-    pub replace: bool,
 }
 
 #[derive(Args)]
@@ -165,6 +189,8 @@ pub struct QueryArguments {
     pub sql: Sql,
     #[arg(long, default_value = "table")]
     pub format: RowFormat,
+    #[command(flatten)]
+    pub confirmation: Confirmation,
 }
 
 #[derive(Args)]
@@ -213,8 +239,37 @@ pub enum ReportFormat {
     Json,
 }
 
-fn protection(text: &str) -> Result<Protection, &'static str> {
-    serde_json::from_value(text.into()).map_err(|_| "use enclave, oblivious, ciphertext or shares")
+impl From<RowFormat> for ExportFormat {
+    fn from(format: RowFormat) -> Self {
+        match format {
+            RowFormat::Table => Self::Table,
+            RowFormat::Csv => Self::Csv,
+            RowFormat::SpreadsheetCsv => Self::SpreadsheetCsv,
+            RowFormat::Json => Self::Json,
+            RowFormat::Arrow => Self::Arrow,
+            RowFormat::Parquet => Self::Parquet,
+            RowFormat::Xlsx => Self::Xlsx,
+        }
+    }
+}
+
+impl RowFormat {
+    /// Ends the program if standard output is no place for it.
+    pub fn for_output(self) -> ExportFormat {
+        if matches!(self, Self::Arrow | Self::Parquet | Self::Xlsx) && io::stdout().is_terminal() {
+            misuse("this format is not for a terminal. Send it to a file with > FILE");
+        }
+        self.into()
+    }
+}
+
+/// A value that is spelled as in the app's commands.
+pub fn named<T: serde::de::DeserializeOwned>(text: &str, advice: &'static str) -> Result<T, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| advice)
+}
+
+pub fn protection(text: &str) -> Result<Protection, &'static str> {
+    named(text, "use enclave, oblivious, ciphertext or shares")
 }
 
 pub fn parameter(text: &str) -> Result<(String, String), &'static str> {

@@ -15,7 +15,7 @@ pub async fn run() -> Result<(), Failure> {
 
     print("== 1. Import a generated clinic. Its policy marks names, birth dates, diagnoses and costs high.\n")?;
     let sample = engine.import_sample().await?;
-    import::follow(&engine, &sample.job).await?;
+    import::tell(&engine, &sample.job, false).await?;
 
     print("\n== 2. What the site stores of the patients\n")?;
     tables::server_view(&engine, "patients".to_owned()).await?;

@@ -1,14 +1,20 @@
 //! `hadal`: the command line. It calls the same commands as the app.
 
 mod arguments;
+mod backup;
 mod demo;
+mod edit;
 mod import;
+mod jobs;
+mod log;
 mod output;
 mod query;
 mod reports;
 mod saved;
 mod serve;
+mod share;
 mod sites;
+mod table;
 mod tables;
 mod workspace;
 
@@ -52,6 +58,8 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::Init => workspace::init().await,
         Command::Identity => print(workspace::unlocked().await?.status().await?.identity.unwrap_or_default()),
         Command::Recover => workspace::recover().await,
+        Command::Passphrase => workspace::change_passphrase().await,
+        Command::Settings { idle_minutes, keychain } => workspace::settings(idle_minutes, keychain).await,
         Command::Site(command) => sites::run(&*workspace::unlocked().await?, command).await,
         Command::Import(arguments) => import::run(&*workspace::unlocked().await?, arguments).await,
         Command::Query(arguments) => query::query(&*workspace::unlocked().await?, arguments).await,
@@ -66,6 +74,13 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::ServerView { table } => tables::server_view(&*workspace::unlocked().await?, table).await,
         Command::Policy { tables } => tables::policy(&*workspace::unlocked().await?, &tables).await,
         Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await.map(output::warn),
+        Command::Table(command) => table::run(&*workspace::unlocked().await?, command).await,
+        Command::Export(arguments) => table::export(&*workspace::unlocked().await?, arguments).await,
+        Command::Share(command) => share::run(&*workspace::unlocked().await?, command).await,
+        Command::Backup { file, site } => backup::backup(file, site).await,
+        Command::Restore { file, recover } => backup::restore(file, recover).await,
+        Command::Verify { table, format } => table::verify(&*workspace::unlocked().await?, table, format).await,
+        Command::Log(arguments) => log::run(arguments).await,
         Command::History { format } => query::history(&*workspace::unlocked().await?, format).await,
         Command::Serve(arguments) => serve::run(arguments).await,
         Command::Demo => demo::run().await,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use hadal_api::{Failure, FailureKind};
+use hadal_api::{Failure, FailureKind, Summary};
 use serde::Serialize;
 
 /// A reader that has seen enough, such as `head`, is no failure.
@@ -23,6 +23,21 @@ pub fn print(text: impl Display) -> Result<(), Failure> {
 
 pub fn warn(warning: Option<String>) {
     warning.iter().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
+    written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
+}
+
+/// Below a line on standard error. They name files and columns, so their control characters are blanked.
+pub fn remarks(label: &str, remarks: &[String]) {
+    remarks.iter().for_each(|remark| eprintln!("  {label}: {}", remark.replace(char::is_control, " ")));
+}
+
+pub fn summarize(summary: Summary) {
+    eprintln!("{}", summary.done);
+    remarks("note", &summary.notes);
+    remarks("warning", &summary.warnings);
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ use hadal_builder::Query;
 use hadal_plan::Disclosure;
 use indicatif::HumanBytes;
 
-use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, RowFormat, Sql, misuse};
+use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, Sql, misuse};
 use crate::output::{print, print_columns, print_json, read_text, time, warn, written};
 
 impl Sql {
@@ -87,25 +87,17 @@ pub async fn disclosure(engine: &Engine, sql: &str, parameters: &Parameters) -> 
 }
 
 pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Failure> {
-    let (format, is_binary) = match arguments.format {
-        RowFormat::Table => (ExportFormat::Table, false),
-        RowFormat::Csv => (ExportFormat::Csv, false),
-        RowFormat::SpreadsheetCsv => (ExportFormat::SpreadsheetCsv, false),
-        RowFormat::Json => (ExportFormat::Json, false),
-        RowFormat::Arrow => (ExportFormat::Arrow, true),
-        RowFormat::Parquet => (ExportFormat::Parquet, true),
-        RowFormat::Xlsx => (ExportFormat::Xlsx, true),
-    };
-    if is_binary && io::stdout().is_terminal() {
-        misuse("this format is not for a terminal. Send it to a file with > FILE");
-    }
+    let format = arguments.format.for_output();
     let (sql, parameters) = arguments.sql.read(engine).await?;
     let mut sites = disclosure(engine, &sql, &parameters).await?.sites;
     sites.dedup_by(|one, other| one.site == other.site);
     for site in sites.iter().filter(|site| site.trust == hadal_plan::Trust::Simulated) {
         warn_simulated(&site.site);
     }
-    answer(engine, sql, parameters, format).await
+    match hadal_api::is_edit(&sql) {
+        true => crate::edit::run(engine, sql, parameters, arguments.confirmation).await,
+        false => answer(engine, sql, parameters, format).await,
+    }
 }
 
 /// Nothing is written until the whole answer is in, so a failure never leaves part of one.

@@ -15,6 +15,7 @@ pub async fn run(arguments: ServeArguments) -> Result<(), Failure> {
     {
         engine.unlock(passphrase).await?;
     }
+    tokio::spawn(std::sync::Arc::clone(&engine).lock_when_idle());
     if arguments.stdio {
         return serve_pipes(engine).await.map_err(Failure::other);
     }

@@ -35,6 +35,7 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
             ];
             print_columns(claims.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])))
         }
+        SiteCommand::CatchUp { name } => engine.catch_up(name).await.map(crate::output::summarize),
         SiteCommand::Remove { name } => engine.remove_site(name).await.map(warn),
     }
 }

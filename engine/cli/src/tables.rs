@@ -3,7 +3,7 @@ use hadal_plan::same_name;
 use indicatif::{HumanBytes, HumanCount};
 
 use crate::arguments::{ReportFormat, TablesArguments};
-use crate::output::{print, print_columns, print_json};
+use crate::output::{print, print_columns, print_json, warn};
 
 const SHOWN_HEX_DIGITS: usize = 40;
 const SHOWN_VALUES: usize = 3;
@@ -18,8 +18,25 @@ async fn named(engine: &Engine, names: &[String]) -> Result<Vec<TableInfo>, Fail
     if names.is_empty() { Ok(tables.clone()) } else { names.iter().map(find).collect() }
 }
 
+pub async fn one(engine: &Engine, name: &String) -> Result<TableInfo, Failure> {
+    Ok(named(engine, std::slice::from_ref(name)).await?.swap_remove(0))
+}
+
+pub async fn warn_if_simulated(engine: &Engine, table: &TableInfo) -> Result<(), Failure> {
+    if engine.sites().await?.iter().any(|site| site.name == table.site && site.trust == hadal_plan::Trust::Simulated) {
+        crate::query::warn_simulated(&table.site);
+    }
+    Ok(())
+}
+
 pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Failure> {
     let tables = named(engine, arguments.table.as_slice()).await?;
+    for table in tables.iter().filter(|table| table.unfinished.is_some()) {
+        warn(Some(format!(
+            "A change to table {0} is unfinished. Run `hadal table resume {0}`, or abandon it.",
+            table.name
+        )));
+    }
     match (arguments.format, &tables[..]) {
         (ReportFormat::Json, _) => print_json(&tables),
         (_, [table]) if arguments.table.is_some() => {
@@ -89,10 +106,8 @@ pub async fn profile(
     mut columns: Vec<String>,
     format: ReportFormat,
 ) -> Result<(), Failure> {
-    let info = named(engine, std::slice::from_ref(&table)).await?.swap_remove(0);
-    if engine.sites().await?.iter().any(|site| site.name == info.site && site.trust == hadal_plan::Trust::Simulated) {
-        crate::query::warn_simulated(&info.site);
-    }
+    let info = one(engine, &table).await?;
+    warn_if_simulated(engine, &info).await?;
     if columns.is_empty() {
         columns = info.policy.columns.into_iter().map(|column| column.name).collect();
     }

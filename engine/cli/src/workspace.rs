@@ -4,9 +4,12 @@ use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use hadal_api::{Engine, Failure, Workspace, WorkspaceState, bundled_setup, default_folder};
+use hadal_api::{Engine, Failure, Preferences, Workspace, WorkspaceState, bundled_setup, default_folder};
+
+use crate::output::{print, warn};
 
 pub const PASSPHRASE: &str = "HADAL_PASSPHRASE";
+pub const RECOVERY_KEY: &str = "HADAL_RECOVERY_KEY";
 
 pub fn locked() -> Result<Arc<Engine>, Failure> {
     let folder =
@@ -19,13 +22,20 @@ pub fn locked() -> Result<Arc<Engine>, Failure> {
 
 pub async fn unlocked() -> Result<Arc<Engine>, Failure> {
     let engine = locked()?;
+    let status = engine.status().await?;
+    if status.keychain && env::var_os(PASSPHRASE).is_none() {
+        match engine.unlock_from_keychain().await {
+            Ok(()) => return Ok(engine),
+            Err(failure) => warn(Some(format!("The keychain did not unlock the workspace. {failure}"))),
+        }
+    }
     // With no workspace there is nothing to ask for, and unlocking says so.
-    let is_absent = engine.status().await?.workspace == WorkspaceState::Absent;
+    let is_absent = status.workspace == WorkspaceState::Absent;
     engine.unlock(if is_absent { String::new() } else { secret(PASSPHRASE, "Passphrase")? }).await?;
     Ok(engine)
 }
 
-fn secret(variable: &str, name: &str) -> Result<String, Failure> {
+pub fn secret(variable: &str, name: &str) -> Result<String, Failure> {
     match env::var(variable) {
         Ok(secret) => Ok(secret),
         Err(_) if io::stdin().is_terminal() => rpassword::prompt_password(format!("{name}: ")).map_err(Failure::other),
@@ -33,9 +43,9 @@ fn secret(variable: &str, name: &str) -> Result<String, Failure> {
     }
 }
 
-fn new_passphrase() -> Result<String, Failure> {
-    let passphrase = secret(PASSPHRASE, "New passphrase")?;
-    match secret(PASSPHRASE, "The same again")? == passphrase {
+pub fn new_passphrase(variable: &str) -> Result<String, Failure> {
+    let passphrase = secret(variable, "New passphrase")?;
+    match secret(variable, "The same again")? == passphrase {
         true => Ok(passphrase),
         false => Err(Failure::other("the two passphrases differ. Try again")),
     }
@@ -44,7 +54,8 @@ fn new_passphrase() -> Result<String, Failure> {
 pub async fn init() -> Result<(), Failure> {
     let engine = locked()?;
     let status = engine.status().await?;
-    let passphrase = if status.workspace == WorkspaceState::Absent { new_passphrase()? } else { String::new() };
+    let passphrase =
+        if status.workspace == WorkspaceState::Absent { new_passphrase(PASSPHRASE)? } else { String::new() };
     let recovery_key = engine.create_workspace(passphrase).await?;
     eprintln!("Made a workspace at {}.", status.path);
     eprintln!(
@@ -62,7 +73,36 @@ pub async fn init() -> Result<(), Failure> {
 }
 
 pub async fn recover() -> Result<(), Failure> {
-    locked()?.recover(secret("HADAL_RECOVERY_KEY", "Recovery key")?, new_passphrase()?).await?;
+    locked()?.recover(secret(RECOVERY_KEY, "Recovery key")?, new_passphrase(PASSPHRASE)?).await?;
     eprintln!("The passphrase is changed. The recovery key stays the same.");
     Ok(())
+}
+
+pub async fn change_passphrase() -> Result<(), Failure> {
+    let (engine, passphrase) = (locked()?, secret(PASSPHRASE, "Present passphrase")?);
+    engine.unlock(passphrase.clone()).await?;
+    engine.change_passphrase(passphrase, new_passphrase("HADAL_NEW_PASSPHRASE")?).await?;
+    eprintln!(
+        "The passphrase is changed. The recovery key stays the same, and earlier backups keep the old passphrase."
+    );
+    Ok(())
+}
+
+pub async fn settings(idle_minutes: Option<u32>, keychain: Option<bool>) -> Result<(), Failure> {
+    let passphrase = (keychain == Some(true)).then(|| secret(PASSPHRASE, "Passphrase")).transpose()?;
+    let engine = match passphrase.clone() {
+        Some(passphrase) => {
+            let engine = locked()?;
+            engine.unlock(passphrase).await.map(|()| engine)?
+        }
+        None => unlocked().await?,
+    };
+    if let Some(idle_minutes) = idle_minutes {
+        engine.save_preferences(Preferences { idle_minutes }).await?;
+    }
+    if keychain.is_some() {
+        engine.set_keychain(passphrase).await?;
+    }
+    let keychain = if engine.status().await?.keychain { "on" } else { "off" };
+    print(format!("idle-minutes {}\nkeychain {keychain}", engine.preferences().await?.idle_minutes))
 }

@@ -1,26 +1,22 @@
 //! A change to tables: upload new segments, commit them all in one workspace transaction, and only then tell the sites.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
-use hadal_plan::{SegmentId, TableId, same_name};
+use hadal_crypto::Signed;
+use hadal_plan::same_name;
 use hadal_protocol::Request;
-use hadal_workspace::{Chore, Errand, TableRecord, WriterLock, now_ms};
+use hadal_workspace::{Chore, Errand, TableRecord, Transaction, WorkspaceError, WriterLock};
 
-use crate::{Client, ClientError, Table};
-
-/// How long a failed change spends on removing what it uploaded.
-const TIDY_TIME: Duration = Duration::from_secs(10);
+use crate::errands::{discard, sweep};
+use crate::{Client, ClientError, Draft, Table, rework};
 
 pub struct Change {
     pub(crate) client: Arc<Client>,
     /// The tables as they were when the lock was taken.
-    before: Vec<Table>,
-    drafts: Vec<Table>,
+    pub before: Vec<Table>,
+    drafts: Vec<Draft>,
     dropped: Vec<Table>,
-    /// Everything that may have reached a site.
-    pub(crate) sent: Vec<(String, TableId, SegmentId)>,
     _lock: WriterLock,
 }
 
@@ -28,35 +24,44 @@ impl Client {
     /// `None` while another writer, in any process, is at work.
     pub fn try_change(self: &Arc<Self>) -> Result<Option<Change>, ClientError> {
         let Some(lock) = self.workspace.try_lock_for_writing()? else { return Ok(None) };
-        let before = self.tables()?;
         Ok(Some(Change {
             client: Arc::clone(self),
-            before,
+            before: self.tables()?,
             drafts: Vec::new(),
             dropped: Vec::new(),
-            sent: Vec::new(),
             _lock: lock,
         }))
     }
 }
 
 impl Change {
+    pub fn client(&self) -> &Arc<Client> {
+        &self.client
+    }
+
     pub fn existing(&self, name: &str) -> Option<&Table> {
         self.before.iter().find(|table| same_name(&table.facts.name, name))
     }
 
-    /// The tables as they will be. They can be queried before the commit.
-    pub fn after(&self) -> Vec<Table> {
-        let changed = || self.drafts.iter().chain(&self.dropped);
-        let kept = self.before.iter().filter(|table| changed().all(|other| other.facts.id != table.facts.id));
-        kept.chain(&self.drafts).cloned().collect()
+    /// A table's next version. The site refuses if it has a later one, so an old copy of a workspace cannot fork a table.
+    pub async fn revise(&self, table: &Table) -> Result<Draft, ClientError> {
+        let draft = table.next()?;
+        self.client.ask(&table.facts.site, &Request::Publish { manifest: table.signed.clone() }).await?;
+        Ok(draft)
     }
 
-    /// Takes the place of any table of that name.
-    pub fn put(&mut self, draft: Table) {
-        if let Some(moved) = self.existing(&draft.facts.name).filter(|old| old.facts.id != draft.facts.id) {
-            self.dropped.push(moved.clone());
-        }
+    /// The tables as they will be. They can be queried before the commit.
+    pub fn after(&self) -> Vec<Table> {
+        let changed: HashSet<_> =
+            self.drafts.iter().map(|draft| draft.id).chain(self.dropped.iter().map(|table| table.facts.id)).collect();
+        let drafts =
+            self.drafts.iter().map(|draft| self.client.sign(draft, &draft.name, &draft.segments, Signed::Draft));
+        self.before.iter().filter(|table| !changed.contains(&table.facts.id)).cloned().chain(drafts).collect()
+    }
+
+    /// Takes the place of the table's current version, and of any earlier draft of it.
+    pub fn put(&mut self, draft: Draft) {
+        self.drafts.retain(|earlier| earlier.id != draft.id);
         self.drafts.push(draft);
     }
 
@@ -64,50 +69,84 @@ impl Change {
         self.dropped.push(table);
     }
 
-    /// Returns the reasons why sites could not be told yet. They will be at the next connection.
-    pub async fn commit(self) -> Result<Vec<ClientError>, ClientError> {
-        let workspace = &self.client.workspace;
+    /// `also` is part of the same transaction. Returns what the sites have yet to do, and why. They will at the next connection.
+    pub async fn commit(
+        self,
+        also: impl FnOnce(&Transaction) -> Result<(), WorkspaceError>,
+    ) -> Result<Vec<String>, ClientError> {
+        let signed =
+            self.drafts.iter().map(|draft| self.client.sign(draft, &draft.name, &draft.segments, Signed::Manifest));
+        let old = |new: &Table| self.before.iter().find(|old| old.facts.id == new.facts.id);
+        let versions: Vec<_> =
+            signed.map(|new| (old(&new), Some(new))).chain(self.dropped.iter().map(|old| (Some(old), None))).collect();
         // If this fails it may still have reached the disk, so what was uploaded stays.
-        workspace.write(|catalog| {
-            for table in &self.dropped {
-                catalog.remove::<TableRecord>(&table.facts.name)?;
-                catalog.put(&Errand { site: table.facts.site.clone(), chore: Chore::Remove(table.signed.clone()) })?;
-            }
-            for Table { facts, key, signed, .. } in &self.drafts {
-                let key = workspace.wrap_table_key(facts.id, key);
-                catalog.put(&TableRecord {
-                    name: facts.name.clone(),
-                    key,
-                    manifest: signed.clone(),
-                    updated_at: now_ms(),
-                })?;
-                catalog.put(&Errand { site: facts.site.clone(), chore: Chore::Publish(signed.clone()) })?;
-            }
-            Ok(())
+        let sites = self.client.workspace.write(|catalog| {
+            also(catalog)?;
+            versions.iter().try_for_each(|(old, new)| succeed(catalog, *old, new.as_ref()))?;
+            let touched = versions
+                .iter()
+                .flat_map(|(old, new)| old.iter().copied().chain(new))
+                .filter(|table| table.owner.is_none());
+            Ok(touched.map(|table| table.facts.site.clone()).chain(sweep(catalog)?).collect())
         })?;
-        let mut untold = Vec::new();
-        for site in self.drafts.iter().chain(&self.dropped).map(|table| &table.facts.site).collect::<BTreeSet<_>>() {
-            match self.client.connect(site).await {
-                Ok(connection) => self.client.put_back(site, connection),
-                Err(reason) => untold.push(reason),
-            }
+        if versions
+            .iter()
+            .any(|(old, new)| old.is_some_and(|old| new.as_ref().is_none_or(|new| new.erasures > old.erasures)))
+        {
+            self.client.workspace.flush();
         }
-        Ok(untold)
+        Ok(self.client.tell(sites).await)
     }
 
     /// Starts over. What was uploaded is removed as far as the sites can be reached: no table ever listed it.
     pub async fn undo(&mut self) {
-        let sent = std::mem::take(&mut self.sent);
         (self.drafts, self.dropped) = (Vec::new(), Vec::new());
-        let tidy = async {
-            for sent in sent.chunk_by(|one, other| one.1 == other.1) {
-                let (site, table, _) = &sent[0];
-                let segments = sent.iter().map(|(.., segment)| *segment).collect();
-                if let Ok(mut connection) = self.client.connect(site).await {
-                    let _ = connection.request(&Request::Discard { table: *table, segments }).await;
-                }
-            }
-        };
-        let _ = tokio::time::timeout(TIDY_TIME, tidy).await;
+        if let Ok(sites) = self.client.workspace.write(sweep) {
+            self.client.tell_briefly(sites).await;
+        }
     }
+
+    pub async fn undo_if_failed<T, E>(&mut self, outcome: Result<T, E>) -> Result<T, E> {
+        if outcome.is_err() {
+            self.undo().await;
+        }
+        outcome
+    }
+}
+
+/// Records that `new` has taken the place of `old`, and asks nothing of their sites.
+pub(crate) fn supersede(catalog: &Transaction, old: Option<&Table>, new: Option<&Table>) -> Result<(), WorkspaceError> {
+    if let Some(old) = old {
+        let is_gone = new.is_none_or(|new| new.facts.name != old.facts.name);
+        if is_gone {
+            catalog.remove::<TableRecord>(&old.facts.name)?;
+        }
+        if is_gone || new.is_some_and(|new| new.erasures > old.erasures) {
+            catalog.forget_results_of(&old.facts.name)?;
+        }
+        if new.is_none() {
+            catalog.forget_files_of(old.facts.id)?;
+        }
+    }
+    if let Some(new) = new {
+        catalog.put(&new.record())?;
+    }
+    old.map_or(Ok(()), |old| rework::follow(catalog, old, new))
+}
+
+/// As [`supersede`], with what the sites must do about it.
+fn succeed(catalog: &Transaction, old: Option<&Table>, new: Option<&Table>) -> Result<(), WorkspaceError> {
+    supersede(catalog, old, new)?;
+    if let Some(new) = new.filter(|new| new.owner.is_none()) {
+        catalog.put(&Errand { site: new.facts.site.clone(), chore: Chore::Publish(new.signed.clone()) })?;
+        crate::errands::claim(catalog, new.manifest.segments.iter().map(|segment| segment.id))?;
+    }
+    let Some(old) = old.filter(|old| old.owner.is_none()) else { return Ok(()) };
+    let stays = new.filter(|new| new.facts.site == old.facts.site);
+    if stays.is_none() {
+        catalog.put(&Errand { site: old.facts.site.clone(), chore: Chore::Remove(old.signed.clone()) })?;
+    }
+    let kept: HashSet<_> = stays.iter().flat_map(|new| &new.manifest.segments).map(|segment| segment.id).collect();
+    let replaced = old.manifest.segments.iter().map(|segment| segment.id).filter(|segment| !kept.contains(segment));
+    discard(catalog, &old.facts.site, old.facts.id, replaced.collect())
 }

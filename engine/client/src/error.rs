@@ -13,6 +13,12 @@ pub enum ClientError {
     Site { site: String, cause: Arc<SiteError> },
     #[error("there is no site {0}. Add it with `hadal site add`")]
     UnknownSite(String),
+    #[error("there is no table {0}. `hadal tables` lists them")]
+    UnknownTable(String),
+    #[error("table {0} is shared with this workspace, read-only. Ask its owner to change it")]
+    ReadOnly(String),
+    #[error("cannot use the share file: {0}")]
+    Invitation(&'static str),
     #[error("{0}")]
     Workspace(Arc<WorkspaceError>),
     #[error("{0}")]
@@ -45,6 +51,10 @@ pub enum SiteError {
         "its answer is not what the query asks for. Do not trust this site until its administrator has looked into it"
     )]
     Nonsense,
+    #[error(
+        "it offers an older version of table {0} than this workspace has seen. Ask the table's owner to run a query on it, which publishes the latest"
+    )]
+    Behind(String),
     #[error("cannot start its worker, {0}")]
     Local(String),
 }
@@ -72,6 +82,15 @@ impl SiteError {
 impl ClientError {
     pub fn site_cause(&self) -> Option<&SiteError> {
         if let Self::Site { cause, .. } = self { Some(cause) } else { None }
+    }
+
+    /// What is wrong with a segment, if that is the failure.
+    pub fn segment_state(&self) -> Option<&str> {
+        if let Some(SiteError::Fault(Fault::Segment { state, .. })) = self.site_cause() { Some(state) } else { None }
+    }
+
+    pub fn is_behind(&self) -> bool {
+        matches!(self.site_cause(), Some(SiteError::Behind(_)))
     }
 
     pub fn is_out_of_memory(&self) -> bool {

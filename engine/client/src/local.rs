@@ -41,6 +41,8 @@ impl Client {
             .arg("--data")
             .arg(self.workspace.local_site())
             .env_remove("HADAL_PASSPHRASE")
+            .env_remove("HADAL_NEW_PASSPHRASE")
+            .env_remove("HADAL_RECOVERY_KEY")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -16,13 +16,18 @@ use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use hadal_attest::Claims;
 use hadal_plan::{CheckError, CheckedPlan, Input, Place};
 use hadal_planner::{PlannedQuery, StageRows};
-use hadal_protocol::{BatchDecoder, Request};
+use hadal_protocol::{BatchDecoder, NamedManifest, Request};
 use hadal_runtime::{session, session_config};
+use hadal_workspace::{Event, EventKind};
 
 use crate::connection::Connection;
 use crate::{Client, ClientError, SiteError, Table, Witness};
+
+/// What the log calls a worker that proved nothing.
+pub const SIMULATED: &str = "a simulated enclave";
 
 /// Dropping it cancels the work, at the sites too.
 pub type Batches = BoxStream<'static, Result<RecordBatch, ClientError>>;
@@ -134,14 +139,38 @@ impl SiteStage {
             .push((self.site.clone(), Arc::clone(&connection.witness)));
         if self.needs_keys {
             let keys = self.tables.iter().map(|table| self.client.keys_of(table)).collect::<Result<Vec<_>, _>>()?;
+            self.log_release(&connection).await?;
             connection.release_keys(&keys).await.map_err(|cause| cause.at(&self.site))?;
         }
-        let manifests = self.tables.iter().map(|table| table.signed.clone()).collect();
+        let named = |table: &Table| NamedManifest {
+            manifest: table.signed.clone(),
+            owner: self.client.owner_of(table),
+            name: table.facts.name.clone(),
+            site: self.site.clone(),
+        };
+        let manifests = self.tables.iter().map(named).collect();
         connection
             .send(&Request::Run { manifests, frugal: self.frugal }, &self.plan)
             .await
             .map_err(|cause| cause.at(&self.site))?;
         Ok(connection)
+    }
+
+    /// Keys that the log cannot tell of do not leave.
+    async fn log_release(&self, connection: &Connection) -> Result<(), ClientError> {
+        let enclave = match &connection.witness.claims {
+            Claims::Sgx { measurement, .. } => format!("the SGX enclave {measurement}"),
+            Claims::Simulated => SIMULATED.to_owned(),
+        };
+        let segments: usize = self.tables.iter().map(|table| table.facts.segments).sum();
+        let mut tables: Vec<_> = self.tables.iter().map(|table| table.logged.clone()).collect();
+        tables.dedup();
+        let event =
+            Event::new(EventKind::Keys, format!("Released the keys of {segments} segment(s) to {enclave}."), tables)
+                .at(&self.site);
+        let client = Arc::clone(&self.client);
+        let logged = tokio::task::spawn_blocking(move || client.workspace.log(event)).await;
+        Ok(logged.map_err(|error| ClientError::Query(error.to_string()))??)
     }
 
     async fn next_batches(

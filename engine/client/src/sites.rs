@@ -4,11 +4,11 @@ use std::sync::PoisonError;
 
 use hadal_attest::{Claims, SitePolicy};
 use hadal_plan::{Trust, same_name};
-use hadal_protocol::{Fault, Request};
-use hadal_workspace::{Attestation, Chore, Errand, Record, SiteRecord, now_ms};
+use hadal_protocol::Request;
+use hadal_workspace::{Attestation, SiteRecord, now_ms};
 
 use crate::connection::{Connection, Reached};
-use crate::{Client, ClientError, SiteError};
+use crate::{Client, ClientError};
 
 pub const LOCAL: &str = "local";
 const MAX_IDLE: usize = 4;
@@ -50,19 +50,34 @@ impl Client {
 
     /// An attested connection to a site that has been told of every committed change.
     pub(crate) async fn connect(&self, name: &str) -> Result<Connection, ClientError> {
+        let mut connection = self.attested(name).await?;
+        self.run_errands(name, &mut connection).await?;
+        Ok(connection)
+    }
+
+    /// One request, and all of its answer.
+    pub(crate) async fn ask(&self, site: &str, request: &Request) -> Result<Vec<u8>, ClientError> {
+        let (mut connection, mut answer) = (self.connect(site).await?, Vec::new());
+        connection.send(request, &[]).await.map_err(|cause| cause.at(site))?;
+        while let Some(piece) = connection.piece().await.map_err(|cause| cause.at(site))? {
+            answer.extend_from_slice(&piece);
+        }
+        self.put_back(site, connection);
+        Ok(answer)
+    }
+
+    pub(crate) async fn attested(&self, name: &str) -> Result<Connection, ClientError> {
         let site = self.site(name)?;
-        let mut connection = loop {
+        loop {
             let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).get_mut(&site.name).and_then(Vec::pop);
-            let Some(mut connection) = idle else { break self.attest(&site).await? };
+            let Some(mut connection) = idle else { break self.attest(&site).await };
             // Another process may have changed the site since.
             let is_current =
                 connection.policy == site.policy && site.workers.first().is_none_or(|url| *url == connection.url);
             if is_current && connection.is_usable().await {
-                break connection;
+                break Ok(connection);
             }
-        };
-        self.run_errands(&site.name, &mut connection).await?;
-        Ok(connection)
+        }
     }
 
     pub(crate) fn put_back(&self, site: &str, connection: Connection) {
@@ -116,26 +131,5 @@ impl Client {
             });
         }
         outcome.map_err(|cause| cause.at(&site.name))
-    }
-
-    async fn run_errands(&self, site: &str, connection: &mut Connection) -> Result<(), ClientError> {
-        for errand in
-            self.workspace.read(|catalog| catalog.all::<Errand>())?.into_iter().filter(|errand| errand.site == site)
-        {
-            let request = match errand.chore.clone() {
-                Chore::Publish(manifest) => Request::Publish { manifest },
-                Chore::Remove(manifest) => Request::Remove { manifest },
-            };
-            match connection.request(&request).await {
-                // Stale: another process got there first, with a later version.
-                Ok(()) | Err(SiteError::Fault(Fault::Stale { .. })) => {
-                    self.workspace.write(|catalog| catalog.remove::<Errand>(&errand.name()))?
-                }
-                // A site with a full disk can still answer queries. The errand waits, and those after it keep their order.
-                Err(SiteError::Fault(Fault::Storage(_))) => break,
-                Err(cause) => return Err(cause.at(site)),
-            }
-        }
-        Ok(())
     }
 }

@@ -1,11 +1,9 @@
-use bytes::{Bytes, BytesMut};
-use hadal_crypto::TableKey;
-use hadal_plan::{TableFacts, TableId};
-use hadal_planner::Inspection;
-use hadal_protocol::{Description, Fault, Manifest, PIECE_BYTES, Request, SegmentEntry, SignedManifest, TableKeys};
-use hadal_workspace::{TableRecord, WorkspaceError};
+use hadal_crypto::{PublicIdentity, TableKey};
+use hadal_plan::{TableFacts, same_name};
+use hadal_protocol::{Manifest, SignedManifest, TableKeys};
+use hadal_workspace::{Consent, ForExport, LoggedTable, TableRecord, WorkspaceError, now_ms};
 
-use crate::{Client, ClientError, SiteError};
+use crate::{Client, ClientError};
 
 /// One version of a table, with the key that opens it.
 #[derive(Clone)]
@@ -13,14 +11,42 @@ pub struct Table {
     pub facts: TableFacts,
     pub manifest: Manifest,
     pub updated_at: u64,
+    /// The workspace that shared it with this one.
+    pub owner: Option<PublicIdentity>,
+    /// Its own name, even where a query knows some of its segments by another.
+    pub logged: LoggedTable,
+    pub(crate) erasures: u64,
     pub(crate) signed: SignedManifest,
     pub(crate) key: TableKey,
 }
 
 impl Table {
-    pub(crate) fn description(&self) -> Description {
-        Description { name: self.facts.name.clone(), site: self.facts.site.clone(), policy: self.facts.policy.clone() }
+    pub fn bytes(&self) -> u64 {
+        self.manifest.segments.iter().map(|segment| segment.bytes).sum()
     }
+
+    pub(crate) fn record(&self) -> TableRecord {
+        let Self { facts: TableFacts { name, site, .. }, owner, signed, .. } = self;
+        TableRecord {
+            name: name.clone(),
+            site: site.clone(),
+            owner: *owner,
+            manifest: signed.clone(),
+            updated_at: now_ms(),
+        }
+    }
+
+    /// Refuses a table that is only shared with this workspace.
+    pub fn owned(&self) -> Result<&Self, ClientError> {
+        if self.owner.is_none() { Ok(self) } else { Err(ClientError::ReadOnly(self.facts.name.clone())) }
+    }
+}
+
+pub fn table_named<'a>(tables: &'a [Table], name: &str) -> Result<&'a Table, ClientError> {
+    tables
+        .iter()
+        .find(|table| same_name(&table.facts.name, name))
+        .ok_or_else(|| ClientError::UnknownTable(name.to_owned()))
 }
 
 impl Client {
@@ -30,46 +56,34 @@ impl Client {
         Ok(records.into_iter().map(|record| self.open_table(record)).collect::<Result<_, _>>()?)
     }
 
-    fn open_table(&self, record: TableRecord) -> Result<Table, WorkspaceError> {
-        let manifest =
-            record.manifest.verify(&self.workspace.identity().public()).map_err(|_| self.workspace.damaged())?;
-        let key = self.workspace.unwrap_table_key(manifest.table, &record.key)?;
+    pub fn table(&self, name: &str) -> Result<Table, ClientError> {
+        let record = self.workspace.read(|catalog| catalog.get(name))?;
+        Ok(self.open_table(record.ok_or_else(|| ClientError::UnknownTable(name.to_owned()))?)?)
+    }
+
+    pub(crate) fn open_table(&self, record: TableRecord) -> Result<Table, WorkspaceError> {
+        let (TableRecord { name, site, owner, manifest: signed, updated_at }, identity) =
+            (record, self.workspace.identity());
+        let manifest = signed.verify(&owner.unwrap_or(identity.public())).map_err(|_| self.workspace.damaged())?;
+        let key = match owner {
+            None => self.workspace.unwrap_table_key(manifest.table, &manifest.key)?,
+            Some(_) => manifest.key_for(identity).map_err(|_| self.workspace.damaged())?,
+        };
         let description = manifest.describe_with(&key).map_err(|_| self.workspace.damaged())?;
-        let facts = manifest.facts(record.manifest.digest(), description);
-        Ok(Table { facts, manifest, updated_at: record.updated_at, signed: record.manifest, key })
+        let logged = LoggedTable { id: manifest.table, name: name.clone() };
+        let facts = manifest.facts(signed.digest(), name, site, description.policy);
+        Ok(Table { facts, manifest, updated_at, owner, logged, erasures: description.erasures, signed, key })
     }
 
     pub(crate) fn keys_of(&self, table: &Table) -> Result<TableKeys, ClientError> {
         Ok(table.manifest.keys(&table.key).map_err(|_| self.workspace.damaged())?)
     }
 
-    /// One segment's bytes as the site holds them, and what they mean. No key leaves for this.
-    pub async fn inspect(
-        &self,
-        table: &Table,
-        position: usize,
-        rows: usize,
-    ) -> Result<(Bytes, Inspection), ClientError> {
-        let (entry, site) = (&table.manifest.segments[position], &table.facts.site);
-        let stored = self.download(site, table.facts.id, entry).await?;
-        let (key, context) =
-            (&self.keys_of(table)?.segments[position], SegmentEntry::context(table.facts.id, entry.id, entry.place));
-        let protector = self.protector(table.facts.protection)?;
-        let inspect = || protector.inspect(&table.facts.policy, stored.clone(), key, context, rows).ok();
-        let inspection = std::panic::catch_unwind(std::panic::AssertUnwindSafe(inspect)).ok().flatten();
-        let damaged =
-            || SiteError::Fault(Fault::Segment { table: table.facts.name.clone(), state: "damaged".into() }).at(site);
-        Ok((stored, inspection.ok_or_else(damaged)?))
+    pub fn export_keys(&self, table: &Table, _: Consent<ForExport>) -> Result<TableKeys, ClientError> {
+        self.keys_of(table)
     }
 
-    async fn download(&self, site: &str, table: TableId, entry: &SegmentEntry) -> Result<Bytes, ClientError> {
-        let (mut connection, mut stored) = (self.connect(site).await?, BytesMut::new());
-        for offset in (0..entry.bytes).step_by(PIECE_BYTES) {
-            let request = Request::Read { table, segment: entry.id, offset, length: PIECE_BYTES as u64 };
-            connection.send(&request, &[]).await.map_err(|cause| cause.at(site))?;
-            stored.extend_from_slice(&connection.piece().await.map_err(|cause| cause.at(site))?.unwrap_or_default());
-        }
-        self.put_back(site, connection);
-        Ok(stored.freeze())
+    pub(crate) fn owner_of(&self, table: &Table) -> PublicIdentity {
+        table.owner.unwrap_or(self.workspace.identity().public())
     }
 }

@@ -4,64 +4,31 @@ use std::num::NonZero;
 
 use datafusion::arrow::array::RecordBatch;
 use futures::stream::{self, Stream, StreamExt, TryStreamExt};
-use hadal_crypto::{SegmentKey, TableKey};
-use hadal_plan::{Protection, SegmentId, TableId};
-use hadal_protocol::{Description, Manifest, PIECE_BYTES, Request, SegmentEntry};
-use hadal_workspace::now_ms;
+use hadal_crypto::SegmentKey;
+use hadal_plan::{SegmentId, TableId};
+use hadal_protocol::{PIECE_BYTES, Request, SegmentEntry};
+use hadal_workspace::Sent;
 
 use crate::connection::Connection;
-use crate::{Change, ClientError, SiteError, Table};
+use crate::{Change, ClientError, Draft, SiteError};
 
 const MAX_SEALING_AT_ONCE: usize = 4;
 /// Cuts a segment short when its rows are far wider than usual.
 const MAX_SEGMENT_BYTES: usize = 256 << 20;
 
-/// Where new rows go.
-pub enum Upload {
-    /// They are the whole table, whether or not there was one of that name.
-    Whole {
-        description: Description,
-        protection: Protection,
-    },
-    Append(Box<Table>),
-}
-
 impl Change {
-    /// Returns the table's next version. Nothing has changed until it is put and committed.
+    /// Returns the new segments, which are the caller's to put in the draft. Any that it leaves out are discarded.
     pub async fn upload(
-        &mut self,
-        upload: Upload,
+        &self,
+        draft: &mut Draft,
         rows: impl Stream<Item = RecordBatch> + Send + Unpin,
-    ) -> Result<Table, ClientError> {
-        let (description, protection, previous, mut segments) = match upload {
-            Upload::Append(table) => {
-                (table.description(), table.facts.protection, Some((*table).clone()), table.manifest.segments)
-            }
-            Upload::Whole { description, protection } => {
-                let previous =
-                    self.existing(&description.name).filter(|old| old.facts.site == description.site).cloned();
-                (description, protection, previous, Vec::new())
-            }
-        };
-        let (id, table_key) = previous
-            .as_ref()
-            .map_or_else(|| (TableId::generate(), TableKey::generate()), |old| (old.facts.id, old.key.clone()));
-        let first_place = segments.last().map_or(0, |segment| segment.place + 1);
-        let (protector, site) = (self.client.protector(protection)?, &description.site);
+    ) -> Result<Vec<SegmentEntry>, ClientError> {
+        let Draft { id, ref site, ref policy, key: ref table_key, next_place: first_place, .. } = *draft;
+        let (protector, mut segments) = (self.client.protector(draft.protection)?, Vec::new());
         let mut connection = self.client.connect(site).await?;
-        if let Some(previous) = &previous {
-            // The site refuses this if it has a later version, so an old copy of a workspace cannot fork a table.
-            let publish = Request::Publish { manifest: previous.signed.clone() };
-            connection.request(&publish).await.map_err(|cause| cause.at(site))?;
-        }
-
         let seal = |(number, rows): (usize, Vec<RecordBatch>)| {
-            let (segment, place, key, policy) = (
-                SegmentId::generate(),
-                first_place + number as u64,
-                SegmentKey::generate(),
-                description.policy.clone(),
-            );
+            let (segment, place, key, policy) =
+                (SegmentId::generate(), first_place + number as u64, SegmentKey::generate(), policy.clone());
             let context = SegmentEntry::context(id, segment, place);
             let count = rows.iter().map(|batch| batch.num_rows() as u64).sum();
             let entry =
@@ -73,26 +40,18 @@ impl Change {
             }
         };
         let at_once = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_SEALING_AT_ONCE);
-        let mut sealed =
-            cut(rows, protector.segment_rows(&description.policy)).enumerate().map(seal).buffered(at_once).boxed();
+        let mut sealed = cut(rows, protector.segment_rows(policy)).enumerate().map(seal).buffered(at_once).boxed();
         while let Some((entry, bytes)) = sealed.try_next().await? {
-            self.sent.push((site.clone(), id, entry.id));
-            send(&mut connection, id, &entry, &bytes).await.map_err(|cause| cause.at(site))?;
+            self.client
+                .workspace
+                .write(|catalog| catalog.put(&Sent { site: site.clone(), table: id, segment: entry.id }))?;
+            send(&mut connection, id, &entry, &bytes, false).await.map_err(|cause| cause.at(site))?;
             segments.push(entry);
         }
         drop(sealed);
         self.client.put_back(site, connection);
-
-        let previous = previous.map(|old| (old.manifest.version, old.facts.manifest));
-        let manifest = Manifest::new(id, previous, protection, &description, segments, &table_key);
-        let signed = manifest.sign(self.client.workspace.identity());
-        Ok(Table {
-            facts: manifest.facts(signed.digest(), description),
-            manifest,
-            updated_at: now_ms(),
-            signed,
-            key: table_key,
-        })
+        draft.next_place += segments.len() as u64;
+        Ok(segments)
     }
 }
 
@@ -110,13 +69,14 @@ fn cut(rows: impl Stream<Item = RecordBatch> + Unpin, full: usize) -> impl Strea
     })
 }
 
-async fn send(
+pub(crate) async fn send(
     connection: &mut Connection,
     table: TableId,
     entry: &SegmentEntry,
     bytes: &[u8],
+    may_replace: bool,
 ) -> Result<(), SiteError> {
-    connection.send(&Request::Put { table, segment: entry.id, bytes: entry.bytes }, &[]).await?;
+    connection.send(&Request::Put { table, segment: entry.id, bytes: entry.bytes, may_replace }, &[]).await?;
     for piece in bytes.chunks(PIECE_BYTES) {
         connection.send(&Request::Piece, piece).await?;
     }

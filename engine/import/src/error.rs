@@ -27,6 +27,9 @@ pub enum ImportError {
     Cell { file: String, place: Place, column: String, problem: String },
     #[error("{0}")]
     Policy(String),
+    /// The file can be read in more than one way.
+    #[error("{0}")]
+    Unsettled(String),
     #[error("the start of {0} does not show its types")]
     Misjudged(String),
     #[error("the import was cancelled")]

@@ -3,19 +3,27 @@
 use std::collections::HashSet;
 use std::slice;
 
-use arrow::array::{Array, ArrayRef, make_comparator};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, make_comparator};
 use arrow::compute::SortOptions;
 use arrow::error::ArrowError;
 use arrow::row::{RowConverter, SortField};
 use hadal_plan::{ColumnPolicy, ColumnType, TablePolicy};
 
-use crate::columns::typed;
-use crate::{ImportError, Rows, Source};
+use crate::cell::typed;
+use crate::{ImportError, limits};
 
 pub(crate) struct Facts(Vec<(usize, String, Fact)>);
 
+/// A value that cannot be stored.
+pub(crate) struct Breach {
+    pub(crate) row: usize,
+    pub(crate) column: String,
+    pub(crate) problem: String,
+}
+
 enum Fact {
     Present,
+    Short,
     /// The least and the greatest value.
     Within(ArrayRef),
     Among(RowConverter, HashSet<Box<[u8]>>),
@@ -43,24 +51,22 @@ impl Facts {
         Ok(Self(facts))
     }
 
-    pub(crate) fn check(&self, rows: &Rows, source: &Source) -> Result<(), ImportError> {
+    pub(crate) fn check(&self, batch: &RecordBatch) -> Result<(), Breach> {
         for (position, name, fact) in &self.0 {
-            if let Some(row) =
-                fact.first_breach(rows.batch.column(*position)).map_err(|error| source.unreadable(error))?
-            {
-                let problem = match fact {
-                    Fact::Present => "the value is missing, and the column is part of the primary key",
-                    Fact::Within(_) => "the value is outside the range that the policy declares",
-                    Fact::Among(..) => "the value is not among the values that the policy lists",
-                };
-                let problem = format!("{problem}. Correct the file or the policy");
-                return Err(ImportError::Cell {
-                    file: source.name().to_owned(),
-                    place: rows.place(row),
-                    column: name.clone(),
-                    problem,
-                });
-            }
+            let breach = |row, problem: String| Breach { row, column: name.clone(), problem };
+            let Some(row) = fact.first_breach(batch.column(*position)).map_err(|error| breach(0, error.to_string()))?
+            else {
+                continue;
+            };
+            return Err(breach(
+                row,
+                match fact {
+                    Fact::Present => "the value is missing, and the column is part of the primary key".into(),
+                    Fact::Within(_) => "the value is outside the range that the policy declares".into(),
+                    Fact::Among(..) => "the value is not among the values that the policy lists".into(),
+                    Fact::Short => format!("the value is longer than {} MiB", limits::CELL_BYTES >> 20),
+                },
+            ));
         }
         Ok(())
     }
@@ -68,12 +74,13 @@ impl Facts {
 
 fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
     let parse = |what: &str, texts: &[&String], column_type: ColumnType| {
-        let values = typed(texts.iter().map(|text| Some(text.as_str())), column_type)
+        let values = typed(texts.iter().map(|text| Some(text.as_str())), column_type, None)
             .ok()
             .filter(|values| values.null_count() == 0);
         values.ok_or_else(|| format!("its {what} must be of the column's type, which is {column_type}. Change the {what}, or declare another type"))
     };
-    let mut facts = Vec::new();
+    let mut facts =
+        Vec::from_iter(matches!(column.column_type, ColumnType::Text | ColumnType::Binary).then_some(Fact::Short));
     if column.references.is_some() && column.referenced().is_none() {
         return Err("write its reference as \"table.column\"".to_owned());
     }
@@ -100,6 +107,13 @@ impl Fact {
         let mut filled = (0..column.len()).filter(|row| column.is_valid(*row));
         Ok(match self {
             Self::Present => column.nulls().and_then(|nulls| nulls.iter().position(|is_valid| !is_valid)),
+            Self::Short if column.get_buffer_memory_size() <= limits::CELL_BYTES => None,
+            Self::Short => {
+                let views =
+                    column.as_string_view_opt().map_or_else(|| column.as_binary_view().views(), |text| text.views());
+                // A view begins with its value's length.
+                filled.find(|row| views[*row] as u32 as usize > limits::CELL_BYTES)
+            }
             Self::Within(bounds) => {
                 let compare = make_comparator(column, bounds, SortOptions::default())?;
                 filled.find(|row| compare(*row, 0).is_lt() || compare(*row, 1).is_gt())

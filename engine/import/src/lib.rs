@@ -1,25 +1,36 @@
 //! Users' files as typed Arrow batches, with suggested policies.
 //!
-//! A [`survey`] decides the types, and [`read`] converts the file. After a survey of only its start, reading fails at
-//! the first cell that a whole survey would have typed otherwise.
+//! A [`survey`] decides the types, and [`Survey::read`] converts the files. After a survey of only their start,
+//! reading fails at the first cell that a whole survey would have read otherwise.
 
 mod cell;
-mod columns;
-mod csv;
+mod conform;
 mod error;
-mod evidence;
 mod facts;
+mod file;
+mod found;
+mod grid;
+mod limits;
+mod names;
+mod options;
 mod parallel;
-mod parquet_file;
 mod policy_file;
+mod rows;
 mod source;
+mod stream;
 mod suggest;
 mod survey;
+mod typed;
 
+pub use cell::FirstText;
+pub use conform::{Conformer, cells_as_text, column_as_text};
 pub use error::{ImportError, Place};
-pub use evidence::FirstText;
 pub use facts::validate;
+pub use found::Found;
+pub use names::{distinct_names, table_name_for};
+pub use options::{Choice, DateOrder, DecimalMark, Doubt, Foot, ReadOptions};
 pub use policy_file::{NamedPolicy, PolicyFile, write_policy};
+pub use rows::Rows;
 pub use source::{Progress, Source};
 pub use suggest::{Suggestion, suggest_keys, suggest_sensitivities};
-pub use survey::{Extent, Rows, Survey, cells_as_text, column_as_text, distinct_names, read, survey};
+pub use survey::{Extent, Survey, survey};

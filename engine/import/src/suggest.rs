@@ -104,7 +104,7 @@ pub fn suggest_sensitivities(survey: &Survey) -> Vec<Suggestion> {
         };
         Suggestion { column: column.name.clone(), sensitivity, reason }
     };
-    survey.policy.columns.iter().enumerate().map(suggest).collect()
+    survey.policy().columns.iter().enumerate().map(suggest).collect()
 }
 
 /// Gives each new table a primary key where one shows, and references to the keys of the new and `existing` tables.

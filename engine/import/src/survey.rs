@@ -1,33 +1,12 @@
-//! The two passes over a file, whatever its format.
+//! What one table's files hold together.
 
-use std::collections::HashSet;
+use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy};
 
-use arrow::array::{Array, RecordBatch};
-use arrow::error::ArrowError;
-use arrow::util::display::{ArrayFormatter, FormatOptions};
-use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy, find_name};
-
-use crate::evidence::{Evidence, FirstText};
+use crate::cell::{Habits, Kind};
 use crate::facts::Facts;
-use crate::{ImportError, Place, Progress, Source, csv, parquet_file};
-
-pub(crate) const SAMPLE_ROWS: usize = 1000;
-
-/// Formats that would otherwise be taken for damaged text.
-const UNREAD_FORMATS: [(&[u8], &str); 6] = [
-    (b"PK\x03\x04", "an Excel workbook or a zip archive"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
-    (b"\x1f\x8b", "compressed with gzip"),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
-    (b"ARROW1\0", "an Arrow file"),
-    (b"%PDF", "a PDF"),
-];
-
-#[derive(Clone)]
-pub(crate) enum Format {
-    Csv(csv::Header),
-    Parquet,
-}
+use crate::file::{Content, File, SAMPLE_ROWS};
+use crate::names::{match_names, some_of};
+use crate::{Doubt, Found, ImportError, Progress, ReadOptions, Rows, Source};
 
 /// How much of a file a survey reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,201 +16,239 @@ pub enum Extent {
     Start,
 }
 
-/// What a file holds.
 #[derive(Clone)]
 pub struct Survey {
-    /// The file's columns with their types. Every one is `high`, and there are no keys.
-    pub policy: TablePolicy,
-    /// The columns that have no value at all, and so no evidence for their type.
-    pub empty: Vec<bool>,
-    /// What made each column text, where its cells decided that.
-    pub first_text: Vec<Option<FirstText>>,
-    /// The columns with a number that would change if it became a float.
-    pub beyond_float: Vec<bool>,
+    pub columns: Vec<Found>,
     pub rows: u64,
-    /// The first rows.
+    /// The first rows, as they are written.
     pub sample: Vec<Vec<Option<String>>>,
-    /// What was changed on the way in.
-    pub notes: Vec<String>,
-    /// The evidence, if it comes from only the start of the file.
-    pub(crate) unproved: Option<Vec<Evidence>>,
-    pub(crate) has_spaces: bool,
-    format: Format,
+    /// About the files together.
+    notes: Vec<String>,
+    files: Vec<File>,
 }
 
-/// Typed rows, which know where in the file they came from.
-pub struct Rows {
-    pub batch: RecordBatch,
-    places: Places,
-}
-
-enum Places {
-    Lines(Vec<u64>),
-    RowsAfter(u64),
-}
-
-impl Rows {
-    pub(crate) fn on_lines(batch: RecordBatch, lines: Vec<u64>) -> Self {
-        Self { batch, places: Places::Lines(lines) }
-    }
-
-    pub(crate) fn after_row(batch: RecordBatch, before: u64) -> Self {
-        Self { batch, places: Places::RowsAfter(before) }
-    }
-
-    pub fn place(&self, row: usize) -> Place {
-        match &self.places {
-            Places::Lines(lines) => Place::Line(lines[row]),
-            Places::RowsAfter(before) => Place::Row(before + row as u64 + 1),
+pub fn survey(
+    sources: &[Source],
+    options: &ReadOptions,
+    extent: Extent,
+    progress: &Progress,
+) -> Result<Survey, ImportError> {
+    let mut files =
+        sources.iter().map(|source| File::survey(source, options, extent, progress)).collect::<Result<Vec<_>, _>>()?;
+    let stated = Habits { mark: options.decimal_mark, order: options.date_order, delimiter: None };
+    let shared = stated.or_shown_by(files.iter().filter_map(File::grid).flat_map(|grid| &grid.evidence));
+    let mut survey = Survey { columns: Vec::new(), rows: 0, sample: Vec::new(), notes: Vec::new(), files: Vec::new() };
+    for mut file in files.drain(..) {
+        if let Content::Grid(grid) = &mut file.content {
+            file.columns = grid.settle(stated, shared, &mut file.sample, &mut file.notes, &mut file.doubts);
         }
+        survey.add(file)?;
+    }
+    survey.sample.iter_mut().for_each(|row| row.resize(survey.columns.len(), None));
+    for file in survey.files.iter().filter(|file| file.columns.len() < survey.columns.len()) {
+        let own = names(&file.columns);
+        let lacking: Vec<_> = names(&survey.columns).into_iter().filter(|name| !own.contains(name)).collect();
+        survey.notes.push(format!(
+            "{} has no column {}, so its rows are NULL there.",
+            file.source.name(),
+            some_of(&lacking)
+        ));
+    }
+    match survey.columns.is_empty() {
+        true => Err(sources.first().map_or(ImportError::Policy("there is no file to import".into()), |source| {
+            source.unreadable("it has no columns")
+        })),
+        false => Ok(survey),
+    }
+}
+
+fn names(columns: &[Found]) -> Vec<&str> {
+    columns.iter().map(|column| column.name.as_str()).collect()
+}
+
+/// By name, or for a file with no header by place.
+fn places_among(columns: &[Found], has_header: bool, known: &[&str]) -> Vec<Option<usize>> {
+    match !has_header && columns.len() == known.len() {
+        true => (0..known.len()).map(Some).collect(),
+        false => match_names(&names(columns), known),
     }
 }
 
 impl Survey {
-    pub(crate) fn new(
-        names: Vec<String>,
-        types: Vec<Option<ColumnType>>,
-        rows: u64,
-        sample: Vec<Vec<Option<String>>>,
-        notes: Vec<String>,
-        format: Format,
-    ) -> Self {
-        let column = |(name, found): (String, &Option<_>)| {
-            ColumnPolicy::new(name, found.unwrap_or(ColumnType::Text), Sensitivity::High)
-        };
-        let policy =
-            TablePolicy { columns: names.into_iter().zip(&types).map(column).collect(), primary_key: Vec::new() };
-        Self {
-            policy,
-            empty: types.iter().map(Option::is_none).collect(),
-            first_text: vec![None; types.len()],
-            beyond_float: vec![false; types.len()],
-            has_spaces: false,
-            unproved: None,
-            rows,
-            sample,
-            notes,
-            format,
+    fn add(&mut self, mut file: File) -> Result<(), ImportError> {
+        let has_header = file.grid().is_none_or(|grid| grid.has_header());
+        let places = places_among(&file.columns, has_header, &names(&self.columns));
+        if let Some(first) = self.files.first()
+            && places.iter().flatten().count() * 2 <= file.columns.len().max(first.columns.len())
+        {
+            let other = first.source.name();
+            return Err(file
+                .source
+                .unreadable(format!("its columns are not those of {other}. Import it as a table of its own")));
         }
+        let mut positions = Vec::new();
+        for (found, place) in file.columns.iter_mut().zip(places) {
+            positions.push(place.unwrap_or(self.columns.len()));
+            let Some(known) = place.map(|place| &mut self.columns[place]) else {
+                self.columns.push(found.clone());
+                continue;
+            };
+            let was = known.column_type;
+            known.merge(found);
+            if known.column_type == Some(ColumnType::Text)
+                && was.zip(found.column_type).is_some_and(|(was, is)| was != is)
+            {
+                let note = format!("Column {} is text, because the files disagree on its type.", known.name);
+                self.notes.extend((!self.notes.contains(&note)).then_some(note));
+            }
+            found.name.clone_from(&known.name);
+        }
+        for own in std::mem::take(&mut file.sample).into_iter().take(SAMPLE_ROWS - self.sample.len()) {
+            let mut row = vec![None; self.columns.len()];
+            own.into_iter().zip(&positions).for_each(|(cell, position)| row[*position] = cell);
+            self.sample.push(row);
+        }
+        self.rows += file.rows;
+        self.files.push(file);
+        Ok(())
+    }
+
+    /// The columns with their types. Every one is `high`, and there are no keys.
+    pub fn policy(&self) -> TablePolicy {
+        let column = |found: &Found| {
+            ColumnPolicy::new(&found.name, found.column_type.unwrap_or(ColumnType::Text), Sensitivity::High)
+        };
+        TablePolicy { columns: self.columns.iter().map(column).collect(), primary_key: Vec::new() }
     }
 
     pub fn is_whole(&self) -> bool {
-        self.unproved.is_none()
+        self.files.iter().all(File::is_whole)
+    }
+
+    /// The sheets of the first file, and the one that was read.
+    pub fn sheets(&self) -> (Vec<String>, Option<String>) {
+        self.files.first().and_then(File::grid).map(|grid| grid.sheets()).unwrap_or_default()
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.files.iter().any(|file| file.grid().is_none_or(|grid| grid.has_header()))
+    }
+
+    /// Where each of the columns is in a table.
+    pub fn places_in(&self, table: &TablePolicy) -> Vec<Option<usize>> {
+        places_among(
+            &self.columns,
+            self.has_header(),
+            &table.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Gives the columns that a table has too the names that it has for them.
+    pub fn take_names_from(&mut self, table: &TablePolicy) {
+        for (at, place) in self.places_in(table).into_iter().enumerate() {
+            let Some(name) =
+                place.map(|place| &table.columns[place].name).filter(|name| **name != self.columns[at].name)
+            else {
+                continue;
+            };
+            let was = std::mem::replace(&mut self.columns[at].name, name.clone());
+            for file in &mut self.files {
+                let own = file.columns.iter_mut().map(|found| &mut found.name);
+                let doubted = file.doubts.iter_mut().flat_map(|doubt| &mut doubt.columns);
+                own.chain(doubted).filter(|own| **own == was).for_each(|own| own.clone_from(name));
+            }
+            self.notes.push(format!("Column {was} is the table's {name}."));
+        }
+    }
+
+    /// What must be answered before the files are read as `policy` has them.
+    pub fn doubts(&self, policy: &TablePolicy) -> Vec<Doubt> {
+        let is_text =
+            |name: &String| policy.position(name).is_some_and(|at| policy.columns[at].column_type == ColumnType::Text);
+        let mut doubts = Vec::<Doubt>::new();
+        for file in &self.files {
+            for doubt in
+                file.doubts.iter().filter(|doubt| doubt.columns.is_empty() || !doubt.columns.iter().all(is_text))
+            {
+                // One answer serves all the files.
+                if doubts.iter().all(|known| known.choices != doubt.choices) {
+                    doubts.push(Doubt { text: format!("{}: {}", file.source.name(), doubt.text), ..doubt.clone() });
+                }
+            }
+        }
+        doubts
+    }
+
+    /// What was inferred and changed. `left_out` is what [`read`](Self::read) returned, if it has run.
+    pub fn notes(&self, policy: &TablePolicy, left_out: Option<Vec<Vec<String>>>) -> Vec<String> {
+        let mut said = Vec::<(String, Vec<&str>)>::new();
+        for (at, file) in self.files.iter().enumerate() {
+            let surveyed = || file.grid().map(|grid| grid.tally.notes()).unwrap_or_default();
+            let left_out = left_out.as_ref().map_or_else(surveyed, |left_out| left_out[at].clone());
+            let remarks = file.grid().map(|grid| grid.remarks(&file.columns, policy)).unwrap_or_default();
+            for note in file.notes.iter().cloned().chain(left_out).chain(remarks) {
+                match said.iter_mut().find(|(known, _)| *known == note) {
+                    Some((_, files)) => files.push(file.source.name()),
+                    None => said.push((note, vec![file.source.name()])),
+                }
+            }
+        }
+        let of_files = said.into_iter().map(|(note, files)| match files.len() == self.files.len() {
+            true => note,
+            false => format!("{}: {note}", some_of(&files)),
+        });
+        let all: Vec<_> = self.files.iter().map(|file| file.source.name()).collect();
+        let count = (all.len() > 1).then(|| format!("Read {} files: {}.", all.len(), some_of(&all)));
+        count.into_iter().chain(of_files).chain(self.notes.iter().cloned()).collect()
     }
 
     /// Says why a column is text, where that may not be what was meant.
-    pub fn doubts(&self, policy: &TablePolicy) -> Vec<String> {
+    pub fn surprises(&self, policy: &TablePolicy) -> Vec<String> {
         let is_text =
             |name: &str| policy.position(name).is_some_and(|at| policy.columns[at].column_type == ColumnType::Text);
-        let texts =
-            self.policy.columns.iter().map(|column| column.name.as_str()).enumerate().filter(|(_, name)| is_text(name));
-        let empty: Vec<_> =
-            texts.clone().filter(|(at, _)| self.empty[*at] && self.rows > 0).map(|(_, name)| name).collect();
-        let late = texts.filter_map(|(at, name)| {
-            let first = self.first_text[at].filter(|first| first.is_late && !first.is_code)?;
-            Some(format!("Column {name} is text, because of {}.", first.place))
+        let texts = self.columns.iter().enumerate().filter(|(_, found)| is_text(&found.name));
+        let empty: Vec<_> = texts
+            .clone()
+            .filter(|(_, found)| found.column_type.is_none() && self.rows > 0)
+            .map(|(_, found)| &*found.name)
+            .collect();
+        let spoiled = texts.filter_map(|(at, found)| {
+            let kinds = || self.sample.iter().map(|row| Kind::of(row[at].as_deref()));
+            let is_mostly_typed = || {
+                kinds().filter(|kind| matches!(kind, Kind::Number | Kind::Time)).count()
+                    > kinds().filter(|kind| *kind == Kind::Text).count()
+            };
+            let first = found.first_text.filter(|first| !first.is_code && is_mostly_typed())?;
+            Some(format!("Column {} is text, because of {}.", found.name, first.place))
         });
         (!empty.is_empty())
-            .then(|| format!("With no values, and so text: {}.", empty.join(", ")))
+            .then(|| format!("With no values, and so text: {}.", some_of(&empty)))
             .into_iter()
-            .chain(late)
+            .chain(spoiled)
             .collect()
     }
 
-    /// Where each of a policy's columns is in the file. They are matched by name, and none may be left over.
-    pub fn positions(&self, source: &Source, policy: &TablePolicy) -> Result<Vec<usize>, ImportError> {
-        let names = || self.policy.columns.iter().map(|column| column.name.as_str());
-        let mismatch = |problem| {
-            ImportError::Policy(format!("{} {problem}. Make the columns match, or replace the table", source.name()))
-        };
-        let position = |column: &ColumnPolicy| {
-            find_name(names(), &column.name).ok_or_else(|| mismatch(format!("has no column {}", column.name)))
-        };
-        let positions = policy.columns.iter().map(position).collect::<Result<Vec<_>, _>>()?;
-        match names().enumerate().find(|(at, _)| !positions.contains(at)) {
-            Some((_, extra)) => Err(mismatch(format!("has a column {extra}, and the table does not"))),
-            None => Ok(positions),
+    /// Gives `take` the files' rows in order, in the policy's columns and types, once they have met its facts.
+    /// Keys, which concern all rows together, are the caller's to check. Returns what each file's reading left out.
+    pub fn read(
+        &self,
+        policy: &TablePolicy,
+        progress: &Progress,
+        mut take: impl FnMut(Rows) -> Result<(), ImportError>,
+    ) -> Result<Vec<Vec<String>>, ImportError> {
+        let (facts, doubts) = (Facts::of(policy)?, self.doubts(policy));
+        if !doubts.is_empty() {
+            return Err(ImportError::Unsettled(doubts.iter().map(Doubt::with_flags).collect::<Vec<_>>().join("\n")));
         }
+        let mut checked = |rows: Rows| {
+            facts.check(&rows.batch).map_err(|breach| ImportError::Cell {
+                file: rows.file.clone(),
+                place: rows.place(breach.row),
+                column: breach.column,
+                problem: format!("{}. Correct the file or the policy", breach.problem),
+            })?;
+            take(rows)
+        };
+        self.files.iter().map(|file| file.read(policy, progress, &mut checked)).collect()
     }
-}
-
-pub fn survey(source: &Source, extent: Extent, progress: &Progress) -> Result<Survey, ImportError> {
-    let start = source.read_at(0, 8).map_err(|error| source.unreadable(error))?;
-    let extension = source.name().rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
-    let is_json = matches!(extension.as_deref(), Some("json" | "jsonl" | "ndjson")).then_some("JSON");
-    if let Some(format) =
-        UNREAD_FORMATS.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, format)| *format).or(is_json)
-    {
-        return Err(
-            source.unreadable(format!("it is {format}. This version reads CSV and Parquet: save it as one of those"))
-        );
-    }
-    let end = source.read_at(source.size().saturating_sub(4), 4).map_err(|error| source.unreadable(error))?;
-    match (start.starts_with(b"PAR1") && end == b"PAR1") || extension.as_deref() == Some("parquet") {
-        true => parquet_file::survey(source, progress),
-        false => csv::survey(source, extent, progress),
-    }
-}
-
-/// Gives `take` the file's rows in order, in the policy's columns and types, once they have met its facts.
-/// Keys, which concern all rows together, are the caller's to check.
-pub fn read(
-    source: &Source,
-    survey: &Survey,
-    policy: &TablePolicy,
-    progress: &Progress,
-    mut take: impl FnMut(Rows) -> Result<(), ImportError>,
-) -> Result<(), ImportError> {
-    let (positions, facts, mut count) = (survey.positions(source, policy)?, Facts::of(policy)?, 0);
-    let checked = |rows: Rows| {
-        facts.check(&rows, source)?;
-        count += rows.batch.num_rows() as u64;
-        take(rows)
-    };
-    match &survey.format {
-        Format::Csv(header) => csv::read(source, header, survey, policy, &positions, progress, checked)?,
-        Format::Parquet => parquet_file::read(source, policy, &positions, progress, checked)?,
-    }
-    if !source.has_changed() && (count == survey.rows || !survey.is_whole()) {
-        Ok(())
-    } else {
-        Err(source.unreadable("it changed while it was being read. Import it again"))
-    }
-}
-
-/// Gives a name to a column that has none, and a number to one that repeats another's.
-pub fn distinct_names(written: &[String], notes: &mut Vec<String>) -> Vec<String> {
-    let written: Vec<_> = written.iter().map(|name| name.trim()).collect();
-    let mut taken: HashSet<_> = written.iter().map(|name| name.to_lowercase()).collect();
-    let mut seen = HashSet::new();
-    let name = |(position, name): (usize, &&str)| {
-        if !name.is_empty() && seen.insert((*name).to_owned()) {
-            return (*name).to_owned();
-        }
-        let (stem, first) = if name.is_empty() { ("column", position + 1) } else { (*name, 2) };
-        let free = (first..)
-            .map(|number| format!("{stem}_{number}"))
-            .find(|free| taken.insert(free.to_lowercase()))
-            .unwrap_or_default();
-        let why = if name.is_empty() { "has no name".to_owned() } else { format!("repeats the name {name}") };
-        notes.push(format!("Column {} {why}, and is called {free}.", position + 1));
-        free
-    };
-    written.iter().enumerate().map(name).collect()
-}
-
-/// A column's values as Arrow spells them.
-pub fn column_as_text(column: &dyn Array) -> Result<Vec<Option<String>>, ArrowError> {
-    let (formatter, nulls) = (ArrayFormatter::try_new(column, &FormatOptions::new())?, column.logical_nulls());
-    let is_value = |row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
-    (0..column.len()).map(|row| is_value(row).then(|| formatter.value(row).try_to_string()).transpose()).collect()
-}
-
-/// Row after row.
-pub fn cells_as_text(batch: &RecordBatch) -> Result<Vec<Vec<Option<String>>>, ArrowError> {
-    let mut rows = vec![Vec::new(); batch.num_rows()];
-    for column in batch.columns() {
-        rows.iter_mut().zip(column_as_text(column)?).for_each(|(row, cell)| row.push(cell));
-    }
-    Ok(rows)
 }

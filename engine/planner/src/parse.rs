@@ -19,6 +19,24 @@ pub(crate) fn tokenize(sql: &str) -> Result<Vec<TokenWithSpan>, SqlError> {
 }
 
 pub(crate) fn parse(tokens: Vec<TokenWithSpan>) -> Result<Query, SqlError> {
+    match statement(tokens)? {
+        (Statement::Query(query), _) => Ok(*query),
+        (Statement::Explain { .. }, first) => {
+            Err(SqlError::at(first, "leave out EXPLAIN: the disclosure, or `hadal explain`, shows what runs where"))
+        }
+        (Statement::Delete(_) | Statement::Update(_), first) => Err(SqlError::at(
+            first,
+            "only queries can be run here. Run a DELETE or an UPDATE by itself, and confirm it",
+        )),
+        (_, first) => Err(SqlError::at(
+            first,
+            "only queries can be run, and DELETE and UPDATE. Tables are made and added to by import",
+        )),
+    }
+}
+
+/// With the place of its first token.
+pub(crate) fn statement(tokens: Vec<TokenWithSpan>) -> Result<(Statement, Span), SqlError> {
     let spans: Vec<_> =
         tokens.iter().filter(|token| !matches!(token.token, Token::Whitespace(_))).map(|token| token.span).collect();
     let (first, last) =
@@ -42,15 +60,11 @@ pub(crate) fn parse(tokens: Vec<TokenWithSpan>) -> Result<Query, SqlError> {
         }
     })?;
     match (statements.pop(), statements.is_empty()) {
-        (Some(Statement::Query(query)), true) => Ok(*query),
+        (Some(statement), true) => Ok((statement, first)),
         (None, _) => Err(SqlError::at(first, "there is no query. Write one that begins with SELECT")),
         (_, false) => {
             Err(SqlError::at(last, format!("there are {} statements here. Run one at a time", statements.len() + 1)))
         }
-        (Some(Statement::Explain { .. }), _) => {
-            Err(SqlError::at(first, "leave out EXPLAIN: the disclosure, or `hadal explain`, shows what runs where"))
-        }
-        (Some(_), _) => Err(SqlError::at(first, "only queries can be run, such as SELECT. Tables change by import")),
     }
 }
 

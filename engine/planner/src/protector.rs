@@ -12,7 +12,7 @@ use hadal_plan::{Leakage, TablePolicy};
 pub struct Inspection {
     /// Where each column begins and ends among the stored bytes.
     pub columns: Vec<Range<usize>>,
-    pub first_rows: RecordBatch,
+    pub rows: Vec<RecordBatch>,
 }
 
 /// The analyst's half of a protection. `context` ties a segment to its table and place.
@@ -25,6 +25,7 @@ pub trait Protector: Send + Sync {
     fn seal(&self, policy: &TablePolicy, rows: Vec<RecordBatch>, key: &SegmentKey, context: Vec<u8>)
     -> Result<Vec<u8>>;
 
+    /// Opens up to `rows` rows. Exports, checks and every change of keys, policy or protection rest on this.
     fn inspect(
         &self,
         policy: &TablePolicy,

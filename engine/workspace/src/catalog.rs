@@ -1,7 +1,8 @@
 //! `catalog.sqlite`. A record's kind is in the clear; its name is hashed under a key, and its content is sealed.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use hadal_crypto::{MasterKey, Sealed};
@@ -13,7 +14,11 @@ use zeroize::Zeroizing;
 use crate::WorkspaceError;
 
 /// The version of the schema, and of the records in it.
-const FORMAT: i64 = 1;
+pub(crate) const FORMAT: i64 = 1;
+const ROWS_AT_ONCE: usize = 1000;
+
+/// A record as it is stored: its kind, its slot and its content.
+pub(crate) type Row = (String, Sealed, Sealed);
 
 pub trait Record: Serialize + DeserializeOwned {
     const KIND: &str;
@@ -63,13 +68,48 @@ impl Catalog {
         Ok(Self { path, connection: Mutex::new(connection) })
     }
 
+    fn connection(&self) -> MutexGuard<'_, Connection> {
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn flush(&self) -> Result<(), WorkspaceError> {
+        Ok(self.connection().query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
+    }
+
+    /// Gives `take` every record as of one moment, still sealed.
+    pub(crate) fn dump(&self, mut take: impl FnMut(&[Row]) -> io::Result<()>) -> io::Result<()> {
+        let connection = self.connection();
+        let mut statement =
+            connection.prepare("SELECT kind, slot, sealed FROM records ORDER BY rowid").map_err(io::Error::other)?;
+        let mut rows = statement
+            .query_map([], |row| Ok((row.get(0)?, Sealed(row.get(1)?), Sealed(row.get(2)?))))
+            .map_err(io::Error::other)?;
+        loop {
+            let some: Vec<Row> =
+                rows.by_ref().take(ROWS_AT_ONCE).collect::<Result<_, _>>().map_err(io::Error::other)?;
+            take(&some)?;
+            if some.len() < ROWS_AT_ONCE {
+                return Ok(());
+            }
+        }
+    }
+
+    pub(crate) fn load(&self, rows: &[Row]) -> Result<(), WorkspaceError> {
+        let mut connection = self.connection();
+        let transaction = connection.transaction()?;
+        for (kind, slot, sealed) in rows {
+            transaction.execute("INSERT INTO records VALUES (?, ?, ?)", (kind, &slot.0, &sealed.0))?;
+        }
+        Ok(transaction.commit()?)
+    }
+
     pub(crate) fn transact<T, E: From<WorkspaceError>>(
         &self,
         master: &MasterKey,
         behavior: TransactionBehavior,
         work: impl FnOnce(&Transaction) -> Result<T, E>,
     ) -> Result<T, E> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut connection = self.connection();
         let transaction = connection.transaction_with_behavior(behavior).map_err(WorkspaceError::from)?;
         let outcome = work(&Transaction { sql: &transaction, master, path: &self.path })?;
         transaction.commit().map_err(WorkspaceError::from)?;
@@ -106,6 +146,11 @@ impl Transaction<'_> {
         let mut statement = self.sql.prepare("SELECT slot, sealed FROM records WHERE kind = ? ORDER BY rowid")?;
         let rows = statement.query_map([R::KIND], |row| Ok((row.get::<_, Vec<u8>>(0)?, row.get(1)?)))?;
         rows.map(|row| row.map_err(Into::into).and_then(|(slot, sealed)| self.open(&slot, sealed))).collect()
+    }
+
+    pub(crate) fn count<R: Record>(&self) -> Result<u64, WorkspaceError> {
+        Ok(self.sql.query_row("SELECT COUNT(*) FROM records WHERE kind = ?", [R::KIND], |row| row.get::<_, i64>(0))?
+            as u64)
     }
 
     pub fn put<R: Record>(&self, record: &R) -> Result<(), WorkspaceError> {

@@ -50,12 +50,21 @@ pub(crate) fn path(folder: &Path) -> PathBuf {
 
 impl Keyring {
     pub(crate) fn new(master: &MasterKey, passphrase: &str, recovery: &RecoveryKey) -> Result<Self, WorkspaceError> {
+        Self::wrapping(master, passphrase, recovery.wrap_key(master, &[]))
+    }
+
+    /// The recovery key stays valid.
+    pub(crate) fn with_passphrase(self, master: &MasterKey, passphrase: &str) -> Result<Self, WorkspaceError> {
+        Self::wrapping(master, passphrase, self.under_recovery_key)
+    }
+
+    fn wrapping(master: &MasterKey, passphrase: &str, under_recovery_key: Sealed) -> Result<Self, WorkspaceError> {
         if passphrase.chars().count() < MIN_PASSPHRASE_CHARS {
             return Err(WorkspaceError::ShortPassphrase(MIN_PASSPHRASE_CHARS));
         }
         let argon2id = Stretch::fresh();
         let under_passphrase = argon2id.key(passphrase).ok_or(WorkspaceError::WrongPassphrase)?.wrap_key(master, &[]);
-        Ok(Self { format: FORMAT, argon2id, under_passphrase, under_recovery_key: recovery.wrap_key(master, &[]) })
+        Ok(Self { format: FORMAT, argon2id, under_passphrase, under_recovery_key })
     }
 
     pub(crate) fn read(folder: &Path) -> Result<Self, WorkspaceError> {

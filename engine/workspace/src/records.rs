@@ -5,14 +5,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use hadal_attest::SitePolicy;
 use hadal_builder::Question;
-use hadal_crypto::{Digest, Sealed};
-use hadal_plan::Trust;
-use hadal_protocol::{SignedManifest, WorkerUrl};
+use hadal_crypto::{Digest, PublicIdentity, Sealed};
+use hadal_plan::{Protection, SegmentId, TableId, TablePolicy, Trust, same_name};
+use hadal_protocol::{SegmentEntry, SignedManifest, WorkerUrl};
 use hadal_report::{CardResult, Chart, Report, SavedQuery};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Record;
+use crate::{Record, Transaction, WorkspaceError};
 
 pub fn now_ms() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
@@ -43,8 +43,9 @@ pub struct Attestation {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TableRecord {
     pub name: String,
-    /// The table key, wrapped under the master key.
-    pub key: Sealed,
+    pub site: String,
+    /// The workspace that shared it with this one.
+    pub owner: Option<PublicIdentity>,
     pub manifest: SignedManifest,
     pub updated_at: u64,
 }
@@ -61,6 +62,63 @@ pub struct Errand {
 pub enum Chore {
     Publish(SignedManifest),
     Remove(SignedManifest),
+    Discard { table: TableId, segments: Vec<SegmentId> },
+}
+
+/// A segment that may have reached a site, and that no table lists yet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sent {
+    pub site: String,
+    pub table: TableId,
+    pub segment: SegmentId,
+}
+
+/// What is to be different. Whatever is null stays. A table is always encrypted again under new keys, so with all null this rotates its keys.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Rework {
+    pub policy: Option<TablePolicy>,
+    pub site: Option<String>,
+    pub protection: Option<Protection>,
+}
+
+/// A rework that has begun.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reworking {
+    pub table: TableId,
+    pub rework: Rework,
+    /// Where the new segments are.
+    pub site: String,
+    /// The new table key, wrapped under the master key.
+    pub key: Sealed,
+    /// Each old segment that is done, and what it has become.
+    pub done: Vec<(SegmentId, Vec<SegmentEntry>)>,
+}
+
+/// A file whose rows went into a table.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ImportedFile {
+    pub table: TableId,
+    pub fingerprint: String,
+    pub at: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Colleague {
+    pub identity: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Preferences {
+    /// 0 is never.
+    pub idle_minutes: u32,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self { idle_minutes: 30 }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -127,6 +185,23 @@ impl LastResult {
     }
 }
 
+impl Transaction<'_> {
+    pub fn forget_results_of(&self, table: &str) -> Result<(), WorkspaceError> {
+        let is_from = |last: &&LastResult| {
+            last.result
+                .receipt
+                .open()
+                .is_ok_and(|receipt| receipt.tables.iter().any(|read| same_name(&read.name, table)))
+        };
+        self.all::<LastResult>()?.iter().filter(is_from).try_for_each(|last| self.remove::<LastResult>(&last.name()))
+    }
+
+    pub fn forget_files_of(&self, table: TableId) -> Result<(), WorkspaceError> {
+        let files = self.all::<ImportedFile>()?;
+        files.iter().filter(|file| file.table == table).try_for_each(|file| self.remove::<ImportedFile>(&file.name()))
+    }
+}
+
 macro_rules! record {
     ($record:ty, $kind:literal, $name:expr) => {
         impl Record for $record {
@@ -147,7 +222,14 @@ record!(QueryVersions, "query versions", |versions| versions.id.clone());
 record!(Report, "report", |report| report.id.clone());
 record!(LastResult, "result", |last| LastResult::name_of(&last.report, &last.card));
 record!(Desk, "desk", |_| String::new());
+record!(Preferences, "preferences", |_| String::new());
+record!(Colleague, "colleague", |colleague| colleague.identity.clone());
+record!(ImportedFile, "file", |file| format!("{}/{}", file.table, file.fingerprint));
+record!(Sent, "sent", |sent| sent.segment.to_string());
+record!(Reworking, "rework", |work| work.table.to_string());
 record!(Errand, "errand", |errand| match &errand.chore {
     Chore::Publish(manifest) => hex::encode(manifest.digest().0),
     Chore::Remove(manifest) => format!("remove {}", hex::encode(manifest.digest().0)),
+    Chore::Discard { segments, .. } =>
+        format!("discard {}", segments.iter().map(SegmentId::to_string).collect::<String>()),
 });

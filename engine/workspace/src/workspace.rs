@@ -7,14 +7,14 @@ use rusqlite::TransactionBehavior;
 
 use crate::catalog::Catalog;
 use crate::keyring::{self, Keyring};
-use crate::{Transaction, WorkspaceError};
+use crate::{Event, EventKind, Transaction, WorkspaceError};
 
 /// An unlocked workspace. Dropping it locks it.
 pub struct Workspace {
-    folder: PathBuf,
-    master: MasterKey,
+    pub(crate) folder: PathBuf,
+    pub(crate) master: MasterKey,
     identity: Identity,
-    catalog: Catalog,
+    pub(crate) catalog: Catalog,
 }
 
 /// The right to change tables, held by one writer among all processes. The system frees it if its holder dies.
@@ -26,7 +26,7 @@ pub fn default_folder() -> Option<PathBuf> {
     dirs::data_dir().map(|data| data.join("hadal").join("workspace"))
 }
 
-fn make_private_folder(path: &Path) -> Result<(), WorkspaceError> {
+pub(crate) fn make_private_folder(path: &Path) -> Result<(), WorkspaceError> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -46,7 +46,7 @@ impl Workspace {
         let keyring = Keyring::new(&master, passphrase, &recovery)?;
         make_private_folder(folder)?;
         keyring.write(folder, false)?;
-        let made = Catalog::create(folder).and_then(|()| Self::with_key(folder, master));
+        let made = Catalog::create(folder).and_then(|()| Self::with_key(folder, master)?.noting("Made the workspace."));
         Ok((made.inspect_err(|_| Self::abandon(folder))?, recovery))
     }
 
@@ -64,11 +64,28 @@ impl Workspace {
         let keyring = Keyring::read(folder)?;
         let recovery = RecoveryKey::parse(recovery_key).map_err(|_| WorkspaceError::WrongRecoveryKey)?;
         let master = keyring.recover(&recovery)?;
-        Keyring::new(&master, new_passphrase, &recovery)?.write(folder, true)?;
-        Self::with_key(folder, master)
+        keyring.with_passphrase(&master, new_passphrase)?.write(folder, true)?;
+        Self::with_key(folder, master)?.noting("Set a new passphrase with the recovery key.")
     }
 
-    fn with_key(folder: &Path, master: MasterKey) -> Result<Self, WorkspaceError> {
+    /// Asks for the present one even of an unlocked workspace, which may have been left unattended.
+    pub fn change_passphrase(&self, passphrase: &str, new_passphrase: &str) -> Result<(), WorkspaceError> {
+        let keyring = Keyring::read(&self.folder)?;
+        let master = keyring.open(passphrase)?;
+        keyring.with_passphrase(&master, new_passphrase)?.write(&self.folder, true)?;
+        self.log(Event::new(EventKind::Workspace, "Changed the passphrase.", []))
+    }
+
+    fn noting(self, text: &str) -> Result<Self, WorkspaceError> {
+        self.log(Event::new(EventKind::Workspace, text, [])).map(|()| self)
+    }
+
+    /// So that what was removed from the catalog does not linger in its journal. Another process's reading may prevent it.
+    pub fn flush(&self) {
+        let _ = self.catalog.flush();
+    }
+
+    pub(crate) fn with_key(folder: &Path, master: MasterKey) -> Result<Self, WorkspaceError> {
         let workspace =
             Self { folder: folder.to_owned(), identity: master.identity(), catalog: Catalog::open(folder)?, master };
         make_private_folder(&workspace.scratch())?;

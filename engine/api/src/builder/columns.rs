@@ -116,7 +116,7 @@ impl Engine {
             .tables
             .iter()
             .find(|known| same_name(&known.name, &table))
-            .ok_or_else(|| crate::tables::unknown(&table))?;
+            .ok_or_else(|| hadal_client::ClientError::UnknownTable(table.clone()))?;
         let policy = facts.policy.position(&column).map(|position| &facts.policy.columns[position]);
         let policy = policy.ok_or_else(|| {
             Failure::other(format!("table {table} has no column {column}. `hadal tables {table}` lists them"))

@@ -33,9 +33,12 @@ impl Engine {
         marks::mark(&mut compiled.steps, &shelf)?;
         let explanation = match &compiled.sql {
             Ok(sql) => self.explain(sql.clone(), parameters).await?,
-            Err(problem) => {
-                Explanation { parameters: Vec::new(), disclosure: None, failure: Some(Failure::sql(problem)) }
-            }
+            Err(problem) => Explanation {
+                is_edit: false,
+                parameters: Vec::new(),
+                disclosure: None,
+                failure: Some(Failure::sql(problem)),
+            },
         };
         if let Some(failure) = &explanation.failure
             && let Some(name) =

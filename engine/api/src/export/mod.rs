@@ -6,9 +6,11 @@ mod json;
 mod table;
 mod xlsx;
 
-use std::io::{self, BufWriter, Write};
+use std::collections::BTreeSet;
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use bytes::Bytes;
 use datafusion::arrow::array::RecordBatch;
@@ -16,6 +18,7 @@ use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::arrow::error::ArrowError;
 use datafusion::arrow::ipc::writer::StreamWriter;
+use hadal_workspace::{Event, EventKind};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
@@ -23,6 +26,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::failure::blocking;
+use crate::queries::Run;
 use crate::results::ResultRows;
 use crate::{Engine, Failure, FailureKind};
 
@@ -50,20 +54,69 @@ impl Engine {
         format: ExportFormat,
         path: Option<String>,
     ) -> Result<Vec<u8>, Failure> {
-        let rows = self.session()?.runs.get(&run)?.whole_result()?;
-        self.allow_path(path.as_ref())?;
+        self.export(&*self.session()?.runs.get(&run)?, format, path).await
+    }
+
+    pub(crate) async fn export(
+        &self,
+        run: &Run,
+        format: ExportFormat,
+        path: Option<String>,
+    ) -> Result<Vec<u8>, Failure> {
+        let rows = run.whole_result()?;
+        self.note_run_export(run, path.as_ref())?;
         blocking(move || deliver(path, |output| write(&rows, format, output))).await
     }
 
     pub async fn save_file(&self, path: Option<String>, bytes: Bytes) -> Result<Vec<u8>, Failure> {
-        self.session()?;
+        self.note_export("a chart's image", [], path.as_ref())?;
+        self.write_file(path, bytes).await
+    }
+
+    /// For an export that the log already has, or that holds no data.
+    pub async fn write_file(&self, path: Option<String>, bytes: Bytes) -> Result<Vec<u8>, Failure> {
         self.allow_path(path.as_ref())?;
         blocking(move || deliver(path, |output| output.write_all(&bytes))).await
     }
 
-    /// Writes a finished run's rows to a stream. It blocks.
+    /// Writes a finished run's rows to standard output. It blocks.
     pub fn write_run(&self, run: &str, format: ExportFormat, output: Output) -> Result<io::Result<()>, Failure> {
-        Ok(write(&self.session()?.runs.get(run)?.whole_result()?, format, output))
+        let run = self.session()?.runs.get(run)?;
+        let rows = run.whole_result()?;
+        // Rows on a screen are no copy.
+        if format != ExportFormat::Table || !io::stdout().is_terminal() {
+            self.note_run_export(&run, None)?;
+        }
+        Ok(write(&rows, format, output))
+    }
+
+    fn note_run_export(&self, run: &Run, path: Option<&String>) -> Result<(), Failure> {
+        let tables = run.provenance().into_iter().flat_map(|provenance| provenance.tables).map(|read| read.name);
+        self.note_export(&format!("{} row(s)", run.status().rows), tables, path)
+    }
+
+    /// Every export passes through here first, so that erasing can say where rows have gone.
+    pub(crate) fn note_export(
+        &self,
+        what: &str,
+        tables: impl IntoIterator<Item = String>,
+        path: Option<&String>,
+    ) -> Result<(), Failure> {
+        self.allow_path(path)?;
+        let (client, names) = (&self.session()?.client, BTreeSet::from_iter(tables));
+        let tables = names.iter().filter_map(|name| client.table(name).ok()).map(|table| table.logged);
+        Ok(client
+            .workspace()
+            .log(Event::new(EventKind::Export, format!("Exported {what}."), tables).at(self.place_of(path)))?)
+    }
+
+    /// Where a file goes, for the log.
+    pub(crate) fn place_of(&self, path: Option<&String>) -> String {
+        match path {
+            Some(path) => std::path::absolute(path).map_or_else(|_| path.clone(), |path| path.display().to_string()),
+            None if self.refuses_paths.load(Ordering::Relaxed) => "a browser's downloads".to_owned(),
+            None => "standard output".to_owned(),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which policy an import uses. No suggestion is ever applied here.
 
-use hadal_import::{PolicyFile, Survey, suggest_sensitivities};
-use hadal_plan::{ColumnPolicy, ColumnType, TablePolicy};
+use hadal_import::{Found, PolicyFile, Survey, suggest_sensitivities};
+use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy};
 
 use crate::{Failure, ImportMode, TableImport};
 
@@ -10,6 +10,7 @@ pub(super) fn settle(
     stored: Option<&TablePolicy>,
     survey: &Survey,
     notes: &mut Vec<String>,
+    warnings: &mut Vec<String>,
 ) -> Result<TablePolicy, Failure> {
     let file = request.policy_file.as_ref().map(|file| PolicyFile::parse(&file.name, &file.text)).transpose()?;
     if let Some(file) = file.as_ref().filter(|file| !file.describes(&request.table) && !file.tables().is_empty()) {
@@ -19,28 +20,106 @@ pub(super) fn settle(
             file.tables().join(", ")
         ));
     }
-    if let (Some(stored), ImportMode::Append) = (stored, request.mode) {
-        refuse_losses(request, stored, survey, file.as_ref())?;
-    }
-    let base = match stored {
-        Some(stored) if request.mode == ImportMode::Append => stored.clone(),
-        Some(stored) if request.policy.is_none() => carried_over(stored, survey, notes),
-        _ => survey.policy.clone(),
+    let file = file.filter(|file| file.covers(&request.table));
+    let said = |base: &TablePolicy| match (&request.policy, &file) {
+        (Some(policy), _) => Ok(policy.clone()),
+        (None, Some(file)) => file.policy_for(&request.table, base),
+        (None, None) => Ok(base.clone()),
     };
-    let policy = match (&request.policy, file.filter(|file| file.covers(&request.table))) {
-        (Some(policy), _) => policy.clone(),
-        (None, Some(file)) => file.policy_for(&request.table, &base)?,
-        (None, None) => return Ok(base),
+    let policy = match stored {
+        Some(stored) if request.mode.keeps_rows() => {
+            refuse_losses(request, stored, survey, file.as_ref())?;
+            let base = extended(request, stored, survey, warnings)?;
+            grown(request, stored, &base, said(&base)?, notes)?
+        }
+        Some(stored) if request.policy.is_none() => said(&carried_over(stored, survey, notes))?,
+        _ => said(&survey.policy())?,
     };
-    if request.mode == ImportMode::Append && policy != base {
-        let column = policy.columns.iter().zip(&base.columns).find(|(new, old)| new != old);
-        let what = column.map_or_else(|| "its key".to_owned(), |(column, _)| format!("column {}", column.name));
+    let is_found =
+        |column: &&ColumnPolicy| survey.columns.iter().any(|found| hadal_plan::same_name(&found.name, &column.name));
+    if let Some(absent) = policy.columns.iter().find(|column| !request.mode.keeps_rows() && !is_found(column)) {
         return Err(Failure::policy(format!(
-            "the policy differs from that of table {} in {what}, and an append keeps the table's. Leave out the policy, or replace the table",
-            request.table
+            "the file for {} has no column {}. Take it out of the policy",
+            request.table, absent.name
         )));
     }
+    warnings.extend(self::warnings(&policy, survey, stored));
     Ok(policy)
+}
+
+/// The stored policy, with room for the file's values and for its further columns.
+fn extended(
+    request: &TableImport,
+    stored: &TablePolicy,
+    survey: &Survey,
+    warnings: &mut Vec<String>,
+) -> Result<TablePolicy, Failure> {
+    let (mut policy, mut lacking) =
+        (stored.clone(), stored.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>());
+    for found in &survey.columns {
+        lacking.retain(|name| *name != found.name);
+        match policy.columns.iter_mut().find(|column| column.name == found.name) {
+            Some(column) => column.column_type = found.widen(column.column_type),
+            None => policy.columns.push(ColumnPolicy::new(
+                &found.name,
+                found.column_type.unwrap_or(ColumnType::Text),
+                Sensitivity::High,
+            )),
+        }
+    }
+    let (table, names) = (&request.table, lacking.join(", "));
+    match policy.columns.get(stored.columns.len()) {
+        _ if lacking.is_empty() => {}
+        // As likely a column that was renamed, or the wrong file.
+        Some(new) => {
+            return Err(Failure::policy(format!(
+                "the file has no column {names}, and has a column {}, which table {table} does not. Make the columns match, or replace the table",
+                new.name
+            )));
+        }
+        None if request.mode == ImportMode::Merge => {
+            return Err(Failure::policy(format!(
+                "the file has no column {names}, and a merge would empty it in the rows that it replaces. Add it to the file"
+            )));
+        }
+        None => warnings.push(format!("The file has no column {names}, so the new rows are NULL there.")),
+    }
+    Ok(policy)
+}
+
+/// What was `said` may describe new columns, and nothing else anew. A policy file's type keeps a column from widening.
+fn grown(
+    request: &TableImport,
+    stored: &TablePolicy,
+    base: &TablePolicy,
+    mut said: TablePolicy,
+    notes: &mut Vec<String>,
+) -> Result<TablePolicy, Failure> {
+    let differs = |what: String| {
+        Failure::policy(format!(
+            "the policy differs from that of table {} in {what}, and an append keeps the table's. Leave out the policy, or change the table's first (`hadal table change`)",
+            request.table
+        ))
+    };
+    if said.primary_key != stored.primary_key || said.columns.len() != base.columns.len() {
+        return Err(differs("its key or its columns".to_owned()));
+    }
+    for ((old, widened), new) in stored.columns.iter().zip(&base.columns).zip(&mut said.columns) {
+        if new != old && new != widened {
+            return Err(differs(format!("column {}", old.name)));
+        }
+        if request.policy.is_some() {
+            new.column_type = widened.column_type;
+        }
+        notes.extend(
+            (new != old)
+                .then(|| format!("Column {} was {}, and is now {}.", old.name, old.column_type, new.column_type)),
+        );
+    }
+    for new in &said.columns[stored.columns.len()..] {
+        notes.push(format!("Column {} is new: it is {}, and NULL in the old rows.", new.name, new.sensitivity));
+    }
+    Ok(said)
 }
 
 /// A code such as 007 would lose its zeros in a column of numbers, and a long number its digits in a column of floats.
@@ -51,22 +130,20 @@ fn refuse_losses(
     survey: &Survey,
     file: Option<&PolicyFile>,
 ) -> Result<(), Failure> {
-    let declared = file
-        .and_then(|file| file.policy_for(&request.table, &survey.policy).ok())
-        .unwrap_or_else(|| survey.policy.clone());
-    for ((column, first), is_long) in declared.columns.iter().zip(&survey.first_text).zip(&survey.beyond_float) {
-        let is_float =
-            stored.position(&column.name).is_some_and(|at| stored.columns[at].column_type == ColumnType::Float);
-        if *is_long && is_float && column.column_type != ColumnType::Float {
+    let declared =
+        file.and_then(|file| file.policy_for(&request.table, &survey.policy()).ok()).unwrap_or_else(|| survey.policy());
+    for (column, found) in declared.columns.iter().zip(&survey.columns) {
+        let Some(held) = stored.position(&column.name).map(|at| stored.columns[at].column_type) else { continue };
+        if found.is_beyond_float() && held == ColumnType::Float && column.column_type != ColumnType::Float {
             return Err(Failure::policy(format!(
                 "column {} of table {} holds floats, and a value in the new file has more digits than a float keeps. \
                  Replace the table, or declare the type float in a policy file",
                 column.name, request.table
             )));
         }
-        let is_number =
-            stored.position(&column.name).is_some_and(|at| stored.columns[at].column_type.arrow().is_numeric());
-        if let Some(first) = first.filter(|first| first.is_code && is_number && column.column_type == ColumnType::Text)
+        if let Some(first) = found
+            .first_text
+            .filter(|first| first.is_code && held.arrow().is_numeric() && column.column_type == ColumnType::Text)
         {
             return Err(Failure::policy(format!(
                 "column {} of table {} holds numbers, and the value on {} of the new file would lose its leading zero or plus sign. \
@@ -80,26 +157,22 @@ fn refuse_losses(
 
 /// The stored policy, for the columns of the file that replaces the table.
 fn carried_over(stored: &TablePolicy, survey: &Survey, notes: &mut Vec<String>) -> TablePolicy {
-    let carry = |(at, found): (usize, &ColumnPolicy)| {
+    let carry = |found: &Found| {
         let Some(old) = stored.position(&found.name).map(|position| &stored.columns[position]) else {
             notes.push(format!("Column {} is new, so it is high.", found.name));
-            return found.clone();
+            return ColumnPolicy::new(&found.name, found.column_type.unwrap_or(ColumnType::Text), Sensitivity::High);
         };
-        let would_round = old.column_type == ColumnType::Float && survey.beyond_float[at];
-        let column_type = if survey.empty[at] || (holds(old.column_type, found.column_type) && !would_round) {
-            old.column_type
-        } else {
-            found.column_type
-        };
+        let would_round = old.column_type == ColumnType::Float && found.is_beyond_float();
+        let column_type = found
+            .column_type
+            .filter(|found| !holds(old.column_type, *found) || would_round)
+            .unwrap_or_else(|| found.widen(old.column_type));
         if column_type != old.column_type {
             notes.push(format!("Column {} was {}, and is now {column_type}.", found.name, old.column_type));
         }
         ColumnPolicy { name: found.name.clone(), column_type, ..old.clone() }
     };
-    TablePolicy {
-        columns: survey.policy.columns.iter().enumerate().map(carry).collect(),
-        primary_key: stored.primary_key.clone(),
-    }
+    TablePolicy { columns: survey.columns.iter().map(carry).collect(), primary_key: stored.primary_key.clone() }
 }
 
 /// Whether a column should keep its type when its new cells suggest another.
@@ -112,7 +185,7 @@ fn holds(old: ColumnType, found: ColumnType) -> bool {
     }
 }
 
-pub(super) fn warnings(policy: &TablePolicy, survey: &Survey, stored: Option<&TablePolicy>) -> Vec<String> {
+fn warnings(policy: &TablePolicy, survey: &Survey, stored: Option<&TablePolicy>) -> Vec<String> {
     let sensitivity_in =
         |policy: &TablePolicy, name: &str| policy.position(name).map(|position| policy.columns[position].sensitivity);
     let warn = |suggestion: hadal_import::Suggestion| {

@@ -6,19 +6,30 @@ use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{DataType, Decimal128Type, Decimal256Type};
 use futures::TryStreamExt;
 use hadal_client::{Client, ClientError, SiteError, Table};
-use hadal_planner::{Approach, Parameters, SqlError, Width};
+use hadal_planner::{Approach, Parameters, SqlError, Width, without_constants};
 use hadal_protocol::Fault;
+use hadal_workspace::{Event, EventKind};
 
+use super::provenance::read_by;
 use super::{Provenance, Run, plan};
 use crate::Failure;
+use crate::failure::blocking;
+use crate::sharing::latest_tables;
 
 const MAX_ATTEMPTS: usize = 6;
 
 pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameters: &Parameters) -> Result<(), Failure> {
-    let (mut approach, mut tables) = (Approach::default(), client.tables()?);
+    let (mut approach, mut tables) = (Approach::default(), latest_tables(client, sql).await?);
+    let mut is_logged = false;
     for _ in 0..MAX_ATTEMPTS {
         let error = match plan(client, &tables, sql, parameters, approach).await {
             Ok(query) => {
+                if !std::mem::replace(&mut is_logged, true) {
+                    let read = read_by(&query, &tables).map(|table| table.logged.clone());
+                    let (event, client) =
+                        (Event::new(EventKind::Query, without_constants(sql), read), Arc::clone(client));
+                    blocking(move || client.workspace().log(event)).await?;
+                }
                 run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
                 let witnesses = Default::default();
                 let mut batches = client.run(&query, &tables, approach.frugal, &witnesses).await?;
@@ -43,7 +54,7 @@ pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameter
         match error {
             ClientError::Overflow(_) if approach.width == Width::Narrow => approach.width = Width::Wide,
             _ if error.is_out_of_memory() && !approach.frugal => approach.frugal = true,
-            _ if is_outdated && reload(client, &mut tables)? => {}
+            _ if is_outdated && reload(client, sql, &mut tables).await? => {}
             _ => return Err(error.into()),
         }
     }
@@ -51,8 +62,8 @@ pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameter
 }
 
 /// Whether any table has changed.
-fn reload(client: &Client, tables: &mut Vec<Table>) -> Result<bool, ClientError> {
-    let before = std::mem::replace(tables, client.tables()?);
+async fn reload(client: &Client, sql: &str, tables: &mut Vec<Table>) -> Result<bool, ClientError> {
+    let before = std::mem::replace(tables, latest_tables(client, sql).await?);
     Ok(!before.iter().map(|table| table.facts.manifest).eq(tables.iter().map(|table| table.facts.manifest)))
 }
 

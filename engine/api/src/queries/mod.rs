@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use hadal_client::{Client, Table, trust_in};
 use hadal_plan::{Disclosure, Trust};
-use hadal_planner::{Approach, Parameters, PlannedQuery, Planner, SqlError, Width, parameter_names};
+use hadal_planner::{Approach, Edit, Parameters, PlannedQuery, Planner, SqlError, Width, parameter_names};
 use hadal_report::Cells;
 use hadal_workspace::{HistoryEntry, now_ms};
 pub(crate) use provenance::Provenance;
@@ -26,7 +26,10 @@ use crate::{Engine, Failure};
 const MAX_PAGE_ROWS: u64 = 1 << 16;
 
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Explanation {
+    /// It is a DELETE or an UPDATE: use `previewEdit`, not `startQuery`. The disclosure is that of finding its rows.
+    pub is_edit: bool,
     /// The parameters that the query names, as $name or :name.
     pub parameters: Vec<String>,
     /// Null while the query has a fault, or a parameter has no value.
@@ -56,7 +59,13 @@ impl Engine {
     /// Contacts no site.
     pub async fn explain(&self, sql: String, parameters: Parameters) -> Result<Explanation, Failure> {
         let client = &self.session()?.client;
-        let tables = client.tables()?;
+        let (tables, is_edit) = (client.tables()?, Edit::begins(&sql));
+        let sql = match if is_edit { crate::edit::as_query(&sql) } else { Ok(sql) } {
+            Ok(sql) => sql,
+            Err(failure) => {
+                return Ok(Explanation { is_edit, parameters: Vec::new(), disclosure: None, failure: Some(failure) });
+            }
+        };
         let planned = match plan(client, &tables, &sql, &parameters, Approach::default()).await {
             Err(SqlError::Overflow(_)) => {
                 plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, frugal: false }).await
@@ -66,9 +75,10 @@ impl Engine {
         let (disclosure, failure) = match planned {
             Ok(query) => (Some(disclosure(client, &query)?), None),
             Err(SqlError::MissingParameter(_)) => (None, None),
+            Err(fault) if is_edit => (None, Some(Failure { span: None, ..fault.into() })),
             Err(fault) => (None, Some(fault.into())),
         };
-        Ok(Explanation { parameters: parameter_names(&sql).unwrap_or_default(), disclosure, failure })
+        Ok(Explanation { is_edit, parameters: parameter_names(&sql).unwrap_or_default(), disclosure, failure })
     }
 
     pub async fn functions(&self) -> Result<Vec<String>, Failure> {
@@ -159,8 +169,13 @@ impl Engine {
     pub async fn sort_run(&self, run: String, column: usize, descending: bool) -> Result<String, Failure> {
         let session = self.session()?;
         let (unsorted, client) = (session.runs.get(&run)?, Arc::clone(&session.client));
-        Ok(session
-            .start_run(|run| async move { sort::sort(&client, &unsorted, &run, column, descending).await }, |_| ()))
+        Ok(session.start_run(
+            |run| async move {
+                unsorted.provenance().into_iter().for_each(|provenance| run.record(provenance));
+                sort::sort(&client, &unsorted, &run, column, descending).await
+            },
+            |_| (),
+        ))
     }
 
     pub async fn cancel_run(&self, run: String) -> Result<(), Failure> {

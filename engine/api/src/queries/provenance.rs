@@ -11,10 +11,18 @@ use hadal_report::{SiteEvidence, TableVersion};
 use crate::Failure;
 use crate::engine::held;
 
+#[derive(Clone)]
 pub(crate) struct Provenance {
     pub(crate) disclosure: Disclosure,
     pub(crate) tables: Vec<TableVersion>,
     pub(crate) sites: Vec<SiteEvidence>,
+}
+
+pub(super) fn read_by<'a>(query: &'a PlannedQuery, tables: &'a [Table]) -> impl Iterator<Item = &'a Table> {
+    let inputs: Vec<_> = query.checked.plan().stages.iter().flat_map(|stage| &stage.inputs).collect();
+    tables
+        .iter()
+        .filter(move |table| inputs.contains(&&Input::Table { id: table.facts.id, manifest: table.facts.manifest }))
 }
 
 impl Provenance {
@@ -24,10 +32,7 @@ impl Provenance {
         tables: &[Table],
         witnesses: &Witnesses,
     ) -> Result<Self, Failure> {
-        let inputs: Vec<_> = query.checked.plan().stages.iter().flat_map(|stage| &stage.inputs).collect();
-        let read = tables
-            .iter()
-            .filter(|table| inputs.contains(&&Input::Table { id: table.facts.id, manifest: table.facts.manifest }));
+        let read = read_by(query, tables);
         let version = |table: &Table| TableVersion {
             name: table.facts.name.clone(),
             version: table.manifest.version,

@@ -101,6 +101,10 @@ impl Run {
         self.status()
     }
 
+    pub(crate) fn is_running(&self) -> bool {
+        self.status.borrow().state == RunState::Running
+    }
+
     pub(crate) fn cancel(&self) {
         self.cancelled.cancel();
     }
@@ -130,8 +134,8 @@ impl Run {
         *held(&self.provenance) = Some(provenance);
     }
 
-    pub(crate) fn take_provenance(&self) -> Option<Provenance> {
-        held(&self.provenance).take()
+    pub(crate) fn provenance(&self) -> Option<Provenance> {
+        held(&self.provenance).clone()
     }
 
     /// Part of an answer must not pass for all of it.

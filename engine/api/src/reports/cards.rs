@@ -2,10 +2,11 @@
 
 use hadal_plan::{Disclosure, Sensitivity};
 use hadal_planner::Parameters;
+use hadal_report::TableVersion;
 use hadal_report::{
     Bound, Card, CardContent, CardResult, Receipt, Report, SignedReceipt, bind, mask, mask_name, shape, today_in,
 };
-use hadal_workspace::{LastResult, now_ms};
+use hadal_workspace::{LastResult, TableRecord, now_ms};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -135,7 +136,14 @@ impl Engine {
             let now = catalog.get::<Report>(&last.report)?;
             let still_holds =
                 now.is_some_and(|now| now.small_groups == rule && now.cards.iter().any(|card| card.id == last.card));
-            Ok(if still_holds { catalog.put(&last) } else { Ok(()) }?)
+            // Rows may have been erased while it ran.
+            let is_current = |read: &TableVersion| {
+                catalog
+                    .get::<TableRecord>(&read.name)
+                    .is_ok_and(|now| now.is_some_and(|now| now.manifest.digest() == read.manifest))
+            };
+            let is_current = last.result.receipt.open().is_ok_and(|receipt| receipt.tables.iter().all(is_current));
+            Ok(if still_holds && is_current { catalog.put(&last) } else { Ok(()) }?)
         })
         .await?;
         Ok(CardState { result: Some(result), outdated: false, changed_tables: Vec::new(), ..state })
@@ -147,7 +155,7 @@ impl Engine {
     ) -> Result<CardResult, Failure> {
         let run = self.ask(written.sql.clone(), parameters.clone()).await?;
         let Provenance { disclosure, tables, sites } =
-            run.take_provenance().ok_or_else(|| Failure::other("the run left no record"))?;
+            run.provenance().ok_or_else(|| Failure::other("the run left no record"))?;
         let Written { sql, columns: outlined, mut warnings } = written;
         let names: Vec<_> = outlined.iter().map(|column| column.heading.clone()).collect();
         let mut figure = blocking(move || with_answer(&run, &outlined, |answer| shape(answer, &chart))).await?;

@@ -120,6 +120,27 @@ impl Engine {
         Ok(ExportPreview { id, document, raw_high })
     }
 
+    /// For the command line's own formats, and for where it puts them.
+    pub fn note_report_export(&self, document: &Document, path: Option<&String>) -> Result<(), Failure> {
+        let receipts = document.results().filter_map(|(_, result)| result.receipt.open().ok());
+        self.note_export(
+            &format!("the report {}", document.name),
+            receipts.flat_map(|receipt| receipt.tables).map(|read| read.name),
+            path,
+        )
+    }
+
+    /// The file, for a caller that will note where it goes.
+    pub fn report_file(
+        &self,
+        preview: &ExportPreview,
+        format: DocumentFormat,
+        allow_high: bool,
+    ) -> Result<Vec<u8>, Failure> {
+        preview.refuse_high(allow_high)?;
+        file(&*self.session()?, &preview.document, format)
+    }
+
     pub async fn export_report(
         &self,
         preview: String,
@@ -131,6 +152,7 @@ impl Engine {
         let session = self.session()?;
         let previewed = session.previews.get(&preview)?;
         refuse_high(&previewed.raw_high, allow_high)?;
+        self.note_report_export(&previewed.document, path.as_ref())?;
         blocking(move || {
             let bytes = file(&session, &previewed.document, format)?;
             deliver(path, |output| output.write_all(&bytes))

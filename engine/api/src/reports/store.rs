@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hadal_plan::same_name;
 use hadal_report::{Report, today_in};
-use hadal_workspace::{LastResult, Record, Transaction, now_ms};
+use hadal_workspace::{LastResult, Transaction, now_ms};
 
 use super::{check_name, check_revision};
 use crate::engine::fresh_id;
@@ -46,22 +46,6 @@ impl Engine {
             Ok(catalog.remove::<Report>(&id)?)
         })
         .await
-    }
-
-    pub(crate) fn forget_results_of(&self, table: &str) -> Result<(), Failure> {
-        let is_from = |last: &&LastResult| {
-            last.result
-                .receipt
-                .open()
-                .is_ok_and(|receipt| receipt.tables.iter().any(|read| same_name(&read.name, table)))
-        };
-        Ok(self.session()?.client.workspace().write(|catalog| {
-            catalog
-                .all::<LastResult>()?
-                .iter()
-                .filter(is_from)
-                .try_for_each(|last| catalog.remove::<LastResult>(&last.name()))
-        })?)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A report in each of the command line's formats.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use clap::ValueEnum;
@@ -9,7 +9,7 @@ use hadal_report::{Document, Figure, Shown};
 
 use super::{Delivery, Format, pdf};
 use crate::arguments::misuse;
-use crate::output::{time, warn, written};
+use crate::output::{print_bytes, time, warn};
 
 pub(super) fn format_of(delivery: &Delivery, default: Format) -> Format {
     let extension =
@@ -40,8 +40,7 @@ pub(super) fn format_of(delivery: &Delivery, default: Format) -> Format {
 }
 
 pub(super) async fn bytes(engine: &Engine, path: Option<String>, bytes: Vec<u8>) -> Result<(), Failure> {
-    let unwritten = engine.save_file(path, bytes.into()).await?;
-    written(io::stdout().write_all(&unwritten).and_then(|()| io::stdout().flush()))
+    print_bytes(&engine.write_file(path, bytes.into()).await?)
 }
 
 pub(super) async fn document(
@@ -51,7 +50,7 @@ pub(super) async fn document(
     delivery: Delivery,
 ) -> Result<(), Failure> {
     let Delivery { output, card, allow_high, .. } = delivery;
-    let export = |format| engine.export_report(preview.id.clone(), format, allow_high, None);
+    let export = |format| engine.report_file(&preview, format, allow_high);
     let json = |json: serde_json::Result<String>| json.map(|json| (json + "\n").into_bytes()).map_err(Failure::other);
     let content = match (format, card) {
         (_, Some(card)) => {
@@ -59,10 +58,10 @@ pub(super) async fn document(
             results.take(1).flat_map(|(_, result)| remarks(result)).for_each(|remark| warn(Some(remark)));
             preview.card_csv(&card, allow_high)?
         }
-        (Format::Html, _) => export(DocumentFormat::Html).await?,
-        (Format::Pdf, _) => pdf::print(&export(DocumentFormat::Html).await?, output.as_deref())?,
-        (Format::Xlsx, _) => export(DocumentFormat::Xlsx).await?,
-        (Format::Csv, _) => export(DocumentFormat::Csv).await?,
+        (Format::Html, _) => export(DocumentFormat::Html)?,
+        (Format::Pdf, _) => pdf::print(&export(DocumentFormat::Html)?, output.as_deref())?,
+        (Format::Xlsx, _) => export(DocumentFormat::Xlsx)?,
+        (Format::Csv, _) => export(DocumentFormat::Csv)?,
         (Format::Receipts, _) => json(serde_json::to_string_pretty(&preview.document.receipts()))?,
         (Format::Json, _) => {
             preview.refuse_high(allow_high)?;
@@ -74,6 +73,7 @@ pub(super) async fn document(
             text(&preview.document).into_bytes()
         }
     };
+    engine.note_report_export(&preview.document, output.as_ref())?;
     bytes(engine, output, content).await
 }
 

@@ -98,11 +98,12 @@ pub(crate) fn inspect(
         .map(|(start, length)| start as usize..(start + length) as usize)
         .collect();
     let footer = ArrowReaderMetadata::try_new(footer.into(), ArrowReaderOptions::new())?;
-    let mut reader =
-        ParquetRecordBatchReaderBuilder::new_with_metadata(segment, footer).with_batch_size(rows).build()?;
-    let stored = reader.next().transpose()?.unwrap_or_else(|| RecordBatch::new_empty(layout.stored_schema().clone()));
-    let restore =
-        |position| layout.restore(position, stored.schema_ref())?.evaluate(&stored)?.into_array(stored.num_rows());
-    let restored = (0..policy.columns.len()).map(restore).collect::<Result<_>>()?;
-    Ok(Inspection { columns, first_rows: RecordBatch::try_new(policy.schema(), restored)? })
+    let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(segment, footer);
+    let restore = |stored: RecordBatch| {
+        let column =
+            |position| layout.restore(position, stored.schema_ref())?.evaluate(&stored)?.into_array(stored.num_rows());
+        Ok(RecordBatch::try_new(policy.schema(), (0..policy.columns.len()).map(column).collect::<Result<_>>()?)?)
+    };
+    let batches = reader.with_batch_size(BLOCK_ROWS).with_limit(rows).build()?;
+    Ok(Inspection { columns, rows: batches.map(|stored| restore(stored?)).collect::<Result<_>>()? })
 }

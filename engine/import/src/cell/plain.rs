@@ -1,4 +1,4 @@
-//! Reading one cell's text as a value. Nothing here rounds or drops a digit: what does not fit is `None`.
+//! Reading one cell in plain notation. Nothing here rounds or drops a digit: what does not fit is `None`.
 
 use std::sync::LazyLock;
 
@@ -73,13 +73,6 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
 pub(crate) fn float(text: &str) -> Option<f64> {
     // A finite number too large for a float would become infinity.
     text.parse().ok().filter(|value: &f64| value.is_finite() || !text.contains(|c: char| c.is_ascii_digit()))
-}
-
-pub(crate) fn boolean(text: &str) -> Option<bool> {
-    [("true", true), ("false", false)]
-        .into_iter()
-        .find(|(word, _)| word.eq_ignore_ascii_case(text))
-        .map(|(_, truth)| truth)
 }
 
 #[inline]

@@ -1,0 +1,120 @@
+//! Which of a file's rows are new to a table, and which change or repeat its own.
+
+use std::sync::Arc;
+
+use hadal_builder::quoted;
+use hadal_client::{Client, Draft, Table};
+use hadal_protocol::SegmentEntry;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Failure;
+use crate::inquiry::{Inquiry, Selection, comparable};
+
+/// A file's rows beside a table's. With no key, `changed` is 0 and whole rows are compared. `absent` counts the table's rows that a replace would lose.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct RowChanges {
+    pub key: Vec<String>,
+    pub new: u64,
+    pub changed: u64,
+    pub repeated: u64,
+    pub absent: u64,
+}
+
+/// In its SQL the table is `o`, and the file's rows are `n`.
+pub(super) struct Comparer {
+    inquiry: Inquiry,
+    old: (String, u64),
+    new: (String, u64),
+    key: Vec<String>,
+    same_key: String,
+    same_row: String,
+}
+
+/// As a balanced tree, because a chain of thousands would be too deep to plan.
+fn all_of(terms: &[String]) -> String {
+    match terms {
+        [] => "false".to_owned(),
+        [only] => only.clone(),
+        _ => format!("({} AND {})", all_of(&terms[..terms.len() / 2]), all_of(&terms[terms.len() / 2..])),
+    }
+}
+
+impl Comparer {
+    pub(super) fn new(
+        client: &Arc<Client>,
+        old: &Table,
+        draft: &Draft,
+        added: &[SegmentEntry],
+        key: &[String],
+    ) -> Self {
+        let (mut inquiry, mut same_key, mut same_row) =
+            (Inquiry::new(client, vec![old.clone()]), Vec::new(), Vec::new());
+        for column in &draft.policy.columns {
+            let own = (format!("n.{}", quoted(&column.name)), column.column_type);
+            let Some(theirs) = old.facts.policy.position(&column.name).map(|at| &old.facts.policy.columns[at]) else {
+                same_row.push(format!("{} IS NULL", own.0));
+                continue;
+            };
+            let (own, theirs) = comparable(own, (format!("o.{}", quoted(&theirs.name)), theirs.column_type));
+            let is_key = key.contains(&column.name);
+            same_row.push(format!("({own} {} {theirs})", if is_key { "=" } else { "IS NOT DISTINCT FROM" }));
+            same_key.extend(same_row.last().filter(|_| is_key).cloned());
+        }
+        let new = (inquiry.add(draft, added), added.iter().map(|segment| segment.rows).sum());
+        let same_key = all_of(if key.is_empty() { &same_row } else { &same_key });
+        Self {
+            inquiry,
+            old: (quoted(&old.facts.name), old.facts.rows),
+            new,
+            key: key.to_vec(),
+            same_key,
+            same_row: all_of(&same_row),
+        }
+    }
+
+    pub(super) async fn changes(&self, is_merge: bool) -> Result<RowChanges, Failure> {
+        let ((old, old_rows), (new, new_rows)) = (&self.old, &self.new);
+        let unkeyed: Vec<_> = self.key.iter().map(|column| format!("{} IS NULL", quoted(column))).collect();
+        if is_merge && self.inquiry.count(&format!("FROM {new} WHERE {}", unkeyed.join(" OR "))).await? > 0 {
+            return Err(Failure::policy(format!(
+                "some rows have no value for the key ({}). Fill it in, or use another key",
+                self.key.join(", ")
+            )));
+        }
+        let matching = |same: &str| format!("FROM {new} n WHERE EXISTS (SELECT 1 FROM {old} o WHERE {same})");
+        let known = self.inquiry.count(&matching(&self.same_key)).await?;
+        let repeated = if known == 0 || self.same_row == self.same_key {
+            known
+        } else {
+            self.inquiry.count(&matching(&self.same_row)).await?
+        };
+        let superseded = if known == 0 { 0 } else { self.inquiry.count(&self.selection().of(old)).await? };
+        if is_merge && superseded > known {
+            return Err(Failure::policy(format!(
+                "the key ({}) repeats in the table, so one row of the file would take the place of several. Use a key that identifies a row",
+                self.key.join(", ")
+            )));
+        }
+        Ok(RowChanges {
+            key: self.key.clone(),
+            new: new_rows - known,
+            changed: known - repeated,
+            repeated,
+            absent: old_rows - superseded,
+        })
+    }
+
+    fn selection(&self) -> Selection {
+        Selection {
+            alias: "o".to_owned(),
+            condition: format!("EXISTS (SELECT 1 FROM {} n WHERE {})", self.new.0, self.same_key),
+        }
+    }
+
+    /// The table's rows whose place the file's take.
+    pub(super) fn superseded(self) -> (Inquiry, Selection) {
+        let selection = self.selection();
+        (self.inquiry, selection)
+    }
+}

@@ -1,0 +1,267 @@
+//! One table's part in an import.
+
+use std::sync::Arc;
+
+use chrono::DateTime;
+use hadal_client::{Change, Draft, LOCAL, Table};
+use hadal_import::{ImportError, Source, Survey};
+use hadal_plan::{Protection, TablePolicy};
+use hadal_workspace::{Event, EventKind, ImportedFile, Record, Transaction, WorkspaceError, now_ms};
+
+use super::changes::Comparer;
+use super::matching::matching_tables;
+use super::{Import, policy};
+use crate::failure::blocking;
+use crate::jobs::Job;
+use crate::keys::{Check, Subject};
+use crate::rewrite::{Revision, due_tail, full_rows, merge, recast};
+use crate::tables::check_site;
+use crate::{Failure, ImportMode, ImportedTable, TableImport};
+
+const DEFAULT_PROTECTION: Protection = Protection::Enclave;
+const NAMED_COLUMNS: usize = 30;
+
+pub(super) struct Landing {
+    pub(super) subject: Subject,
+    pub(super) summary: ImportedTable,
+    survey: Arc<Survey>,
+    mode: ImportMode,
+    old: Option<Table>,
+    /// What rows are compared and merged by.
+    key: Vec<String>,
+    files: Vec<(String, ImportedFile)>,
+}
+
+impl Import {
+    /// The table's next version as the mode begins it, with its old policy.
+    pub(super) async fn draft_for(
+        &self,
+        change: &Change,
+        request: &TableImport,
+        survey: &Survey,
+    ) -> Result<Draft, Failure> {
+        let (name, existing) = (&request.table, change.existing(&request.table));
+        let stored = existing.map(|table| &table.facts);
+        let site =
+            self.client.site(self.site.as_deref().or(stored.map(|stored| stored.site.as_str())).unwrap_or(LOCAL))?;
+        let protection = self.protection.or(stored.map(|stored| stored.protection)).unwrap_or(DEFAULT_PROTECTION);
+        self.client.protector(protection)?;
+        check_site(&site)?;
+        let mut draft = match (request.mode, existing) {
+            (ImportMode::Create, Some(_)) => {
+                return Err(Failure::other(format!(
+                    "there is already a table {name}. Append to it (--append), merge by key (--merge), replace it (--replace), or choose another name"
+                )));
+            }
+            (mode, None) if mode.keeps_rows() => {
+                let next = match matching_tables(survey, &change.before, name).first() {
+                    Some(table) => format!("The columns match table {table}: name it with --table"),
+                    None => "Import it without --append or --merge".to_owned(),
+                };
+                let verb = if mode == ImportMode::Append { "append to" } else { "merge into" };
+                return Err(Failure::other(format!("there is no table {name} to {verb}. {next}")));
+            }
+            (mode, Some(Table { facts, .. }))
+                if mode.keeps_rows() && (facts.site != site.name || facts.protection != protection) =>
+            {
+                return Err(Failure::other(format!(
+                    "table {name} is at site {} under {}, and an append cannot move it. `hadal table change` can",
+                    facts.site, facts.protection
+                )));
+            }
+            (_, None) => return Ok(Draft::new(name.clone(), site.name, protection, survey.policy())),
+            // Its old site may be gone, and that may be why it is replaced.
+            (_, Some(table)) if table.facts.site != site.name => table.next()?,
+            (_, Some(table)) => change.revise(table).await?,
+        };
+        (draft.site, draft.protection) = (site.name, protection);
+        Ok(draft)
+    }
+}
+
+fn describe(policy: &TablePolicy) -> String {
+    let named: Vec<_> = policy
+        .columns
+        .iter()
+        .take(NAMED_COLUMNS)
+        .map(|column| format!("{} {}", column.name, column.column_type))
+        .collect();
+    let more = policy.columns.len().checked_sub(NAMED_COLUMNS).filter(|more| *more > 0);
+    format!("{}{}.", named.join(", "), more.map(|more| format!(" and {more} more")).unwrap_or_default())
+}
+
+impl Landing {
+    pub(super) fn plan(
+        change: &Change,
+        mut draft: Draft,
+        request: &TableImport,
+        sources: &[Source],
+        mut survey: Survey,
+    ) -> Result<Self, Failure> {
+        let (old, mode) = (change.existing(&request.table).cloned(), request.mode);
+        let stored = old.as_ref().map(|old| &old.facts.policy);
+        request.policy.as_ref().or(stored).inspect(|policy| survey.take_names_from(policy));
+        let (mut notes, mut warnings) = (Vec::new(), Vec::new());
+        draft.policy = policy::settle(request, stored, &survey, &mut notes, &mut warnings)?;
+        hadal_import::validate(&draft.policy)?;
+        if !mode.keeps_rows() {
+            draft.segments.clear();
+            notes.extend(survey.surprises(&draft.policy));
+        }
+        if let Some(table) = matching_tables(&survey, &change.before, &request.table)
+            .first()
+            .filter(|_| old.is_none() && request.policy.is_none())
+        {
+            notes.push(format!("The columns match table {table}. To add such a file to it, name it with --table, and --append, --merge or --replace."));
+        }
+
+        let key = request.key.as_ref().filter(|key| !key.is_empty()).unwrap_or(&draft.policy.primary_key);
+        let column = |name: &String| {
+            let position =
+                draft.policy.position(name).filter(|_| stored.is_none_or(|stored| stored.position(name).is_some()));
+            position.map(|position| draft.policy.columns[position].name.clone())
+        };
+        let key: Vec<_> = key.iter().map(column).collect::<Option<_>>().unwrap_or_default();
+        if mode == ImportMode::Merge && key.is_empty() {
+            return Err(Failure::policy(format!(
+                "a merge needs columns of table {} that identify a row. Name them with --key",
+                draft.name
+            )));
+        }
+
+        let mut files = Vec::new();
+        for source in sources {
+            let fingerprint = format!("{} {}", source.fingerprint()?, survey.sheets().1.unwrap_or_default());
+            let file = ImportedFile { table: draft.logged().id, fingerprint, at: now_ms() };
+            let before = change.client().workspace().read(|catalog| catalog.get::<ImportedFile>(&file.name()))?;
+            let twin = files.iter().find(|(_, other): &&(String, ImportedFile)| other.fingerprint == file.fingerprint);
+            let when = |before: ImportedFile| {
+                DateTime::from_timestamp_millis(before.at as i64).unwrap_or_default().format("%Y-%m-%d %H:%M UTC")
+            };
+            warnings.extend(before.filter(|_| mode == ImportMode::Append).map(|before| {
+                format!(
+                    "{} was already imported into {} on {}, so this adds its rows again.",
+                    source.name(),
+                    draft.name,
+                    when(before)
+                )
+            }));
+            warnings.extend(
+                twin.map(|(twin, _)| format!("{} is the same file as {twin}, so its rows come twice.", source.name())),
+            );
+            files.push((source.name().to_owned(), file));
+        }
+
+        let Draft { name: table, site, protection, .. } = draft.clone();
+        let summary = ImportedTable {
+            table,
+            site,
+            protection,
+            rows: 0,
+            total_rows: 0,
+            changes: None,
+            columns: describe(&draft.policy),
+            notes,
+            warnings,
+        };
+        let survey = Arc::new(survey);
+        let subject = Subject {
+            draft,
+            added: Vec::new(),
+            has_lost_rows: mode != ImportMode::Append,
+            survey: Some(Arc::clone(&survey)),
+        };
+        Ok(Self { subject, summary, survey, mode, old, key, files })
+    }
+
+    pub(super) async fn upload(&mut self, change: &Change, job: &Arc<Job>) -> Result<(), Failure> {
+        job.begin(format!("Encrypting {}", self.summary.table));
+        let (sender, mut batches) = tokio::sync::mpsc::channel(8);
+        let (survey, policy, job) = (Arc::clone(&self.survey), self.subject.draft.policy.clone(), Arc::clone(job));
+        let reading = blocking(move || {
+            let left_out = survey.read(&policy, &job.bytes, |rows| {
+                sender.blocking_send(rows.batch).map_err(|_| ImportError::Cancelled)
+            })?;
+            Ok::<_, ImportError>(survey.notes(&policy, Some(left_out)))
+        });
+        let uploading =
+            change.upload(&mut self.subject.draft, futures::stream::poll_fn(move |context| batches.poll_recv(context)));
+        // If the upload fails, the reader only learns that nobody listens. If the reader fails, the upload just ends.
+        let (added, notes) = tokio::join!(uploading, reading);
+        self.subject.added = added?;
+        self.summary.notes.splice(..0, notes?);
+        self.summary.rows = self.subject.added.iter().map(|segment| segment.rows).sum();
+        Ok(())
+    }
+
+    /// Sets the new rows beside the old.
+    pub(super) async fn join(&mut self, change: &Change, job: &Arc<Job>, is_preview: bool) -> Result<(), Failure> {
+        let is_merge = self.mode == ImportMode::Merge;
+        if is_merge {
+            // Only among the new rows: that old ones have the same keys is the point.
+            let mut alone = self.subject.clone();
+            alone.draft.segments.clear();
+            Check::of(change).unique(&alone, &self.key, "the key").await?;
+        }
+        let Subject { draft, added, .. } = &mut self.subject;
+        if let Some(old) = &self.old {
+            let comparer = Comparer::new(change.client(), old, draft, added, &self.key);
+            if is_preview || is_merge {
+                job.begin(format!("Comparing with {}", draft.name));
+                self.summary.changes = Some(comparer.changes(is_merge).await?);
+            }
+            if self.mode.keeps_rows() && !is_preview && draft.policy != old.facts.policy {
+                job.begin(format!("Rewriting {} for its new columns or types", draft.name));
+                job.begin_pass(old.bytes());
+                draft.segments.clear();
+                for segment in &old.manifest.segments {
+                    let made = recast(change, old, std::slice::from_ref(segment), draft).await?;
+                    draft.segments.extend(made);
+                    job.bytes.advance(segment.bytes)?;
+                }
+            }
+            if is_merge && !is_preview {
+                job.begin(format!("Merging into {}", draft.name));
+                let (inquiry, selection) = comparer.superseded();
+                let rows = old.facts.rows - self.summary.changes.as_ref().map_or(0, |changes| changes.absent);
+                Revision { selection: &selection, rows, assignments: &[] }.apply(change, &inquiry, draft, job).await?;
+            }
+        }
+        draft.segments.extend(added.iter().cloned());
+        self.summary.total_rows = match &self.summary.changes {
+            Some(changes) if is_merge => changes.absent + self.summary.rows,
+            _ => draft.segments.iter().map(|segment| segment.rows).sum(),
+        };
+        Ok(())
+    }
+
+    pub(super) async fn merge_tail(&mut self, change: &mut Change) -> Result<(), Failure> {
+        let draft = &mut self.subject.draft;
+        let Some(run) = due_tail(&draft.segments, full_rows(change, draft)?).filter(|_| self.mode.keeps_rows()) else {
+            return Ok(());
+        };
+        // The append is sound without it, even if an old segment is not.
+        match merge(change, draft, run).await {
+            Ok(()) => change.put(draft.clone()),
+            Err(failure) => self.summary.warnings.push(format!("Small segments could not be merged. {failure}")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn record(&self, catalog: &Transaction) -> Result<(), WorkspaceError> {
+        let table = self.subject.draft.logged();
+        if self.mode == ImportMode::Replace {
+            catalog.forget_files_of(table.id)?;
+        }
+        self.files.iter().try_for_each(|(_, file)| catalog.put(file))?;
+        let how = match self.mode {
+            ImportMode::Create => "Made the table of",
+            ImportMode::Append => "Appended",
+            ImportMode::Replace => "Replaced the table's rows with",
+            ImportMode::Merge => "Merged",
+        };
+        let files: Vec<_> = self.files.iter().map(|(name, _)| name.as_str()).collect();
+        let text = format!("{how} {} row(s) from {}.", self.summary.rows, files.join(", "));
+        catalog.log(Event::new(EventKind::Import, text, [table]).at(&self.summary.site))
+    }
+}

@@ -1,0 +1,167 @@
+//! Tables as they are, and what can be done to one besides changing its rows.
+
+mod export;
+mod rename;
+mod rework;
+mod upkeep;
+
+use std::sync::Arc;
+
+use hadal_client::{Change, Client, Table, table_named, trust_in};
+use hadal_import::cells_as_text;
+use hadal_plan::{ColumnDisclosure, Protection, Sensitivity, TablePolicy, stored_disclosure};
+use hadal_workspace::{Colleague, Event, EventKind, SiteRecord};
+pub(crate) use rework::rework;
+pub use rework::{ReworkPreview, Unfinished};
+use serde::Serialize;
+use ts_rs::TS;
+pub use upkeep::TableHealth;
+
+use crate::sharing::colleagues;
+use crate::{Engine, Failure};
+
+const MAX_NAME_CHARS: usize = 128;
+const VIEW_ROWS: usize = 20;
+const VIEW_BYTES: usize = 160;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TableInfo {
+    pub name: String,
+    pub site: String,
+    pub protection: Protection,
+    pub policy: TablePolicy,
+    pub rows: u64,
+    pub bytes: u64,
+    pub segments: usize,
+    pub version: u64,
+    pub updated_at: u64,
+    /// The identity that shared it with this workspace. Such a table can only be queried, exported, verified, renamed and dropped.
+    pub owner: Option<String>,
+    pub shared_with: Vec<Colleague>,
+    pub unfinished: Option<Unfinished>,
+    /// What the site learns from the stored table.
+    pub disclosure: Vec<ColumnDisclosure>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct StoredColumn {
+    pub name: String,
+    pub sensitivity: Sensitivity,
+    pub offset: usize,
+    pub length: usize,
+    /// The first bytes of the column, as the site holds them.
+    pub hex: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerView {
+    pub segment: Option<String>,
+    pub segment_bytes: u64,
+    pub columns: Vec<StoredColumn>,
+    /// The same segment's first rows, as the analyst reads them.
+    pub rows: Vec<Vec<Option<String>>>,
+}
+
+pub(crate) fn check_name(table: &str) -> Result<(), Failure> {
+    let is_odd = table.trim() != table || table.contains(|c: char| c.is_control() || c == '.');
+    match table.is_empty() || is_odd || table.chars().count() > MAX_NAME_CHARS {
+        true => Err(Failure::other(format!(
+            "\"{table}\" cannot be a table's name. Use up to {MAX_NAME_CHARS} characters, with no dot"
+        ))),
+        false => Ok(()),
+    }
+}
+
+pub(crate) fn check_site(site: &SiteRecord) -> Result<(), Failure> {
+    match site.workers.len() > 1 {
+        true => Err(Failure::other(format!(
+            "site {} has several workers, and this version stores a table at a site of one",
+            site.name
+        ))),
+        false => Ok(()),
+    }
+}
+
+/// For a change that is not a job, and so cannot be seen waiting.
+pub(crate) fn turn_now(client: &Arc<Client>) -> Result<Change, Failure> {
+    client
+        .try_change()?
+        .ok_or_else(|| Failure::other("an import or another change is running. Try again when it has ended"))
+}
+
+fn info(client: &Client, table: Table) -> Result<TableInfo, Failure> {
+    let (shared_with, bytes) = (colleagues(client, &table)?, table.bytes());
+    let unfinished = client.unfinished(&table)?.map(|work| Unfinished {
+        rework: work.rework,
+        done: work.done.len(),
+        total: table.facts.segments,
+    });
+    let Table { facts, manifest, updated_at, owner, .. } = table;
+    let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(&facts.site)?));
+    Ok(TableInfo {
+        disclosure: stored_disclosure(&facts.name, &facts.policy, leakage, trust),
+        name: facts.name,
+        site: facts.site,
+        protection: facts.protection,
+        policy: facts.policy,
+        rows: facts.rows,
+        bytes,
+        owner: owner.map(|owner| owner.to_string()),
+        shared_with,
+        unfinished,
+        segments: facts.segments,
+        version: manifest.version,
+        updated_at,
+    })
+}
+
+impl Engine {
+    pub async fn tables(&self) -> Result<Vec<TableInfo>, Failure> {
+        let client = &self.session()?.client;
+        let mut tables = client.tables()?;
+        tables.sort_by_key(|table| table.facts.name.to_lowercase());
+        tables.into_iter().map(|table| info(client, table)).collect()
+    }
+
+    pub async fn server_view(&self, table: String) -> Result<ServerView, Failure> {
+        let client = &self.session()?.client;
+        client.refresh(&client.table(&table)?).await?;
+        let table = client.table(&table)?;
+        // The whole segment is fetched, so take the smallest that fills the view.
+        let Some(entry) =
+            table.manifest.segments.iter().min_by_key(|entry| (entry.rows < VIEW_ROWS as u64, entry.bytes))
+        else {
+            return Ok(ServerView::default());
+        };
+        let stored = client.download(&table, entry).await?;
+        let inspection = client.inspect(&table, entry, stored.clone(), VIEW_ROWS).await?;
+        let columns = table.facts.policy.columns.iter().zip(inspection.columns).map(|(column, range)| StoredColumn {
+            name: column.name.clone(),
+            sensitivity: column.sensitivity,
+            offset: range.start,
+            length: range.len(),
+            hex: hex::encode(stored.get(range.start..range.end.min(range.start + VIEW_BYTES)).unwrap_or_default()),
+        });
+        let rows =
+            inspection.rows.iter().map(cells_as_text).collect::<Result<Vec<_>, _>>().map_err(Failure::other)?.concat();
+        Ok(ServerView {
+            segment: Some(entry.id.to_string()),
+            segment_bytes: entry.bytes,
+            columns: columns.collect(),
+            rows,
+        })
+    }
+
+    /// A site that cannot be reached deletes the segments at the next connection. A shared table is only forgotten.
+    pub async fn drop_table(&self, table: String) -> Result<Option<String>, Failure> {
+        let session = self.session()?;
+        let mut change = turn_now(&session.client)?;
+        let table = table_named(&change.before, &table)?.clone();
+        let event = Event::new(EventKind::Table, "Dropped the table.", [table.logged.clone()]).at(&table.facts.site);
+        change.drop_table(table);
+        session.previews.clear();
+        Ok(change.commit(|catalog| catalog.log(event)).await?.pop())
+    }
+}

@@ -1,0 +1,260 @@
+//! Encrypting a table again: under new keys, and perhaps with another policy, protection or site. Readers have the old
+//! version until the new one is whole.
+
+use std::sync::Arc;
+
+use hadal_client::{Change, Client, LOCAL, Table, table_named, trust_in};
+use hadal_plan::{ColumnDisclosure, TablePolicy, Trust, stored_disclosure};
+use hadal_workspace::{Event, EventKind, Record, Rework, Reworking};
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{check_site, turn_now};
+use crate::jobs::Job;
+use crate::keys::{Check, Subject};
+use crate::rewrite::recast;
+use crate::{Engine, Failure, FailureKind, Summary};
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ReworkPreview {
+    pub changes: Vec<String>,
+    pub warnings: Vec<String>,
+    /// What the present site has already seen, and cannot be made to forget.
+    pub seen: Vec<String>,
+    /// What the site will learn from the stored table afterwards.
+    pub disclosure: Vec<ColumnDisclosure>,
+}
+
+/// A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Unfinished {
+    pub rework: Rework,
+    pub done: usize,
+    pub total: usize,
+}
+
+/// Checked, and with only what differs, so that the same wish is always spelled the same.
+fn normalized(client: &Client, table: &Table, rework: Rework) -> Result<Rework, Failure> {
+    let facts = &table.owned()?.facts;
+    let site = rework.site.map(|site| client.site(&site)).transpose()?;
+    site.iter().try_for_each(check_site)?;
+    rework.protection.map(|protection| client.protector(protection)).transpose()?;
+    if let Some(policy) = &rework.policy {
+        let names = |policy: &TablePolicy| policy.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
+        if names(policy) != names(&facts.policy) {
+            return Err(Failure::policy(format!(
+                "the policy must have the columns of table {}, in their order",
+                facts.name
+            )));
+        }
+        hadal_import::validate(policy)?;
+    }
+    Ok(Rework {
+        policy: rework.policy.filter(|policy| *policy != facts.policy),
+        site: site.map(|site| site.name).filter(|site| *site != facts.site),
+        protection: rework.protection.filter(|protection| *protection != facts.protection),
+    })
+}
+
+fn changes(table: &Table, rework: &Rework) -> Vec<String> {
+    let (facts, mut changes) = (&table.facts, Vec::new());
+    changes.extend(rework.site.as_ref().map(|site| format!("The site was {}, and is now {site}.", facts.site)));
+    changes.extend(
+        rework
+            .protection
+            .map(|protection| format!("The protection was {}, and is now {protection}.", facts.protection)),
+    );
+    for policy in rework.policy.iter() {
+        if policy.primary_key != facts.policy.primary_key {
+            changes.push(match policy.primary_key.is_empty() {
+                true => "The table no longer has a primary key.".to_owned(),
+                false => format!("The primary key is now ({}).", policy.primary_key.join(", ")),
+            });
+        }
+        for (was, now) in facts.policy.columns.iter().zip(&policy.columns) {
+            let mut say =
+                |differs: bool, what: String| changes.extend(differs.then(|| format!("Column {} {what}.", now.name)));
+            say(was.sensitivity != now.sensitivity, format!("was {}, and is now {}", was.sensitivity, now.sensitivity));
+            say(was.column_type != now.column_type, format!("was {}, and is now {}", was.column_type, now.column_type));
+            let reference = now
+                .references
+                .as_ref()
+                .map_or("no longer refers to another".to_owned(), |target| format!("now refers to {target}"));
+            say(was.references != now.references, reference);
+            // The bounds and the values themselves stay out of the log.
+            say(
+                was.range != now.range,
+                if now.range.is_some() { "has a new range" } else { "no longer has a range" }.to_owned(),
+            );
+            say(
+                was.values != now.values,
+                if now.values.is_some() { "has a new list of values" } else { "no longer has a list of values" }
+                    .to_owned(),
+            );
+        }
+    }
+    changes.push("Every segment is encrypted again, under new keys.".to_owned());
+    changes
+}
+
+fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<String>, Failure> {
+    let columns = table.facts.policy.columns.iter().zip(rework.policy.iter().flat_map(|policy| &policy.columns));
+    let mut warnings: Vec<_> = columns
+        .filter(|(was, now)| now.sensitivity < was.sensitivity)
+        .map(|(was, now)| {
+            format!(
+                "Column {} is lowered from {} to {}, so the site may learn more of it.",
+                now.name, was.sensitivity, now.sensitivity
+            )
+        })
+        .collect();
+    if let Some(site) = &rework.site {
+        if trust_in(&client.site(site)?) == Trust::Simulated {
+            warnings.push(format!(
+                "Site {site} is allowed to be a simulated enclave: its administrator can read everything."
+            ));
+        }
+        warnings.extend((!table.manifest.readers.is_empty()).then(|| match site == LOCAL {
+            true => "The colleagues with whom it is shared cannot reach the site local.".to_owned(),
+            false => "The colleagues with whom it is shared will need a new share file, and a place on that site's allow-list.".to_owned(),
+        }));
+    }
+    Ok(warnings)
+}
+
+fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
+    let (facts, site) = (&table.facts, &table.facts.site);
+    if site == LOCAL {
+        return Ok(vec!["The table is on this computer, where no server sees it.".to_owned()]);
+    }
+    let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(site)?));
+    let is_release = |event: &Event| {
+        event.kind == EventKind::Keys
+            && event.place.as_ref() == Some(site)
+            && event.tables.iter().any(|own| own.id == facts.id)
+    };
+    let releases = client.workspace().entries(u64::MAX, usize::MAX, is_release)?;
+    let simulated = releases.iter().filter(|entry| entry.event.text.contains(hadal_client::SIMULATED)).count();
+    let mut seen = vec![format!(
+        "Site {site} has held the encrypted table, and may have kept copies. It has seen: {}",
+        leakage.always().join(" ")
+    )];
+    seen.push(match (releases.len(), simulated) {
+        (0, _) => "By the log, this workspace has never sent it the table's keys.".to_owned(),
+        (all, 0) => format!("By the log, it was sent the table's keys {all} time(s), always into an attested SGX enclave."),
+        (all, _) => format!(
+            "By the log, it was sent the table's keys {all} time(s), {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that."
+        ),
+    });
+    seen.extend(
+        (!table.manifest.readers.is_empty())
+            .then(|| "Colleagues' queries have sent it keys too, which this log does not count.".to_owned()),
+    );
+    let mut learned = Vec::<(String, Vec<String>)>::new();
+    for column in stored_disclosure(&facts.name, &facts.policy, leakage, trust) {
+        let learns = column.learns.replace(&format!("`{}`", column.column), "it");
+        match learned.iter_mut().find(|(known, _)| *known == learns) {
+            Some((_, columns)) => columns.push(column.column),
+            None => learned.push((learns, vec![column.column])),
+        }
+    }
+    Ok(seen
+        .into_iter()
+        .chain(learned.into_iter().map(|(learns, columns)| format!("Of {}: {learns}", columns.join(", "))))
+        .collect())
+}
+
+async fn encrypt_again(
+    change: &mut Change,
+    table: &Table,
+    rework: &Rework,
+    job: &Arc<Job>,
+) -> Result<(Reworking, Vec<String>), Failure> {
+    let (mut draft, mut work) = change.begin_rework(table, rework.clone()).await?;
+    job.begin(format!("Encrypting {} again", draft.name));
+    job.begin_pass(table.bytes());
+    for segment in &table.manifest.segments {
+        if work.done.iter().all(|(source, _)| *source != segment.id) {
+            let made = recast(change, table, std::slice::from_ref(segment), &mut draft).await?;
+            change.save_rework(&mut work, segment.id, made)?;
+        }
+        draft
+            .segments
+            .extend(work.done.iter().filter(|(source, _)| *source == segment.id).flat_map(|(_, made)| made.clone()));
+        job.bytes.advance(segment.bytes)?;
+    }
+    change.put(draft.clone());
+    if rework.policy.is_none() {
+        return Ok((work, Vec::new()));
+    }
+    job.begin("Checking keys");
+    let subject = Subject { added: draft.segments.clone(), draft, has_lost_rows: true, survey: None };
+    Ok((work, Check::of(change).all(&subject).await?))
+}
+
+pub(crate) async fn rework(
+    mut change: Change,
+    table: &str,
+    rework: Rework,
+    job: &Arc<Job>,
+) -> Result<Summary, Failure> {
+    let (client, table) = (Arc::clone(change.client()), table_named(&change.before, table)?.clone());
+    let rework = normalized(&client, &table, rework)?;
+    let (changes, mut warnings, seen) =
+        (changes(&table, &rework), warnings(&client, &table, &rework)?, seen(&client, &table)?);
+    let outcome = job.unless_cancelled(encrypt_again(&mut change, &table, &rework, job)).await;
+    let (work, unchecked) = match change.undo_if_failed(outcome).await {
+        Ok(done) => done,
+        // The rows do not fit the policy, so going on would only fail again.
+        Err(failure) if failure.kind == FailureKind::Policy => {
+            return change.abandon_rework(&table).await.map_err(Into::into).and(Err(failure));
+        }
+        Err(failure) if client.unfinished(&table)?.is_some() => {
+            return Err(Failure::new(
+                failure.kind,
+                format!(
+                    "{failure} The work so far is kept: resume it, or abandon it (`hadal table resume`, `hadal table abandon`)"
+                ),
+            ));
+        }
+        Err(failure) => return Err(failure),
+    };
+    let event = Event::new(EventKind::Table, changes.join(" "), [table.logged.clone()]).at(&work.site);
+    let untold = change.commit(|catalog| {
+        // What was kept under the old policy may say less of its columns than the new one does.
+        rework.policy.iter().try_for_each(|_| catalog.forget_results_of(&table.facts.name))?;
+        catalog.remove::<Reworking>(&work.name()).and_then(|()| catalog.log(event))
+    });
+    warnings.extend(unchecked.into_iter().chain(untold.await?));
+    let done = format!("Table {} is encrypted again, at site {}.", table.facts.name, work.site);
+    Ok(Summary { done, notes: [changes, seen].concat(), warnings })
+}
+
+impl Engine {
+    pub async fn preview_rework(&self, table: String, rework: Rework) -> Result<ReworkPreview, Failure> {
+        let client = &self.session()?.client;
+        let table = client.table(&table)?;
+        let (rework, facts) = (normalized(client, &table, rework)?, &table.facts);
+        let leakage = client.protector(rework.protection.unwrap_or(facts.protection))?.leakage();
+        let trust = trust_in(&client.site(rework.site.as_ref().unwrap_or(&facts.site))?);
+        Ok(ReworkPreview {
+            changes: changes(&table, &rework),
+            warnings: warnings(client, &table, &rework)?,
+            seen: seen(client, &table)?,
+            disclosure: stored_disclosure(&facts.name, rework.policy.as_ref().unwrap_or(&facts.policy), leakage, trust),
+        })
+    }
+
+    pub async fn start_rework(&self, table: String, rework: Rework) -> Result<String, Failure> {
+        let session = self.session()?;
+        let client = Arc::clone(&session.client);
+        Ok(session.start_job(|job| async move {
+            Ok(self::rework(job.take_turn(&client).await?, &table, rework, &job).await?.into())
+        }))
+    }
+
+    pub async fn abandon_rework(&self, table: String) -> Result<(), Failure> {
+        let change = turn_now(&self.session()?.client)?;
+        Ok(change.abandon_rework(table_named(&change.before, &table)?).await?)
+    }
+}

@@ -1,0 +1,157 @@
+//! Renaming, moving, tidying, verifying and exporting tables.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use hadal_api::{Engine, ExportFormat, Failure, NamedPolicy, Outcome, Parameters, Rework};
+use hadal_builder::quoted;
+use hadal_plan::Protection;
+
+use crate::arguments::{ReportFormat, RowFormat, protection};
+use crate::jobs::{change, follow};
+use crate::output::{print, print_bytes, print_json, read_text, remarks, summarize};
+use crate::tables::one;
+
+#[derive(Subcommand)]
+pub enum TableCommand {
+    /// Rename a table. Saved queries, reports and references follow
+    Rename { table: String, name: String },
+    /// Encrypt a table again with another policy, site or protection. It stays readable meanwhile
+    #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
+    Change {
+        table: String,
+        /// The whole of its new policy. `hadal policy TABLE` prints the present one
+        #[arg(long, value_name = "FILE.toml", group = "what")]
+        policy: Option<PathBuf>,
+        #[arg(long, value_name = "NAME", group = "what")]
+        site: Option<String>,
+        #[arg(long, value_parser = protection, group = "what")]
+        protection: Option<Protection>,
+        /// Say what would change, and what the present site has already seen
+        #[arg(long, visible_alias = "dry-run")]
+        preview: bool,
+    },
+    /// Encrypt a table again under new keys
+    Rotate { table: String },
+    /// Go on with a change or a rotation that was interrupted
+    Resume { table: String },
+    /// Give up a change or a rotation that was interrupted
+    Abandon { table: String },
+    /// Merge small segments, and remove what interrupted uploads left behind
+    Tidy {
+        /// [default: all]
+        table: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct ExportArguments {
+    table: String,
+    /// [default: by the output's extension, or csv]
+    #[arg(long)]
+    format: Option<RowFormat>,
+    /// [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<String>,
+    /// Instead of the rows, the keys that open the table's segments, in the clear
+    #[arg(long, conflicts_with = "format")]
+    keys: bool,
+}
+
+pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> {
+    let unfinished = async |table: &String| {
+        let nothing = || Failure::other(format!("no change to table {table} is unfinished"));
+        one(engine, table).await?.unfinished.ok_or_else(nothing)
+    };
+    match command {
+        TableCommand::Rename { table, name } => engine.rename_table(table, name).await.map(summarize),
+        TableCommand::Change { table, policy, site, protection, preview } => {
+            let info = one(engine, &table).await?;
+            let policy = match policy {
+                Some(path) => engine
+                    .read_policy(read_text(&path)?, vec![NamedPolicy { table: info.name, policy: info.policy }])
+                    .await?
+                    .pop(),
+                None => None,
+            };
+            let rework = Rework { policy: policy.map(|named| named.policy), site, protection };
+            if !preview {
+                return change(engine, engine.start_rework(table, rework).await?).await;
+            }
+            let preview = engine.preview_rework(table, rework).await?;
+            eprintln!("Nothing has changed yet. Without --preview:");
+            remarks("change", &preview.changes);
+            remarks("warning", &preview.warnings);
+            remarks("already seen", &preview.seen);
+            Ok(())
+        }
+        TableCommand::Rotate { table } => change(engine, engine.start_rework(table, Rework::default()).await?).await,
+        TableCommand::Resume { table } => {
+            let rework = unfinished(&table).await?.rework;
+            change(engine, engine.start_rework(table, rework).await?).await
+        }
+        TableCommand::Abandon { table } => {
+            unfinished(&table).await?;
+            engine
+                .abandon_rework(table.clone())
+                .await
+                .map(|()| eprintln!("Table {table} stays as it is, under its old keys."))
+        }
+        TableCommand::Tidy { table } => change(engine, engine.start_tidy(table).await?).await,
+    }
+}
+
+pub async fn verify(engine: &Engine, table: Option<String>, format: ReportFormat) -> Result<(), Failure> {
+    let Outcome::Verified { tables } = follow(engine, &engine.start_verify(table).await?).await? else { return Ok(()) };
+    if format == ReportFormat::Json {
+        print_json(&tables)?;
+    }
+    for health in tables.iter().filter(|_| format == ReportFormat::Text) {
+        let sound = health.segments - health.damaged.len();
+        print(match &health.failure {
+            Some(failure) => format!("{} could not be read. {failure}", health.table),
+            None => {
+                format!("{} at {}: {sound} of {} segment(s) are sound.", health.table, health.site, health.segments)
+            }
+        })?;
+        health.damaged.iter().try_for_each(|damage| {
+            print(format!("  Segment {}, of {} row(s), is {}.", damage.segment, damage.rows, damage.state))
+        })?;
+    }
+    match (tables.iter().any(|health| !health.damaged.is_empty()), tables.iter().any(|health| health.failure.is_some()))
+    {
+        (true, _) => Err(Failure::other(
+            "some segments are damaged. Put them back from a backup (`hadal restore`), or import the table again with --replace",
+        )),
+        (_, true) => Err(Failure::other("some tables could not be read")),
+        _ => Ok(()),
+    }
+}
+
+pub async fn export(
+    engine: &Engine,
+    ExportArguments { table, format, output, keys }: ExportArguments,
+) -> Result<(), Failure> {
+    let info = one(engine, &table).await?;
+    if keys {
+        eprintln!(
+            "warning: With these keys anybody can read the table's present segments. `hadal table rotate` ends that for all but copies."
+        );
+        return print_bytes(&engine.export_keys(table, output).await?);
+    }
+    crate::tables::warn_if_simulated(engine, &info).await?;
+    let extension = output.as_deref().and_then(|path| path.rsplit_once('.')).map(|(_, extension)| extension);
+    let format = format.or_else(|| clap::ValueEnum::from_str(extension?, true).ok()).unwrap_or(RowFormat::Csv);
+    match output {
+        Some(path) => engine.export_table(table, ExportFormat::from(format), Some(path)).await.map(drop),
+        None => {
+            crate::query::answer(
+                engine,
+                format!("SELECT * FROM {}", quoted(&info.name)),
+                Parameters::new(),
+                format.for_output(),
+            )
+            .await
+        }
+    }
+}

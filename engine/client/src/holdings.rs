@@ -1,0 +1,114 @@
+//! Setting the catalog beside what a site holds: later versions to adopt, and segments that nothing lists.
+
+use std::collections::HashSet;
+
+use hadal_plan::same_name;
+use hadal_protocol::{Holding, Request};
+use hadal_workspace::{Chore, Errand, Event, EventKind, Reworking, TableRecord, now_ms};
+
+use crate::change::supersede;
+use crate::errands::{discard, sweep};
+use crate::{Change, Client, ClientError, SiteError, Table};
+
+/// A segment that this workspace knows nothing of may be another copy's running upload, until it is this old.
+const ABANDONED_SECONDS: u64 = 24 * 60 * 60;
+
+/// Each table that was adopted, with the version that the catalog had before, if it had one.
+pub type CaughtUp = Vec<(Table, Option<u64>)>;
+
+impl Client {
+    pub(crate) async fn holdings(&self, site: &str) -> Result<Vec<Holding>, ClientError> {
+        serde_json::from_slice(&self.ask(site, &Request::List).await?).map_err(|_| SiteError::Nonsense.at(site))
+    }
+}
+
+/// `name`, or the first of `name_2`, `name_3` and so on that is free.
+pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+impl Change {
+    /// Adopts every manifest at the site that this workspace signed, unless the catalog has a later one. It removes nothing.
+    pub async fn catch_up(&mut self, site: &str) -> Result<CaughtUp, ClientError> {
+        let (client, mut caught_up) = (&self.client, CaughtUp::default());
+        let mut holdings = client.holdings(site).await?;
+        // Known tables first, so that one that was renamed frees its old name.
+        holdings.sort_by_key(|holding| self.before.iter().all(|table| table.facts.id != holding.table));
+        for signed in holdings.iter().filter_map(|holding| holding.manifest.clone()) {
+            let record = TableRecord {
+                name: String::new(),
+                site: site.to_owned(),
+                owner: None,
+                manifest: signed,
+                updated_at: now_ms(),
+            };
+            let Ok(found) = client.open_table(record.clone()) else { continue };
+            let old = self.before.iter().find(|table| table.facts.id == found.facts.id);
+            if old.is_some_and(|old| {
+                old.owner.is_some() || old.manifest.version > found.manifest.version || old.signed == found.signed
+            }) {
+                continue;
+            }
+            let written = found.manifest.describe_with(&found.key).map_err(|_| client.workspace.damaged())?.name;
+            let is_taken = |name: &str| {
+                self.before.iter().any(|other| other.facts.id != found.facts.id && same_name(&other.facts.name, name))
+            };
+            let new = client.open_table(TableRecord { name: free_name(&written, is_taken), ..record })?;
+            let text = format!("Adopted version {} of {} from its site.", new.manifest.version, new.facts.name);
+            client.workspace.write(|catalog| {
+                supersede(catalog, old, Some(&new))?;
+                catalog.log(Event::new(EventKind::Table, text, [new.logged.clone()]).at(site))
+            })?;
+            caught_up.push((new, old.map(|old| old.manifest.version)));
+            self.before = client.tables()?;
+        }
+        Ok(caught_up)
+    }
+
+    /// The tables of which their site lacks segments.
+    pub async fn incomplete(&self, site: &str) -> Result<Vec<String>, ClientError> {
+        let holdings = self.client.holdings(site).await?;
+        let held: HashSet<_> =
+            holdings.iter().flat_map(|holding| &holding.segments).map(|segment| segment.id).collect();
+        let lacks = |table: &&Table| table.manifest.segments.iter().any(|segment| !held.contains(&segment.id));
+        let here = self.before.iter().filter(|table| table.facts.site == site && table.owner.is_none());
+        Ok(here.filter(lacks).map(|table| table.facts.name.clone()).collect())
+    }
+
+    /// Tells the table's site of its current version again.
+    pub async fn republish(&self, table: &Table) -> Result<(), ClientError> {
+        let site = table.facts.site.clone();
+        self.client.workspace.write(|catalog| {
+            catalog.put(&Errand { site: site.clone(), chore: Chore::Publish(table.signed.clone()) })
+        })?;
+        self.client.tell_briefly([site].into()).await;
+        Ok(())
+    }
+
+    /// Removes what interrupted uploads left at a site, and returns how many segments that was.
+    pub async fn collect(&self, site: &str) -> Result<usize, ClientError> {
+        let (client, workspace) = (&self.client, &self.client.workspace);
+        let all = |holdings: &[Holding]| holdings.iter().map(|holding| holding.segments.len()).sum::<usize>();
+        let before = client.holdings(site).await?;
+        workspace.write(|catalog| {
+            let reworked =
+                catalog.all::<Reworking>()?.into_iter().flat_map(|work| work.done).flat_map(|(_, made)| made);
+            let listed = self.before.iter().flat_map(|table| table.manifest.segments.iter().cloned());
+            let used: HashSet<_> = listed.chain(reworked).map(|segment| segment.id).collect();
+            for holding in &before {
+                // A version that this workspace does not know is for catching up with, not for tidying.
+                let is_current = |table: &Table| holding.manifest.as_ref() == Some(&table.signed);
+                if holding.manifest.is_none() || self.before.iter().any(is_current) {
+                    let abandoned = holding
+                        .segments
+                        .iter()
+                        .filter(|segment| segment.age > ABANDONED_SECONDS && !used.contains(&segment.id));
+                    discard(catalog, site, holding.table, abandoned.map(|segment| segment.id).collect())?;
+                }
+            }
+            sweep(catalog)
+        })?;
+        Ok(all(&before).saturating_sub(all(&client.holdings(site).await?)))
+    }
+}

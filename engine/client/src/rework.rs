@@ -1,0 +1,120 @@
+//! Keeping count of a table's encryption under new keys, so that it can go on after an interruption.
+
+use std::collections::HashSet;
+
+use hadal_crypto::TableKey;
+use hadal_plan::SegmentId;
+use hadal_protocol::SegmentEntry;
+use hadal_workspace::{Rework, Reworking, Transaction, WorkspaceError};
+
+use crate::errands::{claim, discard};
+use crate::{Change, Client, ClientError, Draft, Table};
+
+fn give_up(
+    catalog: &Transaction,
+    work: &Reworking,
+    done: &[(SegmentId, Vec<SegmentEntry>)],
+) -> Result<(), WorkspaceError> {
+    discard(catalog, &work.site, work.table, done.iter().flat_map(|(_, made)| made).map(|segment| segment.id).collect())
+}
+
+/// After any change to a table. A copy must not outlast its source, which may have been erased.
+pub(crate) fn follow(catalog: &Transaction, old: &Table, new: Option<&Table>) -> Result<(), WorkspaceError> {
+    let Some(mut work) = catalog.get::<Reworking>(&old.facts.id.to_string())? else { return Ok(()) };
+    let alike = new.filter(|new| (&new.facts.policy, &new.facts.site) == (&old.facts.policy, &old.facts.site));
+    let listed: HashSet<_> = alike.iter().flat_map(|new| &new.manifest.segments).map(|segment| segment.id).collect();
+    let (kept, stale): (Vec<_>, Vec<_>) =
+        std::mem::take(&mut work.done).into_iter().partition(|(source, _)| listed.contains(source));
+    give_up(catalog, &work, &stale)?;
+    match new {
+        Some(new) if alike.is_some() || work.rework.policy.is_none() => catalog.put(&Reworking {
+            done: kept,
+            site: work.rework.site.clone().unwrap_or(new.facts.site.clone()),
+            ..work
+        }),
+        _ => catalog.remove::<Reworking>(&old.facts.id.to_string()),
+    }
+}
+
+impl Client {
+    pub fn unfinished(&self, table: &Table) -> Result<Option<Reworking>, ClientError> {
+        Ok(self.workspace.read(|catalog| catalog.get(&table.facts.id.to_string()))?)
+    }
+
+    /// With nothing done yet.
+    pub fn plan_rework(&self, table: &Table, rework: Rework) -> Reworking {
+        let (id, site) = (table.facts.id, rework.site.clone().unwrap_or(table.facts.site.clone()));
+        Reworking {
+            table: id,
+            site,
+            rework,
+            key: self.workspace.wrap_table_key(id, &TableKey::generate()),
+            done: Vec::new(),
+        }
+    }
+}
+
+impl Change {
+    /// The table's next version with no segments yet, and the work so far. A different rework gives way to this one.
+    pub async fn begin_rework(&self, table: &Table, rework: Rework) -> Result<(Draft, Reworking), ClientError> {
+        let (client, mut draft) = (&self.client, self.revise(table).await?);
+        let mut work = match client.unfinished(table)? {
+            Some(work) if work.rework == rework => work,
+            _ => client.plan_rework(table, rework),
+        };
+        // The site may have lost them, or this workspace may be older than their removal.
+        let held: HashSet<_> = client
+            .holdings(&work.site)
+            .await?
+            .iter()
+            .flat_map(|holding| &holding.segments)
+            .map(|segment| segment.id)
+            .collect();
+        work.done.retain(|(_, made)| made.iter().all(|segment| held.contains(&segment.id)));
+        client.workspace.write(|catalog| {
+            if let Some(earlier) = catalog.get::<Reworking>(&table.facts.id.to_string())? {
+                let is_lost = |(source, _): &(SegmentId, _)| work.done.iter().all(|(kept, _)| kept != source);
+                give_up(
+                    catalog,
+                    &earlier,
+                    &earlier.done.iter().filter(|done| is_lost(done)).cloned().collect::<Vec<_>>(),
+                )?;
+            }
+            catalog.put(&work)
+        })?;
+        draft.segments.clear();
+        draft
+            .rekey(client.workspace.unwrap_table_key(work.table, &work.key)?)
+            .map_err(|_| client.workspace.damaged())?;
+        draft.site.clone_from(&work.site);
+        draft.protection = work.rework.protection.unwrap_or(draft.protection);
+        draft.policy = work.rework.policy.clone().unwrap_or(draft.policy);
+        draft.next_place =
+            work.done.iter().flat_map(|(_, made)| made).map(|segment| segment.place + 1).max().unwrap_or(0);
+        Ok((draft, work))
+    }
+
+    /// From now on these segments outlast a failure.
+    pub fn save_rework(
+        &self,
+        work: &mut Reworking,
+        source: SegmentId,
+        made: Vec<SegmentEntry>,
+    ) -> Result<(), ClientError> {
+        let claimed: Vec<_> = made.iter().map(|segment| segment.id).collect();
+        work.done.push((source, made));
+        Ok(self
+            .client
+            .workspace
+            .write(|catalog| claim(catalog, claimed.into_iter()).and_then(|()| catalog.put(work)))?)
+    }
+
+    pub async fn abandon_rework(&self, table: &Table) -> Result<(), ClientError> {
+        let Some(work) = self.client.unfinished(table)? else { return Ok(()) };
+        self.client.workspace.write(|catalog| {
+            give_up(catalog, &work, &work.done).and_then(|()| catalog.remove::<Reworking>(&work.table.to_string()))
+        })?;
+        self.client.tell_briefly([work.site].into()).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,256 @@
+//! Excel and OpenDocument workbooks. Each cell is given the text that means its value, whatever its format shows.
+
+use std::io::BufReader;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
+
+use super::block::{Block, Cell, Line};
+use super::head::{HEAD_ROWS, Head};
+use super::origin::{note_choice, sheet_named};
+use crate::source::{Meter, Onward};
+use crate::{ImportError, Place, Progress, ReadOptions, Source, limits};
+
+/// Excel keeps no more, so further digits are the noise of binary arithmetic.
+const EXCEL_DIGITS: usize = 15;
+/// LibreOffice's most, and 16 times Excel's.
+const MAX_ROWS: u32 = 1 << 24;
+
+#[derive(Clone)]
+pub(crate) struct Sheet {
+    pub(super) name: String,
+    pub(super) all: Vec<String>,
+}
+
+struct Workbook<'a> {
+    source: &'a Source,
+    sheets: Sheets<BufReader<Onward>>,
+    meter: Meter,
+}
+
+/// The cells of one row, by column. `None` is a formula that has no saved value.
+type Values = Vec<(usize, Option<Data>)>;
+type Onwards = Result<ControlFlow<()>, ImportError>;
+
+fn guarded<T, E: ToString>(source: &Source, work: impl FnOnce() -> Result<T, E>) -> Result<T, ImportError> {
+    let damaged = |cause: String| match cause.to_lowercase().contains("password") {
+        true => source.unreadable("it is protected by a password. Save a copy without one"),
+        false => {
+            source.unreadable(format!("it is damaged, or not a workbook ({cause}). Save it again as .xlsx or CSV"))
+        }
+    };
+    catch_unwind(AssertUnwindSafe(work))
+        .map_err(|_| damaged("it does not decode".into()))?
+        .map_err(|error| damaged(error.to_string()))
+}
+
+impl<'a> Workbook<'a> {
+    fn open(source: &'a Source) -> Result<Self, ImportError> {
+        let reader = |file| BufReader::with_capacity(64 << 10, file);
+        let (mut parts, mut unpacked, mut held) = (Vec::new(), 0u64, source.size());
+        let is_zip = source.read_at(0, 2).is_ok_and(|magic| magic == b"PK");
+        if is_zip {
+            let mut archive = guarded(source, || zip::ZipArchive::new(reader(Onward::new(source, 0))))?;
+            held = 0;
+            for at in 0..archive.len() {
+                let part = guarded(source, || archive.by_index_raw(at))?;
+                let name = String::from_utf8_lossy(part.name_raw()).to_lowercase();
+                unpacked = unpacked.saturating_add(part.size());
+                held = held.max(if name.contains("worksheets/") || name.contains("media/") { 0 } else { part.size() });
+                parts.push(name);
+            }
+        }
+        if limits::is_bomb(source.size(), unpacked) {
+            return Err(source.unreadable(limits::bomb()));
+        }
+        if held > limits::HELD_BYTES {
+            return Err(source.unreadable(format!(
+                "it has more than {} MiB of text. Save the sheet as CSV",
+                limits::HELD_BYTES >> 20
+            )));
+        }
+        let has = |name: &str| parts.iter().any(|part| part.ends_with(name));
+        let file = Onward::new(source, 0);
+        let (meter, file) = (file.meter.clone(), reader(file));
+        let sheets = match () {
+            _ if !is_zip => Sheets::Xls(guarded(source, || Xls::new(file))?),
+            _ if has("workbook.xml") => Sheets::Xlsx(guarded(source, || Xlsx::new(file))?),
+            _ if has("workbook.bin") => Sheets::Xlsb(guarded(source, || Xlsb::new(file))?),
+            _ if has("content.xml") => Sheets::Ods(guarded(source, || Ods::new(file))?),
+            _ => return Err(source.unreadable("it is a zip archive, and no workbook. Unpack it, and import its files")),
+        };
+        Ok(Self { source, sheets, meter })
+    }
+
+    /// Gives `take` each row that has a value, with its number. Only an .xlsx is read a row at a time.
+    fn rows(&mut self, sheet: &str, take: &mut dyn FnMut(u64, Values) -> Onwards) -> Result<(), ImportError> {
+        let (source, mut number, mut values) = (self.source, 0, Values::new());
+        let mut add = |(row, column): (u32, u32), value: Option<Data>| {
+            if u64::from(row) + 1 != number
+                && !values.is_empty()
+                && take(number, std::mem::take(&mut values))?.is_break()
+            {
+                return Ok(ControlFlow::Break(()));
+            }
+            if row >= MAX_ROWS {
+                return Err(source.unreadable("it has more rows than a sheet can have. Save it as CSV"));
+            }
+            if column as usize >= limits::COLUMNS {
+                return Err(source.unreadable(limits::too_wide()));
+            }
+            number = u64::from(row) + 1;
+            values.push((column as usize, value));
+            Ok(ControlFlow::Continue(()))
+        };
+        if let Sheets::Xlsx(workbook) = &mut self.sheets {
+            let mut cells = guarded(source, || workbook.worksheet_cells_reader(sheet))?;
+            while let Some(cell) = guarded(source, || cells.next_cell_with_formula())? {
+                let value = Some(Data::from(cell.value)).filter(|value| *value != Data::Empty);
+                if (value.is_some() || cell.formula.is_some()) && add(cell.pos, value)?.is_break() {
+                    return Ok(());
+                }
+            }
+        } else {
+            let range = guarded(source, || self.sheets.worksheet_range(sheet))?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, value) in range.used_cells() {
+                if add((top + row as u32, left + column as u32), Some(value.clone()))?.is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        if values.is_empty() { Ok(()) } else { take(number, values).map(drop) }
+    }
+
+    /// The first rows that are not empty, as wide as the widest that was read.
+    fn start(&mut self, sheet: &str, skip: u64, is_whole: bool) -> Result<Vec<Line>, ImportError> {
+        let (mut lines, mut width) = (Vec::<Line>::new(), 0);
+        self.rows(sheet, &mut |number, values| {
+            width = values.iter().map(|(column, _)| column + 1).fold(width, usize::max);
+            if number > skip && lines.len() < HEAD_ROWS {
+                let mut block = Block::over(String::new(), 0);
+                push_row(&mut block, values);
+                let is_after_gap = lines.last().is_some_and(|last| last.number + 1 < number);
+                let is_used = !block.cells.iter().all(Block::is_empty);
+                lines.extend(is_used.then(|| Line { number, cells: block.owned(&block.cells), is_after_gap }));
+            }
+            Ok(if is_whole || lines.len() < HEAD_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        lines.iter_mut().for_each(|line| line.cells.resize(width, None));
+        Ok(lines)
+    }
+}
+
+fn push_row(block: &mut Block, values: Values) {
+    let first = block.cells.len();
+    for (column, value) in values {
+        block.cells.resize(first + column, Cell::Empty);
+        match value {
+            Some(Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text)) => block.push_typed(&text),
+            Some(Data::Float(value)) => block.push(&number(value)),
+            Some(Data::DateTime(value)) => block.push(&moment(&value)),
+            Some(Data::Error(_)) => block.push_missing(),
+            Some(other) => block.push_typed(&other.to_string()),
+            None => {
+                block.tally.unsaved_formulas += 1;
+                block.cells.push(Cell::Missing);
+            }
+        }
+    }
+}
+
+fn number(value: f64) -> String {
+    let shown =
+        if value.fract() == 0.0 { value } else { format!("{value:.0$e}", EXCEL_DIGITS - 1).parse().unwrap_or(value) };
+    if shown == 0.0 || (1e-9..1e18).contains(&shown.abs()) { (shown + 0.0).to_string() } else { format!("{shown:e}") }
+}
+
+/// A date, a time, both, or a duration in hours.
+fn moment(value: &ExcelDateTime) -> String {
+    let fraction = |millis: u64| if millis == 0 { String::new() } else { format!(".{millis:03}") };
+    if value.is_duration() || value.as_f64() < 1.0 {
+        let millis = (value.as_f64().abs() * 86_400_000.0).round() as u64;
+        let (sign, seconds) = (if value.as_f64() < 0.0 { "-" } else { "" }, millis / 1000);
+        return format!(
+            "{sign}{:02}:{:02}:{:02}{}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60,
+            fraction(millis % 1000)
+        );
+    }
+    match value.to_ymd_hms_milli() {
+        (year, month, day, 0, 0, 0, 0) => format!("{year:04}-{month:02}-{day:02}"),
+        (year, month, day, hour, minute, second, millis) => {
+            format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{}", fraction(millis.into()))
+        }
+    }
+}
+
+impl Sheet {
+    pub(super) fn find(
+        source: &Source,
+        options: &ReadOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<(Self, Head), ImportError> {
+        let mut workbook = Workbook::open(source)?;
+        let mut sheets: Vec<_> = workbook
+            .sheets
+            .sheets_metadata()
+            .iter()
+            .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+            .cloned()
+            .collect();
+        sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
+        let all: Vec<_> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
+        let name = match &options.sheet {
+            Some(wanted) => sheet_named(source, &all, wanted)?,
+            None => {
+                // The first that holds a table, rather than a page of notes.
+                let mut chosen = None;
+                for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
+                    let lines = workbook.start(&sheet.name, 0, false)?;
+                    if lines.iter().filter(|line| line.filled().count() > 1).count() > 1 {
+                        chosen = Some(sheet);
+                        break;
+                    }
+                    chosen = chosen.or((!lines.is_empty()).then_some(sheet));
+                }
+                chosen.ok_or_else(|| source.unreadable("every visible sheet of it is empty"))?.name.clone()
+            }
+        };
+        let lines = workbook.start(&name, options.skip.unwrap_or(0), true)?;
+        if lines.is_empty() {
+            return Err(source.unreadable(format!("its sheet {name} is empty. Its sheets are {}", all.join(", "))));
+        }
+        note_choice(&all, &name, options, notes);
+        Ok((Self { name, all }, Head::find(&lines, Place::Row, options, notes)))
+    }
+
+    pub(super) fn blocks(
+        &self,
+        source: &Source,
+        head: &Head,
+        progress: &Progress,
+        take: &mut dyn FnMut(Block) -> Result<(), ImportError>,
+    ) -> Result<(), ImportError> {
+        let (mut workbook, fresh) = (Workbook::open(source)?, || Block::over(String::new(), head.written.len()));
+        let (meter, mut block, mut next) = (workbook.meter.clone(), fresh(), head.start + u64::from(head.has_header));
+        workbook.rows(&self.name, &mut |number, values| {
+            if number >= next {
+                // The file has no trace of an empty row but the gap in the numbers.
+                (next..number).for_each(|empty| block.end_row(empty, head));
+                push_row(&mut block, values);
+                block.end_row(number, head);
+                next = number + 1;
+            }
+            if block.is_full() {
+                meter.report(progress)?;
+                take(std::mem::replace(&mut block, fresh()))?;
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        meter.report(progress).and_then(|()| take(block))
+    }
+}
