@@ -16,8 +16,8 @@ test("a backup mends a lost segment, and on a new computer brings everything bac
   const table = new TablePage(app);
   const recoveryKey = await seed.call("createWorkspace", { passphrase: PASSPHRASE });
   await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed))).url);
-  await load(seed, machine.file("staff.csv", STAFF_CSV), "here", "local");
-  await load(seed, machine.file("staff.csv", STAFF_CSV), "there", "lab");
+  await load(seed, STAFF_CSV, "here", "local");
+  await load(seed, STAFF_CSV, "there", "lab");
   await page.reload();
 
   await app.button("Settings").click();
@@ -36,7 +36,7 @@ test("a backup mends a lost segment, and on a new computer brings everything bac
   await app.button("Verify all tables").click();
   await expect(table.outcome).toContainText("Read 2 segments of 2 tables, and found no damage.");
 
-  await load(seed, machine.file("more.csv", NEWCOMER_CSV), "there");
+  await load(seed, NEWCOMER_CSV, "there");
   await page.goto((await machine.startEngine("new computer")).url);
   await app.button("Restore from a backup").click();
   await app.field("Backup file").setInputFiles(backup);

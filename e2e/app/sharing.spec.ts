@@ -19,10 +19,11 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   await colleague.page.goto(theirEngine.url);
   await colleague.button("Open a share file").click();
   await colleague.button("Copy the identity").click();
+  await expect(colleague.page.getByText("Copied the identity.", { exact: true })).toBeVisible();
   const identity = await colleague.clipboard();
 
   await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed), identity)).url);
-  await load(seed, machine.file("staff.csv", STAFF_CSV), "staff", "lab");
+  await load(seed, STAFF_CSV, "staff", "lab");
   await page.reload();
   const table = new TablePage(app);
   await table.open("staff");
@@ -51,7 +52,7 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   await colleague.page.keyboard.press("Escape");
   await expect(colleague.button("Add rows")).toBeHidden();
 
-  await load(seed, machine.file("more.csv", NEWCOMER_CSV), "staff");
+  await load(seed, NEWCOMER_CSV, "staff");
   await colleague.run("SELECT count(*) FROM staff");
   await colleague.expectRows([["6"]]);
 
@@ -60,5 +61,5 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   await expect(table.outcome).toContainText("Rosa");
   await expect(page.getByText("Not shared with anyone")).toBeVisible();
   await colleague.button("Run").click();
-  await expect(colleague.result.getByRole("alert")).toContainText("staff");
+  await expect(colleague.result.getByRole("alert")).toContainText("no longer shared");
 });

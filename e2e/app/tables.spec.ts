@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Builder } from "./harness/Builder";
 import { Seed } from "./harness/Seed";
-import { NEWCOMER_CSV, PAYROLL, PAYROLL_SQL, STAFF_CSV } from "./harness/staff";
+import { NEWCOMER_CSV, STAFF_CSV } from "./harness/staff";
 import { addSite, identityOf, load, segmentFiles } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
 import { expect, test } from "./harness/test";
@@ -15,8 +15,8 @@ test("a table is renamed, tidied, given a new policy and new keys, and exported"
 }) => {
   const seed = new Seed(engine);
   const table = new TablePage(app);
-  await load(seed, machine.file("staff.csv", STAFF_CSV), "staff", "local");
-  await load(seed, machine.file("more.csv", NEWCOMER_CSV), "staff");
+  await load(seed, STAFF_CSV, "staff", "local");
+  await load(seed, NEWCOMER_CSV, "staff");
   await page.reload();
   await app.write("SELECT count(*) AS n FROM staff");
   await new Builder(app).save("Headcount", "");
@@ -61,30 +61,32 @@ test("a table is renamed, tidied, given a new policy and new keys, and exported"
   await app.expectRows([["6"]]);
 });
 
-test("a move leaves the table readable, and once cancelled can be resumed", async ({ app, engine, machine, page }) => {
+test("a move leaves the app usable, and once cancelled can be resumed", async ({ app, engine, machine, page }) => {
   const seed = new Seed(engine);
   const table = new TablePage(app);
   const valve = new Valve((await machine.startSimulatedWorker(await identityOf(seed))).url);
   try {
     await addSite(seed, "lab", await valve.listen());
-    await load(seed, machine.file("staff.csv", STAFF_CSV), "staff", "local");
+    const lines = Array.from({ length: 5_000 }, (_, n) => `note ${n}`.padEnd(100, "."));
+    await load(seed, ["text", ...lines].join("\n"), "notes", "lab");
     await page.reload();
-    await table.open("staff");
+    await table.open("notes");
     await table.manage("Change site or protection");
-    await app.field("Site").selectOption("lab");
-    await expect(app.dialog.getByRole("region", { name: "What changes" })).toContainText("lab");
+    await app.field("Site").selectOption("local");
+    await expect(app.dialog.getByRole("region", { name: "What lab has already seen" })).toBeVisible();
 
-    valve.holdAfter(0);
-    await table.confirm("Move to lab");
-    await app.run(PAYROLL_SQL);
-    await app.expectRows(PAYROLL);
-    await app.statusLine.getByRole("button", { name: /Encrypting staff again/ }).click();
+    // Enough to begin, and far less than the table.
+    valve.holdAfter(100_000);
+    await table.confirm("Move to local");
+    await expect.poll(async () => (await seed.call("tables", {}))[0]?.unfinished).not.toBeNull();
+    await app.run("SELECT 'meanwhile'");
+    await app.statusLine.getByRole("button", { name: /Encrypting notes again/ }).click();
     await app.button("Cancel").click();
-    valve.release();
+    await expect(app.field("Unfinished change")).toContainText("The move to local is unfinished");
 
-    await expect(app.field("Unfinished change")).toContainText("The move to lab is unfinished");
+    valve.release();
     await app.button("Resume").click();
-    await expect(page.getByText(/protection enclave at lab/)).toBeVisible();
+    await expect(page.getByText(/5,000 rows .* protection enclave at local/)).toBeVisible();
     await expect(app.field("Unfinished change")).toBeHidden();
   } finally {
     valve.close();

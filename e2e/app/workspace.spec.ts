@@ -87,7 +87,7 @@ test("the settings change the passphrase and the idle lock", async ({ app }) => 
 });
 
 test("the log is filtered, exported, and verified against its export", async ({ app, engine, machine, page }) => {
-  await load(new Seed(engine), machine.file("staff.csv", STAFF_CSV), "staff", "local");
+  await load(new Seed(engine), STAFF_CSV, "staff", "local");
   await app.run("SELECT count(*) FROM staff");
   await app.button("Log").click();
   const entries = app.field("Entries").locator("tbody tr");

@@ -4,7 +4,7 @@ import type { ChosenFile } from "../backend/platform";
 import { refreshCatalog } from "../backend/queries";
 import { ActionDialog } from "../design/ActionDialog";
 import { ProgressBar } from "../design/ProgressBar";
-import { showSummary } from "../tasks/tasks";
+import { dismissTask, showSummary } from "../tasks/tasks";
 import { BackupChooser } from "./BackupChooser";
 import { restoreFrom } from "./restore";
 
@@ -14,6 +14,7 @@ export function MendDialog({ onClose }: { onClose: () => void }): ReactNode {
 
   async function mend(): Promise<void> {
     if (!file) return;
+    dismissTask(null);
     const secrets = { secret: null, newPassphrase: null };
     showSummary(null, await restoreFrom(file, secrets, setProgress).finally(() => setProgress(null)));
     await refreshCatalog();
@@ -22,7 +23,7 @@ export function MendDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <ActionDialog
       title="Mend from a backup"
-      description="Puts back the segments that are missing or damaged, from a backup of this workspace. Nothing else changes, and no later work is undone."
+      description="Puts back the segments that are missing or damaged, from a backup of this workspace. No later work is undone."
       label="Mend"
       disabled={!file}
       action={mend}

@@ -43,6 +43,7 @@ export function Entries({ kinds }: { kinds: EventKind[] }): ReactNode {
             <th>Kind</th>
             <th>What</th>
             <th>Tables</th>
+            <th>Where</th>
           </tr>
         </thead>
         <tbody>
@@ -75,11 +76,9 @@ function Entry({ number, at, kind, text, tables, place }: LogEntry): ReactNode {
           {label}
         </span>
       </td>
-      <td className="log-text">
-        {text}
-        {place !== null && !text.includes(place) && <div className="muted small">{place}</div>}
-      </td>
-      <td className="log-tables muted">{tables.map(({ name }) => name).join(", ")}</td>
+      <td className="log-text">{kind === "query" ? <code>{text}</code> : text}</td>
+      <td className="log-names muted">{tables.map(({ name }) => name).join(", ")}</td>
+      <td className="log-names muted">{place}</td>
     </tr>
   );
 }

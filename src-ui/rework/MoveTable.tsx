@@ -1,18 +1,16 @@
 import { useState, type ReactNode } from "react";
-import type { Protection } from "../backend/generated";
 import { useReply } from "../backend/queries";
 import { ActionDialog } from "../design/ActionDialog";
-import { Notice } from "../design/Notice";
 import { SelectField } from "../design/SelectField";
 import { TRUST } from "../sites/trust";
 import type { TableDialogProps } from "../tables/dialogs";
 import { PreviewView } from "./PreviewView";
-import { PROTECTIONS } from "./protections";
 import { startRework } from "./start";
 import { usePreview } from "./usePreview";
 
 export function MoveTable({ table, onClose }: TableDialogProps): ReactNode {
   const sites = useReply("sites", {}).data ?? [];
+  const protections = useReply("status", {}).data?.protections ?? [];
   const [site, setSite] = useState(table.site);
   const [protection, setProtection] = useState(table.protection);
   const rework = {
@@ -22,7 +20,6 @@ export function MoveTable({ table, onClose }: TableDialogProps): ReactNode {
   };
   const isChanged = rework.site !== null || rework.protection !== null;
   const preview = usePreview(table.name, rework, isChanged);
-  const target = sites.find(({ name }) => name === rework.site);
   return (
     <ActionDialog
       title={`Change the site or protection of ${table.name}`}
@@ -42,13 +39,11 @@ export function MoveTable({ table, onClose }: TableDialogProps): ReactNode {
         />
         <SelectField
           label="Protection"
-          hint={PROTECTIONS[protection]}
           value={protection}
-          options={(Object.keys(PROTECTIONS) as Protection[]).map((name) => [name, name])}
+          options={protections.map((name) => [name, name])}
           onChoose={setProtection}
         />
       </div>
-      {target && <Notice tone={TRUST[target.trust].tone}>{target.trustLine}</Notice>}
       {isChanged && <PreviewView reply={preview} site={table.site} />}
     </ActionDialog>
   );

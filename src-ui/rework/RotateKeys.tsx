@@ -10,7 +10,7 @@ export function RotateKeys({ table: { name, site }, onClose }: TableDialogProps)
   return (
     <ActionDialog
       title={`Rotate the keys of ${name}`}
-      description="Every segment is encrypted again, under new keys."
+      description="The old keys will open nothing that is stored from now on."
       label="Rotate keys"
       disabled={!preview.isSuccess}
       action={() => startRework(name, UNCHANGED)}

@@ -46,7 +46,7 @@ export function SettingsPage(): ReactNode {
             Verify all tables
           </Button>
         </Setting>
-        <Setting title="Mend" text="Puts back missing or damaged segments, and changes nothing else.">
+        <Setting title="Mend" text="Puts back missing or damaged segments, and undoes no later work.">
           <Button disabled={isBusy} onClick={() => setDialog("mend")}>
             Mend from a backup
           </Button>

@@ -9,7 +9,7 @@ export function RenameTable({ table, onClose }: TableDialogProps): ReactNode {
   return (
     <ActionDialog
       title={`Rename ${table.name}`}
-      description="Saved queries, reports and references follow. Queries that are not saved keep the old name."
+      description="Open tabs, saved queries, reports and references follow."
       label="Rename"
       disabled={["", table.name].includes(name.trim())}
       action={() => renameTable(table.name, name.trim())}

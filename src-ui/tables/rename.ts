@@ -1,26 +1,29 @@
 import { call } from "../backend/call";
-import type { SavedQuery } from "../backend/generated";
+import type { Desk } from "../backend/generated";
 import { refresh } from "../backend/queries";
 import { reopenTab, useDesk } from "../desk/desk";
-import { hasChanges, tabOf } from "../saved/content";
+import { isSame } from "../saved/content";
 import { dismissTask } from "../tasks/tasks";
 import { flushWorkspace } from "../workspace/session";
 import { arriveAt } from "./arrive";
 
 export async function renameTable(table: string, name: string): Promise<void> {
-  // The engine rewrites reports, so it must have their latest edits.
+  // The engine rewrites tabs and reports, so it must have their latest edits.
   await flushWorkspace();
-  const before = await call("savedQueries", {});
-  await arriveAt(() => call("renameTable", { table, name }));
+  const before = await call("desk", {});
+  await arriveAt(async () => {
+    const summary = await call("renameTable", { table, name });
+    followInTabs(before, await call("desk", {}));
+    await refresh("savedQueries", "queryVersions", "reports");
+    return summary;
+  });
   dismissTask(table);
-  followInTabs(before, await call("savedQueries", {}));
-  await refresh("savedQueries", "queryVersions", "reports");
 }
 
-/** A tab that showed a saved query as it was shows it as it is. One with edits of its own is left alone. */
-function followInTabs(before: SavedQuery[], after: SavedQuery[]): void {
+/** A tab whose text the engine did not have is left alone. */
+function followInTabs(before: Desk, after: Desk): void {
   for (const tab of useDesk.getState().desk.tabs) {
-    const [was, is] = [before, after].map((queries) => queries.find(({ id }) => id === tab.saved));
-    if (was && is && !hasChanges(tab, was) && hasChanges(tab, is)) reopenTab(tab.id, tabOf(is));
+    const [was, is] = [before, after].map(({ tabs }) => tabs.find(({ id }) => id === tab.id));
+    if (is && isSame(tab, was) && !isSame(tab, is)) reopenTab(tab.id, is);
   }
 }

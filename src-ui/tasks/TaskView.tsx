@@ -8,19 +8,22 @@ import { SummaryView } from "../design/SummaryView";
 import { HealthReport } from "./HealthReport";
 import { dismissTask, useTasks, type Subject } from "./tasks";
 
+// It may be below the button that started it, and off the screen.
+const reveal = (view: HTMLElement | null) => view?.scrollIntoView({ block: "nearest" });
+
 /** A task's progress, and then how it ended. */
 export function TaskView({ subject }: { subject: Subject }): ReactNode {
   const task = useTasks(({ tasks }) => tasks.get(subject));
   if (!task) return null;
   if (task.kind === "running") {
     return (
-      <div className="task-running">
+      <div key="running" ref={reveal} className="task-running">
         <JobProgress progress={task.progress} onCancel={task.cancel} />
       </div>
     );
   }
   return (
-    <div className="task-ending">
+    <div key="ending" ref={reveal} className="task-ending">
       {task.kind === "failed" && <ErrorNotice error={task.error} />}
       {task.kind === "changed" && <SummaryView summary={task.summary} />}
       {task.kind === "verified" && <HealthReport tables={task.tables} />}

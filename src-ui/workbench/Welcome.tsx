@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { FileKey, FileUp, Hospital, ListTree, SquareCode, type LucideIcon } from "lucide-react";
+import { FileUp, Hospital, ListTree, SquareCode, Users, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Progress } from "../backend/generated";
 import { useReply } from "../backend/queries";
@@ -41,7 +41,7 @@ export function Welcome(): ReactNode {
               CSV, Excel, JSON, Parquet or Arrow. You can also drop them here.
             </Choice>
             {tables.length === 0 && (
-              <Choice icon={FileKey} title="Open a colleague’s table" onClick={ACTIONS.openShare.run}>
+              <Choice icon={Users} title="Open a colleague’s table" onClick={ACTIONS.openShare.run}>
                 From a share file that was made for you.
               </Choice>
             )}

@@ -1,7 +1,6 @@
 // What can be done from anywhere. The sidebar, the search, the shortcuts and the native menus all come here.
 import {
   Archive,
-  FileKey,
   FileUp,
   Fingerprint,
   History,
@@ -13,6 +12,7 @@ import {
   Server,
   Settings,
   SunMoon,
+  Users,
   X,
   type LucideIcon,
 } from "lucide-react";
@@ -47,7 +47,7 @@ export const ACTIONS = {
   importFiles: { label: "Import files", icon: FileUp, run: openWizard },
   addSite: { label: "Add a site", icon: Server, run: () => useOverlay.setState({ open: "addSite" }) },
   history: { label: "History", icon: History, run: () => showPage({ kind: "history" }) },
-  openShare: { label: "Open a share file", icon: FileKey, run: askForShare },
+  openShare: { label: "Open a share file", icon: Users, run: askForShare },
   copyIdentity: { label: "Copy my identity", icon: Fingerprint, run: copyIdentity },
   backUp: { label: "Back up", icon: Archive, run: () => useOverlay.setState({ open: "backUp" }) },
   log: { label: "Log", icon: ScrollText, run: () => showPage({ kind: "log" }) },

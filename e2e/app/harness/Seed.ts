@@ -18,10 +18,14 @@ export function style(given: Partial<ColumnStyle>): ColumnStyle {
 export class Seed {
   constructor(private readonly engine: Server) {}
 
-  async call<N extends keyof Commands>(name: N, args: Commands[N]["args"]): Promise<Commands[N]["reply"]> {
+  async call<N extends keyof Commands>(
+    name: N,
+    args: Commands[N]["args"],
+    bytes?: Uint8Array,
+  ): Promise<Commands[N]["reply"]> {
     const { origin, hash } = new URL(this.engine.url);
     const headers = { Authorization: `Bearer ${new URLSearchParams(hash.slice(1)).get("token")}`, Origin: origin };
-    const response = await fetch(`${origin}/api/${name}`, { method: "POST", headers, body: envelope(args) });
+    const response = await fetch(`${origin}/api/${name}`, { method: "POST", headers, body: envelope(args, bytes) });
     if (!response.ok) throw new Error(`${name}: ${await response.text()}`);
     return (await response.json()) as Commands[N]["reply"];
   }

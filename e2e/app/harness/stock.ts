@@ -14,9 +14,11 @@ export async function addSite(seed: Seed, name: string, url: string): Promise<vo
 }
 
 /** Every column is high. With no site, the rows are appended. */
-export async function load(seed: Seed, file: string, table: string, site?: string): Promise<void> {
+export async function load(seed: Seed, csv: string, table: string, site?: string): Promise<void> {
   const mode: ImportMode = site ? "create" : "append";
-  const files = { sources: [{ kind: "path" as const, path: file }], options: {} };
+  const id = await seed.call("beginUpload", { fileName: `${table}.csv` });
+  await seed.call("appendUpload", { id }, new TextEncoder().encode(csv));
+  const files = { sources: [{ kind: "upload" as const, id }], options: {} };
   const job = await seed.call("startImport", {
     tables: [{ files, table, mode, policy: null }],
     site: site ?? null,
