@@ -26,7 +26,7 @@ test("every kind of chart draws the result, and its text stays text", async ({ a
 
   await app.run(SPEND);
   await app.button("Chart").click();
-  await app.button("Settings").click();
+  await app.settings.click();
   await choose("Bar", "bar");
   await settings.getByLabel("X axis").selectOption("region");
   await settings.getByLabel("Series").selectOption("item");

@@ -45,7 +45,7 @@ test("what a file cannot settle is asked before it is imported", async ({ app, m
   await expect(app.button("Encrypt and import")).toBeDisabled();
   await doubt.getByRole("button", { name: /^day/i }).click();
   await app.button("Encrypt and import").click();
-  await expect(app.dialog).toContainText(/fees: 2 rows imported.*comma/s);
+  await expect(app.dialog).toContainText(/fees: 2 rows imported.*decimal comma/s);
   await app.button("Query fees").click();
   await app.button("Run").click();
   await app.expectRows([
@@ -65,10 +65,10 @@ test("a workbook gives the chosen sheet, or a table for each", async ({ app }) =
 });
 
 test("a folder makes one table, which can be split and combined again", async ({ app, machine }) => {
-  mkdirSync(path.join(machine.folder, "shifts"));
-  machine.file("shifts/may.csv", "nurse,hours\nImogen,8\nTomas,12\n");
+  mkdirSync(path.join(machine.folder, "shifts/spring"), { recursive: true });
+  machine.file("shifts/spring/may.csv", "nurse,hours\nImogen,8\nTomas,12\n");
   machine.file("shifts/june.jsonl.gz", gzipSync('{"nurse": "Priya", "hours": 6}\n'));
-  machine.file("shifts/.DS_Store", "\0");
+  machine.file("shifts/._may.csv", "\0");
   await app.button("Import files").click();
   await app.field("Folder to import").setInputFiles(path.join(machine.folder, "shifts"));
   await expect(app.field("Table name")).toHaveValue("shifts");

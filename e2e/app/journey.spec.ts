@@ -48,7 +48,7 @@ test("an analyst who writes no SQL builds a report, and reruns and exports it af
   await app.field("Name of the report").fill("Monthly costs");
   await app.button("Add").click();
   await expect(app.field("Region")).toHaveValue("North");
-  await app.button("Settings").click();
+  await app.settings.click();
   await app.field("Type").selectOption("List from a column");
   await report.chooseColumn("Choose a column", "patients.region");
   await report.saveSettings();

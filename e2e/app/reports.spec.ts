@@ -48,7 +48,7 @@ test("a report keeps its results, says when they are stale, and runs past a fail
   await expect(app.dialog).toContainText("staff.salary");
   await app.button("Close").click();
 
-  await app.button("Settings").click();
+  await app.settings.click();
   await app.button("Add the 1 that the cards name").click();
   await app.field("Type").selectOption("Number");
   await app.field("Default").fill("80000");
@@ -73,13 +73,13 @@ test("a report keeps its results, says when they are stale, and runs past a fail
   await app.button("Close").click();
 
   await app.chooseFiles(machine.file("staff.csv", STAFF_CSV.replaceAll("Radiology", "Oncology")));
-  await app.dialog.getByRole("combobox").filter({ hasText: "Replace" }).selectOption("replace");
+  await app.dialog.getByRole("radio", { name: "Replace" }).click();
   await app.button("Encrypt and import").click();
   await app.button("Done").click();
   await expect(payroll).toContainText("staff changed");
   await expect(payroll).toContainText("Radiology");
 
-  await app.button("Settings").click();
+  await app.settings.click();
   await app.field("Suppress small groups").check();
   await app.field("Fewest people in a group that is shown").fill("3");
   await report.chooseColumn("Add a column", "staff.id");

@@ -1,8 +1,14 @@
-/** The endings of the files that can be imported. */
-export const DATA_EXTENSIONS: string[] =
-  "csv tsv tab psv txt xlsx xlsm xlsb xls ods json jsonl ndjson parquet arrow arrows feather ipc gz zst".split(" ");
+const FORMATS = "csv tsv tab psv txt xlsx xlsm xlsb xls ods json jsonl ndjson parquet arrow arrows feather ipc".split(
+  " ",
+);
 
-/** Leaves out what else a folder holds, such as hidden files and Excel's lock files. */
+/** The endings of the files that can be imported. */
+export const DATA_EXTENSIONS: string[] = [...FORMATS, "gz", "zst"];
+
+/** Hidden files and folders, Spark's markers and Excel's locks. */
+export const isHidden = (name: string): boolean => /^(\.|_|~\$)/.test(name);
+
 export function isDataFile(name: string): boolean {
-  return !/^(\.|_|~\$)/.test(name) && DATA_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`));
+  const unpacked = name.toLowerCase().replace(/\.(gz|zst)$/, "");
+  return FORMATS.some((format) => unpacked.endsWith(`.${format}`));
 }

@@ -1,5 +1,5 @@
-// Folders in a browser, which has no paths to hand to the engine. Only the files directly inside one are taken.
-import { isDataFile } from "./dataFiles";
+// Folders in a browser, which has no paths to hand to the engine. It takes the files that the engine would.
+import { isDataFile, isHidden } from "./dataFiles";
 import type { Chosen, ChosenFolder } from "./platform";
 
 function folderOf(folder: string, files: File[]): ChosenFolder {
@@ -8,9 +8,11 @@ function folderOf(folder: string, files: File[]): ChosenFolder {
 
 /** From a file input that asked for a directory. */
 export function pickedFolder(files: File[]): ChosenFolder {
-  const path = (file: File) => file.webkitRelativePath.split("/");
-  const inside = files.filter((file) => path(file).length === 2);
-  return folderOf(files.map(path)[0]?.[0] ?? "The folder", inside);
+  const folder = files[0]?.webkitRelativePath.split("/")[0] ?? "The folder";
+  return folderOf(
+    folder,
+    files.filter((file) => !file.webkitRelativePath.split("/").slice(1).some(isHidden)),
+  );
 }
 
 async function filesIn(directory: FileSystemDirectoryEntry): Promise<File[]> {
@@ -20,8 +22,10 @@ async function filesIn(directory: FileSystemDirectoryEntry): Promise<File[]> {
     // The browser gives a hundred at a time.
     const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
     if (entries.length === 0) return files;
-    for (const entry of entries.filter((entry): entry is FileSystemFileEntry => entry.isFile)) {
-      files.push(await new Promise<File>((resolve, reject) => entry.file(resolve, reject)));
+    for (const entry of entries.filter(({ name }) => !isHidden(name))) {
+      if (entry.isDirectory) files.push(...(await filesIn(entry as FileSystemDirectoryEntry)));
+      else
+        files.push(await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)));
     }
   }
 }

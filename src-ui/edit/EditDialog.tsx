@@ -6,7 +6,7 @@ import { EditSteps } from "./EditSteps";
 /** What Run leads to for a DELETE or an UPDATE. */
 export function EditDialog({ query, onClose }: { query: Query; onClose: () => void }): ReactNode {
   return (
-    <Dialog title="Change rows" description="Nothing changes until you confirm." onClose={onClose}>
+    <Dialog title="Change rows" description="Rows are counted first, and changed once you confirm." onClose={onClose}>
       <EditSteps query={query} onClose={onClose} />
     </Dialog>
   );

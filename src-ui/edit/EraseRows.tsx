@@ -26,7 +26,7 @@ export function EraseRows({ table, onClose }: { table: TableInfo; onClose: () =>
   return (
     <Dialog
       title={`Erase rows of ${table.name}`}
-      description="Nothing is erased until you have seen how many rows match."
+      description="Rows are found by their values, counted, and erased once you confirm."
       onClose={onClose}
     >
       {found ? (

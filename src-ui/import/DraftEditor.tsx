@@ -32,7 +32,10 @@ export function DraftEditor({ draft, tables, targets, comparison }: EditorProps)
   const reread = (change: ReadOptions) =>
     changeDraft({ ...draft, options: { ...options, ...change }, isReading: true });
   const retarget = (target: Target) => changeDraft({ ...draft, target });
-  const notes = new Set([...(current?.notes ?? []), ...((target?.mode && comparison?.table?.notes) || [])]);
+  // The last comparison's notes stay until the next, so that the columns do not move while they are being edited.
+  const [compared, setCompared] = useState(comparison?.table);
+  if (!comparison?.isPending && comparison?.table !== compared) setCompared(comparison?.table);
+  const notes = new Set([...(current?.notes ?? []), ...((target?.mode && compared?.notes) || [])]);
 
   return (
     <div className="draft">
@@ -83,8 +86,8 @@ export function DraftEditor({ draft, tables, targets, comparison }: EditorProps)
         </>
       )}
       {notes.size > 0 && (
-        <div className="draft-notes" tabIndex={0} role="note">
-          <Notice tone="info">{[...notes].join("\n")}</Notice>
+        <div className="draft-notes" tabIndex={0} role="note" aria-busy={comparison?.isPending}>
+          <Notice tone="info">{[...notes].join(" ")}</Notice>
         </div>
       )}
       <DraftViews draft={draft} tables={tables} targets={targets} />

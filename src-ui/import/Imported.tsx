@@ -7,18 +7,18 @@ import { queryTable } from "../tables/queryTable";
 import { changeCounts } from "./destination/Changes";
 import { closeWizard } from "./wizard";
 
-function summaryOf({ table, site, protection, rows, totalRows, changes, notes, warnings }: ImportedTable): Summary {
+function summaryOf({ table, site, protection, rows, totalRows, changes, ...said }: ImportedTable): Summary {
   const compared = changes ? ` (${changeCounts(changes).join(", ")})` : "";
   const inAll = totalRows === rows ? "" : `, ${count(totalRows)} in all`;
   const done = `${table}: ${plural(rows, "row")} imported${compared}${inAll}, under ${protection} at ${site}.`;
-  return { done, notes, warnings };
+  return { done, notes: [[`Columns: ${said.columns}`, ...said.notes].join("\n")], warnings: said.warnings };
 }
 
 export function Imported({ tables }: { tables: ImportedTable[] }): ReactNode {
   const first = tables[0]?.table;
   return (
     <>
-      <div className="dialog-body stack">
+      <div className="dialog-body stack" tabIndex={0} role="group" aria-label="Summary">
         {tables.map((table) => (
           <SummaryView key={table.table} summary={summaryOf(table)} />
         ))}

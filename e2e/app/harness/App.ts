@@ -12,6 +12,8 @@ export class App {
   readonly dialog: Locator;
   readonly sidebar: Locator;
   readonly statusLine: Locator;
+  /** Of the chart or report in view, not the workspace's. */
+  readonly settings: Locator;
 
   constructor(readonly page: Page) {
     this.editor = page.locator(".monaco-editor .view-lines");
@@ -22,6 +24,7 @@ export class App {
     this.dialog = page.getByRole("dialog");
     this.sidebar = page.getByRole("navigation", { name: "Workspace" });
     this.statusLine = page.getByRole("contentinfo");
+    this.settings = page.getByRole("main").getByRole("button", { name: "Settings", exact: true });
   }
 
   button(name: string | RegExp): Locator {

@@ -127,7 +127,7 @@ export async function reportTour(app: App, seed: Seed, visit: (screen: string) =
 
   await app.button(/^Dates:/).click();
   await show("report-dates");
-  await app.button("Settings").click();
+  await app.settings.click();
   await app.field("Suppress small groups").check();
   await report.chooseColumn("Add a column", "patients.patient_id");
   await expect(app.button("Remove patients.patient_id")).toBeVisible();
