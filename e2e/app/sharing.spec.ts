@@ -24,6 +24,8 @@ test("a colleague reads a shared table and its later rows, until revoked", async
 
   await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed), identity)).url);
   await load(seed, STAFF_CSV, "staff", "lab");
+  // A page in the background is slowed.
+  await page.bringToFront();
   await page.reload();
   const table = new TablePage(app);
   await table.open("staff");
@@ -34,6 +36,7 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   const file = await table.save("Share and save the file", machine.folder);
   await expect(page.getByRole("table", { name: "Colleagues" })).toContainText(identity);
 
+  await colleague.page.bringToFront();
   await colleague.field("Share file").setInputFiles(machine.file("wrong.hadal-share", STAFF_CSV));
   await expect(colleague.dialog.getByRole("alert")).toContainText(/share/i);
   await colleague.field("Share file").setInputFiles(file);
@@ -56,10 +59,12 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   await colleague.run("SELECT count(*) FROM staff");
   await colleague.expectRows([["6"]]);
 
+  await page.bringToFront();
   await app.button("Revoke Rosa").click();
   await table.confirm("Revoke and rotate keys");
   await expect(table.outcome).toContainText("Rosa");
   await expect(page.getByText("Not shared with anyone")).toBeVisible();
+  await colleague.page.bringToFront();
   await colleague.button("Run").click();
   await expect(colleague.result.getByRole("alert")).toContainText("no longer shared");
 });
