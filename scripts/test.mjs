@@ -1,5 +1,6 @@
 // npm test: every test, against the quick build.
 import { buildEngine, buildWindow, cargo, installTauriDriver, quick } from "./steps/cargo.mjs";
+import { installPyarrow } from "./steps/python.mjs";
 import { run, say } from "./steps/shell.mjs";
 import { chromium, compiler, install, webview, windowDriver } from "./steps/system.mjs";
 import { buildUi, tool, toolCommand } from "./steps/ui.mjs";
@@ -12,7 +13,7 @@ buildUi();
 tool("vitest", ["run"]);
 
 buildEngine(quick);
-cargo(["test", "--workspace", "--locked"]);
+cargo(["test", "--workspace", "--locked"], { HADAL_PYTHON: installPyarrow() });
 tool("playwright", ["test", "--project", "app"], { from: "@playwright/test", env });
 
 if (linux) {

@@ -50,9 +50,8 @@ fn append_and_replace_keep_the_policy_and_its_facts() {
         world.change("local", "t", "id,zip\n3,1\n1,1\n", Append),
         "line 3: the primary key (id) is already in table t",
     );
-    assert_says(world.change("local", "t", "id\n3\n", Append), "has no column zip");
-    assert_says(world.change("local", "t", "id,zip,more\n3,1,1\n", Append), "has a column more");
-    assert_says(world.change("local", "t", "id,zip\n3.5,1\n", Append), "line 2, column id");
+    assert_says(world.change("local", "t", "id,more\n3,1\n", Append), "has no column zip, and has a column more");
+    assert_says(world.change("local", "t", "id,zip\nthree,1\n", Append), "line 2, column id");
     assert_says(
         world.change("local", "t", "id,zip\n3,1\n04,1\n", Append),
         "line 3 of the new file would lose its leading zero",

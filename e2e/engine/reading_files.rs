@@ -11,16 +11,16 @@ use crate::world::{assert_says, spelled};
 
 type Cells = Vec<Vec<Option<String>>>;
 
-fn source(content: impl AsRef<[u8]>) -> Source {
+pub fn source_named(name: &str, content: impl AsRef<[u8]>) -> Source {
     let file = hadal_crypto::SealedFile::create_in(&std::env::temp_dir()).unwrap();
     content.as_ref().chunks(1 << 16).for_each(|chunk| _ = file.append(chunk.to_vec()).unwrap());
-    Source::sealed("in.csv".into(), Arc::new(file))
+    Source::sealed(name.into(), Arc::new(file))
 }
 
-fn load(content: impl AsRef<[u8]>) -> Result<(Survey, Cells, Vec<Place>), ImportError> {
-    let (source, mut cells, mut places) = (source(content), Vec::new(), Vec::new());
-    let found = survey(&source, Extent::Whole, &Progress::default())?;
-    read(&source, &found, &found.policy, &Progress::default(), |rows| {
+fn load_all(sources: &[Source], options: &ReadOptions) -> Result<(Survey, Cells, Vec<Place>), ImportError> {
+    let (found, mut cells, mut places) =
+        (survey(sources, options, Extent::Whole, &Progress::default())?, Vec::new(), Vec::new());
+    found.read(&found.policy(), &Progress::default(), |rows| {
         cells.extend(cells_as_text(&rows.batch).unwrap());
         places.extend((0..rows.batch.num_rows()).map(|row| rows.place(row)));
         Ok(())
@@ -28,12 +28,20 @@ fn load(content: impl AsRef<[u8]>) -> Result<(Survey, Cells, Vec<Place>), Import
     Ok((found, cells, places))
 }
 
+fn load(content: impl AsRef<[u8]>) -> Result<(Survey, Cells, Vec<Place>), ImportError> {
+    load_all(&[source_named("in.csv", content)], &ReadOptions::default())
+}
+
 /// The columns with their types, then the rows.
-fn table(content: impl AsRef<[u8]>) -> Result<String, ImportError> {
-    let (found, cells, _) = load(content)?;
+pub fn table_of(sources: &[Source], options: &ReadOptions) -> Result<String, ImportError> {
+    let (found, cells, _) = load_all(sources, options)?;
     let columns: Vec<_> =
-        found.policy.columns.iter().map(|column| format!("{}:{}", column.name, column.column_type)).collect();
+        found.policy().columns.iter().map(|column| format!("{}:{}", column.name, column.column_type)).collect();
     Ok(format!("{} = {}", columns.join(" "), spelled(cells)))
+}
+
+pub fn table(content: impl AsRef<[u8]>) -> Result<String, ImportError> {
+    table_of(&[source_named("in.csv", content)], &ReadOptions::default())
 }
 
 #[test]
@@ -56,7 +64,6 @@ fn a_type_loses_nothing_of_any_cell() {
         ("2023-01-00", "text = 2023-01-00"),
         ("2023-13-01", "text = 2023-13-01"),
         ("0000-00-00", "text = 0000-00-00"),
-        ("01/02/2024", "text = 01/02/2024"),
         ("2024-01-01 2024-01-01T10:30", "timestamp = 2024-01-01T00:00:00; 2024-01-01T10:30:00"),
         ("2024-01-01T00:30:00.5+01:00", "timestamptz = 2023-12-31T23:30:00.500Z"),
         ("2024-01-01T00:00:00.1234567", "timestamp(9) = 2024-01-01T00:00:00.123456700"),
@@ -86,13 +93,12 @@ fn ordinary_untidiness_gives_the_clean_table() {
 
 #[test]
 fn a_malformed_file_is_named_by_its_line() {
-    assert_says(table("a,b\n\"x\ny\",1\n2\n"), "in.csv, line 4: the row has 1 value(s), and the header has 2");
+    assert_says(table("a,b\n\"x\ny\",1\n2\n"), "in.csv, line 4: the row has 1 value, and the header has 2");
     assert_says(table("a,b\n1,2\n\"3,4\n5,6\n"), "line 3: a quote opens");
     assert_says(table("a,b\n\"1\"2,3\n"), "line 2: there is text after a closing quote");
-    assert_says(table(b"a,b\n1,2\nM\xe1laga,3\n"), "line 3: the text is not UTF-8");
-    assert_says(table(b"\xff\xfea\0,\0b\0"), "line 1: the text is not UTF-8");
+    assert_says(table(b"a,b\nZo\xc3\xab,2\nM\xe1laga,3\n"), "line 3: the text is not in the encoding");
     assert_says(table(""), "it is empty");
-    assert_says(table(b"PK\x03\x04"), "Excel");
+    assert_says(table(b"PK\x03\x04"), "not a workbook");
     assert_says(table(b"PAR1 nothing of the kind PAR1"), "damaged");
 }
 
@@ -114,6 +120,9 @@ fn awkward_cells_come_back_whole_across_chunks() {
             Some(cell) if cell.starts_with('a') && !cell.contains([',', '\n']) && cell.trim() == cell => cell.clone(),
             Some(cell) => format!("\"{}\"", cell.replace('"', "\"\"")),
         };
+        if row.iter().flatten().all(String::is_empty) {
+            continue;
+        }
         let record = format!("{},{}\n", spell(&row[0]), spell(&row[1]));
         lines.push(Place::Line(line));
         line += record.matches('\n').count() as u64;
@@ -166,7 +175,7 @@ fn suggestions_come_from_names_and_from_values() {
     );
 
     let mut tables = [("patients", &patients), ("visits", &visits)]
-        .map(|(table, found)| (NamedPolicy { table: table.into(), policy: found.policy.clone() }, found));
+        .map(|(table, found)| (NamedPolicy { table: table.into(), policy: found.policy() }, found));
     suggest_keys(&mut tables, &[]);
     assert_eq!([&tables[0].0.policy.primary_key[..], &tables[1].0.policy.primary_key].concat(), ["id", "visit_id"]);
     assert_eq!(tables[1].0.policy.columns[1].references.as_deref(), Some("patients.id"));
@@ -188,7 +197,7 @@ fn a_written_policy_reads_back_the_same() {
     ];
     let policy = TablePolicy { columns, primary_key: vec!["a.b".into()] };
     let text = write_policy(&[NamedPolicy { table: "my table".into(), policy: policy.clone() }]);
-    let blank = load("\"net \"\"pay\"\" = 0\",a.b\n1,2\n").unwrap().0.policy;
+    let blank = load("\"net \"\"pay\"\" = 0\",a.b\n1,2\n").unwrap().0.policy();
     assert_eq!(PolicyFile::parse("p.toml", &text).unwrap().policy_for("My Table", &blank).unwrap(), policy);
 }
 
@@ -197,7 +206,7 @@ fn a_file_that_grows_while_it_is_read_is_refused() {
     let (mut file, progress) = (tempfile::NamedTempFile::new().unwrap(), Progress::default());
     std::io::Write::write_all(&mut file, b"a\n8").unwrap();
     let source = Source::open(file.path()).unwrap();
-    let found = survey(&source, Extent::Start, &progress).unwrap();
+    let found = survey(&[source], &ReadOptions::default(), Extent::Start, &progress).unwrap();
     std::io::Write::write_all(&mut file, b"3.25\n").unwrap();
-    assert_says(read(&source, &found, &found.policy, &progress, |_| Ok(())), "it changed while");
+    assert_says(found.read(&found.policy(), &progress, |_| Ok(())), "it changed while");
 }

@@ -105,7 +105,7 @@ fn a_browsers_upload_is_held_sealed() {
     let held = scratch_files("self", &world.folder()).concat();
     assert!(held.len() > content.len() && !shows(&held, "secret") && shows(content.as_bytes(), "secret"));
     let mut request = world.request("t", "", "", hadal_api::ImportMode::Create);
-    request.source = Source::Upload { id };
+    request.files = Source::Upload { id }.into();
     assert_eq!(world.import("local", vec![request]).unwrap()[0].rows, 20_000);
 }
 
@@ -125,7 +125,7 @@ fn high_columns_are_stored_alike_whatever_they_hold() {
     let mut draw = fastrand::Rng::with_seed(3);
     let tables = [
         numbers("n,t,b,d", (0..20_000).map(|_| "1,F,true,0.5".into())),
-        numbers("n,t,b,d", (0..20_000).map(|row| if row == 0 { "1,x,true,0.5" } else { ",,," }.into())),
+        numbers("n,t,b,d", (0..20_000).map(|row| if row == 0 { "1,x,true,0.5" } else { "NULL,,," }.into())),
         numbers(
             "n,t,b,d",
             (0..20_000).map(|_| {

@@ -11,17 +11,23 @@ use hadal_client::{Client, Setup};
 use hadal_crypto::Identity;
 use hadal_plan::{Place, Plan, Protection, Stage};
 use hadal_planner::Planner;
-use hadal_protocol::{Acceptor, BatchEncoder, Channel, Reply, Request};
+use hadal_protocol::{Acceptor, BatchEncoder, Channel, NamedManifest, Reply, Request, SignedManifest};
 use hadal_workspace::{TableRecord, Workspace};
 
 use crate::world::*;
 
-fn connect(url: &str, identity: &Identity) -> Channel {
+pub fn connect(url: &str, identity: &Identity) -> Channel {
     wait(hadal_protocol::connect(&url.parse().unwrap(), identity)).unwrap()
 }
 
+fn running(manifest: &SignedManifest, owner: &Identity) -> Request {
+    let named =
+        NamedManifest { manifest: manifest.clone(), owner: owner.public(), name: "t".into(), site: "remote".into() };
+    Request::Run { manifests: vec![named], frugal: false }
+}
+
 /// The fault that ends the reply, if one does.
-fn ask(channel: &mut Channel, request: &Request, payload: &[u8]) -> Result<(), String> {
+pub fn ask(channel: &mut Channel, request: &Request, payload: &[u8]) -> Result<(), String> {
     wait(channel.send(request, payload)).unwrap();
     loop {
         match wait(channel.receive()).unwrap().0 {
@@ -56,15 +62,19 @@ fn a_workspace_reaches_only_its_own_objects() {
     let workspace = Workspace::unlock(&world.folder(), PASSPHRASE).unwrap();
     let signed = workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap().manifest;
     let manifest = signed.verify(&workspace.identity().public()).unwrap();
-    let read = Request::Read { table: manifest.table, segment: manifest.segments[0].id, offset: 0, length: 10 };
+    let read = Request::Read {
+        owner: workspace.identity().public(),
+        table: manifest.table,
+        segment: manifest.segments[0].id,
+        offset: 0,
+        length: 10,
+    };
 
     let mut theirs = connect(&worker.url, &neighbour);
-    assert_says(ask(&mut theirs, &read, &[]), "No such file");
+    assert_says(ask(&mut theirs, &read, &[]), "no longer shared");
+    assert_says(ask(&mut theirs, &running(&signed, workspace.identity()), &[]), "no longer shared");
     assert_says(ask(&mut theirs, &Request::Publish { manifest: signed.clone() }, &[]), "not signed by its workspace");
-    assert_says(
-        ask(&mut theirs, &Request::Run { manifests: vec![signed.clone()], frugal: false }, &[]),
-        "not signed by its workspace",
-    );
+    assert_says(ask(&mut theirs, &running(&signed, &neighbour), &[]), "not signed by its workspace");
     assert_says(ask(&mut theirs, &Request::Remove { manifest: signed }, &[]), "not signed by its workspace");
     ask(&mut connect(&worker.url, workspace.identity()), &read, &[]).unwrap();
     assert_eq!(world.answer("SELECT a FROM t").unwrap(), "1");
@@ -84,11 +94,17 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
         Verifier::intel().verify(&Evidence::Simulated, &simulated(), channel.binding(), &[0; 32], 0).unwrap();
     let mut run = |plan: &Plan, with_keys: bool| {
         if with_keys {
-            let keys = table.manifest.keys(&workspace.unwrap_table_key(table.facts.id, &record.key).unwrap()).unwrap();
+            let keys =
+                table.manifest.keys(&workspace.unwrap_table_key(table.facts.id, &table.manifest.key).unwrap()).unwrap();
             wait(channel.release_keys(&attested, &[keys])).unwrap();
         }
-        ask(&mut channel, &Request::Run { manifests: vec![record.manifest.clone()], frugal: false }, &plan.encode())
+        ask(&mut channel, &running(&record.manifest, workspace.identity()), &plan.encode())
     };
+
+    let draft = table.manifest.sign(workspace.identity(), hadal_crypto::Signed::Draft);
+    let publish = |manifest| ask(&mut connect(&worker.url, workspace.identity()), &Request::Publish { manifest }, &[]);
+    assert_says(publish(draft), "not signed by its workspace");
+    publish(record.manifest.clone()).unwrap();
 
     let planner = Planner { tables: std::slice::from_ref(&table.facts), protectors: PROTECTORS };
     let honest = wait(planner.plan("SELECT a FROM t WHERE a > 0", &Default::default(), Default::default()))

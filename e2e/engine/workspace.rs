@@ -2,6 +2,8 @@ use std::fs;
 
 use hadal_api::{Engine, FailureKind, WorkspaceState, bundled_setup};
 
+use hadal_api::Workspace;
+
 use crate::world::*;
 
 #[test]
@@ -75,4 +77,31 @@ fn history_outlasts_a_lock_and_results_do_not() {
     );
     wait(world.engine.clear_history()).unwrap();
     assert!(wait(world.engine.history()).unwrap().is_empty());
+}
+
+#[test]
+fn a_changed_passphrase_replaces_the_old_and_keeps_the_recovery_key() {
+    let world = World::absent();
+    let recovery_key = wait(world.engine.create_workspace(PASSPHRASE.into())).unwrap();
+    let change = |old: &str, new: &str| wait(world.engine.change_passphrase(old.into(), new.into()));
+    assert_says(change("not the passphrase", "a new passphrase"), "passphrase is wrong");
+    assert_says(change(PASSPHRASE, "short"), "at least 8");
+    change(PASSPHRASE, "a new passphrase").unwrap();
+    assert!(Workspace::unlock(&world.folder(), PASSPHRASE).is_err());
+    Workspace::unlock(&world.folder(), "a new passphrase").unwrap();
+    Workspace::recover(&world.folder(), &recovery_key, PASSPHRASE).unwrap();
+}
+
+#[test]
+fn an_idle_workspace_locks_unless_that_is_turned_off() {
+    let world = World::new();
+    let is_locked_after = |minutes: u64| {
+        wait(world.engine.lock_if_idle(std::time::SystemTime::now() + std::time::Duration::from_secs(minutes * 60)))
+            .unwrap();
+        wait(world.engine.tables()).is_err()
+    };
+    wait(world.engine.save_preferences(hadal_api::Preferences { idle_minutes: 0 })).unwrap();
+    assert!(!is_locked_after(1000));
+    wait(world.engine.save_preferences(hadal_api::Preferences { idle_minutes: 10 })).unwrap();
+    assert!(!is_locked_after(5) && is_locked_after(11));
 }

@@ -63,10 +63,19 @@ impl World {
     }
 
     pub fn trusting(verifier: Verifier) -> Self {
+        let world = Self::without_workspace(verifier);
+        wait(world.engine.create_workspace(PASSPHRASE.into())).unwrap();
+        world
+    }
+
+    pub fn absent() -> Self {
+        Self::without_workspace(Verifier::intel())
+    }
+
+    fn without_workspace(verifier: Verifier) -> Self {
         let root = TempDir::new().unwrap();
         let setup = Setup { worker_program: program("hadal-worker"), verifier, protectors: PROTECTORS };
         let engine = Engine::new(root.path().join("workspace"), setup);
-        wait(engine.create_workspace(PASSPHRASE.into())).unwrap();
         Self { engine, root, inputs: TempDir::new().unwrap() }
     }
 
@@ -87,7 +96,7 @@ impl World {
     pub fn request(&self, table: &str, content: impl AsRef<[u8]>, policy: &str, mode: ImportMode) -> TableImport {
         let policy_file = Some(PolicyText { name: "policy.toml".into(), text: policy.into() });
         let source = Source::Path { path: self.file(&format!("{table}.csv"), content) };
-        TableImport { source, table: table.into(), mode, policy: None, policy_file }
+        TableImport { files: source.into(), table: table.into(), mode, key: None, policy: None, policy_file }
     }
 
     pub fn import(&self, site: &str, tables: Vec<TableImport>) -> Result<Vec<ImportedTable>, Failure> {

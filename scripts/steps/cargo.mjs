@@ -14,7 +14,7 @@ function platformCache() {
   return process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache");
 }
 
-const cache = path.join(platformCache(), "hadal");
+export const cache = path.join(platformCache(), "hadal");
 const target = path.resolve(process.env.CARGO_TARGET_DIR || path.join(cache, "target"));
 const bin = path.join(root, "bin");
 
@@ -38,11 +38,14 @@ export const program = (profile, name) => path.join(profile.folder, executable(n
 /** The optimized profile once `npm run build` has made it, and until then the quick one. */
 export const preferredProfile = () => (existsSync(program(optimized, "hadal")) ? optimized : quick);
 
-/** @param {string[]} args */
-export function cargo(args) {
+/**
+ * @param {string[]} args
+ * @param {Record<string, string>} env
+ */
+export function cargo(args, env = {}) {
   if (!onPath("cargo")) fail("install Rust from https://rustup.rs, then run this again.");
   if (!compiler.present()) fail(`install ${compiler.name} (Debian and Ubuntu: build-essential), then run this again.`);
-  run("cargo", args, { env: { CARGO_TARGET_DIR: target } });
+  run("cargo", args, { env: { ...env, CARGO_TARGET_DIR: target } });
 }
 
 /** @param {Profile} profile */

@@ -14,6 +14,10 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
         .separator()
         .item(&item("importFiles", "Import Files…", Some("CmdOrCtrl+O"))?)
         .item(&item("addSite", "Add Site…", None)?)
+        .item(&item("openShare", "Open a Share…", None)?)
+        .separator()
+        .item(&item("backUp", "Back Up…", None)?)
+        .item(&item("settings", "Settings", None)?)
         .separator()
         .item(&item("lock", "Lock Workspace", Some("CmdOrCtrl+Shift+L"))?)
         .item(&item(QUIT, "Quit Hadal", Some("CmdOrCtrl+Q"))?)
@@ -22,6 +26,7 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
     let view = SubmenuBuilder::new(app, "View")
         .item(&item("search", "Search…", None)?)
         .item(&item("history", "History", None)?)
+        .item(&item("log", "Log", None)?)
         .separator()
         .item(&item("switchTheme", "Switch Between Light and Dark", None)?)
         .build()?;

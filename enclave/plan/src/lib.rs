@@ -7,6 +7,7 @@ mod ids;
 mod leakage;
 mod plan;
 mod policy;
+mod words;
 
 pub use check::{CheckError, CheckedPlan, TableFacts, check};
 pub use column_type::ColumnType;
@@ -15,3 +16,4 @@ pub use ids::{SegmentId, TableId};
 pub use leakage::{ColumnLeak, Leakage, Storage};
 pub use plan::{ColumnRef, Columns, Input, Operator, Place, Plan, Stage};
 pub use policy::{ColumnPolicy, Protection, Sensitivity, TablePolicy, find_name, same_name};
+pub use words::counted;

@@ -116,7 +116,9 @@ pub enum Fault {
     Stale { asked: u64, stored: u64 },
     #[error("a query is still reading them")]
     Busy,
-    #[error("the table is no longer shared with this workspace, or has been moved or dropped. Ask its owner")]
+    #[error(
+        "a table that it reads is no longer shared with this workspace, or has been moved or dropped. Ask its owner"
+    )]
     NotShared,
     #[error("{0}")]
     Overflow(String),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use hadal_plan::counted;
 use hadal_workspace::{Event, EventKind, Preferences, Workspace, keychain};
 use zeroize::Zeroizing;
 
@@ -70,7 +71,7 @@ impl Engine {
     pub async fn save_preferences(&self, preferences: Preferences) -> Result<(), Failure> {
         let text = match preferences.idle_minutes {
             0 => "Turned off locking when idle.".to_owned(),
-            minutes => format!("Set the workspace to lock after {minutes} idle minute(s)."),
+            minutes => format!("Set the workspace to lock after {}.", counted(minutes, "idle minute")),
         };
         let event = Event::new(EventKind::Workspace, text, []);
         Ok(self

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use chrono::DateTime;
 use hadal_client::{CaughtUp, Change, LOCAL, Table};
+use hadal_plan::counted;
 use hadal_workspace::{BackupReader, BackupSecret, Event, EventKind, Workspace};
 use zeroize::Zeroizing;
 
@@ -21,12 +22,12 @@ fn withheld(site: &str) -> String {
 
 fn tell_of(caught_up: &CaughtUp, site: &str, summary: &mut Summary) {
     for (table, before) in caught_up {
-        let (name, version, rows) = (&table.facts.name, table.manifest.version, table.facts.rows);
+        let (name, version, rows) = (&table.facts.name, table.manifest.version, counted(table.facts.rows, "row"));
         summary.notes.push(match before {
             Some(before) => {
-                format!("Table {name} caught up from version {before} to {version}, and has {rows} row(s).")
+                format!("Table {name} caught up from version {before} to {version}, and has {rows}.")
             }
-            None => format!("Table {name} was found at site {site}, with {rows} row(s)."),
+            None => format!("Table {name} was found at site {site}, with {rows}."),
         });
     }
     summary.warnings.extend((site != LOCAL).then(|| withheld(site)));
@@ -71,9 +72,12 @@ async fn mend(
     }
     for (table, count) in mended {
         change.republish(table).await?;
-        summary
-            .notes
-            .push(format!("Put back {count} segment(s) of {} at site {}.", table.facts.name, table.facts.site));
+        summary.notes.push(format!(
+            "Put back {} of {} at site {}.",
+            counted(count, "segment"),
+            table.facts.name,
+            table.facts.site
+        ));
     }
     Ok(())
 }
@@ -153,11 +157,9 @@ impl Engine {
         let made = DateTime::from_timestamp_millis(reader.at as i64).unwrap_or_default().format("%Y-%m-%d %H:%M UTC");
         let mut summary = Summary::of(match is_new {
             true => format!("Restored the workspace as it was on {made}."),
-            false => format!(
-                "Set the tables beside the backup of {made}. Only missing or damaged segments are put back: to go back to that day, restore it into a new folder."
-            ),
+            false => format!("Mended the tables from the backup of {made}."),
         });
-        client.workspace().log(Event::new(EventKind::Workspace, &summary.done, []))?;
+        client.workspace().log(Event::new(EventKind::Workspace, format!("Restored from the backup of {made}."), []))?;
         summary.warnings.extend(is_new.then(|| "Rows that were erased after the backup was made are back wherever a table did not catch up. Erase them again.".to_owned()));
 
         let mut reachable = Vec::new();
@@ -175,6 +177,15 @@ impl Engine {
             reachable.push(site);
         }
         mend(&change, reader, &reachable, &mut summary).await?;
+        if !is_new {
+            if summary.notes.is_empty() {
+                summary.done = format!("The backup of {made} has nothing that the tables lack.");
+            }
+            summary.notes.push(
+                "Only missing or damaged segments are put back. To go back to that day, restore it into a new folder."
+                    .to_owned(),
+            );
+        }
         for site in &reachable {
             summary.warnings.extend(change.incomplete(site).await?.iter().map(|table| incomplete(table, site)));
         }
@@ -187,7 +198,7 @@ impl Engine {
         let caught_up = change.catch_up(&site).await?;
         let mut summary = Summary::of(match caught_up.len() {
             0 => format!("Site {site} offers nothing later than this workspace has."),
-            count => format!("Caught up with {count} table(s) at site {site}."),
+            count => format!("Caught up with {} at site {site}.", counted(count, "table")),
         });
         tell_of(&caught_up, &site, &mut summary);
         summary.warnings.extend(change.incomplete(&site).await?.iter().map(|table| incomplete(table, &site)));

@@ -90,18 +90,24 @@ impl Check {
         if key.is_empty() || added.is_empty() {
             return Ok(());
         }
-        let columns = key.iter().map(|column| format!("n.{}", quoted(column))).collect::<Vec<_>>().join(", ");
+        let columns = key.iter().map(|column| format!("hadal_new.{}", quoted(column))).collect::<Vec<_>>().join(", ");
         let new = self.0.add(draft, added);
-        let mut repeated =
-            self.0.first_row(&format!("SELECT {columns} FROM {new} n GROUP BY {columns} HAVING COUNT(*) > 1")).await?;
+        let mut repeated = self
+            .0
+            .first_row(&format!("SELECT {columns} FROM {new} hadal_new GROUP BY {columns} HAVING COUNT(*) > 1"))
+            .await?;
         let kept: Vec<_> =
             draft.segments.iter().filter(|segment| added.iter().all(|new| new.id != segment.id)).cloned().collect();
         if repeated.is_none() && !kept.is_empty() {
-            let equal: Vec<_> = key.iter().map(|column| format!("n.{0} = o.{0}", quoted(column))).collect();
+            let equal: Vec<_> =
+                key.iter().map(|column| format!("hadal_new.{0} = hadal_old.{0}", quoted(column))).collect();
             let old = self.0.add(draft, &kept);
             repeated = self
                 .0
-                .first_row(&format!("SELECT {columns} FROM {new} n JOIN {old} o ON {}", equal.join(" AND ")))
+                .first_row(&format!(
+                    "SELECT {columns} FROM {new} hadal_new JOIN {old} hadal_old ON {}",
+                    equal.join(" AND ")
+                ))
                 .await?;
         }
         let Some(repeated) = repeated else { return Ok(()) };
@@ -130,14 +136,14 @@ impl Check {
         subject: Option<&Subject>,
     ) -> Result<(), Failure> {
         let reference = format!("{table}.{} refers to {}.{key}", column.name, parent.name);
-        let sides = reference_sides(column, parent, key, ["c.", "p."]);
+        let sides = reference_sides(column, parent, key, ["hadal_child.", "hadal_parent."]);
         let (ours, theirs) =
             sides.ok_or_else(|| Failure::policy(format!("column {reference}, and there is no such column")))?;
         let (own, matches) = (
-            format!("c.{}", quoted(&column.name)),
-            format!("SELECT 1 FROM {} p WHERE {theirs} = {ours}", quoted(&parent.name)),
+            format!("hadal_child.{}", quoted(&column.name)),
+            format!("SELECT 1 FROM {} hadal_parent WHERE {theirs} = {ours}", quoted(&parent.name)),
         );
-        let sql = format!("SELECT {own} FROM {rows} c WHERE {own} IS NOT NULL AND NOT EXISTS ({matches})");
+        let sql = format!("SELECT {own} FROM {rows} hadal_child WHERE {own} IS NOT NULL AND NOT EXISTS ({matches})");
         let Some(orphan) = self.0.first_row(&sql).await? else { return Ok(()) };
         let places = match subject {
             Some(subject) => find(subject, std::slice::from_ref(&column.name), orphan).await?,

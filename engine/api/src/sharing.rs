@@ -78,7 +78,7 @@ impl Engine {
         let client = &self.session()?.client;
         let unfit = |why: &str| {
             Failure::other(format!(
-                "that is not a colleague's identity: {why}. Ask them for the line that `hadal identity` prints"
+                "that is not a colleague's identity: {why}. Ask them for the line that `hadal identity` prints, or that Settings shows"
             ))
         };
         let reader: PublicIdentity = identity.parse().map_err(unfit)?;

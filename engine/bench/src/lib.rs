@@ -1,6 +1,7 @@
 //! `hadal bench`: every figure is a ratio to a baseline in the same run, and every answer is checked.
 
 mod answers;
+mod appends;
 mod baseline;
 mod builder;
 mod data;
@@ -42,6 +43,8 @@ enum Suite {
     Tpch,
     /// lineitem from CSV
     Import,
+    /// Appends to a small and a large table, and a query after 1,000 of them
+    Appends,
     /// The first page of a large result
     Paging,
     /// An edit in the builder, on a table of 200 columns
@@ -72,6 +75,9 @@ pub async fn run(settings: Settings) -> Result<()> {
     }
     if wanted(Suite::Import) {
         import::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Appends) {
+        appends::run(&settings, folder.path()).await?;
     }
     if wanted(Suite::Paging) {
         paging::run(&settings, folder.path()).await?;

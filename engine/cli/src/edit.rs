@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 use hadal_api::{EditKind, Engine, EventKind, Failure, Parameters};
+use hadal_plan::counted;
 use indicatif::HumanCount;
 
 use crate::jobs;
@@ -38,20 +39,20 @@ pub async fn run(
     let preview = engine.preview_edit(sql.clone(), parameters.clone()).await?;
     let (touched, verb) = (&preview.touched, if preview.kind == EditKind::Delete { "deletes" } else { "updates" });
     eprintln!(
-        "This {verb} {} of the {} row(s) of {}.",
+        "This {verb} {} of the {} of {}.",
         HumanCount(touched.rows),
-        HumanCount(touched.total_rows),
+        counted(touched.total_rows, "row"),
         touched.table
     );
     if touched.rows == 0 {
         return Ok(());
     }
     let referring: Vec<_> =
-        preview.referring.iter().map(|own| format!("{} row(s) of {}", HumanCount(own.rows), own.table)).collect();
+        preview.referring.iter().map(|own| format!("{} of {}", counted(own.rows, "row"), own.table)).collect();
     remarks("referred to by", &referring);
     let copies = preview.copies.iter().map(|copies| {
         let what = if copies.kind == EventKind::Backup { "backup" } else { "export" };
-        format!("{} {what}(s) to {}, the last at {}", copies.count, copies.place, time(copies.at))
+        format!("{} to {}, the last at {}", counted(copies.count, what), copies.place, time(copies.at))
     });
     remarks("may still be in", &copies.collect::<Vec<_>>());
     remarks("note", &preview.notes);

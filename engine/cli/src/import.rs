@@ -6,7 +6,7 @@ use hadal_api::{
     DateOrder, DecimalMark, Engine, Failure, FailureKind, FileSet, Foot, ImportMode, ImportedTable, Outcome,
     PolicyText, ReadOptions, Source, TableImport, table_name_for,
 };
-use hadal_plan::Protection;
+use hadal_plan::{Protection, counted};
 use indicatif::HumanCount;
 
 use crate::arguments::{misuse, named, protection};
@@ -179,7 +179,7 @@ pub async fn tell(engine: &Engine, job: &str, is_preview: bool) -> Result<(), Fa
         let (did, has) = if is_preview { ("Would import", "would then have") } else { ("Imported", "now has") };
         let total =
             if total_rows == rows { String::new() } else { format!(", which {has} {}", HumanCount(*total_rows)) };
-        let rows = if *rows == 1 { "1 row".to_owned() } else { format!("{} rows", HumanCount(*rows)) };
+        let rows = counted(*rows, "row");
         eprintln!("{did} {rows} into {table}{total}, at site {site} under the protection {protection}.");
         if let Some(changes) = changes {
             let by = if changes.key.is_empty() { "whole rows".to_owned() } else { changes.key.join(", ") };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use hadal_api::{Engine, ExportFormat, Failure, NamedPolicy, Outcome, Parameters, Rework};
 use hadal_builder::quoted;
-use hadal_plan::Protection;
+use hadal_plan::{Protection, counted};
 
 use crate::arguments::{ReportFormat, RowFormat, protection};
 use crate::jobs::{change, follow};
@@ -111,11 +111,16 @@ pub async fn verify(engine: &Engine, table: Option<String>, format: ReportFormat
         print(match &health.failure {
             Some(failure) => format!("{} could not be read. {failure}", health.table),
             None => {
-                format!("{} at {}: {sound} of {} segment(s) are sound.", health.table, health.site, health.segments)
+                format!(
+                    "{} at {}: {sound} of {} sound.",
+                    health.table,
+                    health.site,
+                    counted(health.segments, "segment")
+                )
             }
         })?;
         health.damaged.iter().try_for_each(|damage| {
-            print(format!("  Segment {}, of {} row(s), is {}.", damage.segment, damage.rows, damage.state))
+            print(format!("  Segment {}, of {}, is {}.", damage.segment, counted(damage.rows, "row"), damage.state))
         })?;
     }
     match (tables.iter().any(|health| !health.damaged.is_empty()), tables.iter().any(|health| health.failure.is_some()))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hadal_crypto::Signed;
 use hadal_plan::same_name;
 use hadal_protocol::Request;
-use hadal_workspace::{Chore, Errand, TableRecord, Transaction, WorkspaceError, WriterLock};
+use hadal_workspace::{Chore, Errand, Reworking, TableRecord, Transaction, WorkspaceError, WriterLock};
 
 use crate::errands::{discard, sweep};
 use crate::{Client, ClientError, Draft, Table, rework};
@@ -81,13 +81,22 @@ impl Change {
             signed.map(|new| (old(&new), Some(new))).chain(self.dropped.iter().map(|old| (Some(old), None))).collect();
         // If this fails it may still have reached the disk, so what was uploaded stays.
         let sites = self.client.workspace.write(|catalog| {
+            // An unfinished rework may have copies of the old rows at another site.
+            let is_touched =
+                |work: &Reworking| versions.iter().any(|(old, _)| old.is_some_and(|old| old.facts.id == work.table));
+            let reworked: Vec<_> = catalog
+                .all()?
+                .into_iter()
+                .filter(|work| is_touched(work) && !work.done.is_empty())
+                .map(|work| work.site)
+                .collect();
             also(catalog)?;
             versions.iter().try_for_each(|(old, new)| succeed(catalog, *old, new.as_ref()))?;
             let touched = versions
                 .iter()
                 .flat_map(|(old, new)| old.iter().copied().chain(new))
                 .filter(|table| table.owner.is_none());
-            Ok(touched.map(|table| table.facts.site.clone()).chain(sweep(catalog)?).collect())
+            Ok(touched.map(|table| table.facts.site.clone()).chain(reworked).chain(sweep(catalog)?).collect())
         })?;
         if versions
             .iter()

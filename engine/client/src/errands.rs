@@ -97,7 +97,7 @@ impl Client {
         for site in &sites {
             untold.extend(tell(site).await.err().map(|reason: ClientError| {
                 format!(
-                    "The change is made, but old segments stay at the site until the next connection to it ({reason})."
+                    "The change is made, but the site keeps the encrypted segments that it had until the next connection ({reason})."
                 )
             }));
         }

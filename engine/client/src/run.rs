@@ -17,7 +17,7 @@ use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use hadal_attest::Claims;
-use hadal_plan::{CheckError, CheckedPlan, Input, Place};
+use hadal_plan::{CheckError, CheckedPlan, Input, Place, counted};
 use hadal_planner::{PlannedQuery, StageRows};
 use hadal_protocol::{BatchDecoder, NamedManifest, Request};
 use hadal_runtime::{session, session_config};
@@ -165,9 +165,12 @@ impl SiteStage {
         let segments: usize = self.tables.iter().map(|table| table.facts.segments).sum();
         let mut tables: Vec<_> = self.tables.iter().map(|table| table.logged.clone()).collect();
         tables.dedup();
-        let event =
-            Event::new(EventKind::Keys, format!("Released the keys of {segments} segment(s) to {enclave}."), tables)
-                .at(&self.site);
+        let event = Event::new(
+            EventKind::Keys,
+            format!("Released the keys of {} to {enclave}.", counted(segments, "segment")),
+            tables,
+        )
+        .at(&self.site);
         let client = Arc::clone(&self.client);
         let logged = tokio::task::spawn_blocking(move || client.workspace.log(event)).await;
         Ok(logged.map_err(|error| ClientError::Query(error.to_string()))??)

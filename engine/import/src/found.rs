@@ -31,6 +31,10 @@ impl Found {
         Self { name, column_type, first_text: None, digits: column_type.and_then(Digits::of_type).unwrap_or_default() }
     }
 
+    pub(crate) fn is_number(&self) -> bool {
+        self.column_type.is_some_and(|found| found.arrow().is_numeric())
+    }
+
     /// Some number would change if it became a float.
     pub fn is_beyond_float(&self) -> bool {
         self.digits.beyond_float

@@ -107,10 +107,14 @@ pub(crate) fn encoding_of(source: &Source, stated: Option<&str>, reach: u64) -> 
     let zeros = |from: usize| window.iter().take(512).skip(from).step_by(2).filter(|byte| **byte == 0).count();
     let many = window.len().min(512) / 8;
     match (zeros(0), zeros(1)) {
-        (0, 0) => {}
         (even, odd) if odd > many && even * 8 < odd => return Ok(UTF_16LE),
         (even, odd) if even > many && odd * 8 < even => return Ok(UTF_16BE),
-        _ => return Err(source.unreadable("it is neither text nor a format that Hadal reads. Save it as CSV UTF-8")),
+        _ if window.split(|byte| b"\r\n".contains(byte)).next().is_none_or(|line| !line.contains(&0)) => {}
+        _ => {
+            return Err(source.unreadable(
+                "it has NUL bytes, so it is neither text nor a format that Hadal reads. Save it as CSV UTF-8",
+            ));
+        }
     }
     let mut seen = 0;
     while window.is_ascii() {

@@ -68,7 +68,7 @@ fn shape(value: &str) -> String {
 }
 
 /// `patientFirst_name` is "patient", "first", "name".
-fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut after_lower) = (String::new(), false);
     for c in name.chars() {
         if c.is_uppercase() && after_lower {

@@ -8,6 +8,8 @@ use crate::file::{Content, File, SAMPLE_ROWS};
 use crate::names::{match_names, some_of};
 use crate::{Doubt, Found, ImportError, Progress, ReadOptions, Rows, Source};
 
+const DATE_WORDS: &str = "date datum fecha day time timestamp at on born birth birthdate dob";
+
 /// How much of a file a survey reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -216,7 +218,7 @@ impl Survey {
             let kinds = || self.sample.iter().map(|row| Kind::of(row[at].as_deref()));
             let is_mostly_typed = || {
                 kinds().filter(|kind| matches!(kind, Kind::Number | Kind::Time)).count()
-                    > kinds().filter(|kind| *kind == Kind::Text).count()
+                    >= kinds().filter(|kind| *kind == Kind::Text).count()
             };
             let first = found.first_text.filter(|first| !first.is_code && is_mostly_typed())?;
             Some(format!("Column {} is text, because of {}.", found.name, first.place))
@@ -225,7 +227,26 @@ impl Survey {
             .then(|| format!("With no values, and so text: {}.", some_of(&empty)))
             .into_iter()
             .chain(spoiled)
+            .chain(self.day_counts(policy))
             .collect()
+    }
+
+    /// Points out numbers that are named as dates are, and would be recent ones in Excel.
+    fn day_counts(&self, policy: &TablePolicy) -> Option<String> {
+        let is_suspect = |(at, found): &(usize, &Found)| {
+            let is_day = |cell: &String| {
+                cell.replace(',', ".").parse().is_ok_and(|count: f64| (10_000.0..60_000.0).contains(&count))
+            };
+            let stays =
+                policy.position(&found.name).is_some_and(|own| policy.columns[own].column_type.arrow().is_numeric());
+            let is_named =
+                crate::suggest::words(&found.name).iter().any(|word| DATE_WORDS.split(' ').any(|known| known == word));
+            found.is_number() && stays && is_named && self.sample.iter().filter_map(|row| row[*at].as_ref()).all(is_day)
+        };
+        let names: Vec<_> = self.columns.iter().enumerate().filter(is_suspect).map(|(_, found)| &*found.name).collect();
+        (!names.is_empty()).then(|| {
+            format!("These are numbers, and may be Excel's counts of days. If so, give them the type date or timestamp: {}.", some_of(&names))
+        })
     }
 
     /// Gives `take` the files' rows in order, in the policy's columns and types, once they have met its facts.

@@ -122,10 +122,15 @@ pub enum ForSharing {}
 pub enum ForBackup {}
 
 impl Transaction<'_> {
+    pub(crate) fn begin_log(&self) -> Result<(), WorkspaceError> {
+        self.put(&Head::default())?;
+        self.log(Event::new(EventKind::Workspace, "Made the workspace.", []))
+    }
+
     pub fn log(&self, event: Event) -> Result<(), WorkspaceError> {
-        // Starting again from 1 would write over the evidence.
+        // A log that has lost its head goes on from a link that nothing has, so that the break stays in sight.
         let head = match self.get::<Head>("")? {
-            None => Head { entries: self.count::<Line>()?, last: None },
+            None => Head { entries: self.count::<Line>()?, last: Some(Digest([0; 32])) },
             Some(head) => head,
         };
         let entry = LogEntry { number: head.entries + 1, at: now_ms(), event, previous: head.last };

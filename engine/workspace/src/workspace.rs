@@ -46,7 +46,8 @@ impl Workspace {
         let keyring = Keyring::new(&master, passphrase, &recovery)?;
         make_private_folder(folder)?;
         keyring.write(folder, false)?;
-        let made = Catalog::create(folder).and_then(|()| Self::with_key(folder, master)?.noting("Made the workspace."));
+        let made = Catalog::create(folder).and_then(|()| Self::with_key(folder, master));
+        let made = made.and_then(|workspace| workspace.write(|catalog| catalog.begin_log()).map(|()| workspace));
         Ok((made.inspect_err(|_| Self::abandon(folder))?, recovery))
     }
 
@@ -65,7 +66,9 @@ impl Workspace {
         let recovery = RecoveryKey::parse(recovery_key).map_err(|_| WorkspaceError::WrongRecoveryKey)?;
         let master = keyring.recover(&recovery)?;
         keyring.with_passphrase(&master, new_passphrase)?.write(folder, true)?;
-        Self::with_key(folder, master)?.noting("Set a new passphrase with the recovery key.")
+        let workspace = Self::with_key(folder, master)?;
+        workspace.log(Event::new(EventKind::Workspace, "Set a new passphrase with the recovery key.", []))?;
+        Ok(workspace)
     }
 
     /// Asks for the present one even of an unlocked workspace, which may have been left unattended.
@@ -74,10 +77,6 @@ impl Workspace {
         let master = keyring.open(passphrase)?;
         keyring.with_passphrase(&master, new_passphrase)?.write(&self.folder, true)?;
         self.log(Event::new(EventKind::Workspace, "Changed the passphrase.", []))
-    }
-
-    fn noting(self, text: &str) -> Result<Self, WorkspaceError> {
-        self.log(Event::new(EventKind::Workspace, text, [])).map(|()| self)
     }
 
     /// So that what was removed from the catalog does not linger in its journal. Another process's reading may prevent it.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hadal_builder::quoted;
 use hadal_client::{Change, Client, Table, table_named};
 use hadal_crypto::Digest;
+use hadal_plan::counted;
 use hadal_planner::{Edit, Parameters, without_constants};
 use hadal_workspace::{Event, EventKind};
 use serde::Serialize;
@@ -135,15 +136,19 @@ impl Counted {
 }
 
 fn rows_of(touched: &[Touched]) -> String {
-    touched.iter().map(|touched| format!("{} row(s) of {}", touched.rows, touched.table)).collect::<Vec<_>>().join(", ")
+    touched
+        .iter()
+        .map(|touched| format!("{} of {}", counted(touched.rows, "row"), touched.table))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Engine {
     pub async fn preview_edit(&self, sql: String, parameters: Parameters) -> Result<EditPreview, Failure> {
         let client = &self.session()?.client;
         let tables = crate::sharing::latest_tables(client, &sql).await?;
-        let counted = Counted::of(client, tables, &sql, parameters).await?;
-        let tables: Vec<_> = counted.targets.iter().map(|target| &target.table).collect();
+        let edit = Counted::of(client, tables, &sql, parameters).await?;
+        let tables: Vec<_> = edit.targets.iter().map(|target| &target.table).collect();
         let text = format!("Counted the rows of: {}", without_constants(&sql));
         client.workspace().log(Event::new(EventKind::Query, text, tables.iter().map(|table| table.logged.clone())))?;
         let shared = tables.iter().filter(|table| !table.manifest.readers.is_empty()).map(|table| {
@@ -154,16 +159,12 @@ impl Engine {
             "Reports lose the results that came from these tables. The history and saved queries keep any values that were typed into them.",
         ];
         Ok(EditPreview {
-            kind: if counted.assignments.is_empty() { EditKind::Delete } else { EditKind::Update },
-            touched: Touched {
-                table: tables[0].facts.name.clone(),
-                rows: counted.own,
-                total_rows: tables[0].facts.rows,
-            },
-            referring: counted.referring(),
+            kind: if edit.assignments.is_empty() { EditKind::Delete } else { EditKind::Update },
+            touched: Touched { table: tables[0].facts.name.clone(), rows: edit.own, total_rows: tables[0].facts.rows },
+            referring: edit.referring(),
             copies: copies_of(client, &tables)?,
             notes: always.map(String::from).into_iter().chain(shared).collect(),
-            state: state(&counted.inquiry.tables),
+            state: state(&edit.inquiry.tables),
         })
     }
 
@@ -182,30 +183,30 @@ impl Engine {
                 return Err(Failure::other("a table has changed since the rows were counted. Run it again"));
             }
             job.begin("Finding the rows");
-            let counted = job.unless_cancelled(Counted::of(&client, change.before.clone(), &sql, parameters)).await?;
-            let (referring, table) = (counted.referring(), &counted.targets[0].table.facts.name);
-            if counted.own == 0 {
+            let edit = job.unless_cancelled(Counted::of(&client, change.before.clone(), &sql, parameters)).await?;
+            let (referring, table) = (edit.referring(), &edit.targets[0].table.facts.name);
+            if edit.own == 0 {
                 return Ok(
                     Summary::of(format!("No row of {table} meets the condition, so nothing has changed.")).into()
                 );
             }
             if !referring.is_empty() && !cascade {
                 return Err(Failure::policy(format!(
-                    "{} refer to these rows. Delete them too (--cascade), or change them first",
+                    "these rows are referred to by {}. Delete them too (--cascade), or change them first",
                     rows_of(&referring)
                 )));
             }
-            let outcome = job.unless_cancelled(counted.apply(&mut change, &job)).await;
+            let outcome = job.unless_cancelled(edit.apply(&mut change, &job)).await;
             change.undo_if_failed(outcome).await?;
 
-            let verb = if counted.assignments.is_empty() { "Deleted" } else { "Updated" };
+            let verb = if edit.assignments.is_empty() { "Deleted" } else { "Updated" };
             let also = if referring.is_empty() {
                 String::new()
             } else {
                 format!(", and {} that referred to them", rows_of(&referring))
             };
-            let done = format!("{verb} {} row(s) of {table}{also}.", counted.own);
-            let tables = counted.targets.iter().map(|target| target.table.logged.clone());
+            let done = format!("{verb} {} of {table}{also}.", counted(edit.own, "row"));
+            let tables = edit.targets.iter().map(|target| target.table.logged.clone());
             let event = Event::new(EventKind::Edit, format!("{done} {}", without_constants(&sql)), tables);
             let warnings = change.commit(|catalog| catalog.log(event)).await?;
             previews.clear();

@@ -18,6 +18,7 @@ use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::arrow::error::ArrowError;
 use datafusion::arrow::ipc::writer::StreamWriter;
+use hadal_plan::counted;
 use hadal_workspace::{Event, EventKind};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
@@ -92,7 +93,7 @@ impl Engine {
 
     fn note_run_export(&self, run: &Run, path: Option<&String>) -> Result<(), Failure> {
         let tables = run.provenance().into_iter().flat_map(|provenance| provenance.tables).map(|read| read.name);
-        self.note_export(&format!("{} row(s)", run.status().rows), tables, path)
+        self.note_export(&counted(run.status().rows, "row"), tables, path)
     }
 
     /// Every export passes through here first, so that erasing can say where rows have gone.

@@ -21,7 +21,7 @@ pub struct RowChanges {
     pub absent: u64,
 }
 
-/// In its SQL the table is `o`, and the file's rows are `n`.
+/// Its aliases are long because a subquery takes one that is also a column's name for that column.
 pub(super) struct Comparer {
     inquiry: Inquiry,
     old: (String, u64),
@@ -51,12 +51,12 @@ impl Comparer {
         let (mut inquiry, mut same_key, mut same_row) =
             (Inquiry::new(client, vec![old.clone()]), Vec::new(), Vec::new());
         for column in &draft.policy.columns {
-            let own = (format!("n.{}", quoted(&column.name)), column.column_type);
+            let own = (format!("hadal_new.{}", quoted(&column.name)), column.column_type);
             let Some(theirs) = old.facts.policy.position(&column.name).map(|at| &old.facts.policy.columns[at]) else {
                 same_row.push(format!("{} IS NULL", own.0));
                 continue;
             };
-            let (own, theirs) = comparable(own, (format!("o.{}", quoted(&theirs.name)), theirs.column_type));
+            let (own, theirs) = comparable(own, (format!("hadal_old.{}", quoted(&theirs.name)), theirs.column_type));
             let is_key = key.contains(&column.name);
             same_row.push(format!("({own} {} {theirs})", if is_key { "=" } else { "IS NOT DISTINCT FROM" }));
             same_key.extend(same_row.last().filter(|_| is_key).cloned());
@@ -82,7 +82,8 @@ impl Comparer {
                 self.key.join(", ")
             )));
         }
-        let matching = |same: &str| format!("FROM {new} n WHERE EXISTS (SELECT 1 FROM {old} o WHERE {same})");
+        let matching =
+            |same: &str| format!("FROM {new} hadal_new WHERE EXISTS (SELECT 1 FROM {old} hadal_old WHERE {same})");
         let known = self.inquiry.count(&matching(&self.same_key)).await?;
         let repeated = if known == 0 || self.same_row == self.same_key {
             known
@@ -107,8 +108,8 @@ impl Comparer {
 
     fn selection(&self) -> Selection {
         Selection {
-            alias: "o".to_owned(),
-            condition: format!("EXISTS (SELECT 1 FROM {} n WHERE {})", self.new.0, self.same_key),
+            alias: "hadal_old".to_owned(),
+            condition: format!("EXISTS (SELECT 1 FROM {} hadal_new WHERE {})", self.new.0, self.same_key),
         }
     }
 

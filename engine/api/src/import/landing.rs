@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::DateTime;
 use hadal_client::{Change, Draft, LOCAL, Table};
 use hadal_import::{ImportError, Source, Survey};
-use hadal_plan::{Protection, TablePolicy};
+use hadal_plan::{Protection, TablePolicy, counted};
 use hadal_workspace::{Event, EventKind, ImportedFile, Record, Transaction, WorkspaceError, now_ms};
 
 use super::changes::Comparer;
@@ -261,7 +261,7 @@ impl Landing {
             ImportMode::Merge => "Merged",
         };
         let files: Vec<_> = self.files.iter().map(|(name, _)| name.as_str()).collect();
-        let text = format!("{how} {} row(s) from {}.", self.summary.rows, files.join(", "));
+        let text = format!("{how} {} from {}.", counted(self.summary.rows, "row"), files.join(", "));
         catalog.log(Event::new(EventKind::Import, text, [table]).at(&self.summary.site))
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hadal_builder::quoted;
+use hadal_plan::counted;
 use hadal_planner::Parameters;
 use hadal_protocol::SegmentEntry;
 use hadal_workspace::{Event, EventKind};
@@ -31,7 +32,7 @@ impl Engine {
         self.allow_path(path.as_ref())?;
         let client = Arc::clone(&self.session()?.client);
         let table = client.table(&table)?;
-        let text = format!("Exported the keys of {} segment(s), in the clear.", table.owned()?.facts.segments);
+        let text = format!("Exported the keys of {}, in the clear.", counted(table.owned()?.facts.segments, "segment"));
         let event = Event::new(EventKind::Export, text, [table.logged.clone()]).at(self.place_of(path.as_ref()));
         let (keys, id) = (client.export_keys(&table, client.workspace().consent(event)?)?, table.facts.id);
         let segments = table.manifest.segments.iter().zip(&keys.segments).map(|(segment, key)| {

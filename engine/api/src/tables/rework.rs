@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use hadal_client::{Change, Client, LOCAL, Table, table_named, trust_in};
-use hadal_plan::{ColumnDisclosure, TablePolicy, Trust, stored_disclosure};
+use hadal_plan::{ColumnDisclosure, TablePolicy, Trust, counted, stored_disclosure};
 use hadal_workspace::{Event, EventKind, Record, Rework, Reworking};
 use serde::Serialize;
 use ts_rs::TS;
@@ -141,14 +141,16 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
     )];
     seen.push(match (releases.len(), simulated) {
         (0, _) => "By the log, this workspace has never sent it the table's keys.".to_owned(),
-        (all, 0) => format!("By the log, it was sent the table's keys {all} time(s), always into an attested SGX enclave."),
+        (all, 0) => format!("By the log, it was sent the table's keys {}, always into an attested SGX enclave.", counted(all, "time")),
         (all, _) => format!(
-            "By the log, it was sent the table's keys {all} time(s), {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that."
+            "By the log, it was sent the table's keys {}, {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that.", counted(all, "time")
         ),
     });
+    let is_share = |event: &Event| event.kind == EventKind::Share && event.tables.iter().any(|own| own.id == facts.id);
+    let was_shared = !client.workspace().entries(u64::MAX, 1, is_share)?.is_empty();
     seen.extend(
-        (!table.manifest.readers.is_empty())
-            .then(|| "Colleagues' queries have sent it keys too, which this log does not count.".to_owned()),
+        (was_shared || !table.manifest.readers.is_empty())
+            .then(|| "Colleagues' queries may have sent it keys too, which this log does not count.".to_owned()),
     );
     let mut learned = Vec::<(String, Vec<String>)>::new();
     for column in stored_disclosure(&facts.name, &facts.policy, leakage, trust) {

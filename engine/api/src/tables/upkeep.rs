@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hadal_client::{Change, Client, ClientError, Table, table_named};
+use hadal_plan::counted;
 use hadal_workspace::{Event, EventKind};
 use serde::Serialize;
 use ts_rs::TS;
@@ -66,7 +67,9 @@ async fn tidy(change: &mut Change, name: Option<&String>, job: &Job) -> Result<(
         job.begin(format!("Collecting leftovers at {site}"));
         match change.collect(&site).await {
             Ok(0) => {}
-            Ok(count) => summary.notes.push(format!("Removed {count} leftover segment(s) from site {site}.")),
+            Ok(count) => {
+                summary.notes.push(format!("Removed {} from site {site}.", counted(count, "leftover segment")))
+            }
             Err(error) => summary.warnings.push(Failure::from(error).message),
         }
     }

@@ -61,17 +61,14 @@ fn number<T>(spelling: Option<Spelling>, parse: impl Fn(&str) -> Option<T>) -> i
     let has_commas = spelling.is_some_and(|spelling| spelling.mark == DecimalMark::Comma);
     move |text| {
         let plain = if has_commas && text.contains('.') { None } else { parse(text) };
-        plain.or_else(|| parse(&numbers::Written::parse(text)?.plain(spelling?.mark)?))
+        plain.or_else(|| parse(&numbers::Written::parse(&numbers::narrow(text))?.plain(spelling?.mark)?))
     }
 }
 
 fn date<T>(spelling: Option<Spelling>, parse: impl Fn(&str) -> Option<T>) -> impl Fn(&str) -> Option<T> {
-    // Eight digits are a number, until a policy says that they are a date.
-    let compact =
-        |text: &str| (text.len() == 8 && text.is_ascii()).then(|| [&text[..4], &text[4..6], &text[6..]].join("-"));
     move |text| {
         let written = || dates::Written::parse(text)?.plain(spelling?.order);
-        parse(text).or_else(|| parse(&written().or_else(|| compact(text))?))
+        parse(text).or_else(|| parse(&written().or_else(|| dates::from_number(text))?))
     }
 }
 

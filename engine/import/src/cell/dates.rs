@@ -1,6 +1,6 @@
 //! Dates and times as people write them, respelled as ISO 8601.
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 
 use crate::DateOrder;
 
@@ -97,6 +97,17 @@ impl Written {
         let (month, day) = if self.order.unwrap_or(order) == DateOrder::DayFirst { (second, first) } else { self.pair };
         Some(format!("{}{}", NaiveDate::from_ymd_opt(self.year, month, day)?, self.time))
     }
+}
+
+/// `20240131`, or Excel's `45322.5`. These are numbers, until a policy says that they are dates.
+pub(super) fn from_number(text: &str) -> Option<String> {
+    if digits(text, 8..=8).is_some() {
+        return Some([&text[..4], &text[4..6], &text[6..]].join("-"));
+    }
+    digits(text.split(['.', ',']).next()?, 5..=5)?;
+    let seconds = (text.replace(',', ".").parse::<f64>().ok()? * 86_400.0).round();
+    let day_zero = NaiveDate::from_ymd_opt(1899, 12, 30)?.and_hms_opt(0, 0, 0)?;
+    Some(day_zero.checked_add_signed(TimeDelta::try_seconds(seconds as i64)?)?.to_string())
 }
 
 /// `9:05`, `1:05:07,5 PM` and the like, and then perhaps a zone, as `HH:MM…`.

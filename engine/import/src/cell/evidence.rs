@@ -43,6 +43,8 @@ pub(super) mod seen {
     pub const BEYOND_NANOS: u32 = 1 << 17;
     /// A number other than zero with no unit.
     pub const NO_UNIT: u32 = 1 << 18;
+    /// A number that the format stores as one, and so says nothing of how people write.
+    pub const STORED_NUMBER: u32 = 1 << 19;
 }
 
 #[derive(Clone, Default)]
@@ -157,6 +159,7 @@ impl Evidence {
     }
 
     fn observe_number(&mut self, text: &str) -> Option<u8> {
+        let text = &*numbers::narrow(text);
         let number = numbers::Written::parse(text)?;
         let readings = [DecimalMark::Point, DecimalMark::Comma].map(|mark| {
             let is_number = |plain: &String| {
@@ -236,6 +239,7 @@ impl Evidence {
     /// For a workbook or JSON, where a number's point is never between thousands.
     pub(crate) fn take_points_as_proved(&mut self) {
         self.mark(seen::POINT, self.seen & seen::OPEN_POINT != 0);
+        self.seen |= seen::STORED_NUMBER;
     }
 }
 

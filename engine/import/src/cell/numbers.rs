@@ -1,5 +1,7 @@
 //! Numbers as people write them: grouped, with a unit, or negative in an accountant's way.
 
+use std::borrow::Cow;
+
 use hadal_plan::ColumnType;
 
 use super::plain::Plain;
@@ -16,6 +18,12 @@ const UNITS: [&str; 34] = [
     "GBP", "CHF", "JPY", "CAD", "AUD", "SEK", "NOK", "DKK", "kr.", "kr", "zł", "Kč", "Fr.",
 ];
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// With the full-width digits and signs of East Asian keyboards as ASCII.
+pub(super) fn narrow(text: &str) -> Cow<'_, str> {
+    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c };
+    if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() }
+}
 
 /// A number, with its sign and its unit taken off.
 pub(super) struct Written<'a> {

@@ -38,7 +38,9 @@ pub(crate) struct Reading {
 impl Habits {
     /// Fills what is not yet known with what these columns all agree on.
     pub(crate) fn or_shown_by<'a>(self, columns: impl Iterator<Item = &'a Evidence>) -> Self {
-        let typed = columns.filter(|column| column.reading(Self::default()).column_type != Some(ColumnType::Text));
+        let typed = columns
+            .filter(|column| !column.has(seen::STORED_NUMBER))
+            .filter(|column| column.reading(Self::default()).column_type != Some(ColumnType::Text));
         let all = Evidence { seen: typed.fold(0, |all, column| all | column.seen), ..Evidence::default() };
         Self { mark: self.mark.or(all.proved_mark()), order: self.order.or(all.proved_order()), ..self }
     }
@@ -130,8 +132,10 @@ impl Evidence {
             }
             _ => return text("the values are of different kinds"),
         };
-        let remarks = if column_type == Some(ColumnType::Text) { Vec::new() } else { self.remarks(spelling) };
-        Reading { column_type, spelling: Some(spelling), is_open: mark.is_none() || order.is_none(), remarks }
+        let is_open = mark.is_none() || order.is_none();
+        let remarks =
+            if is_open || column_type == Some(ColumnType::Text) { Vec::new() } else { self.remarks(spelling) };
+        Reading { column_type, spelling: Some(spelling), is_open, remarks }
     }
 
     fn remarks(&self, spelling: Spelling) -> Vec<String> {

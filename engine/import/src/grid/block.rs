@@ -1,5 +1,9 @@
 //! A run of rows, as places in its text.
 
+use std::collections::BTreeSet;
+
+use hadal_plan::counted;
+
 use super::head::Head;
 use crate::cell::is_missing;
 
@@ -31,6 +35,8 @@ pub(super) struct Block {
     pub(super) lines: Vec<u64>,
     /// The rows that follow an empty one.
     pub(super) after_gaps: Vec<usize>,
+    /// The columns in which the format itself says that a cell is a number.
+    pub(super) numbered: BTreeSet<usize>,
     pub(super) tally: Tally,
 }
 
@@ -54,28 +60,30 @@ impl Tally {
     }
 
     pub(crate) fn notes(&self) -> Vec<String> {
-        let counted = [
-            (self.empty_rows, "Left out # empty row(s)."),
-            (self.repeated_headers, "Left out # line(s) that repeat the header."),
-            (self.missing, "Read # cell(s) of NULL, N/A or a spreadsheet's error as missing."),
+        let notes = [
+            (self.empty_rows, "empty row", "Left out #."),
+            (self.repeated_headers, "repeat", "Left out # of the header."),
+            (self.missing, "cell", "Read # of NULL, N/A or a spreadsheet's error as missing."),
             (
                 self.unsaved_formulas,
-                "# formula(s) have no saved value, and are missing. Open and save the workbook to compute them.",
+                "formula",
+                "Read # with no saved value as missing. Open and save the workbook to compute them.",
             ),
-            (self.has_spaces.into(), "Removed spaces around unquoted values."),
+            (self.has_spaces.into(), "", "Removed spaces around unquoted values."),
         ];
-        counted
+        notes
             .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, note)| note.replace('#', &count.to_string()))
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, noun, note)| note.replace('#', &counted(*count, noun)))
             .collect()
     }
 }
 
 impl Block {
     pub(super) fn over(text: String, width: usize) -> Self {
-        let (cells, (unescaped, lines, after_gaps, tally)) = (Vec::with_capacity(text.len() / 6), Default::default());
-        Self { text, unescaped, cells, width, lines, after_gaps, tally }
+        let (cells, (unescaped, lines, after_gaps, numbered, tally)) =
+            (Vec::with_capacity(text.len() / 6), Default::default());
+        Self { text, unescaped, cells, width, lines, after_gaps, numbered, tally }
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -87,6 +95,11 @@ impl Block {
         let start = self.text.len() as u32;
         self.text.push_str(text);
         self.cells.push(Cell::Text { start, end: self.text.len() as u32 });
+    }
+
+    pub(super) fn push_number(&mut self, text: &str) {
+        self.numbered.insert(self.open_cells().len());
+        self.push(text);
     }
 
     /// Adds a cell that somebody typed.
@@ -125,13 +138,13 @@ impl Block {
         self.cells.resize(self.lines.len() * self.width, Cell::Empty);
     }
 
-    /// As [`keep_row`](Self::keep_row), unless the row is empty, the header again, or past the table's end.
+    /// As [`keep_row`](Self::keep_row), unless the row is empty, the header again, its units, or past the table's end.
     #[inline]
     pub(super) fn end_row(&mut self, line: u64, head: &Head) {
         // With one column an empty line is a NULL, and any value may equal the column's name.
         let is_empty = head.is_wide && self.open_cells().iter().all(Self::is_empty);
         let is_header = head.is_wide && head.has_header && !is_empty && self.repeats(head);
-        if !is_empty && !is_header && line < head.end {
+        if !is_empty && !is_header && line < head.end && head.units != Some(line) {
             return self.keep_row(line);
         }
         self.cells.truncate(self.lines.len() * self.width);

@@ -1,5 +1,7 @@
 //! Where a table begins: below any titles, and with or without a header.
 
+use hadal_plan::counted;
+
 use super::block::Line;
 use crate::cell::Kind;
 use crate::{Doubt, Place, ReadOptions};
@@ -7,6 +9,7 @@ use crate::{Doubt, Place, ReadOptions};
 /// The rows that are looked at, and those of them among which the header is sought.
 pub(super) const HEAD_ROWS: usize = 200;
 const MAX_TITLES: usize = 30;
+const MAX_UNIT_CHARS: usize = 12;
 
 #[derive(Clone)]
 pub(crate) struct Head {
@@ -17,6 +20,8 @@ pub(crate) struct Head {
     pub(super) is_wide: bool,
     /// The line of the header, or of the first row.
     pub(super) start: u64,
+    /// The line below the header that gives units, and no data.
+    pub(super) units: Option<u64>,
     /// The first line that is past the table.
     pub(super) end: u64,
     pub(super) doubts: Vec<Doubt>,
@@ -88,10 +93,23 @@ fn is_header(first: &Line, body: &[Line]) -> Option<bool> {
     }
 }
 
+/// Short texts above numbers, and nothing else.
+fn gives_units(line: &Line, body: &[Line]) -> bool {
+    let filled: Vec<_> =
+        (0..line.cells.len()).filter(|at| line.cell(*at).is_some_and(|cell| !cell.is_empty())).collect();
+    let is_unit = |at: &usize| {
+        let is_short = line.cell(*at).is_some_and(|cell| cell.chars().count() <= MAX_UNIT_CHARS);
+        is_short && Kind::of(line.cell(*at)) == Kind::Text && kind_below(body, *at) == Some(Kind::Number)
+    };
+    let is_bracketed = |at: &usize| line.cell(*at).is_some_and(|cell| cell.starts_with(['(', '[']));
+    let is_sparse = filled.len() < line.cells.len() && body.iter().all(|below| below.filled().count() > filled.len());
+    !filled.is_empty() && filled.iter().all(is_unit) && (is_sparse || filled.iter().all(is_bracketed))
+}
+
 impl Head {
     /// For a format that names its columns itself.
     pub(super) fn named(written: Vec<String>) -> Self {
-        Self { written, has_header: true, is_wide: true, start: 0, end: u64::MAX, doubts: Vec::new() }
+        Self { written, has_header: true, is_wide: true, start: 0, units: None, end: u64::MAX, doubts: Vec::new() }
     }
 
     /// `lines` are the first that are not empty, past any that the options skip. There is at least one.
@@ -109,11 +127,20 @@ impl Head {
             true
         });
         if at > 0 {
-            notes.push(format!("Left out {at} title row(s) above {}.", place(first.number)));
+            notes.push(format!("Left out {} above {}.", counted(at, "title row"), place(first.number)));
         }
         if !has_header {
             notes.push(format!("There is no header: {} is data, and the columns are numbered.", place(first.number)));
         }
+        let units =
+            body.split_first().filter(|(line, rest)| has_header && options.header.is_none() && gives_units(line, rest));
+        let units = units.map(|(line, _)| line.number);
+        notes.extend(units.map(|line| {
+            format!(
+                "Left out {}, which gives units. If it is data, say that there is one header (--header).",
+                place(line)
+            )
+        }));
         let name = |cell: &Option<String>| match cell {
             Some(name) if has_header => {
                 name.split(['\r', '\n']).map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
@@ -126,6 +153,7 @@ impl Head {
             has_header,
             is_wide,
             start: first.number,
+            units,
             end: u64::MAX,
             doubts,
         }

@@ -181,7 +181,7 @@ fn fault(source: &Source, error: serde_json::Error) -> ImportError {
         Category::Syntax => {
             let (cause, column) = (error.to_string(), error.column());
             format!(
-                "the JSON is not valid at character {column} ({}). Correct it",
+                "the JSON is not valid at character {column} ({}). Correct it: JSON has no NaN, Infinity or comments",
                 cause.split(" at line").next().unwrap_or_default()
             )
         }
@@ -326,8 +326,9 @@ impl Records {
                     }
                     // An exponent with no sign or point would be taken for a code.
                     Some((json, b'-' | b'0'..=b'9')) if !json.contains('.') => {
-                        block.push(&json.replacen(['e', 'E'], ".0e", 1))
+                        block.push_number(&json.replacen(['e', 'E'], ".0e", 1))
                     }
+                    Some((json, b'-' | b'0'..=b'9')) => block.push_number(json),
                     Some((json, _)) => block.push(json),
                 }
             }

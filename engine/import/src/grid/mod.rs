@@ -12,7 +12,7 @@ mod workbook;
 use std::collections::BTreeMap;
 
 use arrow::array::{RecordBatch, new_null_array};
-use hadal_plan::{ColumnType, TablePolicy};
+use hadal_plan::{ColumnType, TablePolicy, counted};
 
 use self::block::{Block, Tally};
 use self::foot::Tail;
@@ -70,7 +70,7 @@ impl Grid {
 
     fn evidence_of(&self, block: &Block, position: usize) -> Evidence {
         let mut evidence = Evidence::of(block.column(position), |row| self.origin.place()(block.lines[row]));
-        if !matches!(self.origin, Origin::Delimited(_)) {
+        if block.numbered.contains(&position) {
             evidence.take_points_as_proved();
         }
         evidence
@@ -132,7 +132,7 @@ impl Grid {
         self.kept = (0..self.evidence.len()).filter(is_used).collect();
         let unused = self.evidence.len() - self.kept.len();
         if unused > 0 && matches!(self.origin, Origin::Delimited(_)) {
-            notes.push(format!("Left out {unused} column(s) with no name and no values."));
+            notes.push(format!("Left out {} with no name and no values.", counted(unused, "column")));
         }
         sample.iter_mut().for_each(|row| *row = self.kept.iter().map(|at| row[*at].take()).collect());
 
@@ -164,8 +164,12 @@ impl Grid {
     pub(crate) fn remarks(&self, columns: &[Found], policy: &TablePolicy) -> Vec<String> {
         let mut remarks = BTreeMap::<String, Vec<&str>>::new();
         for (found, at) in columns.iter().zip(&self.kept) {
+            let stored = policy.position(&found.name).map(|position| policy.columns[position].column_type);
+            if found.is_number() && matches!(stored, Some(ColumnType::Date | ColumnType::Timestamp { .. })) {
+                let remark = "Read eight digits as year, month and day, and five as Excel's count of days from 1900";
+                remarks.entry(remark.to_owned()).or_default().push(&found.name);
+            }
             for remark in self.reading(*at).remarks {
-                let stored = policy.position(&found.name).map(|position| policy.columns[position].column_type);
                 if (stored == Some(ColumnType::Text)) == (found.column_type == Some(ColumnType::Text)) {
                     remarks.entry(remark).or_default().push(&found.name);
                 }
@@ -230,8 +234,8 @@ impl Grid {
             Ok((Rows { batch, file, places: Places::Each(place, block.lines) }, block.tally, tail))
         };
         let (mut tally, mut tail) = (Tally::default(), Tail::default());
-        self.origin.blocks(source, &self.head, Extent::Whole, progress, convert, |(rows, counted, last)| {
-            tally.add(&counted);
+        self.origin.blocks(source, &self.head, Extent::Whole, progress, convert, |(rows, own, last)| {
+            tally.add(&own);
             tail.extend(last);
             take(rows)
         })?;

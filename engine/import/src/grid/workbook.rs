@@ -148,7 +148,7 @@ fn push_row(block: &mut Block, values: Values) {
         block.cells.resize(first + column, Cell::Empty);
         match value {
             Some(Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text)) => block.push_typed(&text),
-            Some(Data::Float(value)) => block.push(&number(value)),
+            Some(Data::Float(value)) => block.push_number(&number(value)),
             Some(Data::DateTime(value)) => block.push(&moment(&value)),
             Some(Data::Error(_)) => block.push_missing(),
             Some(other) => block.push_typed(&other.to_string()),

@@ -90,7 +90,7 @@ impl Dialect {
                 false if options.skip.is_some() => {
                     source.unreadable("there is nothing below the lines that are skipped")
                 }
-                false => source.unreadable("it is empty. A CSV file needs at least a header line"),
+                false => source.unreadable("it is empty. A table needs at least a header line"),
             });
         };
         if let Some(line) = lines.iter().find(|line| line.cells.len() > limits::COLUMNS) {

@@ -3,6 +3,8 @@
 use encoding_rs::UTF_8;
 use memchr::{memchr_iter, memchr2};
 
+use hadal_plan::counted;
+
 use super::Dialect;
 use super::chunks::{Chunk, UNCLOSED, closing_quote};
 use crate::cell::is_missing;
@@ -55,7 +57,8 @@ impl Dialect {
                     note = note.or(Some((line, count)));
                 } else if let Some((line, count)) = note.filter(|_| used > 0).or(is_ragged.then_some((line, count))) {
                     let problem = format!(
-                        "the row has {count} value(s), and the {} has {width}. Correct the row; a value that holds \"{}\" needs quotes",
+                        "the row has {}, and the {} has {width}. Correct the row; a value that holds \"{}\" needs quotes",
+                        counted(count, "value"),
                         if head.has_header { "header" } else { "first row" },
                         char::from(self.delimiter).escape_default()
                     );
