@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hadal_api::ImportMode::Append;
-use hadal_api::*;
 use serde_json::json;
 
 use crate::shop::*;
