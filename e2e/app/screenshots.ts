@@ -18,6 +18,8 @@ const IN_DOCS = [
   "site",
   "builder",
   "report",
+  "merge",
+  "erase",
   "move",
   "sharing",
   "settings",

@@ -1,4 +1,5 @@
 import type { Failure, FailureKind, Span } from "./generated";
+import { withoutFlags } from "./sentences";
 
 /** A `Failure` that can be thrown. */
 export class EngineError extends Error {
@@ -13,7 +14,7 @@ export class EngineError extends Error {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Object && "message" in error ? String(error.message) : String(error);
+  return withoutFlags(String(error instanceof Object && "message" in error ? error.message : error));
 }
 
 export function isCancellation(error: unknown): boolean {

@@ -2,8 +2,9 @@ import { FileUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { platform } from "../backend/call";
 import type { ChosenFile } from "../backend/platform";
+import { nameOf } from "../backend/fileName";
+import { FileButton } from "../design/FileButton";
 import { toastError } from "../design/toasts";
-import { FileButton } from "../import/FileButton";
 import { BACKUP_EXTENSION } from "./restore";
 
 type ChooserProps = { file: ChosenFile | null; onChoose: (file: ChosenFile) => void };
@@ -24,7 +25,7 @@ export function BackupChooser({ file, onChoose }: ChooserProps): ReactNode {
       >
         Choose a backup
       </FileButton>
-      <span className="truncate">{file instanceof File ? file.name : file?.path.split(/[\\/]/).at(-1)}</span>
+      <span className="truncate">{file && nameOf(file)}</span>
     </div>
   );
 }

@@ -36,7 +36,7 @@ export function RestoreForm({ status, onRestored, onBack }: RestoreProps): React
   return (
     <GateForm
       title="Restore from a backup"
-      lead="Your keys, tables, queries and reports come back as they were when the backup was made."
+      lead="Your keys, tables, queries and reports come back from the backup. Tables then catch up with their sites."
       status={status}
       onSubmit={restore.mutate}
     >

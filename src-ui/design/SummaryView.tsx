@@ -1,16 +1,31 @@
 import type { ReactNode } from "react";
 import type { Summary } from "../backend/generated";
-import { Notice } from "./Notice";
+import { withoutFlags } from "../backend/sentences";
+import { Remarks } from "./Notice";
 
-const paragraphs = (texts: string[]) => texts.map((text, at) => <p key={at}>{text}</p>);
+const FEW_NOTES = 3;
 
-/** What a command did, in the engine's words. */
-export function SummaryView({ summary: { done, notes, warnings } }: { summary: Summary }): ReactNode {
+/** What a command did, in the engine's words. A `brief` one folds long notes, to leave room for the page below it. */
+export function SummaryView({ summary, brief }: { summary: Summary; brief?: boolean }): ReactNode {
+  const notes = summary.notes.length > 0 && (
+    <div className="summary-notes">
+      {summary.notes.map((note, at) => (
+        <p key={at}>{withoutFlags(note)}</p>
+      ))}
+    </div>
+  );
   return (
     <div className="stack tight" role="status">
-      <Notice tone="good">{done}</Notice>
-      {warnings.length > 0 && <Notice tone="warning">{paragraphs(warnings)}</Notice>}
-      {notes.length > 0 && <Notice tone="info">{paragraphs(notes)}</Notice>}
+      <Remarks tone="good" sentences={[summary.done]} />
+      <Remarks tone="warning" sentences={summary.warnings} />
+      {brief && summary.notes.length > FEW_NOTES ? (
+        <details className="summary-more">
+          <summary>Details</summary>
+          {notes}
+        </details>
+      ) : (
+        notes
+      )}
     </div>
   );
 }

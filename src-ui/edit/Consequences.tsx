@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Copies, EditPreview, Touched } from "../backend/generated";
 import { Checkbox } from "../design/Field";
-import { Notice } from "../design/Notice";
+import { Notice, Remarks } from "../design/Notice";
 import { count, moment, plural } from "../design/quantities";
 
 type ConsequencesProps = { preview: EditPreview; cascade: boolean; onCascade: (cascade: boolean) => void };
@@ -44,7 +44,7 @@ export function Consequences({ preview, cascade, onCascade }: ConsequencesProps)
         <h3>Copies that may still hold the rows</h3>
         {copies.length > 0 ? <CopyList copies={copies} /> : <p className="muted">No backup or export is on record.</p>}
       </section>
-      {notes.length > 0 && <Notice tone="info">{notes.join("\n\n")}</Notice>}
+      <Remarks tone="info" sentences={notes} />
     </>
   );
 }

@@ -1,6 +1,6 @@
 import "./edit.css";
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { call } from "../backend/call";
 import { Button } from "../design/Button";
 import { JobProgress } from "../design/JobProgress";
@@ -8,10 +8,9 @@ import { ErrorNotice } from "../design/Notice";
 import { plural } from "../design/quantities";
 import { Loading } from "../design/states";
 import { SummaryView } from "../design/SummaryView";
-import { useJob } from "../design/useJob";
 import type { Query } from "../query/query";
 import { Consequences } from "./Consequences";
-import { forgetRows } from "./forgetRows";
+import { useEdit } from "./useEdit";
 
 type StepsProps = { query: Query; onBack?: () => void; onClose: () => void };
 
@@ -32,16 +31,13 @@ function Attempt({ query, attempt, onBack, onClose, onRecount }: AttemptProps): 
     gcTime: 0,
   });
   const [cascade, setCascade] = useState(false);
-  const { start, progress, cancel, outcome, error: jobError } = useJob("changed", "Rewriting");
-  useEffect(() => {
-    if (outcome && preview) void forgetRows([preview.touched, ...preview.referring].map(({ table }) => table));
-  }, [outcome, preview]);
+  const { start, progress, cancel, summary, error: jobError } = useEdit(query);
 
-  if (outcome) {
+  if (summary) {
     return (
       <>
         <div className="dialog-body">
-          <SummaryView summary={outcome.summary} />
+          <SummaryView summary={summary} />
         </div>
         <div className="dialog-foot">
           <Button key="done" tone="primary" autoFocus onClick={onClose}>
@@ -78,11 +74,7 @@ function Attempt({ query, attempt, onBack, onClose, onRecount }: AttemptProps): 
         ) : (
           preview &&
           touched > 0 && (
-            <Button
-              tone="danger"
-              disabled={referring > 0 && !cascade}
-              onClick={() => start(() => call("startEdit", { ...query, cascade, state: preview.state }))}
-            >
+            <Button tone="danger" disabled={referring > 0 && !cascade} onClick={() => start({ preview, cascade })}>
               {preview.kind === "delete" ? "Erase" : "Update"} {plural(touched + (cascade ? referring : 0), "row")}
             </Button>
           )

@@ -2,17 +2,17 @@ import { FileDown, FileUp, LockKeyhole } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useReply } from "../backend/queries";
 import { Button } from "../design/Button";
+import { FileButton } from "../design/FileButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { plural } from "../design/quantities";
 import { LOCAL_SITE, TRUST } from "../sites/trust";
 import { savePolicyFile } from "../tables/policyFile";
-import { useComparisons } from "./destination/comparisons";
+import { clash, useComparisons } from "./destination/comparisons";
 import { currentFile, tableOf, type Draft } from "./draft";
 import { DraftEditor } from "./DraftEditor";
-import { FileButton } from "./FileButton";
 import { FileList } from "./FileList";
 import { lowered, referenceTargets } from "./policy";
-import { importOf, obstacle, policyOf, storedOf } from "./request";
+import { importOf, matchedFile, obstacle, policyOf, storedOf } from "./request";
 import { loadPolicyFile, runImport } from "./wizard";
 
 export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: unknown; hidden: boolean }): ReactNode {
@@ -32,9 +32,10 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
     .map((draft) => ({ table: tableOf(draft), policy: policyOf(draft, tables) }));
   const targets = referenceTargets([...policies, ...tables.map(({ name, policy }) => ({ table: name, policy }))]);
 
-  const loweredIn = (draft: Draft) => lowered(policyOf(draft, tables), currentFile(draft)?.suggestions ?? []).length;
+  const loweredIn = (draft: Draft) =>
+    lowered(policyOf(draft, tables), matchedFile(draft, tables)?.suggestions ?? []).length;
   const warningCount = drafts.reduce((sum, draft) => sum + loweredIn(draft), 0);
-  const obstacleOf = (draft: Draft) => obstacle(draft, drafts, tables);
+  const obstacleOf = (draft: Draft) => obstacle(draft, drafts, tables) ?? clash(draft, comparisons.get(draft.id));
   const blocker = [chosen, ...drafts].map(obstacleOf).find(Boolean);
   const isWaiting = drafts.some(({ id, isReading }) => isReading || comparisons.get(id)?.isPending);
   const warned = drafts.filter((draft) => {

@@ -2,7 +2,7 @@ import { FileUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { ErrorNotice } from "../design/Notice";
 import { Empty } from "../design/states";
-import { AddFilesButton, AddFolderButton } from "./FileButton";
+import { AddFilesButton, AddFolderButton } from "./AddButtons";
 
 export function ChooseFiles({ into, error }: { into: string | null; error: unknown }): ReactNode {
   const actions = (
@@ -19,8 +19,8 @@ export function ChooseFiles({ into, error }: { into: string | null; error: unkno
           title={into ? `Drop files for ${into} here` : "Drop files or a folder here"}
           actions={actions}
         >
-          CSV and other delimited text, Excel, JSON, JSON Lines, Parquet or Arrow, also as .gz or .zst. Files that are
-          imported together land together, or not at all.
+          CSV and other delimited text or JSON, also as .gz or .zst; Excel, Parquet or Arrow. Files that are imported
+          together land together, or not at all.
         </Empty>
       </div>
       <ErrorNotice error={error} />

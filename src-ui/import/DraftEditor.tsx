@@ -2,7 +2,7 @@ import { SlidersHorizontal } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { ReadOptions, TableInfo } from "../backend/generated";
 import { Button } from "../design/Button";
-import { ErrorNotice, Notice } from "../design/Notice";
+import { ErrorNotice, Remarks } from "../design/Notice";
 import { ProgressBar } from "../design/ProgressBar";
 import { byteSize, plural } from "../design/quantities";
 import { SelectField } from "../design/SelectField";
@@ -14,7 +14,7 @@ import { currentFile, type Draft, type Target } from "./draft";
 import { DraftViews } from "./DraftViews";
 import { GroupingOffers } from "./GroupingOffers";
 import { Doubts } from "./reading/Doubts";
-import { ReadingOptions } from "./reading/ReadingOptions";
+import { hasReadingOptions, ReadingOptions } from "./reading/ReadingOptions";
 import { needsKey, storedOf } from "./request";
 import { changeDraft, useWizard } from "./wizard";
 
@@ -58,17 +58,19 @@ export function DraftEditor({ draft, tables, targets, comparison }: EditorProps)
               {byteSize(current.bytes)}
             </span>
           )}
-          <Button
-            tone="quiet"
-            icon={SlidersHorizontal}
-            aria-pressed={showsOptions}
-            onClick={() => setShowsOptions(!showsOptions)}
-          >
-            Reading options
-          </Button>
+          {hasReadingOptions(draft) && (
+            <Button
+              tone="quiet"
+              icon={SlidersHorizontal}
+              aria-pressed={showsOptions}
+              onClick={() => setShowsOptions(!showsOptions)}
+            >
+              Reading options
+            </Button>
+          )}
         </div>
       </div>
-      {showsOptions && <ReadingOptions draft={draft} onChange={reread} />}
+      {showsOptions && hasReadingOptions(draft) && <ReadingOptions draft={draft} onChange={reread} />}
       <GroupingOffers drafts={drafts} draft={draft} />
       {isReading ? (
         <div className="import-work late" role="status">
@@ -87,7 +89,7 @@ export function DraftEditor({ draft, tables, targets, comparison }: EditorProps)
       )}
       {notes.size > 0 && (
         <div className="draft-notes" tabIndex={0} role="note" aria-busy={comparison?.isPending}>
-          <Notice tone="info">{[...notes].join(" ")}</Notice>
+          <Remarks tone="info" sentences={[[...notes].join(" ")]} />
         </div>
       )}
       <DraftViews draft={draft} tables={tables} targets={targets} />

@@ -2,8 +2,8 @@ import { Tabs } from "radix-ui";
 import { useState, type ReactNode } from "react";
 import { SensitivityLegend } from "../sensitivity/Sensitivity";
 import { ColumnSheet } from "./ColumnSheet";
-import { currentFile, type Draft, type Stored } from "./draft";
-import { hasOwnPolicy, keepsStored, policyOf, storedOf, withPolicy } from "./request";
+import type { Draft, Stored } from "./draft";
+import { hasOwnPolicy, keepsStored, matchedFile, policyOf, storedOf, withPolicy } from "./request";
 import { SampleRows } from "./SampleRows";
 import { changeDraft } from "./wizard";
 
@@ -12,7 +12,7 @@ type ViewsProps = { draft: Draft; tables: Stored[]; targets: string[] };
 /** A file's columns and first rows. The chosen view outlasts a new reading. */
 export function DraftViews({ draft, tables, targets }: ViewsProps): ReactNode {
   const [view, setView] = useState("columns");
-  const file = currentFile(draft);
+  const file = matchedFile(draft, tables);
   if (!file) return null;
   const policy = policyOf(draft, tables);
   return (
@@ -22,7 +22,11 @@ export function DraftViews({ draft, tables, targets }: ViewsProps): ReactNode {
           <Tabs.Trigger value="columns">Columns</Tabs.Trigger>
           <Tabs.Trigger value="rows">First rows</Tabs.Trigger>
         </Tabs.List>
-        <PolicyOrigin draft={draft} tables={tables} />
+        {view === "rows" ? (
+          <p className="muted small">As they are in the file, before their types are applied.</p>
+        ) : (
+          <PolicyOrigin draft={draft} tables={tables} />
+        )}
       </div>
       <Tabs.Content className="draft-view" value="columns">
         <ColumnSheet

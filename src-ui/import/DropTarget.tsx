@@ -2,14 +2,22 @@ import { FileUp } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { platform } from "../backend/call";
 import type { Chosen } from "../backend/platform";
+import { nameOf } from "../backend/fileName";
+import { BACKUP_EXTENSION } from "../backup/restore";
 import { Empty } from "../design/states";
-import { openShare } from "../sharing/offer";
+import { toast } from "../design/toasts";
+import { askForShare, openShare } from "../sharing/offer";
+import { SHARE_EXTENSION } from "../sharing/shareFile";
 import { addFiles } from "./wizard";
 
 function receive(chosen: Chosen[]): void {
-  const [first] = chosen;
-  if (chosen.length === 1 && first instanceof File && first.name.endsWith(".hadal-share")) openShare(first);
-  else void addFiles(chosen);
+  const only = chosen.length === 1 ? chosen[0]! : null;
+  const name = only && !("folder" in only) ? nameOf(only) : "";
+  if (name.endsWith(`.${BACKUP_EXTENSION}`)) toast("That is a backup. To use it, see Mend from a backup, in Settings.");
+  else if (!name.endsWith(`.${SHARE_EXTENSION}`)) void addFiles(chosen);
+  else if (only instanceof File) openShare(only);
+  // The window is given only the path of a dropped file, and cannot read it.
+  else askForShare();
 }
 
 /** Files can be dropped anywhere on the workbench. */

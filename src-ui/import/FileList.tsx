@@ -2,7 +2,7 @@ import { CircleAlert, Files, FileSpreadsheet, LoaderCircle, Plus, TriangleAlert,
 import type { ReactNode } from "react";
 import { IconButton } from "../design/Button";
 import { labelOf, type Draft } from "./draft";
-import { AddFilesButton, AddFolderButton } from "./FileButton";
+import { AddFilesButton, AddFolderButton } from "./AddButtons";
 import { setDrafts } from "./wizard";
 
 type FileListProps = { drafts: Draft[]; warned: Draft[]; chosen: Draft; onChoose: (draft: Draft) => void };

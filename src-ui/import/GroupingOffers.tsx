@@ -37,7 +37,7 @@ export function GroupingOffers({ drafts, draft }: { drafts: Draft[]; draft: Draf
           split,
         )}
       {sheets.length > 0 &&
-        offer(`The workbook also has ${sheets.join(", ")}.`, "Import every sheet", Layers, withEverySheet)}
+        offer(`The file also has ${sheets.join(", ")}.`, "Import every sheet", Layers, withEverySheet)}
     </>
   );
 }

@@ -21,6 +21,7 @@ export function ImportWizard(): ReactNode {
           : "Files are encrypted on this computer before any site sees them."
       }
       large={isAnnotating}
+      holdsWork={isAnnotating}
       onClose={closeWizard}
     >
       {/* It stays mounted under the progress bar, so that a failure returns to the same place. */}

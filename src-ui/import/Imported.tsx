@@ -11,7 +11,7 @@ function summaryOf({ table, site, protection, rows, totalRows, changes, ...said 
   const compared = changes ? ` (${changeCounts(changes).join(", ")})` : "";
   const inAll = totalRows === rows ? "" : `, ${count(totalRows)} in all`;
   const done = `${table}: ${plural(rows, "row")} imported${compared}${inAll}, under ${protection} at ${site}.`;
-  return { done, notes: [[`Columns: ${said.columns}`, ...said.notes].join("\n")], warnings: said.warnings };
+  return { done, notes: [`Columns: ${said.columns}`, ...said.notes], warnings: said.warnings };
 }
 
 export function Imported({ tables }: { tables: ImportedTable[] }): ReactNode {

@@ -28,7 +28,12 @@ const one = (file: FilePreview, tables: Stored[] = []) => read([file], tables)[0
 const aimed = (draft: Draft, change: Partial<Target>) => ({ ...draft, target: { ...draft.target!, ...change } });
 const references = (drafts: Draft[]) => drafts.map(({ policy }) => policy.columns[0]?.references);
 
-const PEOPLE: Stored = { name: "People", owner: null, policy: { primaryKey: ["id"], columns: [column("id")] } };
+const PEOPLE: Stored = {
+  name: "People",
+  site: "local",
+  owner: null,
+  policy: { primaryKey: ["id"], columns: [column("id")] },
+};
 const MAY = preview("may", [column("id"), column("age")], { matches: ["People"] });
 
 test.each([
@@ -65,6 +70,41 @@ test.each(["append", "merge", "replace"] as const)("%s sends a policy only once 
   const open = { ...shown, columns: shown.columns.map((was) => ({ ...was, sensitivity: "none" as const })) };
   const sent = importOf(withPolicy(draft, open), [PEOPLE]).policy?.columns.map(({ sensitivity }) => sensitivity);
   expect(sent).toEqual([mode === "replace" ? "none" : "low", "none"]);
+});
+
+test.each([
+  [
+    ["Ward", "Patient ID"],
+    ["patient_id", "ward"],
+  ],
+  [
+    ["column_1", "column_2"],
+    ["patient_id", "ward"],
+  ],
+  [
+    ["Patient ID", "patient_id", "ward"],
+    ["patient_id", "ward", "Patient ID"],
+  ],
+])("a file with %j is appended as %j", (inFile, shown) => {
+  const tables = [{ ...PEOPLE, policy: { primaryKey: [], columns: [column("patient_id"), column("ward")] } }];
+  const draft = aimed(
+    one(
+      preview(
+        "People",
+        inFile.map((name) => column(name)),
+      ),
+      tables,
+    ),
+    { mode: "append" },
+  );
+  expect(policyOf(draft, tables).columns.map(({ name }) => name)).toEqual(shown);
+});
+
+test("a new table cannot come with files for tables at different sites", () => {
+  const tables = [PEOPLE, { ...PEOPLE, name: "visits", site: "lab" }];
+  const drafts = read([MAY, preview("visits"), preview("wards")], tables);
+  expect(obstacle(drafts[2]!, drafts, tables)).toContain("different sites");
+  expect(obstacle(drafts[2]!, drafts.slice(1), tables)).toBeNull();
 });
 
 test("a merge into a table with no primary key needs a key", () => {

@@ -1,5 +1,6 @@
 // What the analyst has decided so far about each table's files. Every function returns new drafts.
 import type { FilePreview, ImportMode, ReadOptions, Source, TableInfo, TablePolicy } from "../backend/generated";
+import { nameOf } from "../backend/fileName";
 import { columnOf, sameName, withEditsKept, withReferencesMoved } from "./policy";
 
 /** A file, or in the window a folder. */
@@ -32,7 +33,7 @@ export type Draft = {
   target: Target | null;
 };
 
-export type Stored = Pick<TableInfo, "name" | "policy" | "owner">;
+export type Stored = Pick<TableInfo, "name" | "policy" | "owner" | "site">;
 
 let lastId = 0;
 
@@ -111,5 +112,5 @@ export function withPreviews(drafts: Draft[], previews: Map<number, FilePreview>
 }
 
 export function partAt(path: string): Part {
-  return { source: { kind: "path", path }, name: path.split(/[\\/]/).findLast(Boolean) ?? path };
+  return { source: { kind: "path", path }, name: nameOf({ path }) };
 }

@@ -1,6 +1,7 @@
 // From a draft to what is asked of the engine, and what still stands in the way.
-import type { ColumnPolicy, Doubt, FileSet, TableImport, TablePolicy } from "../backend/generated";
+import type { ColumnPolicy, Doubt, FilePreview, FileSet, TableImport, TablePolicy } from "../backend/generated";
 import { isSame } from "../saved/content";
+import { withStoredNames } from "./destination/matching";
 import { currentFile, labelOf, tableOf, type Draft, type Stored } from "./draft";
 import { columnOf, sameName } from "./policy";
 
@@ -13,11 +14,17 @@ export function storedOf<T extends Stored>({ target }: Draft, tables: T[]): T | 
   return tables.find(({ name }) => name === target?.table);
 }
 
+/** The current preview, with its columns named as in the table that they go into. */
+export function matchedFile(draft: Draft, tables: Stored[]): FilePreview | null {
+  const [file, stored] = [currentFile(draft), storedOf(draft, tables)];
+  return file && stored ? withStoredNames(file, stored.policy) : file;
+}
+
 /** Rows that stay are not encrypted again, so only a replace can change the columns that a table has. */
 export const keepsStored = ({ target }: Draft): boolean => target !== null && target.mode !== "replace";
 
 function carriedOver(draft: Draft, stored: TablePolicy, edited: TablePolicy | null): TablePolicy {
-  const inFile = draft.file?.policy.columns ?? [];
+  const inFile = draft.file ? withStoredNames(draft.file, stored).policy.columns : [];
   const column = ({ name, type }: ColumnPolicy): ColumnPolicy =>
     columnOf(edited, name) ??
     columnOf(stored, name) ?? { name, type, sensitivity: "high", references: null, range: null, values: null };
@@ -48,7 +55,9 @@ export function hasOwnPolicy(draft: Draft, tables: Stored[]): boolean {
 export function openDoubts(draft: Draft, tables: Stored[]): Doubt[] {
   const policy = policyOf(draft, tables);
   const isText = (name: string) => columnOf(policy, name)?.type === "text";
-  return currentFile(draft)?.doubts.filter(({ columns }) => columns.length === 0 || !columns.every(isText)) ?? [];
+  return (
+    matchedFile(draft, tables)?.doubts.filter(({ columns }) => columns.length === 0 || !columns.every(isText)) ?? []
+  );
 }
 
 export function needsKey(draft: Draft, tables: Stored[]): boolean {
@@ -66,6 +75,9 @@ export function obstacle(draft: Draft, drafts: Draft[], tables: Stored[]): strin
     return `Two files would both become ${table}. Combine them, or give each a table of its own.`;
   }
   if (!draft.target) {
+    // One site is named for the whole import, and a replace would move a table there.
+    if (new Set(drafts.flatMap((other) => storedOf(other, tables)?.site ?? [])).size > 1)
+      return `The other files go to tables at different sites. Leave out ${label}, and import it afterwards.`;
     const isTaken = tables.some(({ name }) => sameName(name, table));
     return isTaken ? `There is already a table ${table}. Use another name for the new one.` : null;
   }

@@ -155,7 +155,7 @@ export async function loadPolicyFile(file: File, tables: NamedPolicy[]): Promise
 /** A null site leaves each table where it is. */
 export function runImport(tables: TableImport[], site: string | null): Promise<void> {
   return perform("Encrypting", async (report, signal) => {
-    const job = await call("startImport", { tables, site, protection: site === null ? null : "enclave" });
+    const job = await call("startImport", { tables, site, protection: null });
     const outcome = await followJob(job, "imported", report, signal).finally(refreshCatalog);
     return { imported: outcome.tables };
   });

@@ -7,10 +7,10 @@ import type { EventKind } from "../backend/generated";
 import { refresh } from "../backend/queries";
 import { ActionDialog } from "../design/ActionDialog";
 import { Button } from "../design/Button";
+import { FileButton } from "../design/FileButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { SummaryView } from "../design/SummaryView";
 import { toast } from "../design/toasts";
-import { FileButton } from "../import/FileButton";
 import { Entries } from "./Entries";
 import { EVERY_KIND, KINDS } from "./kinds";
 

@@ -2,7 +2,7 @@ import { FileUp } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { ActionDialog } from "../design/ActionDialog";
 import { Checkbox } from "../design/Field";
-import { FileButton } from "../import/FileButton";
+import { FileButton } from "../design/FileButton";
 import { importDefinition } from "./api";
 
 export function ImportReport({ onClose }: { onClose: () => void }): ReactNode {

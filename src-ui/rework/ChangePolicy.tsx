@@ -30,6 +30,7 @@ export function ChangePolicy({ table, onClose }: TableDialogProps): ReactNode {
       title={`Change the policy of ${table.name}`}
       description="Its rows are checked against the new policy, and encrypted again under new keys."
       large
+      holdsWork={isChanged}
       onClose={onClose}
     >
       <div className="rework-policy">

@@ -2,7 +2,7 @@ import "./rework.css";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { ReworkPreview } from "../backend/generated";
-import { ErrorNotice, Notice } from "../design/Notice";
+import { ErrorNotice, Remarks } from "../design/Notice";
 import { Loading } from "../design/states";
 import { ColumnLeaks } from "../disclosure/ColumnLeaks";
 
@@ -14,7 +14,7 @@ export function PreviewView({ reply, site }: { reply: UseQueryResult<ReworkPrevi
   return (
     <>
       <Sentences title="What changes" sentences={changes} />
-      {warnings.length > 0 && <Notice tone="warning">{warnings.join("\n\n")}</Notice>}
+      <Remarks tone="warning" sentences={warnings} />
       <Sentences title={`What ${site} has already seen`} sentences={seen} />
       <details className="rework-after">
         <summary>What the site will learn from storing it</summary>

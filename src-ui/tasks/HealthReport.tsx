@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { TableHealth } from "../backend/generated";
+import { withoutFlags } from "../backend/sentences";
 import { Notice } from "../design/Notice";
 import { count } from "../design/quantities";
 import { verdict } from "./health";
@@ -50,7 +51,7 @@ function Faults({ table, site, damaged, failure }: TableHealth): ReactNode {
           <td colSpan={2} className="muted">
             Not read
           </td>
-          <td>{failure}</td>
+          <td>{withoutFlags(failure)}</td>
         </tr>
       )}
       {damaged.map(({ segment, rows, state }) => (

@@ -1,7 +1,7 @@
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RowChanges } from "../../backend/generated";
-import { ErrorNotice, Notice } from "../../design/Notice";
+import { ErrorNotice, Remarks } from "../../design/Notice";
 import { count } from "../../design/quantities";
 import type { Target } from "../draft";
 import type { Comparison } from "./comparisons";
@@ -25,7 +25,7 @@ export function Changes({ comparison, target }: { comparison: Comparison; target
       )}
       {table?.changes && <Counts changes={table.changes} isReplace={target.mode === "replace"} />}
       <ErrorNotice error={error} />
-      {warnings.length > 0 && <Notice tone="warning">{warnings.join("\n")}</Notice>}
+      <Remarks tone="warning" sentences={warnings} />
     </div>
   );
 }

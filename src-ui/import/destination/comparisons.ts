@@ -2,6 +2,7 @@ import { useQueries } from "@tanstack/react-query";
 import { call } from "../../backend/call";
 import type { ImportedTable, TableImport, TableInfo } from "../../backend/generated";
 import { followJob } from "../../backend/jobs";
+import { plural } from "../../design/quantities";
 import { useSettled } from "../../query/useSettled";
 import { currentFile, type Draft } from "../draft";
 import { importOf, needsKey, openDoubts, storedOf } from "../request";
@@ -23,6 +24,14 @@ function askedFor(draft: Draft, tables: TableInfo[]): Asked[] {
 async function compare(request: TableImport, signal: AbortSignal): Promise<ImportedTable> {
   const job = await call("previewImport", { tables: [request], site: null, protection: null });
   return (await followJob(job, "imported", () => {}, signal)).tables[0]!;
+}
+
+/** Why the engine would refuse an append, once it had encrypted it all. */
+export function clash({ target }: Draft, comparison: Comparison | undefined): string | null {
+  const changes = comparison?.table?.changes;
+  if (target?.mode !== "append" || !changes?.key.length || changes.changed + changes.repeated === 0) return null;
+  const rows = plural(changes.changed + changes.repeated, "row");
+  return `An append cannot repeat a key, and ${target.table} already has the ${changes.key.join(", ")} of ${rows}. Merge by key instead.`;
 }
 
 /** By draft. One that goes into a new table, or has something left to settle, has none. */

@@ -51,6 +51,10 @@ const FEET: Choices<ReadOptions["foot"]> = [
   ["keep", "Keep as rows"],
 ];
 
+/** Parquet and Arrow say all about themselves. */
+export const hasReadingOptions = ({ parts }: Draft): boolean =>
+  !parts.every(({ name }) => /\.(parquet|arrows?|feather|ipc)$/i.test(name));
+
 type OptionProps<T> = { label: string; value: T | undefined; choices: Choices<T>; onChoose: (value?: T) => void };
 
 function Option<T>({ label, value, choices, onChoose }: OptionProps<T>): ReactNode {

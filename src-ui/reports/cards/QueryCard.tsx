@@ -4,7 +4,7 @@ import type { Card, CardContent, CardState, Report } from "../../backend/generat
 import { DrillMenu } from "../../builder/drill/DrillMenu";
 import { FigureView } from "../../charts/FigureView";
 import { canDrill, type Pick } from "../../charts/pick";
-import { Notice } from "../../design/Notice";
+import { ErrorNotice, Notice } from "../../design/Notice";
 import { Loading } from "../../design/states";
 import { openSaved, useSavedQueries } from "../../saved/api";
 import { titleOf } from "../document/titles";
@@ -59,7 +59,7 @@ export function QueryCard({ report, card, content, state, bound, onRun }: QueryC
     >
       {failure && failure.kind !== "cancelled" && !activity && (
         <div className="card-failure" tabIndex={0} role="group" aria-label="Failure">
-          <Notice tone="error">{failure.message}</Notice>
+          <ErrorNotice error={failure} />
         </div>
       )}
       {result ? (
