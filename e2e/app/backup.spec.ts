@@ -1,24 +1,25 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
-import { Seed } from "./harness/Seed";
+import { App } from "./harness/App";
+import { scan } from "./harness/axe";
 import { NEWCOMER_CSV, PASSPHRASE, STAFF_CSV } from "./harness/staff";
 import { addSite, identityOf, load, segmentFiles } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
 import { expect, test } from "./harness/test";
 
 test("a backup mends a lost segment, and on a new computer brings everything back", async ({
-  firstRun: app,
   engine,
+  seed,
   machine,
   page,
 }) => {
-  const seed = new Seed(engine);
+  const app = new App(page);
   const table = new TablePage(app);
   const recoveryKey = await seed.call("createWorkspace", { passphrase: PASSPHRASE });
   await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed))).url);
   await load(seed, STAFF_CSV, "here", "local");
   await load(seed, STAFF_CSV, "there", "lab");
-  await page.reload();
+  await page.goto(engine.url);
 
   await app.button("Settings").click();
   await app.button("Back up").click();
@@ -30,9 +31,11 @@ test("a backup mends a lost segment, and on a new computer brings everything bac
   rmSync(lost);
   await app.button("Verify all tables").click();
   await expect(app.field("Damage")).toContainText(path.parse(lost).name);
+  await scan(page, "settings");
   await app.button("Mend from a backup").click();
   await app.field("Backup file").setInputFiles(backup);
   await table.confirm("Mend");
+  await expect(table.outcome).toContainText("Mended the tables from the backup");
   await app.button("Verify all tables").click();
   await expect(table.outcome).toContainText("Read 2 segments of 2 tables, and found no damage.");
 

@@ -1,16 +1,15 @@
 import { scan } from "./harness/axe";
-import { Seed } from "./harness/Seed";
 import { STAFF_CSV } from "./harness/staff";
+import { load } from "./harness/stock";
 import { expect, test } from "./harness/test";
 
-test("an UPDATE runs only once confirmed, and only on the rows that were counted", async ({ app, machine, engine }) => {
-  await app.importFile(machine.file("staff.csv", STAFF_CSV));
+test("an UPDATE runs only once confirmed, and only on the rows that were counted", async ({ app, seed }) => {
+  await load(seed, STAFF_CSV, "staff", "local");
   await app.write("UPDATE staff SET salary = 1 WHERE department = $department");
   await app.field("department").fill("Oncology");
   await app.button("Run").click();
   await expect(app.dialog).toContainText("2 of 5 rows in staff will be updated");
 
-  const seed = new Seed(engine);
   const other = { sql: "DELETE FROM staff WHERE id = 3", parameters: {} };
   const { state } = await seed.call("previewEdit", other);
   const job = await seed.call("startEdit", { ...other, cascade: false, state });
@@ -52,6 +51,11 @@ test("a person is erased without SQL, with the rows that refer to them", async (
   await app.button("Done").click();
   await expect(app.button("staff 3")).toBeVisible();
   await expect(app.button("shifts 1")).toBeVisible();
+
+  await app.button("Manage").click();
+  await page.getByRole("menuitem", { name: "Drop table" }).click();
+  await expect(app.dialog).toContainText("The rows of shifts refer to it");
+  await app.button("Cancel").click();
 
   await app.tab("Query 1").click();
   await expect(app.result).toContainText("No result yet");

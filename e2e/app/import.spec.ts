@@ -3,6 +3,7 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { repository } from "./harness/programs";
 import { STAFF_CSV, STAFF_NEXT_CSV } from "./harness/staff";
+import { load } from "./harness/stock";
 import { expect, test } from "./harness/test";
 
 test("the wizard reads and writes a policy file, and a false fact stops the import", async ({ app, machine }) => {
@@ -44,6 +45,9 @@ test("what a file cannot settle is asked before it is imported", async ({ app, m
   await expect(doubt).toBeVisible();
   await expect(app.button("Encrypt and import")).toBeDisabled();
   await doubt.getByRole("button", { name: /^day/i }).click();
+  // One Escape throws nothing away.
+  await app.page.keyboard.press("Escape");
+  await expect(app.button("Close")).toBeFocused();
   await app.button("Encrypt and import").click();
   await expect(app.dialog).toContainText(/fees: 2 rows imported.*decimal comma/s);
   await app.button("Query fees").click();
@@ -54,30 +58,28 @@ test("what a file cannot settle is asked before it is imported", async ({ app, m
   ]);
 });
 
-test("a workbook gives the chosen sheet, or a table for each", async ({ app }) => {
+test("a workbook gives one sheet or each, and a folder one table or one for each file", async ({ app, machine }) => {
   await app.chooseFiles(path.join(repository, "e2e/fixtures/hospital.xlsx"));
+  await expect(app.dialog.getByRole("note")).toContainText("The others are beds");
   await app.field("Sheet").selectOption("beds");
   await expect(app.field("Sensitivity of ward_id")).toBeVisible();
   await app.button("Import every sheet").click();
-  await app.button("Encrypt and import").click();
-  await expect(app.dialog).toContainText("wards: 2 rows imported");
-  await expect(app.dialog).toContainText("beds: 3 rows imported");
-});
 
-test("a folder makes one table, which can be split and combined again", async ({ app, machine }) => {
   mkdirSync(path.join(machine.folder, "shifts/spring"), { recursive: true });
   machine.file("shifts/spring/may.csv", "nurse,hours\nImogen,8\nTomas,12\n");
   machine.file("shifts/june.jsonl.gz", gzipSync('{"nurse": "Priya", "hours": 6}\n'));
   machine.file("shifts/._may.csv", "\0");
-  await app.button("Import files").click();
   await app.field("Folder to import").setInputFiles(path.join(machine.folder, "shifts"));
+  await app.button("shifts").click();
   await expect(app.field("Table name")).toHaveValue("shifts");
   await app.button("Split into tables").click();
+  await app.button("june.jsonl.gz").click();
   await expect(app.field("Table name")).toHaveValue("june");
   await app.button("Combine into one table").click();
   await app.field("Table name").fill("summer");
   await app.button("Encrypt and import").click();
-  await expect(app.dialog).toContainText("summer: 3 rows imported");
+  for (const table of ["wards: 2", "beds: 3", "summer: 3"])
+    await expect(app.dialog).toContainText(`${table} rows imported`);
 });
 
 test("reading a file can be cancelled, and its upload is discarded", async ({ app, machine, page }) => {
@@ -105,15 +107,20 @@ test("next month's file finds its table, and is merged, appended or put in its p
   const file = machine.file("staff.csv", STAFF_CSV);
   await app.importFile(file);
 
-  await app.chooseFiles(machine.file("export (2).csv", STAFF_NEXT_CSV));
+  await app.chooseFiles(machine.file("export (2).csv", STAFF_NEXT_CSV.replace("full_name", "Full Name")));
   await expect(app.field("Import into")).toHaveValue("staff");
   await expect(app.field("Comparison")).toContainText("1 new · 1 changed · 3 repeated");
   await expect(app.button("Encrypt and import")).toBeDisabled();
+  await choose("Append");
+  await expect(app.dialog).toContainText("already has the id of 4 rows");
+  await expect(app.field("Sensitivity of Full Name")).toBeHidden();
   await choose("Merge by key");
   await finish("staff 6");
 
   const joiners = STAFF_CSV.replace("hired", "hired,desk").replace(/^\d.*/gm, "1$&,4");
-  await app.chooseFiles(machine.file("joiners.csv", joiners));
+  await app.button("staff 6").click();
+  await app.button("Add rows").click();
+  await app.field("Files to import").setInputFiles(machine.file("joiners.csv", joiners));
   await choose("Append");
   await expect(app.field("Sensitivity of desk").getByRole("radio", { name: "High" })).toBeChecked();
   await finish("staff 11");
@@ -124,10 +131,15 @@ test("next month's file finds its table, and is merged, appended or put in its p
   await finish("staff 5");
 });
 
-test("a table with no primary key warns of a repeated file, and merges by a chosen key", async ({ app, machine }) => {
-  const file = machine.file("rota.csv", "nurse,day,hours\nImogen,Mon,8\nImogen,Tue,8\nTomas,Mon,8\n");
-  await app.importFile(file);
-  await app.chooseFiles(file);
+test("a table with no primary key warns of a repeated file, and merges by a chosen key", async ({
+  app,
+  machine,
+  seed,
+}) => {
+  const rota = "nurse,day,hours\nImogen,Mon,8\nImogen,Tue,8\nTomas,Mon,8\n";
+  await load(seed, rota, "rota", "local");
+  await app.refresh();
+  await app.chooseFiles(machine.file("rota.csv", rota));
   await app.dialog.getByRole("radio", { name: "Append" }).click();
   await expect(app.field("Comparison")).toContainText(/0 new · 3 repeated.*already/s);
   await app.button("Leave out rota.csv").click();
@@ -142,16 +154,10 @@ test("a table with no primary key warns of a repeated file, and merges by a chos
   await expect(app.dialog).toContainText("3 in all");
 });
 
-test("dropped files open the wizard, and land together", async ({ app, page }) => {
-  const dataTransfer = await page.evaluateHandle(() => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File(["id,floor\n1,3\n2,4\n"], "wards.csv"));
-    // Larger than one piece of an upload.
-    const beds = Array.from({ length: 5_000 }, (_, id) => `${id},${"x".repeat(1_000)}\n`);
-    transfer.items.add(new File(["id,note\n", ...beds], "beds.csv"));
-    return transfer;
-  });
-  await page.getByRole("main").dispatchEvent("drop", { dataTransfer });
+test("dropped files open the wizard, and land together", async ({ app }) => {
+  // Larger than one piece of an upload.
+  const beds = Array.from({ length: 5_000 }, (_, id) => `${id},${"x".repeat(1_000)}\n`);
+  await app.drop({ "wards.csv": "id,floor\n1,3\n2,4\n", "beds.csv": `id,note\n${beds.join("")}` });
   await app.button("Encrypt and import").click();
   await expect(app.dialog).toContainText("wards: 2 rows imported");
   await expect(app.dialog).toContainText("beds: 5,000 rows imported");

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { App } from "./harness/App";
+import { scan } from "./harness/axe";
 import { Seed } from "./harness/Seed";
 import { NEWCOMER_CSV, PASSPHRASE, STAFF_CSV } from "./harness/staff";
 import { addSite, identityOf, load } from "./harness/stock";
@@ -8,11 +10,10 @@ import { expect, test } from "./harness/test";
 test("a colleague reads a shared table and its later rows, until revoked", async ({
   app,
   context,
-  engine,
+  seed,
   machine,
   page,
 }) => {
-  const seed = new Seed(engine);
   const theirEngine = await machine.startEngine("colleague");
   await new Seed(theirEngine).call("createWorkspace", { passphrase: PASSPHRASE });
   const colleague = new App(await context.newPage());
@@ -26,7 +27,7 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   await load(seed, STAFF_CSV, "staff", "lab");
   // A page in the background is slowed.
   await page.bringToFront();
-  await page.reload();
+  await app.refresh();
   const table = new TablePage(app);
   await table.open("staff");
   await app.tab("Sharing").click();
@@ -35,12 +36,16 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   await app.field("Colleague’s identity").fill(identity);
   const file = await table.save("Share and save the file", machine.folder);
   await expect(page.getByRole("table", { name: "Colleagues" })).toContainText(identity);
+  await app.button("Manage").click();
+  await scan(page, "sharing");
+  await page.keyboard.press("Escape");
 
   await colleague.page.bringToFront();
   await colleague.field("Share file").setInputFiles(machine.file("wrong.hadal-share", STAFF_CSV));
   await expect(colleague.dialog.getByRole("alert")).toContainText(/share/i);
-  await colleague.field("Share file").setInputFiles(file);
+  await colleague.drop({ "staff.hadal-share": readFileSync(file, "utf8") });
   await expect(colleague.button("Add table")).toBeDisabled();
+  await scan(colleague.page, "accept a share");
   await colleague.field("Allow a simulated enclave at this site").check();
   await colleague.button("Add table").click();
   await expect(colleague.button("staff read-only 5")).toBeVisible();

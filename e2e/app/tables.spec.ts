@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { scan } from "./harness/axe";
 import { Builder } from "./harness/Builder";
-import { Seed } from "./harness/Seed";
 import { NEWCOMER_CSV, STAFF_CSV } from "./harness/staff";
 import { addSite, identityOf, load, segmentFiles } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
@@ -9,15 +9,14 @@ import { Valve } from "./harness/Valve";
 
 test("a table is renamed, tidied, given a new policy and new keys, and exported", async ({
   app,
-  engine,
+  seed,
   machine,
   page,
 }) => {
-  const seed = new Seed(engine);
   const table = new TablePage(app);
   await load(seed, STAFF_CSV, "staff", "local");
   await load(seed, NEWCOMER_CSV, "staff");
-  await page.reload();
+  await app.refresh();
   await app.write("SELECT count(*) AS n FROM staff");
   await new Builder(app).save("Headcount", "");
 
@@ -33,6 +32,7 @@ test("a table is renamed, tidied, given a new policy and new keys, and exported"
   await table.manage("Change policy");
   await app.field("Sensitivity of department").getByRole("radio", { name: "Low" }).click();
   await expect(app.dialog.getByRole("region", { name: "What changes" })).toContainText("department");
+  await scan(page, "change policy");
   await table.confirm("Change policy");
   await expect(page.getByRole("row", { name: /^department/ })).toContainText("Low");
 
@@ -61,19 +61,19 @@ test("a table is renamed, tidied, given a new policy and new keys, and exported"
   await app.expectRows([["6"]]);
 });
 
-test("a move leaves the app usable, and once cancelled can be resumed", async ({ app, engine, machine, page }) => {
-  const seed = new Seed(engine);
+test("a move leaves the app usable, and once cancelled can be resumed", async ({ app, seed, machine, page }) => {
   const table = new TablePage(app);
   const valve = new Valve((await machine.startSimulatedWorker(await identityOf(seed))).url);
   try {
     await addSite(seed, "lab", await valve.listen());
     const lines = Array.from({ length: 5_000 }, (_, n) => `note ${n}`.padEnd(100, "."));
     await load(seed, ["text", ...lines].join("\n"), "notes", "lab");
-    await page.reload();
+    await app.refresh();
     await table.open("notes");
     await table.manage("Change site or protection");
     await app.field("Site").selectOption("local");
     await expect(app.dialog.getByRole("region", { name: "What lab has already seen" })).toBeVisible();
+    await scan(page, "move");
 
     // Enough to begin, and far less than the table.
     valve.holdAfter(100_000);

@@ -1,5 +1,5 @@
+import { scan } from "./harness/axe";
 import { stop } from "./harness/programs";
-import { Seed } from "./harness/Seed";
 import { PASSPHRASE, STAFF_CSV } from "./harness/staff";
 import { load } from "./harness/stock";
 import { expect, test } from "./harness/test";
@@ -31,8 +31,14 @@ test("text that cannot be saved is flagged", async ({ app, engine }) => {
   await expect(app.statusLine.getByRole("alert")).toContainText("Tabs are not saved");
 });
 
-test("locking clears the screen, and only the passphrase brings the tabs back", async ({ app, page }) => {
+test("a lock, asked for or not, clears the screen, and the passphrase brings all the text back", async ({
+  app,
+  seed,
+  page,
+}) => {
+  const touched = page.waitForRequest("**/api/touch");
   await app.run("SELECT 'abyssal' AS word");
+  await touched;
   await app.button("Lock workspace").click();
   await expect(app.button("Unlock")).toBeVisible();
   expect(await page.content()).not.toContain("abyssal");
@@ -42,56 +48,28 @@ test("locking clears the screen, and only the passphrase brings the tabs back", 
   await app.unlock();
   await expect(app.editor).toContainText("abyssal");
   await expect(app.result).toContainText("No result yet");
-});
-
-test("a lock by the engine clears the screen unasked, and loses no text that it overtook", async ({
-  app,
-  engine,
-  page,
-}) => {
-  const touched = page.waitForRequest("**/api/touch");
-  await app.write("SELECT 'saved");
-  await touched;
-  await expect(app.statusLine).toContainText("Tabs saved");
 
   await page.route("**/api/saveDesk", (route) => route.abort());
-  await page.keyboard.insertText(" and overtaken'");
+  await app.editor.click();
+  await page.keyboard.insertText(", 'overtaken'");
   await expect(app.statusLine).toContainText("Tabs are not saved");
-  await new Seed(engine).call("lock", {});
+  await seed.call("lock", {});
   await expect(app.button("Unlock")).toBeVisible();
   expect(await page.content()).not.toContain("overtaken");
 
   await page.unrouteAll();
   await app.unlock();
-  await expect(app.editor).toContainText("saved and overtaken");
+  await expect(app.editor).toContainText(/abyssal.*overtaken/);
   await expect(app.statusLine).toContainText("Tabs saved");
 });
 
-test("the settings change the passphrase and the idle lock", async ({ app }) => {
-  await app.button("Settings").click();
-  await app.field("Lock when idle").selectOption("After 4 hours");
-  await app.button("Change passphrase").click();
-  const change = app.dialog.getByRole("button", { name: "Change passphrase" });
-  await app.field("Present passphrase").fill("not the passphrase");
-  await app.field("New passphrase").fill("a new passphrase");
-  await app.field("Repeat it").fill("a new passphrase");
-  await change.click();
-  await expect(app.dialog.getByRole("alert")).toContainText(/passphrase/i);
-  await app.field("Present passphrase").fill(PASSPHRASE);
-  await change.click();
-
-  await app.button("Lock workspace").click();
-  await app.unlock("a new passphrase");
-  await app.button("Settings").click();
-  await expect(app.field("Lock when idle")).toHaveValue("240");
-});
-
-test("the log is filtered, exported, and verified against its export", async ({ app, engine, machine, page }) => {
-  await load(new Seed(engine), STAFF_CSV, "staff", "local");
+test("the log is filtered, exported, and verified against its export", async ({ app, seed, machine, page }) => {
+  await load(seed, STAFF_CSV, "staff", "local");
   await app.run("SELECT count(*) FROM staff");
   await app.button("Log").click();
   const entries = app.field("Entries").locator("tbody tr");
   await expect(entries.filter({ hasText: "Query" })).toHaveCount(1);
+  await scan(page, "log");
   await app.button("Import").click();
   await expect(entries).toHaveText([/staff/]);
 
@@ -104,8 +82,28 @@ test("the log is filtered, exported, and verified against its export", async ({ 
   await expect(page.getByRole("main").getByRole("alert")).toBeHidden();
 });
 
-test("the recovery key sets a new passphrase", async ({ firstRun: app, page }) => {
+test("the settings change the passphrase and the idle lock, and the recovery key sets another passphrase", async ({
+  firstRun: app,
+  page,
+}) => {
   const recoveryKey = await app.createWorkspace();
+  await app.button("Settings").click();
+  await app.field("Lock when idle").selectOption("After 4 hours");
+  await app.button("Change passphrase").click();
+  const change = app.dialog.getByRole("button", { name: "Change passphrase" });
+  await app.field("Present passphrase").fill("not the passphrase");
+  await app.field("New passphrase").fill("a changed passphrase");
+  await app.field("Repeat it").fill("a changed passphrase");
+  await change.click();
+  await expect(app.dialog.getByRole("alert")).toContainText(/passphrase/i);
+  await app.field("Present passphrase").fill(PASSPHRASE);
+  await change.click();
+
+  await app.button("Lock workspace").click();
+  await app.unlock("a changed passphrase");
+  await app.button("Settings").click();
+  await expect(app.field("Lock when idle")).toHaveValue("240");
+
   await app.button("Lock workspace").click();
   await app.button("Use the recovery key").click();
   await app.field("Recovery key").fill(recoveryKey);

@@ -61,7 +61,7 @@ function Attempt({ query, attempt, onBack, onClose, onRecount }: AttemptProps): 
   return (
     <>
       <div className="dialog-body stack">
-        {preview && <Consequences preview={preview} cascade={cascade} onCascade={setCascade} />}
+        {preview && !error && <Consequences preview={preview} cascade={cascade} onCascade={setCascade} />}
         {!preview && !error && <Loading>Counting the rows…</Loading>}
         <ErrorNotice error={error} />
       </div>

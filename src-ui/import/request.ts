@@ -1,5 +1,13 @@
 // From a draft to what is asked of the engine, and what still stands in the way.
-import type { ColumnPolicy, Doubt, FilePreview, FileSet, TableImport, TablePolicy } from "../backend/generated";
+import type {
+  ColumnPolicy,
+  Doubt,
+  FilePreview,
+  FileSet,
+  Suggestion,
+  TableImport,
+  TablePolicy,
+} from "../backend/generated";
 import { isSame } from "../saved/content";
 import { withStoredNames } from "./destination/matching";
 import { currentFile, labelOf, tableOf, type Draft, type Stored } from "./draft";
@@ -17,7 +25,11 @@ export function storedOf<T extends Stored>({ target }: Draft, tables: T[]): T | 
 /** The current preview, with its columns named as in the table that they go into. */
 export function matchedFile(draft: Draft, tables: Stored[]): FilePreview | null {
   const [file, stored] = [currentFile(draft), storedOf(draft, tables)];
-  return file && stored ? withStoredNames(file, stored.policy) : file;
+  if (!file || !stored) return file;
+  const matched = withStoredNames(file, stored.policy);
+  // Nothing is suggested for a column that cannot be changed here.
+  const isOpen = ({ column }: Suggestion) => !keepsStored(draft) || !columnOf(stored.policy, column);
+  return { ...matched, suggestions: matched.suggestions.filter(isOpen) };
 }
 
 /** Rows that stay are not encrypted again, so only a replace can change the columns that a table has. */

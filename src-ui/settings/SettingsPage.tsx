@@ -38,6 +38,7 @@ export function SettingsPage(): ReactNode {
       </section>
       <section>
         <h2>Backup and upkeep</h2>
+        <TaskView subject={null} />
         <Setting title="Backup" text="If this computer is lost, so are your keys, unless you have a backup.">
           <Button onClick={() => setDialog("backup")}>Back up</Button>
         </Setting>
@@ -56,7 +57,6 @@ export function SettingsPage(): ReactNode {
             Tidy all tables
           </Button>
         </Setting>
-        <TaskView subject={null} />
       </section>
       {OpenDialog && <OpenDialog onClose={() => setDialog(null)} />}
     </div>

@@ -56,6 +56,21 @@ export class App {
     await this.button("Unlock").click();
   }
 
+  /** Shows what was changed behind the app's back, as coming back to its window does. */
+  async refresh(): Promise<void> {
+    await this.page.evaluate(() => dispatchEvent(new Event("focus")));
+  }
+
+  /** Drops files, given as text by name. */
+  async drop(files: Record<string, string>): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle((files) => {
+      const transfer = new DataTransfer();
+      for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
+      return transfer;
+    }, files);
+    await this.page.locator("main").dispatchEvent("drop", { dataTransfer });
+  }
+
   async chooseFiles(...files: string[]): Promise<void> {
     await this.button("Import files").click();
     await this.field("Files to import").setInputFiles(files);

@@ -6,11 +6,14 @@ const RULES = { dark: { runOnly: ["color-contrast", "link-in-text-block"] }, lig
 
 /** Fails the test at its end if axe finds anything serious on this screen, in either theme. */
 export async function scan(page: Page, screen: string): Promise<void> {
+  // What is behind a dialog is inert, and has a scan of its own.
+  const isCovered = await page.locator(".dialog").isVisible();
   for (const theme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme: theme, reducedMotion: "reduce" });
     await expect(page.locator("html")).toHaveAttribute("data-theme", theme);
     // Gathering the details of what passes takes much of a scan's time.
     const axe = new AxeBuilder({ page }).options({ preload: false, resultTypes: ["violations"], ...RULES[theme] });
+    if (isCovered) axe.exclude("#root");
     const { violations } = await axe.setLegacyMode().analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const found = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));

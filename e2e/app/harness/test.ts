@@ -8,6 +8,7 @@ import { PASSPHRASE } from "./staff";
 type Fixtures = {
   machine: Machine;
   engine: Server;
+  seed: Seed;
   /** Checks that no request leaves the engine's origin, and that the page throws nothing. */
   watch: void;
   /** The app on its first run. */
@@ -28,6 +29,10 @@ export const test = base.extend<Fixtures>({
 
   async engine({ machine }, use) {
     await use(await machine.startEngine());
+  },
+
+  async seed({ engine }, use) {
+    await use(new Seed(engine));
   },
 
   watch: [
@@ -56,8 +61,8 @@ export const test = base.extend<Fixtures>({
     await use(new App(page));
   },
 
-  async app({ page, engine }, use) {
-    await new Seed(engine).call("createWorkspace", { passphrase: PASSPHRASE });
+  async app({ page, engine, seed }, use) {
+    await seed.call("createWorkspace", { passphrase: PASSPHRASE });
     await page.goto(engine.url);
     const app = new App(page);
     await app.sidebar.waitFor();
