@@ -104,9 +104,55 @@ fn verify_names_the_damaged_segments_and_a_backup_mends_them() {
     );
     let kept = world.file("kept", "an earlier backup");
     assert_says(wait(world.engine.backup(vec!["remote".into()], Some(kept.clone()))), "a segment of table t is");
-    assert_eq!(fs::read_to_string(kept).unwrap(), "an earlier backup");
+    assert_eq!(fs::read_to_string(&kept).unwrap(), "an earlier backup");
+    assert_says(
+        wait(world.engine.backup(vec!["remote".into()], Some(format!("{kept}-new")))),
+        "written, without the damaged",
+    );
+    World::absent().restore(&fs::read(format!("{kept}-new")).unwrap(), PASSPHRASE, None).unwrap();
 
     assert!(world.restore(&without, "", None).unwrap().warnings.concat().contains("lacks segments of table t"));
     assert!(world.restore(&with, "", None).unwrap().notes[0].contains("Put back 2 segments of t"));
     assert!(world.damage().is_empty() && world.answer("SELECT SUM(n) FROM t").unwrap() == "150");
+}
+
+#[test]
+fn a_restore_gives_a_server_no_table_unasked_and_no_colleague_their_access_back() {
+    let (world, leaver) = (World::new(), World::new());
+    let worker = world.site("remote", &["--allow", &leaver.identity()]);
+    world.load("remote", "t", "a\n1\n", "").unwrap();
+    let share = wait(world.engine.share_table("t".into(), leaver.identity(), String::new(), None)).unwrap();
+    wait(leaver.engine.accept_share(String::from_utf8(share).unwrap(), None, true)).unwrap();
+    assert_eq!(leaver.answer("SELECT a FROM t").unwrap(), "1");
+    let backup = wait(world.engine.backup(vec!["remote".into()], None)).unwrap();
+    wait(world.engine.drop_table("t".into())).unwrap();
+
+    let laptop = World::absent();
+    assert!(laptop.restore(&backup, PASSPHRASE, None).unwrap().warnings.concat().contains("lacks segments of table t"));
+    assert!(files_in(&worker.data.join("workspaces")).is_empty());
+    assert!(laptop.restore(&backup, "", None).unwrap().warnings.concat().contains("no longer shared"));
+    assert_eq!(laptop.answer("SELECT a FROM t").unwrap(), "1");
+    assert_says(leaver.answer("SELECT a FROM t"), "no longer shared");
+}
+
+#[test]
+fn catching_up_follows_a_move_and_keeps_both_sides_of_a_fork() {
+    let world = World::new();
+    world.load("local", "t", "a\n1\n", "").unwrap();
+    let (backup, worker) = (wait(world.engine.backup(Vec::new(), None)).unwrap(), world.site("remote", &[]));
+    world.rework("t", Rework { site: Some("remote".into()), ..Default::default() }).unwrap();
+    world.change("remote", "t", "a\n2\n", Append).unwrap();
+
+    for (own_rows, total, local_segments) in [(None, "3", 0), (Some("a\n9\n"), "10", 2)] {
+        let laptop = World::absent();
+        laptop.restore(&backup, PASSPHRASE, None).unwrap();
+        own_rows.inspect(|rows| drop(laptop.change("local", "t", rows, Append).unwrap()));
+        laptop.add_site("remote", &worker.url, simulated());
+        let warnings = wait(laptop.engine.catch_up("remote".into())).unwrap().warnings.concat();
+        assert_eq!(warnings.contains("another history"), own_rows.is_some());
+        assert_eq!(
+            (&*laptop.answer("SELECT SUM(a) FROM t").unwrap(), segments_in(&laptop.folder()).len()),
+            (total, local_segments)
+        );
+    }
 }

@@ -56,6 +56,7 @@ fn cells_mean_what_people_meant() {
         ("13/01/2024|01/13/2024", "text = 13/01/2024; 01/13/2024"),
         ("555 123 456|555 987 654", "text = 555 123 456; 555 987 654"),
         ("1.2.10|10.0.0.1", "text = 1.2.10; 10.0.0.1"),
+        ("24/01/15|25/03/28", "text = 24/01/15; 25/03/28"),
         ("12-01-24", "text = 12-01-24"),
     ] {
         let content = format!("a\n{}\n", cells.replace('|', "\n"));
@@ -105,13 +106,14 @@ fn what_a_file_cannot_settle_is_asked_and_each_answer_is_taken() {
             assert!(with(content, options.clone()).unwrap().ends_with(end), "{content:?} {options}");
         }
     }
-    // Another column, or another file, may settle it.
+    // Another column may settle it, and another file may not.
     assert!(table("a,b\n01/02/2024,25/12/2024\n").unwrap().ends_with("2024-02-01 2024-12-25"));
     assert!(table("a;b\n1.234;2,5\n").unwrap().ends_with("1234 2.5"));
     let months = [source_named("one", "day,n\n01/02/2024,1\n"), source_named("two", "N,Day,note\n2.5,12/25/2024,x\n")];
+    assert_says(table_of(&months, &Default::default()), "one: Every date");
     assert_eq!(
-        table_of(&months, &Default::default()).unwrap(),
-        "day:date n:decimal(18,1) note:text = 2024-01-02 1.0 NULL; 2024-12-25 2.5 x"
+        table_of(&months, &typed(json!({ "dateOrder": "day-first" }))).unwrap(),
+        "day:date n:decimal(18,1) note:text = 2024-02-01 1.0 NULL; 2024-12-25 2.5 x"
     );
     assert_says(
         table_of(&[source_named("one", "a,b\n1,2\n"), source_named("two", "c,d\n1,2\n")], &Default::default()),
@@ -119,6 +121,16 @@ fn what_a_file_cannot_settle_is_asked_and_each_answer_is_taken() {
     );
     assert_eq!(table("who,mass\n,kg\nAna,61\n").unwrap(), "who:text mass:integer = Ana 61");
     assert_eq!(table("who,2023,2024\nAna,1,2\n").unwrap(), "who:text 2023:integer 2024:integer = Ana 1 2");
+    for (content, asked) in [
+        ("name,ward,\nAnn,A,\n\nBob,B,x\nCy,C,y\n", "--skip"),
+        ("Ann,<5\nBob,7\nCy,8\n", "--no-header"),
+        ("id\tcost\n1\t1.500\n2\t900\n", "--decimal-mark"),
+        ("id,ward,n\n1,A,1\n2,B,2\n2,Total,3\n", "--foot"),
+        ("ward,n\nA,1\nB,2\nC,4\nAll,7\n", "--foot"),
+    ] {
+        assert_says(table(content), asked);
+    }
+    assert!(table("what,n\nHip,4\nTotal knee replacement,9\n").unwrap().ends_with("replacement 9"));
     assert_says(table("a,b\n1,2\n\nlone\n3,4\n"), "line 4: the row has 1 value");
     assert_says(table("a,b\n1,2,3\n4,5,6\n"), "line 2: the row has 3 values");
     assert_says(table(b"name\n\x93\x8c\x8b\x9e\x93\x73\n"), "--encoding");
@@ -223,11 +235,15 @@ fn a_workbook_gives_its_values_whatever_it_shows() {
     let sheet = workbook.add_worksheet().set_name("Data").unwrap();
     let (day, money) = (Format::new().set_num_format("dd/mm/yy"), Format::new().set_num_format("#,##0 €"));
     sheet.write(0, 1, "Costs").unwrap().write_row(2, 1, ["code", "cost", "day", "sum"]).unwrap();
-    sheet.write(3, 1, " 007 ").unwrap().write_with_format(3, 2, 1.234, &money).unwrap();
+    sheet
+        .write_with_format(3, 1, 7, &Format::new().set_num_format("000"))
+        .unwrap()
+        .write_with_format(3, 2, 1.234, &money)
+        .unwrap();
     sheet.write_with_format(3, 3, ExcelDateTime::from_ymd(2024, 2, 1).unwrap(), &day).unwrap();
     sheet.write(3, 4, Formula::new("=0.1+0.2").set_result((0.1 + 0.2).to_string())).unwrap();
     sheet
-        .write(5, 1, "A1")
+        .write(5, 1, " A1 ")
         .unwrap()
         .write(5, 3, "-")
         .unwrap()

@@ -69,6 +69,12 @@ fn an_append_matches_by_name_and_makes_room() {
     world.change("local", "t", "4,7,2024-03-01,y\n5,8,2024-03-02,z\n", Append).unwrap();
     assert_eq!(world.answer("SELECT COUNT(*), SUM(cost) FROM t").unwrap(), "5 21.25");
 
+    world.load("local", "v", "id,died,at\n1,,2024-01-01T00:00Z\n", "").unwrap();
+    assert_says(world.change("local", "v", "id\tdied\tat\n1.500\t\t\n", Append), "--decimal-mark");
+    world.change("local", "v", "id,died,at\n2,13/02/2024,\n3,NA,\n", Append).unwrap();
+    world.edit("UPDATE v SET at = now() WHERE id = 2", false).unwrap();
+    assert_eq!(world.answer("SELECT COUNT(died), MAX(died), COUNT(at) FROM v").unwrap(), "1 2024-02-13 2");
+
     world.load("local", "u", "a\n1\n", "").unwrap();
     assert!(world.change("local", "u", "a\n2\n", Append).unwrap().warnings.is_empty());
     assert!(world.change("local", "u", "a\n2\n", Append).unwrap().warnings[0].contains("was already imported into u"));
@@ -143,11 +149,15 @@ fn an_edit_touches_just_the_rows_that_it_counted() {
         ("UPDATE t SET n = 1.5 WHERE id = 3", "column n, a value does not fit"),
         ("UPDATE t SET id = 2 WHERE id = 3", "would repeat"),
         ("UPDATE t SET id = NULL WHERE id = 3", "part of the primary key"),
+        ("UPDATE t SET n = row_number() OVER (ORDER BY id) WHERE true", "window function"),
+        ("UPDATE t SET n = 0 WHERE id IN (SELECT id FROM t ORDER BY random() LIMIT 2)", "at random"),
         ("UPDATE t SET m = 1 WHERE id = 3", "no column m"),
         ("UPDATE t SET n = 1 / (id - 50) WHERE id > 2", "Division by zero"),
     ] {
         assert_says(world.edit(sql, false), cause);
     }
+    world.edit("UPDATE t SET n = (SELECT r FROM (SELECT id, rank() OVER (ORDER BY id) AS r FROM t) u WHERE u.id = t.id) WHERE id IN (SELECT id FROM t ORDER BY id LIMIT 3)", false).unwrap();
+    assert_eq!(world.answer(ALL).unwrap(), "2 1; 3 2; 40 3; 50 5");
     let counted = world.preview("DELETE FROM t WHERE true").unwrap();
     world.change("local", "t", "id,n\n7,7\n", Append).unwrap();
     assert_says(

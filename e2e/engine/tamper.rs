@@ -98,13 +98,12 @@ fn an_old_copy_of_the_workspace_is_refused_and_destroys_nothing() {
     assert!(from_copy(&["query", TOTAL]).status.success());
 
     world.change("remote", "t", "a\n2\n", Append).unwrap();
-    for arguments in [&["query", TOTAL][..], &["import", &world.file("t.csv", "a\n9\n"), "--replace"]] {
+    for arguments in [&["query", TOTAL][..], &["import", &world.file("t.csv", "a\n9\n"), "--replace"], &["drop", "t"]] {
         let output = from_copy(arguments);
         assert!(
             !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("may be an old copy"),
             "{output:?}"
         );
     }
-    assert!(from_copy(&["drop", "t"]).status.success());
     assert_eq!(world.answer(TOTAL).unwrap(), "3");
 }

@@ -874,7 +874,7 @@ export type Commands = {
   verifySite: { args: { name: string, }, reply: SiteInfo },
   tables: { args: Record<string, never>, reply: Array<TableInfo> },
   serverView: { args: { table: string, }, reply: ServerView },
-  /** Replies with a warning if the site could not be told. */
+  /** Replies with a warning if the site could not be told, or if other tables refer to it. */
   dropTable: { args: { table: string, }, reply: string | null },
   /** Saved queries, reports and references follow. */
   renameTable: { args: { table: string, name: string, }, reply: Summary },

@@ -32,7 +32,9 @@ pub enum ChannelError {
          by a way that you trust"
     )]
     Fingerprint,
-    #[error("this workspace is not on its allow-list. Send its administrator the line that `hadal identity` prints")]
+    #[error(
+        "this workspace is not on its allow-list. Send its administrator this workspace's identity (`hadal identity`)"
+    )]
     NotAllowed,
     #[error("the attestation belongs to another connection")]
     Unattested,

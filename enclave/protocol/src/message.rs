@@ -107,11 +107,11 @@ pub enum Fault {
     #[error("{0}")]
     Refused(String),
     #[error(
-        "a segment of table {table} is {state}. Put it back from a backup (`hadal restore`), or import the table again with --replace"
+        "a segment of table {table} is {state}. Put it back from a backup (`hadal restore`), or replace the table (--replace)"
     )]
     Segment { table: String, state: String },
     #[error(
-        "it holds a version of a table that this workspace does not know ({stored} there, {asked} here). This workspace may be an old copy: `hadal site catch-up` brings it up to date"
+        "it holds a version of a table that this workspace does not know ({stored} there, {asked} here). This workspace may be an old copy: catch up with the site (`hadal site catch-up`)"
     )]
     Stale { asked: u64, stored: u64 },
     #[error("a query is still reading them")]

@@ -1,6 +1,5 @@
 //! From a request to rows: verify the manifests, run the checker, and hand the stage to its protection.
 
-use std::fs::File;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -14,7 +13,7 @@ use hadal_runtime::{session, session_config};
 use tokio::sync::mpsc;
 
 use crate::server::Shared;
-use crate::storage::Shelf;
+use crate::storage::{Pin, Shelf};
 
 const PROTECTIONS: &[&dyn Leakage] = &[&EnclaveLeakage];
 
@@ -51,11 +50,7 @@ pub(crate) async fn run(
 }
 
 /// Each with what keeps its segments in place.
-fn released_tables(
-    own: &Shelf,
-    manifests: &[NamedManifest],
-    keys: Bytes,
-) -> Result<Vec<(ReleasedTable, Option<File>)>, Fault> {
+fn released_tables(own: &Shelf, manifests: &[NamedManifest], keys: Bytes) -> Result<Vec<(ReleasedTable, Pin)>, Fault> {
     let mut left = &keys[..];
     let release = |NamedManifest { manifest: signed, owner, name, site }: &NamedManifest| {
         let manifest = match signed.verify(owner) {

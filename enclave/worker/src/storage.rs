@@ -55,6 +55,27 @@ pub(crate) struct Shelf {
     pub(crate) owner: PublicIdentity,
 }
 
+/// Keeps a table's segments from being discarded: by this worker, and where folders can be locked by any other on
+/// the same data. The site `local` has a worker for each process that uses it.
+pub(crate) struct Pin {
+    folder: PathBuf,
+    _lock: Option<File>,
+}
+
+fn pinned() -> MutexGuard<'static, Vec<PathBuf>> {
+    static PINNED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    PINNED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        let mut pinned = pinned();
+        if let Some(at) = pinned.iter().position(|folder| *folder == self.folder) {
+            pinned.swap_remove(at);
+        }
+    }
+}
+
 impl Shelf {
     pub(crate) fn new(data: &Path, owner: PublicIdentity) -> Self {
         Self { folder: data.join("workspaces").join(owner.to_string()), owner }
@@ -120,10 +141,12 @@ impl Shelf {
         }
     }
 
-    /// Keeps the table's segments from being discarded, by any worker on this folder, for as long as it is held.
-    /// Where folders cannot be locked, a query that loses a segment starts again.
-    pub(crate) fn pin(&self, table: TableId) -> Option<File> {
-        File::open(self.table(table)).ok().filter(|folder| folder.lock_shared().is_ok())
+    pub(crate) fn pin(&self, table: TableId) -> Pin {
+        pinned().push(self.table(table));
+        Pin {
+            folder: self.table(table),
+            _lock: File::open(self.table(table)).ok().filter(|folder| folder.lock_shared().is_ok()),
+        }
     }
 
     /// One that is missing or damaged counts as none: the workspace holds the truth, and sends it with each query.
@@ -165,7 +188,9 @@ impl Shelf {
     /// Spares any segment that the published manifest lists, and waits for running queries.
     pub(crate) fn discard(&self, table: TableId, segments: Vec<SegmentId>) -> Result<(), Fault> {
         let (_alone, folder) = (self.alone()?, File::open(self.table(table)));
-        if let Ok(Err(TryLockError::WouldBlock)) = folder.as_ref().map(File::try_lock) {
+        if pinned().contains(&self.table(table))
+            || matches!(folder.as_ref().map(File::try_lock), Ok(Err(TryLockError::WouldBlock)))
+        {
             return Err(Fault::Busy);
         }
         let listed: HashSet<_> =

@@ -114,7 +114,7 @@ commands! {
 
     "tables" => tables() -> [Vec<TableInfo>];
     "serverView" => server_view(table: String) -> [ServerView];
-    /// Replies with a warning if the site could not be told.
+    /// Replies with a warning if the site could not be told, or if other tables refer to it.
     "dropTable" => drop_table(table: String) -> [Option<String>];
     /// Saved queries, reports and references follow.
     "renameTable" => rename_table(table: String, name: String) -> [Summary];

@@ -63,6 +63,7 @@ impl Check {
             draft.policy.columns.iter().filter_map(|column| Some((column, column.referenced()?)))
         {
             match named(parent) {
+                Some(parent) if subject.added.is_empty() && parent.policy.position(key).is_some() => {}
                 Some(parent) => self.reference((&draft.name, &added), column, parent, key, Some(subject)).await?,
                 None => warnings.push(format!(
                     "Column {} refers to {parent}.{key}, and there is no table {parent}. It will be checked when there is.",

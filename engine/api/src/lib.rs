@@ -16,6 +16,7 @@ mod keys;
 mod log;
 mod queries;
 mod reports;
+mod restore;
 mod results;
 mod rewrite;
 mod sample;

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use datafusion::arrow::array::RecordBatch;
+use datafusion::arrow::array::{AsArray, RecordBatch};
+use datafusion::arrow::compute::{filter_record_batch, not};
+use datafusion::arrow::error::ArrowError;
 use futures::stream;
 use hadal_builder::quoted;
 use hadal_client::{Change, Draft, Table};
@@ -93,7 +95,48 @@ pub(crate) struct Revision<'a> {
     pub(crate) assignments: &'a [(String, String)],
 }
 
+fn columns(draft: &Draft) -> String {
+    draft.policy.columns.iter().map(|column| format!("{0} AS {0}", quoted(&column.name))).collect::<Vec<_>>().join(", ")
+}
+
 impl Revision<'_> {
+    /// All of a part's rows, and how many were picked. One query says both which are picked and what they become, so
+    /// that whatever the condition does, each row comes out just once. Old and new values are put together here,
+    /// because a CASE would put the untouched ones through the new ones' type.
+    async fn updated(&self, inquiry: &Inquiry, part: &str, draft: &Draft) -> Result<(Vec<RecordBatch>, u64), Failure> {
+        let Selection { alias, condition } = self.selection;
+        let values = self
+            .assignments
+            .iter()
+            .enumerate()
+            .map(|(at, (_, value))| format!(", CASE WHEN hadal_picked THEN {value} END AS hadal_value_{at}"));
+        let marked = format!("SELECT {alias}.*, ({condition}) IS TRUE AS hadal_picked FROM {part} AS {alias}");
+        let batches = inquiry
+            .rows(&format!(
+                "SELECT {}, hadal_picked{} FROM ({marked}) AS {alias}",
+                columns(draft),
+                values.collect::<String>()
+            ))
+            .await?;
+        let (names, mut picked) = (draft.policy.columns.iter().map(|column| &column.name), 0);
+        let width = names.len();
+        let mut halves = |batch: &RecordBatch| {
+            let is_picked = batch.column(width).as_boolean();
+            let value = |(at, name): (usize, &String)| {
+                let assigned = self.assignments.iter().position(|(column, _)| column == name);
+                (name.clone(), Arc::clone(batch.column(assigned.map_or(at, |assigned| width + 1 + assigned))))
+            };
+            let changed = RecordBatch::try_from_iter(names.clone().enumerate().map(value))?;
+            picked += is_picked.true_count() as u64;
+            Ok::<_, ArrowError>([
+                filter_record_batch(batch, &not(is_picked)?)?,
+                filter_record_batch(&changed, is_picked)?,
+            ])
+        };
+        let rows = batches.iter().map(&mut halves).collect::<Result<Vec<_>, _>>().map_err(Failure::other)?.concat();
+        Ok((rows, picked))
+    }
+
     /// Rewrites the draft's segments that hold selected rows, and returns the new ones.
     pub(crate) async fn apply(
         &self,
@@ -107,14 +150,6 @@ impl Revision<'_> {
         job.begin_pass(
             old.iter().zip(&counts).filter(|(_, count)| **count > 0).map(|(segment, _)| segment.bytes).sum(),
         );
-        let columns = |assignments: &[(String, String)]| {
-            let column = |name: &String| {
-                let assigned = assignments.iter().find(|(column, _)| column == name).map(|(_, value)| value.clone());
-                format!("{} AS {}", assigned.unwrap_or_else(|| quoted(name)), quoted(name))
-            };
-            draft.policy.columns.iter().map(|own| column(&own.name)).collect::<Vec<_>>().join(", ")
-        };
-        let (kept_columns, new_columns) = (columns(&[]), columns(self.assignments));
         for (segment, count) in old.into_iter().zip(counts) {
             if count == 0 {
                 draft.segments.push(segment);
@@ -122,17 +157,21 @@ impl Revision<'_> {
             }
             let (mut narrowed, mut rows) = (inquiry.clone(), Vec::new());
             let part = narrowed.add(draft, std::slice::from_ref(&segment));
-            // Two queries, not a CASE, which would put the untouched values through the new ones' type.
-            if count < segment.rows {
-                rows = narrowed.rows(&format!("SELECT {kept_columns} {}", self.selection.rest().of(&part))).await?;
-            }
-            if !self.assignments.is_empty() {
-                rows.extend(narrowed.rows(&format!("SELECT {new_columns} {}", self.selection.of(&part))).await?);
-            }
-            let expected = if self.assignments.is_empty() { segment.rows - count } else { segment.rows };
-            if rows.iter().map(|batch| batch.num_rows() as u64).sum::<u64>() != expected {
+            let is_steady = if !self.assignments.is_empty() {
+                let picked;
+                (rows, picked) = self.updated(&narrowed, &part, draft).await?;
+                picked == count
+            } else {
+                if count < segment.rows {
+                    rows = narrowed
+                        .rows(&format!("SELECT {} {}", columns(draft), self.selection.rest().of(&part)))
+                        .await?;
+                }
+                rows.iter().map(|batch| batch.num_rows() as u64).sum::<u64>() == segment.rows - count
+            };
+            if !is_steady {
                 return Err(Failure::sql(
-                    "the condition picks other rows each time that it runs. Leave out random() and now()",
+                    "the condition picks other rows each time that it runs. Leave out now(), and give each LIMIT an order with no ties",
                 ));
             }
             let rewritten = upload(change, draft, rows).await?;

@@ -78,7 +78,7 @@ impl Engine {
         let client = &self.session()?.client;
         let unfit = |why: &str| {
             Failure::other(format!(
-                "that is not a colleague's identity: {why}. Ask them for the line that `hadal identity` prints, or that Settings shows"
+                "that is not a colleague's identity: {why}. Ask them for the one in their settings (`hadal identity`)"
             ))
         };
         let reader: PublicIdentity = identity.parse().map_err(unfit)?;
@@ -107,7 +107,13 @@ impl Engine {
         change.put(draft);
         change.commit(|catalog| catalog.put(&colleague)).await?;
         let file = client.invite(&client.table(&table.facts.name)?, reader)?;
-        blocking(move || deliver(path, |output| output.write_all(&file))).await
+        let delivered = blocking(move || deliver(path, |output| output.write_all(&file))).await;
+        delivered.map_err(|failure| {
+            Failure::new(
+                failure.kind,
+                format!("{failure} The table is shared all the same: share it again for the file, or revoke it"),
+            )
+        })
     }
 
     /// `identity` may also be the colleague's name.
@@ -120,7 +126,7 @@ impl Engine {
             let is_meant = |colleague: &Colleague| same_name(&colleague.identity, identity.trim()) || same_name(&colleague.name, &identity);
             let mut meant = colleagues(&client, table.owned()?)?.into_iter().filter(is_meant);
             let colleague = meant.next().filter(|_| meant.next().is_none()).ok_or_else(|| {
-                Failure::other(format!("table {} is not shared with just one colleague {identity}. `hadal share list` gives their identities", table.facts.name))
+                Failure::other(format!("table {} is not shared with just one colleague {identity}. Name them by their identity (`hadal share list`)", table.facts.name))
             })?;
             // Their access ends with this commit, however long the segments then take.
             let mut draft = change.revise(&table).await?;

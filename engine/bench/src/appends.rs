@@ -14,7 +14,7 @@ const BATCH_ROWS: u64 = 10_000;
 const QUERY: &str = "SELECT ward, COUNT(*), SUM(cost) FROM TABLE WHERE day >= '2024-03-01' GROUP BY ward ORDER BY ward";
 
 /// Returns the seconds that it took, without the making of the file.
-async fn import(engine: &Engine, folder: &Path, table: &str, ids: Range<u64>, is_keyed: bool) -> Result<f64> {
+async fn import(engine: &Engine, folder: &Path, table: &str, ids: Range<u64>, key: Option<Sensitivity>) -> Result<f64> {
     let (path, mode) =
         (folder.join("visits.csv"), if ids.start == 0 { ImportMode::Create } else { ImportMode::Append });
     let row = |id: u64| {
@@ -28,7 +28,9 @@ async fn import(engine: &Engine, folder: &Path, table: &str, ids: Range<u64>, is
         )
     };
     std::fs::write(&path, ["id,ward,cost,day\n".to_owned()].into_iter().chain(ids.map(row)).collect::<String>())?;
-    let key = if is_keyed { format!("tables.{table}.primary_key = [\"id\"]") } else { String::new() };
+    let key = key
+        .map(|level| format!("tables.{table} = {{ primary_key = [\"id\"], columns.id.sensitivity = \"{level}\" }}"))
+        .unwrap_or_default();
     let request = TableImport {
         files: Source::Path { path: path.display().to_string() }.into(),
         table: table.to_owned(),
@@ -56,26 +58,26 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
         "\nAppending {BATCH_ROWS} rows to a table of {BATCH_ROWS}, and to one of {large} (the mean of {})",
         4 * settings.runs
     );
-    for (is_keyed, name) in [(false, "plain"), (true, "keyed")] {
+    for key in [None, Some(Sensitivity::Low), Some(Sensitivity::High)] {
+        let name = key.map_or("no".to_owned(), |level| level.to_string());
         let mut means = Vec::new();
         for rows in [BATCH_ROWS, large] {
             let (table, mut seconds) = (format!("{name}_{}", means.len()), 0.0);
-            import(&engine, folder, &table, 0..rows, is_keyed).await?;
+            import(&engine, folder, &table, 0..rows, key).await?;
             // The mean, so that the appends which merge segments count too.
             for first in (rows..).step_by(BATCH_ROWS as usize).take(4 * settings.runs as usize) {
-                seconds += import(&engine, folder, &table, first..first + BATCH_ROWS, is_keyed).await?;
+                seconds += import(&engine, folder, &table, first..first + BATCH_ROWS, key).await?;
             }
             means.push(seconds * 1000.0 / f64::from(4 * settings.runs));
         }
-        let key = if is_keyed { "With a primary key" } else { "With no key" };
-        println!("{key}: {:.0} ms and {:.0} ms, ratio {:.2}.", means[0], means[1], means[1] / means[0]);
+        println!("With {name} key: {:.0} ms and {:.0} ms, ratio {:.2}.", means[0], means[1], means[1] / means[0]);
     }
 
     for each in [10, 1000] {
         let (once, many) = (format!("once_{each}"), format!("many_{each}"));
-        import(&engine, folder, &once, 0..APPENDS * each, false).await?;
+        import(&engine, folder, &once, 0..APPENDS * each, None).await?;
         for at in 0..APPENDS {
-            import(&engine, folder, &many, at * each..(at + 1) * each, false).await?;
+            import(&engine, folder, &many, at * each..(at + 1) * each, None).await?;
         }
         let mut best = [f64::INFINITY; 2];
         for _ in 0..settings.runs {

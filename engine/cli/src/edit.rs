@@ -44,9 +44,6 @@ pub async fn run(
         counted(touched.total_rows, "row"),
         touched.table
     );
-    if touched.rows == 0 {
-        return Ok(());
-    }
     let referring: Vec<_> =
         preview.referring.iter().map(|own| format!("{} of {}", counted(own.rows, "row"), own.table)).collect();
     remarks("referred to by", &referring);
@@ -56,6 +53,9 @@ pub async fn run(
     });
     remarks("may still be in", &copies.collect::<Vec<_>>());
     remarks("note", &preview.notes);
+    if !yes && touched.rows == 0 {
+        return Ok(());
+    }
     if !yes {
         if !io::stdin().is_terminal() {
             let also = if referring.is_empty() || cascade {

@@ -85,6 +85,10 @@ pub async fn change_passphrase() -> Result<(), Failure> {
     eprintln!(
         "The passphrase is changed. The recovery key stays the same, and earlier backups keep the old passphrase."
     );
+    eprintln!(
+        "An old copy or backup with its old passphrase can still read and change all of this workspace's tables at their sites, later rows too."
+    );
+    eprintln!("If one was stolen, make a new workspace, and have this one's identity taken off the allow-lists.");
     Ok(())
 }
 

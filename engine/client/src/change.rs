@@ -151,7 +151,11 @@ fn succeed(catalog: &Transaction, old: Option<&Table>, new: Option<&Table>) -> R
         crate::errands::claim(catalog, new.manifest.segments.iter().map(|segment| segment.id))?;
     }
     let Some(old) = old.filter(|old| old.owner.is_none()) else { return Ok(()) };
-    let stays = new.filter(|new| new.facts.site == old.facts.site);
+    vacate(catalog, old, new.filter(|new| new.facts.site == old.facts.site))
+}
+
+/// Has a site remove what it holds of `old`, but for what the version that `stays` there needs.
+pub(crate) fn vacate(catalog: &Transaction, old: &Table, stays: Option<&Table>) -> Result<(), WorkspaceError> {
     if stays.is_none() {
         catalog.put(&Errand { site: old.facts.site.clone(), chore: Chore::Remove(old.signed.clone()) })?;
     }

@@ -4,17 +4,22 @@ use std::collections::HashSet;
 
 use hadal_plan::same_name;
 use hadal_protocol::{Holding, Request};
-use hadal_workspace::{Chore, Errand, Event, EventKind, Reworking, TableRecord, now_ms};
+use hadal_workspace::{Event, EventKind, Restored, Reworking, TableRecord, now_ms};
 
-use crate::change::supersede;
+use crate::change::{supersede, vacate};
 use crate::errands::{discard, sweep};
 use crate::{Change, Client, ClientError, SiteError, Table};
 
 /// A segment that this workspace knows nothing of may be another copy's running upload, until it is this old.
 const ABANDONED_SECONDS: u64 = 24 * 60 * 60;
 
-/// Each table that was adopted, with the version that the catalog had before, if it had one.
-pub type CaughtUp = Vec<(Table, Option<u64>)>;
+/// What became of a version that a site offered.
+pub enum CaughtUp {
+    /// With the version that the catalog had before, if it had one.
+    Adopted(Box<Table>, Option<u64>),
+    /// This workspace has changed the table at another site, so each has rows that the other may lack.
+    Forked(String),
+}
 
 impl Client {
     pub(crate) async fn holdings(&self, site: &str) -> Result<Vec<Holding>, ClientError> {
@@ -29,9 +34,18 @@ pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 }
 
 impl Change {
-    /// Adopts every manifest at the site that this workspace signed, unless the catalog has a later one. It removes nothing.
-    pub async fn catch_up(&mut self, site: &str) -> Result<CaughtUp, ClientError> {
-        let (client, mut caught_up) = (&self.client, CaughtUp::default());
+    /// Whether the table lives on where it is, with changes that did not just come from a backup.
+    async fn lives_on(&self, table: &Table) -> Result<bool, ClientError> {
+        let restored = self.client.workspace.read(|catalog| catalog.get::<Restored>(""))?;
+        let is_published =
+            |holdings: Vec<Holding>| holdings.iter().any(|holding| holding.manifest.as_ref() == Some(&table.signed));
+        Ok(restored.is_none_or(|restored| table.updated_at > restored.as_of)
+            && self.client.holdings(&table.facts.site).await.map_or(true, is_published))
+    }
+
+    /// Adopts every manifest at the site that this workspace signed, unless the catalog has a later one or a rival.
+    pub async fn catch_up(&mut self, site: &str) -> Result<Vec<CaughtUp>, ClientError> {
+        let (client, mut caught_up) = (&self.client, Vec::new());
         let mut holdings = client.holdings(site).await?;
         // Known tables first, so that one that was renamed frees its old name.
         holdings.sort_by_key(|holding| self.before.iter().all(|table| table.facts.id != holding.table));
@@ -45,10 +59,15 @@ impl Change {
             };
             let Ok(found) = client.open_table(record.clone()) else { continue };
             let old = self.before.iter().find(|table| table.facts.id == found.facts.id);
-            if old.is_some_and(|old| {
-                old.owner.is_some() || old.manifest.version > found.manifest.version || old.signed == found.signed
-            }) {
-                continue;
+            let moved = old.filter(|old| old.facts.site != site);
+            match old {
+                Some(old) if old.owner.is_some() || old.signed == found.signed => continue,
+                Some(old) if moved.is_some() && self.lives_on(old).await? => {
+                    caught_up.push(CaughtUp::Forked(old.facts.name.clone()));
+                    continue;
+                }
+                Some(old) if old.manifest.version > found.manifest.version => continue,
+                _ => {}
             }
             let written = found.manifest.describe_with(&found.key).map_err(|_| client.workspace.damaged())?.name;
             let is_taken = |name: &str| {
@@ -58,32 +77,27 @@ impl Change {
             let text = format!("Adopted version {} of {} from its site.", new.manifest.version, new.facts.name);
             client.workspace.write(|catalog| {
                 supersede(catalog, old, Some(&new))?;
+                // What a restore put back there must not outlive a later erasure. The backup still has it.
+                moved.iter().try_for_each(|old| vacate(catalog, old, None))?;
                 catalog.log(Event::new(EventKind::Table, text, [new.logged.clone()]).at(site))
             })?;
-            caught_up.push((new, old.map(|old| old.manifest.version)));
+            client.tell_briefly(moved.map(|old| old.facts.site.clone()).into_iter().collect()).await;
+            caught_up.push(CaughtUp::Adopted(Box::new(new), old.map(|old| old.manifest.version)));
             self.before = client.tables()?;
         }
         Ok(caught_up)
     }
 
-    /// The tables of which their site lacks segments.
-    pub async fn incomplete(&self, site: &str) -> Result<Vec<String>, ClientError> {
+    /// This workspace's tables of which their site lacks segments, each with whether it lacks them all.
+    pub async fn incomplete(&self, site: &str) -> Result<Vec<(Table, bool)>, ClientError> {
         let holdings = self.client.holdings(site).await?;
         let held: HashSet<_> =
             holdings.iter().flat_map(|holding| &holding.segments).map(|segment| segment.id).collect();
-        let lacks = |table: &&Table| table.manifest.segments.iter().any(|segment| !held.contains(&segment.id));
-        let here = self.before.iter().filter(|table| table.facts.site == site && table.owner.is_none());
-        Ok(here.filter(lacks).map(|table| table.facts.name.clone()).collect())
-    }
-
-    /// Tells the table's site of its current version again.
-    pub async fn republish(&self, table: &Table) -> Result<(), ClientError> {
-        let site = table.facts.site.clone();
-        self.client.workspace.write(|catalog| {
-            catalog.put(&Errand { site: site.clone(), chore: Chore::Publish(table.signed.clone()) })
-        })?;
-        self.client.tell_briefly([site].into()).await;
-        Ok(())
+        let lacking =
+            |table: &Table| table.manifest.segments.iter().filter(|segment| !held.contains(&segment.id)).count();
+        let here =
+            self.before.iter().filter(|table| table.facts.site == site && table.owner.is_none() && lacking(table) > 0);
+        Ok(here.map(|table| (table.clone(), lacking(table) == table.facts.segments)).collect())
     }
 
     /// Removes what interrupted uploads left at a site, and returns how many segments that was.

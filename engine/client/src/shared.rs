@@ -2,7 +2,7 @@
 
 use hadal_attest::SitePolicy;
 use hadal_crypto::{PublicIdentity, Sealed, Signature, Signed};
-use hadal_protocol::{Request, SignedManifest, WorkerUrl};
+use hadal_protocol::{Fault, Request, SignedManifest, WorkerUrl};
 use hadal_workspace::{SiteRecord, TableRecord, Transaction, WorkspaceError, now_ms};
 use serde::{Deserialize, Serialize};
 
@@ -68,15 +68,13 @@ impl Client {
                 return Err(refuse("it was written by a later version of Hadal. Upgrade this one"));
             }
             _ => {
-                return Err(refuse(
-                    "it is not a share file. Ask the table's owner for the one that `hadal share add` writes",
-                ));
+                return Err(refuse("it is not a share file. Ask the table's owner for one (`hadal share add`)"));
             }
         }
         let envelope = serde_json::from_value::<Envelope>(json).ok();
         if envelope.as_ref().is_some_and(|envelope| envelope.to != identity.public()) {
             return Err(refuse(
-                "it is for another workspace. Send the table's owner the line that `hadal identity` prints",
+                "it is for another workspace. Send the table's owner this workspace's identity (`hadal identity`)",
             ));
         }
         let open = || {
@@ -99,6 +97,18 @@ impl Client {
             })
         };
         open().ok_or(refuse("it is damaged. Ask the table's owner for it again"))
+    }
+
+    /// Fails if the site has a later version of one of this workspace's own tables, and for no other reason.
+    pub async fn check_latest(&self, table: &Table) -> Result<(), ClientError> {
+        let (owner, site, asked) = (self.workspace.identity().public(), &table.facts.site, table.manifest.version);
+        let answer = self.ask(site, &Request::Latest { owner, table: table.facts.id }).await.unwrap_or_default();
+        match serde_json::from_slice::<SignedManifest>(&answer).ok().and_then(|signed| signed.verify(&owner).ok()) {
+            Some(stored) if stored.table == table.facts.id && stored.version > asked => {
+                Err(SiteError::Fault(Fault::Stale { asked, stored: stored.version }).at(site))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Takes the owner's latest version of a shared table from its site.

@@ -34,7 +34,7 @@ impl Conformer {
                 return Ok(new_null_array(&to.arrow(), rows.num_rows()));
             };
             convert(values, to).ok().and_then(Result::ok).ok_or_else(|| {
-                let advice = "Nothing is rounded unasked: use ROUND or CAST, or give the column another type";
+                let advice = "Nothing is rounded unasked: use ROUND or CAST, or a type that holds every value";
                 refusal(name, format!("a value does not fit the type {to} exactly. {advice}"))
             })
         });

@@ -72,7 +72,6 @@ fn format(source: &Source, options: &ReadOptions) -> Result<Format, ImportError>
 }
 
 impl File {
-    /// A grid's columns are found later, when the other files have had their say.
     pub(crate) fn survey(
         source: &Source,
         options: &ReadOptions,

@@ -12,6 +12,8 @@ pub struct Found {
     pub column_type: Option<ColumnType>,
     /// What made it text, where its cells decided that.
     pub first_text: Option<FirstText>,
+    /// All of its decimals are like `1.500`, and nothing in the file proves that they are not thousands.
+    pub has_assumed_points: bool,
     pub(crate) digits: Digits,
 }
 
@@ -28,7 +30,13 @@ fn later(one: ColumnType, other: ColumnType) -> Option<ColumnType> {
 impl Found {
     /// For a file that brings its own types.
     pub(crate) fn typed(name: String, column_type: Option<ColumnType>) -> Self {
-        Self { name, column_type, first_text: None, digits: column_type.and_then(Digits::of_type).unwrap_or_default() }
+        Self {
+            name,
+            column_type,
+            first_text: None,
+            has_assumed_points: false,
+            digits: column_type.and_then(Digits::of_type).unwrap_or_default(),
+        }
     }
 
     pub(crate) fn is_number(&self) -> bool {
@@ -43,6 +51,7 @@ impl Found {
     /// Takes in the same column of another file.
     pub(crate) fn merge(&mut self, other: &Self) {
         (self.digits, self.first_text) = (self.digits.merge(other.digits), self.first_text.or(other.first_text));
+        self.has_assumed_points |= other.has_assumed_points;
         self.column_type = match (self.column_type, other.column_type) {
             (Some(one), Some(other)) if one != other => Some(match (one, other) {
                 (Integer | Decimal { .. }, Integer | Decimal { .. }) => self.digits.column_type(),

@@ -19,10 +19,11 @@ mod rows;
 mod source;
 mod stream;
 mod suggest;
+mod surprises;
 mod survey;
 mod typed;
 
-pub use cell::FirstText;
+pub use cell::{FirstText, is_missing};
 pub use conform::{Conformer, cells_as_text, column_as_text};
 pub use error::{ImportError, Place};
 pub use facts::validate;

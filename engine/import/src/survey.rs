@@ -2,13 +2,10 @@
 
 use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy};
 
-use crate::cell::{Habits, Kind};
 use crate::facts::Facts;
-use crate::file::{Content, File, SAMPLE_ROWS};
+use crate::file::{File, SAMPLE_ROWS};
 use crate::names::{match_names, some_of};
 use crate::{Doubt, Found, ImportError, Progress, ReadOptions, Rows, Source};
-
-const DATE_WORDS: &str = "date datum fecha day time timestamp at on born birth birthdate dob";
 
 /// How much of a file a survey reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,16 +32,9 @@ pub fn survey(
     extent: Extent,
     progress: &Progress,
 ) -> Result<Survey, ImportError> {
-    let mut files =
-        sources.iter().map(|source| File::survey(source, options, extent, progress)).collect::<Result<Vec<_>, _>>()?;
-    let stated = Habits { mark: options.decimal_mark, order: options.date_order, delimiter: None };
-    let shared = stated.or_shown_by(files.iter().filter_map(File::grid).flat_map(|grid| &grid.evidence));
     let mut survey = Survey { columns: Vec::new(), rows: 0, sample: Vec::new(), notes: Vec::new(), files: Vec::new() };
-    for mut file in files.drain(..) {
-        if let Content::Grid(grid) = &mut file.content {
-            file.columns = grid.settle(stated, shared, &mut file.sample, &mut file.notes, &mut file.doubts);
-        }
-        survey.add(file)?;
+    for source in sources {
+        survey.add(File::survey(source, options, extent, progress)?)?;
     }
     survey.sample.iter_mut().for_each(|row| row.resize(survey.columns.len(), None));
     for file in survey.files.iter().filter(|file| file.columns.len() < survey.columns.len()) {
@@ -147,6 +137,7 @@ impl Survey {
 
     /// Gives the columns that a table has too the names that it has for them.
     pub fn take_names_from(&mut self, table: &TablePolicy) {
+        let mut renamed = Vec::new();
         for (at, place) in self.places_in(table).into_iter().enumerate() {
             let Some(name) =
                 place.map(|place| &table.columns[place].name).filter(|name| **name != self.columns[at].name)
@@ -159,8 +150,12 @@ impl Survey {
                 let doubted = file.doubts.iter_mut().flat_map(|doubt| &mut doubt.columns);
                 own.chain(doubted).filter(|own| **own == was).for_each(|own| own.clone_from(name));
             }
-            self.notes.push(format!("Column {was} is the table's {name}."));
+            renamed.push(format!("{was} as {name}"));
         }
+        let renamed: Vec<_> = renamed.iter().map(String::as_str).collect();
+        self.notes.extend(
+            (!renamed.is_empty()).then(|| format!("Took the table's names for columns: {}.", some_of(&renamed))),
+        );
     }
 
     /// What must be answered before the files are read as `policy` has them.
@@ -202,51 +197,6 @@ impl Survey {
         let all: Vec<_> = self.files.iter().map(|file| file.source.name()).collect();
         let count = (all.len() > 1).then(|| format!("Read {} files: {}.", all.len(), some_of(&all)));
         count.into_iter().chain(of_files).chain(self.notes.iter().cloned()).collect()
-    }
-
-    /// Says why a column is text, where that may not be what was meant.
-    pub fn surprises(&self, policy: &TablePolicy) -> Vec<String> {
-        let is_text =
-            |name: &str| policy.position(name).is_some_and(|at| policy.columns[at].column_type == ColumnType::Text);
-        let texts = self.columns.iter().enumerate().filter(|(_, found)| is_text(&found.name));
-        let empty: Vec<_> = texts
-            .clone()
-            .filter(|(_, found)| found.column_type.is_none() && self.rows > 0)
-            .map(|(_, found)| &*found.name)
-            .collect();
-        let spoiled = texts.filter_map(|(at, found)| {
-            let kinds = || self.sample.iter().map(|row| Kind::of(row[at].as_deref()));
-            let is_mostly_typed = || {
-                kinds().filter(|kind| matches!(kind, Kind::Number | Kind::Time)).count()
-                    >= kinds().filter(|kind| *kind == Kind::Text).count()
-            };
-            let first = found.first_text.filter(|first| !first.is_code && is_mostly_typed())?;
-            Some(format!("Column {} is text, because of {}.", found.name, first.place))
-        });
-        (!empty.is_empty())
-            .then(|| format!("With no values, and so text: {}.", some_of(&empty)))
-            .into_iter()
-            .chain(spoiled)
-            .chain(self.day_counts(policy))
-            .collect()
-    }
-
-    /// Points out numbers that are named as dates are, and would be recent ones in Excel.
-    fn day_counts(&self, policy: &TablePolicy) -> Option<String> {
-        let is_suspect = |(at, found): &(usize, &Found)| {
-            let is_day = |cell: &String| {
-                cell.replace(',', ".").parse().is_ok_and(|count: f64| (10_000.0..60_000.0).contains(&count))
-            };
-            let stays =
-                policy.position(&found.name).is_some_and(|own| policy.columns[own].column_type.arrow().is_numeric());
-            let is_named =
-                crate::suggest::words(&found.name).iter().any(|word| DATE_WORDS.split(' ').any(|known| known == word));
-            found.is_number() && stays && is_named && self.sample.iter().filter_map(|row| row[*at].as_ref()).all(is_day)
-        };
-        let names: Vec<_> = self.columns.iter().enumerate().filter(is_suspect).map(|(_, found)| &*found.name).collect();
-        (!names.is_empty()).then(|| {
-            format!("These are numbers, and may be Excel's counts of days. If so, give them the type date or timestamp: {}.", some_of(&names))
-        })
     }
 
     /// Gives `take` the files' rows in order, in the policy's columns and types, once they have met its facts.

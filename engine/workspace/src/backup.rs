@@ -7,12 +7,13 @@ use std::path::Path;
 
 use hadal_crypto::{MasterKey, RecoveryKey, SeriesOpener, SeriesSealer};
 use hadal_plan::{SegmentId, TableId};
+use rusqlite::TransactionBehavior;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{self, Catalog};
 use crate::keyring::Keyring;
 use crate::workspace::make_private_folder;
-use crate::{Consent, ForBackup, Workspace, WorkspaceError, now_ms};
+use crate::{Consent, ForBackup, Restored, Workspace, WorkspaceError, now_ms};
 
 const MAGIC: &str = "hadal-backup/";
 const FORMAT: &str = "1";
@@ -94,7 +95,9 @@ impl BackupReader {
         };
         let too_new = || WorkspaceError::Backup("it was written by a later version of Hadal. Upgrade this one");
         match line()?.trim_ascii_end().strip_prefix(MAGIC.as_bytes()) {
-            None => return Err(WorkspaceError::Backup("it is not a backup. Name a file that `hadal backup` wrote")),
+            None => {
+                return Err(WorkspaceError::Backup("it is not a backup. Choose one that Hadal wrote (`hadal backup`)"));
+            }
             Some(format) if format != FORMAT.as_bytes() => return Err(too_new()),
             Some(_) => {}
         }
@@ -186,6 +189,8 @@ impl Workspace {
                 _ => {}
             }
         }
+        catalog
+            .transact(&master, TransactionBehavior::Immediate, |catalog| catalog.put(&Restored { as_of: reader.at }))?;
         catalog.flush()?;
         drop(catalog);
         std::fs::rename(Catalog::path(draft.path()), Catalog::path(folder)).map_err(unwritten)?;

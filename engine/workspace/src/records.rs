@@ -94,6 +94,12 @@ pub struct Reworking {
     pub done: Vec<(SegmentId, Vec<SegmentEntry>)>,
 }
 
+/// This workspace was made from a backup.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Restored {
+    pub as_of: u64,
+}
+
 /// A file whose rows went into a table.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ImportedFile {
@@ -223,6 +229,7 @@ record!(Report, "report", |report| report.id.clone());
 record!(LastResult, "result", |last| LastResult::name_of(&last.report, &last.card));
 record!(Desk, "desk", |_| String::new());
 record!(Preferences, "preferences", |_| String::new());
+record!(Restored, "restored", |_| String::new());
 record!(Colleague, "colleague", |colleague| colleague.identity.clone());
 record!(ImportedFile, "file", |file| format!("{}/{}", file.table, file.fingerprint));
 record!(Sent, "sent", |sent| sent.segment.to_string());

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use hadal_builder::quoted;
 use hadal_client::{Change, Client, Table, table_named};
 use hadal_crypto::Digest;
-use hadal_plan::counted;
-use hadal_planner::{Edit, Parameters, without_constants};
+use hadal_plan::{ColumnType, counted};
+use hadal_planner::{Edit, Parameters, names_table, without_constants};
 use hadal_workspace::{Event, EventKind};
 use serde::Serialize;
 use ts_rs::TS;
@@ -96,7 +96,13 @@ impl Counted {
             if assignments.iter().any(|(earlier, _)| *earlier == column) {
                 return Err(Failure::sql(format!("column {column} is set twice")));
             }
-            assignments.push((column, value.clone()));
+            // The clock has nanoseconds, which nobody means to store.
+            let is_now = ["now", "current_timestamp"].iter().any(|word| names_table(value, word));
+            let is_coarser = matches!(policy.columns[position].column_type, ColumnType::Timestamp { nanos: false, .. });
+            assignments.push((
+                column,
+                if is_now && is_coarser { format!("date_trunc('microsecond', {value})") } else { value.clone() },
+            ));
         }
         let selection = selection(&edit);
         let own = inquiry.count(&selection.of(&quoted(name))).await?;
@@ -124,11 +130,12 @@ impl Counted {
                 .await?;
             draft.erasures += 1;
             change.put(draft.clone());
+            // What a delete leaves has been checked before.
+            let added = if self.assignments.is_empty() { Vec::new() } else { added };
             subjects.push(Subject { draft, added, has_lost_rows: true, survey: None });
         }
-        // A delete has taken every row that referred to its own.
-        for subject in subjects.iter().filter(|_| !self.assignments.is_empty()) {
-            job.begin("Checking keys");
+        job.begin("Checking keys");
+        for subject in &subjects {
             Check::of(change).all(subject).await?;
         }
         Ok(())
@@ -186,9 +193,13 @@ impl Engine {
             let edit = job.unless_cancelled(Counted::of(&client, change.before.clone(), &sql, parameters)).await?;
             let (referring, table) = (edit.referring(), &edit.targets[0].table.facts.name);
             if edit.own == 0 {
-                return Ok(
-                    Summary::of(format!("No row of {table} meets the condition, so nothing has changed.")).into()
-                );
+                // The rows may have gone in a replace or a merge, and still be in a result.
+                change.commit(|catalog| catalog.forget_results_of(table)).await?;
+                previews.clear();
+                return Ok(Summary::of(format!(
+                    "No row of {table} meets the condition. Reports have still lost the results that came from it."
+                ))
+                .into());
             }
             if !referring.is_empty() && !cascade {
                 return Err(Failure::policy(format!(

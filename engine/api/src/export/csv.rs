@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use datafusion::arrow::error::ArrowError;
-use hadal_import::cells_as_text;
+use hadal_import::{cells_as_text, is_missing};
 
 use super::Output;
 use crate::results::ResultRows;
@@ -40,7 +40,7 @@ pub(super) fn record<'a>(cells: impl Iterator<Item = (Option<&'a str>, bool)>, o
             && (text.starts_with(['\t', '\r', '\n'])
                 || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']));
         // Quoted wherever an import would otherwise read something else, or a spreadsheet might split the cell.
-        let is_special = matches!(text, "" | "NULL") || text.trim_ascii() != text;
+        let is_special = text.is_empty() || is_missing(text.as_bytes()) || text.trim() != text;
         if is_formula || is_special || text.contains([',', '"', '\r', '\n']) || (defused && text.contains([';', '\t']))
         {
             write!(output, "\"{}{}\"", if is_formula { "'" } else { "" }, text.replace('"', "\"\""))?;

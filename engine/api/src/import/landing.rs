@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use chrono::DateTime;
+use hadal_builder::quoted;
 use hadal_client::{Change, Draft, LOCAL, Table};
 use hadal_import::{ImportError, Source, Survey};
-use hadal_plan::{Protection, TablePolicy, counted};
+use hadal_plan::{ColumnPolicy, ColumnType, Protection, TablePolicy, counted};
 use hadal_workspace::{Event, EventKind, ImportedFile, Record, Transaction, WorkspaceError, now_ms};
 
 use super::changes::Comparer;
 use super::matching::matching_tables;
 use super::{Import, policy};
 use crate::failure::blocking;
+use crate::inquiry::Inquiry;
 use crate::jobs::Job;
 use crate::keys::{Check, Subject};
 use crate::rewrite::{Revision, due_tail, full_rows, merge, recast};
@@ -79,6 +81,20 @@ impl Import {
     }
 }
 
+/// The columns that are text only for want of any value, and for which the file has values of another type.
+async fn vacant(change: &Change, table: &Table, survey: &Survey) -> Result<Vec<String>, Failure> {
+    let (inquiry, mut vacant) = (Inquiry::new(change.client(), vec![table.clone()]), Vec::new());
+    for found in survey.columns.iter().filter(|found| found.column_type.is_some_and(|own| own != ColumnType::Text)) {
+        let is_bare =
+            |column: &ColumnPolicy| *column == ColumnPolicy::new(&found.name, ColumnType::Text, column.sensitivity);
+        let filled = format!("SELECT 1 FROM {} WHERE {} IS NOT NULL", quoted(&table.facts.name), quoted(&found.name));
+        if table.facts.policy.columns.iter().any(is_bare) && inquiry.first_row(&filled).await?.is_none() {
+            vacant.push(found.name.clone());
+        }
+    }
+    Ok(vacant)
+}
+
 fn describe(policy: &TablePolicy) -> String {
     let named: Vec<_> = policy
         .columns
@@ -91,7 +107,7 @@ fn describe(policy: &TablePolicy) -> String {
 }
 
 impl Landing {
-    pub(super) fn plan(
+    pub(super) async fn plan(
         change: &Change,
         mut draft: Draft,
         request: &TableImport,
@@ -102,7 +118,11 @@ impl Landing {
         let stored = old.as_ref().map(|old| &old.facts.policy);
         request.policy.as_ref().or(stored).inspect(|policy| survey.take_names_from(policy));
         let (mut notes, mut warnings) = (Vec::new(), Vec::new());
-        draft.policy = policy::settle(request, stored, &survey, &mut notes, &mut warnings)?;
+        let vacant = match old.as_ref().filter(|_| mode.keeps_rows()) {
+            Some(old) => vacant(change, old, &survey).await?,
+            None => Vec::new(),
+        };
+        draft.policy = policy::settle(request, stored, &vacant, &survey, &mut notes, &mut warnings)?;
         hadal_import::validate(&draft.policy)?;
         if !mode.keeps_rows() {
             draft.segments.clear();
@@ -121,6 +141,9 @@ impl Landing {
                 draft.policy.position(name).filter(|_| stored.is_none_or(|stored| stored.position(name).is_some()));
             position.map(|position| draft.policy.columns[position].name.clone())
         };
+        if let Some(unknown) = key.iter().find(|name| mode == ImportMode::Merge && column(name).is_none()) {
+            return Err(Failure::policy(format!("table {} has no column {unknown} to merge by", draft.name)));
+        }
         let key: Vec<_> = key.iter().map(column).collect::<Option<_>>().unwrap_or_default();
         if mode == ImportMode::Merge && key.is_empty() {
             return Err(Failure::policy(format!(

@@ -18,7 +18,16 @@ pub(super) fn matching_tables(survey: &Survey, tables: &[Table], name: &str) -> 
             })
         };
         let share = survey.columns.iter().zip(&places).filter(fits).count() * 100 / columns.len().max(places.len());
-        (table.owner.is_none() && share >= if is_named { 50 } else { 66 }).then_some((is_named, share))
+        (table.owner.is_none()
+            && share
+                >= if !survey.has_header() {
+                    100
+                } else if is_named {
+                    50
+                } else {
+                    75
+                })
+        .then_some((is_named, share))
     };
     let mut scored: Vec<_> =
         tables.iter().filter_map(|table| Some((score(table)?, table.facts.name.clone()))).collect();

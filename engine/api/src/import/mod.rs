@@ -192,7 +192,7 @@ impl Import {
             let survey = blocking(move || hadal_import::survey(&surveyed, &options, extent, &job.bytes)).await?;
             let draft = self.draft_for(change, request, &survey).await?;
             *is_guess |= !survey.is_whole();
-            landings.push(Landing::plan(change, draft, request, sources, survey)?);
+            landings.push(Landing::plan(change, draft, request, sources, survey).await?);
         }
         Ok(landings)
     }

@@ -8,6 +8,7 @@ use crate::{Failure, ImportMode, TableImport};
 pub(super) fn settle(
     request: &TableImport,
     stored: Option<&TablePolicy>,
+    vacant: &[String],
     survey: &Survey,
     notes: &mut Vec<String>,
     warnings: &mut Vec<String>,
@@ -29,7 +30,7 @@ pub(super) fn settle(
     let policy = match stored {
         Some(stored) if request.mode.keeps_rows() => {
             refuse_losses(request, stored, survey, file.as_ref())?;
-            let base = extended(request, stored, survey, warnings)?;
+            let base = extended(request, stored, vacant, survey, warnings)?;
             grown(request, stored, &base, said(&base)?, notes)?
         }
         Some(stored) if request.policy.is_none() => said(&carried_over(stored, survey, notes))?,
@@ -43,14 +44,19 @@ pub(super) fn settle(
             request.table, absent.name
         )));
     }
+    if request.mode == ImportMode::Replace && stored.is_some() && survey.rows == 0 {
+        warnings.push("The file has no rows, so this empties the table.".to_owned());
+    }
     warnings.extend(self::warnings(&policy, survey, stored));
     Ok(policy)
 }
 
-/// The stored policy, with room for the file's values and for its further columns.
+/// The stored policy, with room for the file's values and for its further columns. Those that are `vacant`
+/// have had no value yet, and take the file's types.
 fn extended(
     request: &TableImport,
     stored: &TablePolicy,
+    vacant: &[String],
     survey: &Survey,
     warnings: &mut Vec<String>,
 ) -> Result<TablePolicy, Failure> {
@@ -59,6 +65,15 @@ fn extended(
     for found in &survey.columns {
         lacking.retain(|name| *name != found.name);
         match policy.columns.iter_mut().find(|column| column.name == found.name) {
+            Some(column) if vacant.contains(&column.name) => {
+                column.column_type = found.column_type.unwrap_or(column.column_type)
+            }
+            Some(column) if found.has_assumed_points && found.widen(column.column_type) != column.column_type => {
+                return Err(Failure::policy(format!(
+                    "column {} has had fewer decimals so far, so the point before three digits may separate thousands. Say which mark begins the decimals (--decimal-mark point, or --decimal-mark comma)",
+                    column.name
+                )));
+            }
             Some(column) => column.column_type = found.widen(column.column_type),
             None => policy.columns.push(ColumnPolicy::new(
                 &found.name,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use hadal_client::{Change, Client, Table, table_named, trust_in};
 use hadal_import::cells_as_text;
-use hadal_plan::{ColumnDisclosure, Protection, Sensitivity, TablePolicy, stored_disclosure};
+use hadal_plan::{ColumnDisclosure, Protection, Sensitivity, TablePolicy, same_name, stored_disclosure};
 use hadal_workspace::{Colleague, Event, EventKind, SiteRecord};
 pub(crate) use rework::rework;
 pub use rework::{ReworkPreview, Unfinished};
@@ -160,8 +160,22 @@ impl Engine {
         let mut change = turn_now(&session.client)?;
         let table = table_named(&change.before, &table)?.clone();
         let event = Event::new(EventKind::Table, "Dropped the table.", [table.logged.clone()]).at(&table.facts.site);
+        session.client.check_latest(&table).await?;
+        let refers = |other: &&Table| {
+            let mut targets = other.facts.policy.columns.iter().filter_map(|column| column.referenced());
+            other.facts.id != table.facts.id
+                && other.owner.is_none()
+                && targets.any(|(target, _)| same_name(target, &table.facts.name))
+        };
+        let mut warnings: Vec<_> = change
+            .before
+            .iter()
+            .filter(refers)
+            .map(|other| format!("Table {} still refers to it.", other.facts.name))
+            .collect();
         change.drop_table(table);
         session.previews.clear();
-        Ok(change.commit(|catalog| catalog.log(event)).await?.pop())
+        warnings.extend(change.commit(|catalog| catalog.log(event)).await?);
+        Ok((!warnings.is_empty()).then(|| warnings.join(" ")))
     }
 }

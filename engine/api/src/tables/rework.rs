@@ -15,6 +15,8 @@ use crate::keys::{Check, Subject};
 use crate::rewrite::recast;
 use crate::{Engine, Failure, FailureKind, Summary};
 
+const OLD_COPIES: &str = "New keys do not shut out an old copy or backup of this workspace whose passphrase is known. Only a new workspace does.";
+
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ReworkPreview {
     pub changes: Vec<String>,
@@ -135,10 +137,12 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
     };
     let releases = client.workspace().entries(u64::MAX, usize::MAX, is_release)?;
     let simulated = releases.iter().filter(|entry| entry.event.text.contains(hadal_client::SIMULATED)).count();
-    let mut seen = vec![format!(
-        "Site {site} has held the encrypted table, and may have kept copies. It has seen: {}",
-        leakage.always().join(" ")
-    )];
+    let mut seen = vec![format!("Site {site} has held the encrypted table, and may have kept copies.")];
+    seen.extend(
+        leakage.always().iter().map(|learns| {
+            format!("From the table and each query on it: {}", learns[..1].to_lowercase() + &learns[1..])
+        }),
+    );
     seen.push(match (releases.len(), simulated) {
         (0, _) => "By the log, this workspace has never sent it the table's keys.".to_owned(),
         (all, 0) => format!("By the log, it was sent the table's keys {}, always into an attested SGX enclave.", counted(all, "time")),
@@ -229,7 +233,7 @@ pub(crate) async fn rework(
     });
     warnings.extend(unchecked.into_iter().chain(untold.await?));
     let done = format!("Table {} is encrypted again, at site {}.", table.facts.name, work.site);
-    Ok(Summary { done, notes: [changes, seen].concat(), warnings })
+    Ok(Summary { done, notes: [changes, seen, vec![OLD_COPIES.to_owned()]].concat(), warnings })
 }
 
 impl Engine {
@@ -242,7 +246,7 @@ impl Engine {
         Ok(ReworkPreview {
             changes: changes(&table, &rework),
             warnings: warnings(client, &table, &rework)?,
-            seen: seen(client, &table)?,
+            seen: [seen(client, &table)?, vec![OLD_COPIES.to_owned()]].concat(),
             disclosure: stored_disclosure(&facts.name, rework.policy.as_ref().unwrap_or(&facts.policy), leakage, trust),
         })
     }

@@ -92,6 +92,7 @@ async fn tidy(change: &mut Change, name: Option<&String>, job: &Job) -> Result<(
 async fn damage_in(client: &Client, table: &Table, job: &Job) -> Result<(usize, Vec<Damage>), Failure> {
     client.refresh(table).await?;
     let (table, mut damaged) = (client.table(&table.facts.name)?, Vec::new());
+    client.check_latest(&table).await?;
     for segment in &table.manifest.segments {
         match client.rows_of(&table, segment).await {
             Ok(_) => {}

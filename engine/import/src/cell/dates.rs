@@ -91,6 +91,11 @@ impl Written {
         Some(Self { year, pair, order, is_dotted: mark == Some('.'), has_short_year, time })
     }
 
+    /// Its first and last numbers, if either could be a year of two digits.
+    pub(super) fn ends(&self) -> Option<[u32; 2]> {
+        (self.has_short_year && self.order.is_none()).then_some([self.pair.0, self.year as u32 % 100])
+    }
+
     /// As ISO 8601, if it is a date when read in that order. A spelling that shows its own order keeps it.
     pub(super) fn plain(&self, order: DateOrder) -> Option<String> {
         let (first, second) = self.pair;

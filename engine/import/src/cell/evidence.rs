@@ -45,6 +45,9 @@ pub(super) mod seen {
     pub const NO_UNIT: u32 = 1 << 18;
     /// A number that the format stores as one, and so says nothing of how people write.
     pub const STORED_NUMBER: u32 = 1 << 19;
+    /// A number with no mark in it.
+    pub const WHOLE: u32 = 1 << 20;
+    pub const TRAILING_MINUS: u32 = 1 << 21;
 }
 
 #[derive(Clone, Default)]
@@ -55,6 +58,8 @@ pub(crate) struct Evidence {
     pub(super) digits: [Digits; 2],
     pub(super) unit: Option<&'static str>,
     pub(super) truths: Truths,
+    /// Of dates such as 24/01/15, a bit for each first number and for each last.
+    pub(super) ends: [u128; 2],
     /// The first cell that is no number, date or the like.
     pub(crate) first_text: Option<FirstText>,
 }
@@ -148,7 +153,10 @@ impl Evidence {
         self.digits[0].observe(text, number);
         self.mark(seen::NO_UNIT | seen::QUANTITY, true);
         match (number.whole, number.fraction.len()) {
-            (_, 0) => self.digits[1].observe(text, number),
+            (_, 0) => {
+                self.seen |= seen::WHOLE;
+                self.digits[1].observe(text, number)
+            }
             ([b'1'..=b'9', rest @ ..], 3) if rest.len() < 3 => {
                 self.seen |= seen::OPEN_POINT;
                 self.digits[1].whole = self.digits[1].whole.max(rest.len() + 4);
@@ -187,6 +195,7 @@ impl Evidence {
         let plain_marks = readings.iter().flatten().map(|plain| usize::from(plain.contains('.'))).max();
         self.mark(seen::GROUPS, kind == NUMBER && Some(marks) > plain_marks);
         self.mark(seen::QUANTITY, !text.bytes().all(|byte| byte.is_ascii_digit() || byte == b' '));
+        self.mark(seen::TRAILING_MINUS, text.ends_with('-'));
         self.mark(seen::BRACKETS, number.is_bracketed);
         self.mark(seen::NO_UNIT, number.unit.is_none());
         self.observe_unit(number.unit);
@@ -211,6 +220,7 @@ impl Evidence {
             _ => seen::OPEN_ORDER,
         };
         self.mark(seen::SHORT_YEAR, date.has_short_year);
+        date.ends().into_iter().flatten().zip(&mut self.ends).for_each(|(number, seen)| *seen |= 1 << number);
         self.mark(seen::BEYOND_NANOS, instant.nanos().is_none());
         Some(if plain::date(plain.as_bytes()).is_some() { DATE } else { self.observe_instant(&instant) })
     }
@@ -232,6 +242,7 @@ impl Evidence {
         self.kinds |= other.kinds;
         self.seen |= other.seen;
         self.digits = [0, 1].map(|mark| self.digits[mark].merge(other.digits[mark]));
+        self.ends = [0, 1].map(|end| self.ends[end] | other.ends[end]);
         self.truths.merge(other.truths);
         self.observe_unit(other.unit);
     }

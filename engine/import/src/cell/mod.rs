@@ -13,4 +13,5 @@ pub use evidence::FirstText;
 pub(crate) use evidence::{Evidence, Kind, survives_as_float};
 pub(crate) use numbers::Digits;
 pub(crate) use reading::{Habits, Reading, Spelling};
-pub(crate) use words::{is_missing, may_be_missing};
+pub use words::is_missing;
+pub(crate) use words::may_be_missing;

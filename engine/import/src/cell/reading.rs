@@ -72,10 +72,23 @@ impl Evidence {
             match (self.has(seen::OPEN_POINT), self.has(seen::OPEN_COMMA), habits.delimiter) {
                 (false, true, Some(b';')) => Some(DecimalMark::Comma),
                 (true, false, Some(b';')) => None,
+                // As 1.500 beside 900.
+                (true, false, Some(other)) if other != b',' && self.has(seen::WHOLE) => None,
                 (_, false, _) | (false, true, Some(b',')) => Some(DecimalMark::Point),
                 _ => None,
             },
         )
+    }
+
+    pub(crate) fn has_assumed_points(&self, habits: Habits) -> bool {
+        self.has(seen::OPEN_POINT) && self.proved_mark().or(habits.mark).is_none() && habits.delimiter != Some(b',')
+    }
+
+    /// A few recent years first and all sorts of days last is likelier than the reverse.
+    fn may_begin_with_years(&self) -> bool {
+        let span = |seen: u128| 128u32.saturating_sub(seen.leading_zeros() + seen.trailing_zeros());
+        let [first, last] = self.ends;
+        first.trailing_zeros() > 12 && span(first) <= 3 && span(last) > 10 && last & 1 == 0 && last >> 32 == 0
     }
 
     pub(crate) fn digits(&self, spelling: Option<Spelling>) -> Digits {
@@ -113,6 +126,9 @@ impl Evidence {
         if let Some(why) = self.contradiction() {
             return text(why);
         }
+        if habits.order.is_none() && self.may_begin_with_years() {
+            return text("the dates may begin with the year. If they do not, give their order (--date-order)");
+        }
         // Nobody puts the month first between dots.
         let dotted = (!self.has(seen::OPEN_ORDER)).then_some(DateOrder::DayFirst);
         let (mark, order) = (self.mark_under(habits), self.proved_order().or(habits.order).or(dotted));
@@ -134,11 +150,11 @@ impl Evidence {
         };
         let is_open = mark.is_none() || order.is_none();
         let remarks =
-            if is_open || column_type == Some(ColumnType::Text) { Vec::new() } else { self.remarks(spelling) };
+            if is_open || column_type == Some(ColumnType::Text) { Vec::new() } else { self.remarks(spelling, habits) };
         Reading { column_type, spelling: Some(spelling), is_open, remarks }
     }
 
-    fn remarks(&self, spelling: Spelling) -> Vec<String> {
+    fn remarks(&self, spelling: Spelling, habits: Habits) -> Vec<String> {
         let (is_comma, is_day_first) = (spelling.mark == DecimalMark::Comma, spelling.order == DateOrder::DayFirst);
         let has_order = self.has(seen::DAY_FIRST | seen::MONTH_FIRST | seen::OPEN_DOTS | seen::OPEN_ORDER);
         let groups = seen::GROUPS | if is_comma { seen::OPEN_POINT } else { seen::OPEN_COMMA };
@@ -147,6 +163,8 @@ impl Evidence {
             (is_comma && self.has(seen::COMMA | seen::OPEN_COMMA), "Read decimal commas"),
             (self.has(groups), "Removed thousands separators"),
             (self.has(seen::BRACKETS), "Read numbers in brackets as negative"),
+            (self.has(seen::TRAILING_MINUS), "Read numbers that end with a minus sign as negative"),
+            (self.has_assumed_points(habits), "Read the point before three digits as a decimal point"),
             (self.unit == Some("%"), "Removed percent signs, so that 12.5% is 12.5"),
             (has_order && is_day_first, "Read dates with the day first"),
             (has_order && !is_day_first, "Read dates with the month first"),
@@ -163,6 +181,11 @@ impl Evidence {
             .chain(currency)
             .chain(truths)
             .collect()
+    }
+
+    /// Whether its numbers were text in a format that has numbers of its own.
+    pub(crate) fn has_only_written_numbers(&self) -> bool {
+        self.kinds == NUMBER && !self.has(seen::STORED_NUMBER)
     }
 
     /// Whether the cells in plain notation mean just what they say.

@@ -2,7 +2,7 @@
 
 /// Missing in any column, unless quoted.
 #[inline]
-pub(crate) fn is_missing(text: &[u8]) -> bool {
+pub fn is_missing(text: &[u8]) -> bool {
     matches!(text.first(), Some(b'N' | b'n' | b'\\' | b'#'))
         && matches!(
             text,

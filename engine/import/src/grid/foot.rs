@@ -6,33 +6,55 @@ use crate::cell::Kind;
 const TAIL_ROWS: usize = 12;
 const TOTAL_WORDS: &str = "total totals subtotal sum summe gesamt gesamtergebnis gesamtsumme insgesamt totale totaal \
                            eindtotaal totales totalt somme suma summa razem celkem итого всего 合計 合计 总计";
+const LESSER_WORDS: &str = "all overall grand sub general général generale alle";
+const MAX_LABEL_BYTES: usize = 40;
 
 /// The last rows so far.
 #[derive(Default)]
 pub(super) struct Tail(Vec<Line>);
 
-/// "Total", "Grand total:" or "Total 2024" as the row's first text, with only numbers after it.
-fn is_total(line: &Line) -> bool {
-    let mut cells = line.filled().skip_while(|cell| Kind::of(Some(cell)) == Kind::Missing);
-    let label = cells.next().unwrap_or_default().to_lowercase();
-    let mut words = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(2);
-    words.any(|word| TOTAL_WORDS.split(' ').any(|known| known == word))
-        && cells
-            .all(|cell| matches!(Kind::of(Some(cell)), Kind::Number | Kind::Missing) || cell.to_lowercase() == label)
+fn words(cell: &str) -> Vec<String> {
+    cell.to_lowercase().split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-/// A last row with gaps, whose every cell is the sum of its column.
+fn is_among(word: &str, known: &str) -> bool {
+    known.split(' ').any(|known| known == word)
+}
+
+/// "Total", "Grand total:" or "Total 2024", and not "Total knee replacement".
+pub(crate) fn is_total_label(cell: &str) -> bool {
+    let words = if cell.len() <= MAX_LABEL_BYTES { words(cell) } else { Vec::new() };
+    words.iter().any(|word| is_among(word, TOTAL_WORDS))
+        && words.iter().all(|word| is_among(word, TOTAL_WORDS) || is_among(word, LESSER_WORDS))
+}
+
+/// It has such a label, and no other text but words such as "all".
+fn is_total(line: &Line) -> bool {
+    let is_lesser = |cell: &str| words(cell).iter().all(|word| is_among(word, LESSER_WORDS));
+    line.filled().any(is_total_label)
+        && line.filled().all(|cell| is_total_label(cell) || is_lesser(cell) || Kind::of(Some(cell)) != Kind::Text)
+}
+
+/// A last row that has a column's sum, and a new gap or a telling word where the others have their text.
 fn is_sum_of(rows: &[Row]) -> bool {
     let [body @ .., last] = rows else { return false };
     let number = |cell: &Option<String>| cell.as_ref()?.replace(',', ".").parse::<f64>().ok();
-    let is_sum = |(at, cell): (usize, &Option<String>)| {
+    let is_sum = |at: usize| {
         let terms: Vec<_> = body.iter().filter_map(|row| number(&row[at])).filter(|term| *term != 0.0).collect();
-        terms.len() > 2 && number(cell).is_some_and(|sum| (terms.iter().sum::<f64>() - sum).abs() <= sum.abs() * 1e-9)
+        terms.len() > 2
+            && number(&last[at]).is_some_and(|sum| (terms.iter().sum::<f64>() - sum).abs() <= sum.abs() * 1e-9)
     };
+    let is_telling =
+        |cell: &String| words(cell).iter().any(|word| is_among(word, TOTAL_WORDS) || is_among(word, LESSER_WORDS));
     let has_new_gap = (0..last.len()).any(|at| last[at].is_none() && body.iter().all(|row| row[at].is_some()));
-    has_new_gap
-        && last.iter().any(Option::is_some)
-        && last.iter().enumerate().filter(|(_, cell)| cell.is_some()).all(is_sum)
+    match last.iter().flatten().any(is_telling) {
+        true => (0..last.len()).any(is_sum),
+        false => {
+            has_new_gap
+                && last.iter().any(Option::is_some)
+                && (0..last.len()).all(|at| last[at].is_none() || is_sum(at))
+        }
+    }
 }
 
 impl Tail {

@@ -9,6 +9,7 @@ use crate::{Doubt, Place, ReadOptions};
 /// The rows that are looked at, and those of them among which the header is sought.
 pub(super) const HEAD_ROWS: usize = 200;
 const MAX_TITLES: usize = 30;
+const MAX_UNIT_LETTERS: usize = 5;
 const MAX_UNIT_CHARS: usize = 12;
 
 #[derive(Clone)]
@@ -53,11 +54,13 @@ fn first_line(lines: &[Line]) -> (usize, bool) {
         let is_ragged_below_header = widest > 1 && !is_text(line);
         if is_followed && filled > 1 && line.cells != lines[first.0].cells && !is_ragged_below_header {
             if line.is_after_gap && filled > widest {
-                first = (at, true);
+                first = (at, widest <= 1 || is_above_values());
             } else if line.is_after_gap && filled == widest && is_above_values() {
                 first = (at, false);
             } else if widest * 2 <= filled && is_text(line) && !is_unnamed_index {
-                first = (at, is_above_values());
+                // Group names above a header are spread over it, where a header's own names stand side by side.
+                let has_two_names = |above: &Line| above.cell(0).is_some() && above.cell(1).is_some();
+                first = (at, is_above_values() && !has_two_names(&lines[at - 1]));
             }
         }
         widest = widest.max(filled);
@@ -70,10 +73,19 @@ fn is_header(first: &Line, body: &[Line]) -> Option<bool> {
     let is_year = |cell: Option<&str>| {
         cell.and_then(|cell| cell.parse::<u32>().ok()).is_some_and(|year| (1900..=2100).contains(&year))
     };
-    let (mut alike, mut years) = (0, 0);
+    let (mut alike, mut years, mut is_odd) = (0, 0, false);
     for at in 0..first.cells.len() {
         let (own, Some(kind)) = (Kind::of(first.cell(at)), kind_below(body, at)) else { continue };
         if own != kind && own != Kind::Missing {
+            // Such as <5, which is no number and no name either.
+            if own == Kind::Text
+                && first.cell(at).is_some_and(|cell| {
+                    cell.contains(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic)
+                })
+            {
+                is_odd = true;
+                continue;
+            }
             return Some(true);
         }
         alike += usize::from(own == kind);
@@ -86,6 +98,7 @@ fn is_header(first: &Line, body: &[Line]) -> Option<bool> {
             && body.iter().any(|line| line.cell(at) == first.cell(at) && line.cells[1..] != first.cells[1..])
     };
     match alike {
+        _ if is_odd => None,
         0 if body.is_empty() => is_text(first).then_some(true),
         0 => (!(0..first.cells.len()).any(recurs)).then_some(true),
         _ if years == alike => (years > 1).then_some(true),
@@ -93,17 +106,22 @@ fn is_header(first: &Line, body: &[Line]) -> Option<bool> {
     }
 }
 
-/// Short texts above numbers, and nothing else.
+/// Short texts above numbers and nothing else, or a rule of dashes.
 fn gives_units(line: &Line, body: &[Line]) -> bool {
     let filled: Vec<_> =
         (0..line.cells.len()).filter(|at| line.cell(*at).is_some_and(|cell| !cell.is_empty())).collect();
     let is_unit = |at: &usize| {
-        let is_short = line.cell(*at).is_some_and(|cell| cell.chars().count() <= MAX_UNIT_CHARS);
+        let is_short = line.cell(*at).is_some_and(|cell| {
+            cell.chars().count()
+                <= if cell.chars().all(char::is_alphabetic) { MAX_UNIT_LETTERS } else { MAX_UNIT_CHARS }
+        });
         is_short && Kind::of(line.cell(*at)) == Kind::Text && kind_below(body, *at) == Some(Kind::Number)
     };
     let is_bracketed = |at: &usize| line.cell(*at).is_some_and(|cell| cell.starts_with(['(', '[']));
     let is_sparse = filled.len() < line.cells.len() && body.iter().all(|below| below.filled().count() > filled.len());
-    !filled.is_empty() && filled.iter().all(is_unit) && (is_sparse || filled.iter().all(is_bracketed))
+    let is_rule = line.filled().count() == line.cells.len()
+        && line.filled().all(|cell| cell.len() > 1 && cell.bytes().all(|byte| byte == b'-'));
+    is_rule || (!filled.is_empty() && filled.iter().all(is_unit) && (is_sparse || filled.iter().all(is_bracketed)))
 }
 
 impl Head {
@@ -137,7 +155,7 @@ impl Head {
         let units = units.map(|(line, _)| line.number);
         notes.extend(units.map(|line| {
             format!(
-                "Left out {}, which gives units. If it is data, say that there is one header (--header).",
+                "Left out {}, which belongs to the header. If it is data, say that there is one header (--header).",
                 place(line)
             )
         }));

@@ -16,6 +16,7 @@ use hadal_plan::{ColumnType, TablePolicy, counted};
 
 use self::block::{Block, Tally};
 use self::foot::Tail;
+pub(crate) use self::foot::is_total_label;
 use self::head::Head;
 pub(crate) use self::origin::Origin;
 use crate::cell::{Evidence, Habits, Reading, misfit, typed, typed_as_inferred};
@@ -29,7 +30,7 @@ pub(crate) struct Grid {
     origin: Origin,
     head: Head,
     /// For each column of the file, even one that is left out.
-    pub(crate) evidence: Vec<Evidence>,
+    evidence: Vec<Evidence>,
     /// The columns that are not left out.
     kept: Vec<usize>,
     habits: Habits,
@@ -64,8 +65,10 @@ impl Grid {
             grid.head.end = line;
             (rows, sample, _) = grid.observe(source, extent, progress)?;
         }
+        let stated = Habits { mark: options.decimal_mark, order: options.date_order, delimiter: None };
+        let columns = grid.settle(stated, &mut sample, &mut notes, &mut doubts);
         let content = Content::Grid(Box::new(grid));
-        Ok(File { source: source.clone(), columns: Vec::new(), rows, sample, notes, doubts, content })
+        Ok(File { source: source.clone(), columns, rows, sample, notes, doubts, content })
     }
 
     fn evidence_of(&self, block: &Block, position: usize) -> Evidence {
@@ -113,21 +116,15 @@ impl Grid {
         self.evidence[position].reading(self.habits)
     }
 
-    /// Decides the columns. `shared` is what all of the table's files agree on.
-    pub(crate) fn settle(
+    /// Decides the columns.
+    fn settle(
         &mut self,
         stated: Habits,
-        shared: Habits,
         sample: &mut [block::Row],
         notes: &mut Vec<String>,
         doubts: &mut Vec<Doubt>,
     ) -> Vec<Found> {
-        let own = stated.or_shown_by(self.evidence.iter());
-        self.habits = Habits {
-            mark: own.mark.or(shared.mark),
-            order: own.order.or(shared.order),
-            delimiter: self.origin.delimiter(),
-        };
+        self.habits = Habits { delimiter: self.origin.delimiter(), ..stated.or_shown_by(self.evidence.iter()) };
         let is_used = |at: &usize| !self.head.written[*at].is_empty() || self.reading(*at).column_type.is_some();
         self.kept = (0..self.evidence.len()).filter(is_used).collect();
         let unused = self.evidence.len() - self.kept.len();
@@ -152,6 +149,7 @@ impl Grid {
                 column_type: reading.column_type,
                 first_text: evidence.first_text,
                 digits: evidence.digits(reading.spelling),
+                has_assumed_points: evidence.has_assumed_points(self.habits),
             }
         };
         let columns = names.into_iter().zip(&self.kept).map(found).collect();
@@ -169,7 +167,14 @@ impl Grid {
                 let remark = "Read eight digits as year, month and day, and five as Excel's count of days from 1900";
                 remarks.entry(remark.to_owned()).or_default().push(&found.name);
             }
-            for remark in self.reading(*at).remarks {
+            let is_retyped =
+                self.origin.delimiter().is_none() && self.evidence[*at].has_only_written_numbers() && found.is_number();
+            let retyped = is_retyped.then(|| "Read numbers that the file has as text".to_owned());
+            let shown = self
+                .origin
+                .shows_percent(*at)
+                .then(|| "Read percentages as the workbook stores them, so that 12.5% is 0.125".to_owned());
+            for remark in self.reading(*at).remarks.into_iter().chain(retyped).chain(shown) {
                 if (stored == Some(ColumnType::Text)) == (found.column_type == Some(ColumnType::Text)) {
                     remarks.entry(remark).or_default().push(&found.name);
                 }

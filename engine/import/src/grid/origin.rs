@@ -37,6 +37,10 @@ impl Origin {
         if let Self::Delimited(dialect) = self { Some(dialect.delimiter) } else { None }
     }
 
+    pub(super) fn shows_percent(&self, column: usize) -> bool {
+        matches!(self, Self::Workbook(sheet) if sheet.formats.get(&column).is_some_and(|format| format.ends_with('%')))
+    }
+
     pub(super) fn sheets(&self) -> (Vec<String>, Option<String>) {
         match self {
             Self::Delimited(_) => Default::default(),
@@ -71,12 +75,4 @@ pub(super) fn sheet_named(source: &Source, all: &[String], wanted: &str) -> Resu
         [] => source.unreadable("it has no sheets. Leave out the sheet's name"),
         _ => source.unreadable(format!("it has no sheet {wanted}. Its sheets are {}", all.join(", "))),
     })
-}
-
-/// Says which sheet was read, where that was not asked for and there are others.
-pub(super) fn note_choice(all: &[String], chosen: &str, options: &ReadOptions, notes: &mut Vec<String>) {
-    let others: Vec<_> = all.iter().map(String::as_str).filter(|name| *name != chosen).collect();
-    if options.sheet.is_none() && !others.is_empty() {
-        notes.push(format!("Read the sheet {chosen}. The others (--sheet) are {}.", crate::names::some_of(&others)));
-    }
 }

@@ -1,14 +1,16 @@
 //! Excel and OpenDocument workbooks. Each cell is given the text that means its value, whatever its format shows.
 
+use std::collections::BTreeMap;
 use std::io::BufReader;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
+use calamine::{Data, DataRef, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
 
 use super::block::{Block, Cell, Line};
 use super::head::{HEAD_ROWS, Head};
-use super::origin::{note_choice, sheet_named};
+use super::origin::sheet_named;
+use crate::names::some_of;
 use crate::source::{Meter, Onward};
 use crate::{ImportError, Place, Progress, ReadOptions, Source, limits};
 
@@ -21,6 +23,8 @@ const MAX_ROWS: u32 = 1 << 24;
 pub(crate) struct Sheet {
     pub(super) name: String,
     pub(super) all: Vec<String>,
+    /// The format of each column's first number.
+    pub(super) formats: BTreeMap<usize, String>,
 }
 
 struct Workbook<'a> {
@@ -123,6 +127,24 @@ impl<'a> Workbook<'a> {
         if values.is_empty() { Ok(()) } else { take(number, values).map(drop) }
     }
 
+    fn formats(&mut self, sheet: &str, from_row: u64) -> Result<BTreeMap<usize, String>, ImportError> {
+        let (Sheets::Xlsx(workbook), mut formats) = (&mut self.sheets, BTreeMap::new()) else {
+            return Ok(BTreeMap::new());
+        };
+        let mut cells = guarded(self.source, || workbook.worksheet_cells_reader(sheet))?;
+        while let Some((cell, style)) = guarded(self.source, || cells.next_cell_with_style_id())? {
+            let (row, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
+            if row > from_row + HEAD_ROWS as u64 {
+                break;
+            }
+            if row >= from_row && matches!(cell.get_value(), DataRef::Float(_) | DataRef::Int(_)) {
+                let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
+                formats.entry(column).or_insert(format.map(|format| format.format_code.clone()).unwrap_or_default());
+            }
+        }
+        Ok(formats)
+    }
+
     /// The first rows that are not empty, as wide as the widest that was read.
     fn start(&mut self, sheet: &str, skip: u64, is_whole: bool) -> Result<Vec<Line>, ImportError> {
         let (mut lines, mut width) = (Vec::<Line>::new(), 0);
@@ -130,7 +152,7 @@ impl<'a> Workbook<'a> {
             width = values.iter().map(|(column, _)| column + 1).fold(width, usize::max);
             if number > skip && lines.len() < HEAD_ROWS {
                 let mut block = Block::over(String::new(), 0);
-                push_row(&mut block, values);
+                push_row(&mut block, values, &BTreeMap::new());
                 let is_after_gap = lines.last().is_some_and(|last| last.number + 1 < number);
                 let is_used = !block.cells.iter().all(Block::is_empty);
                 lines.extend(is_used.then(|| Line { number, cells: block.owned(&block.cells), is_after_gap }));
@@ -142,13 +164,22 @@ impl<'a> Workbook<'a> {
     }
 }
 
-fn push_row(block: &mut Block, values: Values) {
+fn push_row(block: &mut Block, values: Values, formats: &BTreeMap<usize, String>) {
     let first = block.cells.len();
     for (column, value) in values {
         block.cells.resize(first + column, Cell::Empty);
         match value {
             Some(Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text)) => block.push_typed(&text),
-            Some(Data::Float(value)) => block.push_number(&number(value)),
+            Some(Data::Float(value)) => {
+                // The format 00000 is how a sheet keeps a code's leading zeros.
+                let is_code =
+                    |format: &&String| value.fract() == 0.0 && value >= 0.0 && format.bytes().all(|byte| byte == b'0');
+                block.push_number(&format!(
+                    "{:0>1$}",
+                    number(value),
+                    formats.get(&column).filter(is_code).map_or(0, String::len)
+                ))
+            }
             Some(Data::DateTime(value)) => block.push(&moment(&value)),
             Some(Data::Error(_)) => block.push_missing(),
             Some(other) => block.push_typed(&other.to_string()),
@@ -224,8 +255,13 @@ impl Sheet {
         if lines.is_empty() {
             return Err(source.unreadable(format!("its sheet {name} is empty. Its sheets are {}", all.join(", "))));
         }
-        note_choice(&all, &name, options, notes);
-        Ok((Self { name, all }, Head::find(&lines, Place::Row, options, notes)))
+        let others: Vec<_> = all.iter().map(String::as_str).filter(|other| *other != name).collect();
+        if options.sheet.is_none() && !others.is_empty() {
+            notes.push(format!("Read the sheet {name}. The others (--sheet) are {}.", some_of(&others)));
+        }
+        let head = Head::find(&lines, Place::Row, options, notes);
+        let formats = workbook.formats(&name, head.start + u64::from(head.has_header))?;
+        Ok((Self { name, all, formats }, head))
     }
 
     pub(super) fn blocks(
@@ -241,7 +277,7 @@ impl Sheet {
             if number >= next {
                 // The file has no trace of an empty row but the gap in the numbers.
                 (next..number).for_each(|empty| block.end_row(empty, head));
-                push_row(&mut block, values);
+                push_row(&mut block, values, &self.formats);
                 block.end_row(number, head);
                 next = number + 1;
             }

@@ -1,19 +1,22 @@
 //! JSON: a list of objects, one object after another, or a list of objects under a key of the one outer object.
 
+mod outline;
+mod walk;
+
 use std::cell::Cell as Shared;
 use std::collections::HashMap;
-use std::fmt;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader};
 use std::rc::Rc;
 
 use encoding_rs::{Encoding, UTF_8};
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed};
 use serde_json::error::Category;
-use serde_json::value::RawValue;
 
+use self::outline::{Outline, Outliner};
+use self::walk::{Bounded, Record, Walk};
 use super::block::{Block, Cell};
 use super::head::Head;
-use super::origin::{note_choice, sheet_named};
+use super::origin::sheet_named;
 use crate::names::some_of;
 use crate::stream::{Stream, encoding_of};
 use crate::{ImportError, Place, Progress, ReadOptions, Source, limits};
@@ -24,132 +27,6 @@ pub(crate) struct Records {
     /// The keys of the outer object that hold lists of objects, and the one that is read.
     pub(super) lists: Vec<String>,
     pub(super) list: Option<String>,
-}
-
-/// An object's members in order, with their values as they were written, so that no digit is lost.
-type Record = Vec<(String, Box<RawValue>)>;
-
-/// Stops a record that would not end. `left` is filled again after each.
-struct Bounded {
-    stream: Stream,
-    left: Rc<Shared<usize>>,
-}
-
-impl Read for Bounded {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.stream.read(buffer)?;
-        let too_long = || io::Error::other(format!("a record is longer than {} MiB", limits::ROW_BYTES >> 20));
-        self.left.set(self.left.get().checked_sub(read).ok_or_else(too_long)?);
-        Ok(read)
-    }
-}
-
-/// Finds the records in one value, and gives each to `take`, which says whether to go on.
-struct Walk<'a> {
-    list: Option<&'a str>,
-    is_record: bool,
-    left: &'a Shared<usize>,
-    take: &'a mut dyn FnMut(Record) -> bool,
-}
-
-impl Walk<'_> {
-    fn within(&mut self, is_record: bool) -> Walk<'_> {
-        Walk { list: None, is_record, left: self.left, take: self.take }
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Walk<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        if self.is_record { deserializer.deserialize_map(self) } else { deserializer.deserialize_any(self) }
-    }
-}
-
-impl<'de> Visitor<'de> for Walk<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(self.within(true))?.is_some() {}
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
-        if let Some(list) = self.list {
-            while let Some(key) = members.next_key::<String>()? {
-                // What is passed over is not held.
-                self.left.set(if key == list { limits::ROW_BYTES } else { usize::MAX });
-                if key == list {
-                    members.next_value_seed(self.within(false))?
-                } else {
-                    members.next_value::<IgnoredAny>().map(drop)?
-                }
-            }
-            return Ok(());
-        }
-        let record = std::iter::from_fn(|| members.next_entry().transpose())
-            .take(limits::COLUMNS + 1)
-            .collect::<Result<_, _>>()?;
-        self.left.set(limits::ROW_BYTES);
-        if (self.take)(record) { Ok(()) } else { Err(de::Error::custom("stopped")) }
-    }
-}
-
-/// What a value is, without holding it. Below the top only objects and lists of objects count.
-#[derive(PartialEq)]
-enum Outline {
-    Object(Vec<(String, Outline)>),
-    Records,
-    Other,
-}
-
-struct Outliner(u8);
-
-impl<'de> DeserializeSeed<'de> for Outliner {
-    type Value = Outline;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Outline, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-macro_rules! others {
-    ($($visit:ident($($kind:ty)?))*) => {
-        $(fn $visit<E>(self $(, _: $kind)?) -> Result<Outline, E> {
-            Ok(Outline::Other)
-        })*
-    };
-}
-
-impl<'de> Visitor<'de> for Outliner {
-    type Value = Outline;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a value")
-    }
-
-    others!(visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_f64(f64) visit_str(&str) visit_unit());
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Outline, A::Error> {
-        let first = if self.0 == 1 { items.next_element_seed(Self(2))? } else { None };
-        while items.next_element::<IgnoredAny>()?.is_some() {}
-        Ok(if matches!(first, Some(Outline::Object(_))) { Outline::Records } else { Outline::Other })
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Outline, A::Error> {
-        let mut outlined = Vec::new();
-        while let Some(key) = members.next_key()? {
-            match self.0 == 0 && outlined.len() <= limits::COLUMNS {
-                true => outlined.push((key, members.next_value_seed(Self(1))?)),
-                false => members.next_value::<IgnoredAny>().map(drop)?,
-            }
-        }
-        Ok(Outline::Object(outlined))
-    }
 }
 
 /// Without the spaces between its tokens, or `None` if it is nested too deeply.
@@ -209,8 +86,12 @@ impl Records {
             .transpose()?
             .or(lists.first().cloned());
         if let Some(list) = &list {
-            notes.push(format!("Read the rows under the key {list}, and nothing beside it."));
-            note_choice(&lists, list, options, notes);
+            let others = if lists.len() > 1 {
+                format!(" The keys with rows (--sheet) are {}.", lists.join(", "))
+            } else {
+                String::new()
+            };
+            notes.push(format!("Read the rows under the key {list}, and nothing beside it.{others}"));
         }
         let records = Self { encoding, lists, list };
         let mut columns = HashMap::<String, (usize, bool)>::new();
@@ -249,10 +130,10 @@ impl Records {
         let mut json = serde_json::Deserializer::from_reader(BufReader::new(Stream::text(source, encoding)?));
         match (Outliner(0).deserialize(&mut json).map_err(|error| fault(source, error))?, json.end()) {
             (Outline::Object(members), Ok(()))
-                if !members.is_empty() && members.iter().all(|(_, value)| matches!(value, Outline::Object(_))) =>
+                if !members.is_empty() && members.iter().all(|(_, value)| matches!(value, Outline::Object(_) | Outline::List)) =>
             {
                 Err(source.unreadable(
-                    "it is an object of objects. Save it as a list of rows (in pandas, orient=\"records\")",
+                    "it is one object of objects or of lists. Save it as a list of rows (in pandas, orient=\"records\")",
                 ))
             }
             (Outline::Object(members), Ok(())) => {
