@@ -5,7 +5,7 @@ export default defineConfig({
   // Generous, since a quick build on a busy machine is slow. No test asserts how long something takes.
   timeout: 240_000,
   expect: { timeout: 60_000 },
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   use: { viewport: { width: 1360, height: 860 }, actionTimeout: 60_000, screenshot: "only-on-failure" },

@@ -101,3 +101,58 @@ fn every_stored_workspace_site_share_and_backup_opens_whole() {
         assert_eq!(colleague.answer("SELECT SUM(cost) FROM visits").unwrap(), "8.75");
     }
 }
+
+const EVERY_SCHEME: &str = r#"
+    default_sensitivity = "low"
+    tables.b.columns = { town = { sensitivity = "high", values = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] }, pay.sensitivity = "high" }
+    tables.a.primary_key = ["id"]
+    [tables.a.columns]
+    ssn = { sensitivity = "high", unique = true, required = true }
+    ward = { sensitivity = "high", values = ["A", "B"] }
+    kind = { values = ["x", "y"] }
+    cost = { sensitivity = "high" }
+    rate = { sensitivity = "none" }"#;
+const ASKED: [(&str, &str); 9] = [
+    ("SELECT name FROM a WHERE ssn = 's2' AND id = 2", "Zoë Brown"),
+    ("SELECT ward, SUM(cost) FROM a GROUP BY ward ORDER BY ward", "A 1.50; B -9.00"),
+    ("SELECT SUM(cost * rate) FROM a WHERE kind = 'y'", "-27.00"),
+    ("SELECT MAX(day) FROM a WHERE day < DATE '2024-02-01'", "2024-01-31"),
+    ("SELECT id FROM a WHERE name LIKE '%Brown%'", "2"),
+    ("SELECT id FROM a WHERE room = 7", "1"),
+    ("SELECT city, EXTRACT(YEAR FROM due), COUNT(*) FROM a WHERE day < due GROUP BY 1, 2", "Oslo 2025 1"),
+    ("SELECT town, SUM(pay) FROM b GROUP BY town ORDER BY town", "3 30; 16 5"),
+    ("SELECT * FROM a WHERE id = 1", "1 s1 A x 1.50 2 2024-01-31 2025-01-01 NULL 7 Oslo"),
+];
+
+fn designed() -> PathBuf {
+    stored().with_file_name("ciphertext")
+}
+
+#[test]
+#[ignore = "writes this version's fixtures"]
+fn write_stored_formats_of_ciphertext() {
+    let (world, folder) =
+        (World::new().for_ciphertext(&ASKED.map(|(sql, _)| sql).join(";")), designed().join(env!("CARGO_PKG_VERSION")));
+    assert!(!folder.exists(), "this version has its fixtures");
+    let rows = "id,ssn,ward,kind,cost,rate,day,due,name,room,city\n1,s1,A,x,1.50,2,2024-01-31,2025-01-01,,7,Oslo\n2,s2,B,y,-9,3,2024-02-01,,Zoë Brown,8,Rome\n";
+    world.load("local", "a", rows, EVERY_SCHEME).unwrap();
+    world.load("local", "b", "town,pay\n3,10\n16,5\n3,20\n", EVERY_SCHEME).unwrap();
+    wait(world.engine.lock()).unwrap();
+    eventually("the catalog was closed", || !world.folder().join("catalog.sqlite-wal").exists());
+    copy(&world.folder(), &folder);
+}
+
+#[test]
+fn every_stored_scheme_still_answers() {
+    for folder in fs::read_dir(designed()).unwrap() {
+        let world = World::absent();
+        copy(&folder.unwrap().path(), &world.folder());
+        wait(world.engine.unlock(PASSPHRASE.into())).unwrap();
+        let columns = world.info("a").design.unwrap().columns;
+        let schemes: std::collections::BTreeSet<_> =
+            columns.iter().flat_map(|column| &column.schemes).map(|used| used.scheme).collect();
+        assert_eq!(schemes.len(), 9, "{schemes:?}");
+        ASKED.iter().for_each(|(sql, answer)| assert_eq!(world.answer(sql).unwrap(), *answer, "{sql}"));
+        assert!(world.damage().is_empty());
+    }
+}

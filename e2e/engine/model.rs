@@ -1,6 +1,6 @@
 //! Random sequences of everything that can happen to a table, killed between and within, beside a map in memory.
 //!
-//! `HADAL_SEEDS=1..50` runs more sequences than the one that every test run has.
+//! `HADAL_SEEDS=1..50` runs more sequences than the two that every test run has.
 
 use std::collections::BTreeMap;
 use std::process::Stdio;
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::world::*;
 
-const STEPS: usize = 45;
+const STEPS: usize = 26;
 
 #[derive(Clone, Debug, PartialEq)]
 struct Model {
@@ -56,7 +56,7 @@ impl Sequence {
         let (mut after, name, info) = (self.model.clone(), self.model.name.clone(), self.world.info(&self.model.name));
         let (next, count) = (after.rows.keys().last().map_or(0, |last| last + 1), self.draw.u32(1..40));
         let (every, below) = (self.draw.u32(2..9), self.draw.i64(0..1000));
-        let command = match self.draw.u8(..16) {
+        let command = match self.draw.u8(..17) {
             0..=3 => format!("import|{}|--table|{name}|--append", self.file(next..next + count, &mut after)),
             4 | 5 => format!(
                 "import|{}|--table|{name}|--merge",
@@ -96,6 +96,10 @@ impl Sequence {
             13 if !info.shared_with.is_empty() => format!("share|revoke|{name}|{}", self.colleague.identity()),
             13 if info.site == "remote" => format!("share|add|{name}|{}", self.colleague.identity()),
             14 => format!("backup|{}|--site|remote", self.world.inputs.path().join("latest").display()),
+            15 => format!(
+                "table|change|{name}|--protection|{}",
+                if info.design.is_some() { "enclave" } else { "ciphertext" }
+            ),
             _ => "table|tidy".to_owned(),
         };
         (command, after)
@@ -104,7 +108,8 @@ impl Sequence {
 
 /// Returns how many commands a kill cut short.
 fn run(seed: u64) -> usize {
-    let (world, colleague) = (World::new(), World::new());
+    let (mut world, colleague) = (World::new(), World::new());
+    world.protection = (seed % 2 == 1).then_some(hadal_plan::Protection::Ciphertext);
     let allow = ["--allow".to_owned(), colleague.identity()];
     let allow = allow.each_ref().map(String::as_str);
     let mut worker = world.site("remote", &allow);
@@ -164,9 +169,7 @@ fn run(seed: u64) -> usize {
 
 #[test]
 fn no_sequence_of_changes_and_kills_loses_a_row() {
-    let seeds = std::env::var("HADAL_SEEDS").unwrap_or("0..1".into());
-    let (first, end) = seeds.split_once("..").unwrap();
-    let cut_short: usize = (first.parse().unwrap()..end.parse().unwrap()).map(run).sum();
+    let cut_short: usize = seeds(0..2).map(run).sum();
     println!("{cut_short} commands were cut short");
     assert!(cut_short > 0);
 }

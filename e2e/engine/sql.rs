@@ -1,7 +1,7 @@
 //! One corpus of SQL and expected rows, run in each arrangement of its tables, and seeded tests against plain oracles.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hadal_api::{ExportFormat, Failure};
@@ -21,13 +21,21 @@ impl DB for Database {
     }
 }
 
-fn corpus(policy: &str, second_site: &str) {
-    let (world, folder) = (Arc::new(World::new()), Path::new(env!("CARGO_MANIFEST_DIR")).join("../sql"));
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../sql")
+}
+
+fn scripts() -> Vec<PathBuf> {
+    files_in(&folder()).into_iter().filter(|file| file.extension().unwrap() == "slt").collect()
+}
+
+fn corpus(world: World, policy: &str, second_site: &str) {
+    let (world, folder) = (Arc::new(world), folder());
     let _worker = world.site("other", &[]);
     for (table, site) in [("accounts", "local"), ("mixed_case", "local"), ("events", second_site)] {
         world.load(site, table, fs::read(folder.join(format!("tables/{table}.csv"))).unwrap(), policy).unwrap();
     }
-    let scripts: Vec<_> = files_in(&folder).into_iter().filter(|file| file.extension().unwrap() == "slt").collect();
+    let scripts = scripts();
     assert!(!scripts.is_empty());
     for script in scripts {
         let mut runner = Runner::new(|| async { Ok(Database(Arc::clone(&world))) });
@@ -37,17 +45,43 @@ fn corpus(policy: &str, second_site: &str) {
 
 #[test]
 fn the_corpus_with_high_columns() {
-    corpus("", "local");
+    corpus(World::new(), "", "local");
 }
 
 #[test]
 fn the_corpus_with_low_columns() {
-    corpus(LOW, "local");
+    corpus(World::new(), LOW, "local");
 }
 
 #[test]
 fn the_corpus_across_two_sites() {
-    corpus(LOW, "other");
+    corpus(World::new(), LOW, "other");
+}
+
+/// Designed for the corpus's own queries, so that the site does all that it can.
+fn under_ciphertext(policy: &str, second_site: &str) {
+    let records =
+        scripts().into_iter().flat_map(|script| sqllogictest::parse_file::<DefaultColumnType>(script).unwrap());
+    let queries = records.filter_map(|record| match record {
+        sqllogictest::Record::Query { sql, expected: sqllogictest::QueryExpect::Results { .. }, .. } => Some(sql),
+        _ => None,
+    });
+    corpus(World::new().for_ciphertext(&queries.collect::<Vec<_>>().join(";\n")), policy, second_site);
+}
+
+#[test]
+fn the_corpus_under_ciphertext_with_high_columns() {
+    under_ciphertext("", "local");
+}
+
+#[test]
+fn the_corpus_under_ciphertext_with_low_columns() {
+    under_ciphertext(LOW, "local");
+}
+
+#[test]
+fn the_corpus_under_ciphertext_with_plain_columns_at_two_sites() {
+    under_ciphertext("default_sensitivity = \"none\"", "other");
 }
 
 type Pair = (Option<u8>, Option<u8>);

@@ -258,7 +258,7 @@ fn a_rework_that_stops_leaves_the_table_readable_and_goes_on_later() {
         .join(format!("{}.parquet", keys["segments"][2]["id"].as_str().unwrap()));
     let mut policy = world.info("t").policy;
     policy.columns[1].sensitivity = hadal_plan::Sensitivity::None;
-    let rework = Rework { site: Some("new".into()), policy: Some(policy.clone()), protection: None };
+    let rework = Rework { planning: None, site: Some("new".into()), policy: Some(policy.clone()), protection: None };
     let preview = wait(world.engine.preview_rework("t".into(), rework.clone())).unwrap();
     assert!(
         preview.seen.concat().contains("into a simulated enclave")

@@ -23,7 +23,7 @@ pub fn connect(url: &str, identity: &Identity) -> Channel {
 fn running(manifest: &SignedManifest, owner: &Identity) -> Request {
     let named =
         NamedManifest { manifest: manifest.clone(), owner: owner.public(), name: "t".into(), site: "remote".into() };
-    Request::Run { manifests: vec![named], frugal: false }
+    Request::Run { supplied: vec![], manifests: vec![named], frugal: false }
 }
 
 /// The fault that ends the reply, if one does.
@@ -106,7 +106,8 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
     assert_says(publish(draft), "not signed by its workspace");
     publish(record.manifest.clone()).unwrap();
 
-    let planner = Planner { tables: std::slice::from_ref(&table.facts), protectors: PROTECTORS };
+    let planner =
+        Planner { tables: std::slice::from_ref(&table.facts), protectors: PROTECTORS, profile: &Default::default() };
     let honest = wait(planner.plan("SELECT a FROM t WHERE a > 0", &Default::default(), Default::default()))
         .unwrap()
         .checked

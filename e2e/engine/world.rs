@@ -55,6 +55,9 @@ pub struct World {
     /// All that the product writes.
     pub root: TempDir,
     pub inputs: TempDir,
+    /// What imports ask for.
+    pub protection: Option<hadal_plan::Protection>,
+    pub planning: Option<hadal_plan::Planning>,
 }
 
 impl World {
@@ -68,6 +71,14 @@ impl World {
         world
     }
 
+    /// Imports under `ciphertext`, for these queries.
+    pub fn for_ciphertext(mut self, workload: &str) -> Self {
+        self.protection = Some(hadal_plan::Protection::Ciphertext);
+        self.planning =
+            Some(hadal_plan::Planning { workload: Some(workload.into()), budget: Some(50.0), ..Default::default() });
+        self
+    }
+
     pub fn absent() -> Self {
         Self::without_workspace(Verifier::intel())
     }
@@ -76,7 +87,7 @@ impl World {
         let root = TempDir::new().unwrap();
         let setup = Setup { worker_program: program("hadal-worker"), verifier, protectors: PROTECTORS };
         let engine = Engine::new(root.path().join("workspace"), setup);
-        Self { engine, root, inputs: TempDir::new().unwrap() }
+        Self { engine, root, inputs: TempDir::new().unwrap(), protection: None, planning: None }
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -96,11 +107,19 @@ impl World {
     pub fn request(&self, table: &str, content: impl AsRef<[u8]>, policy: &str, mode: ImportMode) -> TableImport {
         let policy_file = Some(PolicyText { name: "policy.toml".into(), text: policy.into() });
         let source = Source::Path { path: self.file(&format!("{table}.csv"), content) };
-        TableImport { files: source.into(), table: table.into(), mode, key: None, policy: None, policy_file }
+        TableImport {
+            files: source.into(),
+            table: table.into(),
+            mode,
+            key: None,
+            policy: None,
+            policy_file,
+            planning: self.planning.clone(),
+        }
     }
 
     pub fn import(&self, site: &str, tables: Vec<TableImport>) -> Result<Vec<ImportedTable>, Failure> {
-        let job = wait(self.engine.start_import(tables, Some(site.into()), None))?;
+        let job = wait(self.engine.start_import(tables, Some(site.into()), self.protection))?;
         let Outcome::Imported { tables } = wait(self.engine.finish_job(&job, drop))? else { panic!("not an import") };
         Ok(tables)
     }
@@ -140,6 +159,13 @@ impl World {
 
     pub fn add_site(&self, name: &str, url: &str, policy: SitePolicy) {
         wait(self.engine.add_site(name.into(), vec![url.into()], policy, true)).unwrap();
+    }
+
+    /// A worker that is no enclave, added as the site of that name.
+    pub fn ordinary_site(&self, name: &str) -> WorkerProcess {
+        let worker = WorkerProcess::start(self.root.path().join(name), &["--allow", &self.identity()], "");
+        self.add_site(name, &worker.url, SitePolicy::default());
+        worker
     }
 
     /// A simulated worker, added as the site of that name.
@@ -223,4 +249,10 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     panic!("it never happened that {what}");
+}
+
+/// Those of `HADAL_SEEDS`, or the few that every test run has.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(seeds) = std::env::var("HADAL_SEEDS") else { return usual };
+    seeds.split_once("..").map(|(first, end)| first.parse().unwrap()..end.parse().unwrap()).unwrap()
 }

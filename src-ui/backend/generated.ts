@@ -1,5 +1,35 @@
 // Generated from engine/api by `npm run types`. Do not edit.
 
+export type Advice = { 
+/**
+ * Estimates of what the query fetches now, and would afterwards.
+ */
+bytesBefore: number, bytesAfter: number, 
+/**
+ * To follow the advice, start each rework in turn.
+ */
+changes: Array<AdvisedChange>, };
+
+export type AdvisedChange = { table: string, 
+/**
+ * What would be stored as well.
+ */
+adds: Array<SchemeUse>, 
+/**
+ * In a sentence.
+ */
+cost: string, rework: Rework, };
+
+export type Attack = { name: string, 
+/**
+ * The share of rows, from 0 to 1.
+ */
+recovered: number, 
+/**
+ * Such as "Someone who knows how common each value is would recover 97% of this column."
+ */
+words: string, };
+
 export type Attestation = { 
 /**
  * Milliseconds since 1970.
@@ -86,6 +116,12 @@ export type Choice = { label: string, options: ReadOptions, };
 
 export type Colleague = { identity: string, name: string, };
 
+export type ColumnDesign = { column: string, sensitivity: Sensitivity, schemes: Array<SchemeUse>, 
+/**
+ * It shows equality or order, so the leakage meter has something to say of it.
+ */
+metered: boolean, };
+
 export type ColumnDisclosure = { table: string, column: string, sensitivity: Sensitivity, 
 /**
  * What the query does with it: "read", "filtered", "joined", "grouped", "sorted", "aggregated".
@@ -104,7 +140,27 @@ references: string | null,
 /**
  * Least and greatest value, as text.
  */
-range: [string, string] | null, values: Array<string> | null, };
+range: [string, string] | null, values: Array<string> | null, sign?: Sign, 
+/**
+ * For floats: the decimal places to which they are rounded on import, so that they can be summed encrypted.
+ */
+accuracy?: number, 
+/**
+ * No two rows have the same value.
+ */
+unique?: boolean, 
+/**
+ * No row is NULL.
+ */
+required?: boolean, 
+/**
+ * For text: the character between its words.
+ */
+delimiter?: string, 
+/**
+ * The parts that queries ask about.
+ */
+composite?: Array<Part>, };
 
 export type ColumnStyle = { label: string | null, format: NumberFormat | null, 
 /**
@@ -145,6 +201,15 @@ export type Damage = { segment: string, rows: number, state: string, };
 export type DateOrder = "day-first" | "month-first";
 
 export type DecimalMark = "point" | "comma";
+
+/**
+ * A design, in plain words.
+ */
+export type DesignInfo = { columns: Array<ColumnDesign>, 
+/**
+ * Both are estimates for one row.
+ */
+bytes: number, plainBytes: number, notes: Array<string>, };
 
 /**
  * The app's open tabs.
@@ -333,7 +398,7 @@ changes: RowChanges | null,
 /**
  * The columns' types, in one sentence.
  */
-columns: string, notes: Array<string>, warnings: Array<string>, };
+columns: string, design: DesignInfo | null, notes: Array<string>, warnings: Array<string>, };
 
 export type JobStatus = { "state": "running", progress: Progress, } | { "state": "done", outcome: Outcome, } | { "state": "failed", failure: Failure, };
 
@@ -395,6 +460,16 @@ once: boolean,
  */
 show: Show | null, };
 
+export type MeterReading = { column: string, 
+/**
+ * Those that are not NULL.
+ */
+rows: number, distinct: number, 
+/**
+ * The most successful is first. Empty where the column shows neither equality nor order.
+ */
+attacks: Array<Attack>, safer: SaferChoice | null, };
+
 export type NamedPolicy = { table: string, policy: TablePolicy, };
 
 export type NumberFormat = "number" | "plain" | "currency" | "percent";
@@ -417,6 +492,28 @@ sql: string | null,
 warnings: Array<string>, explanation: Explanation, };
 
 export type ParameterKind = "text" | "number" | "dateRange" | "list";
+
+/**
+ * As a policy file spells it: year, month, day, or prefix(N) for the first N characters.
+ */
+export type Part = string;
+
+/**
+ * What a table's schemes are chosen by.
+ */
+export type Planning = { 
+/**
+ * Sample queries, apart by semicolons. Null takes the workspace's saved queries and history.
+ */
+workload: string | null, 
+/**
+ * Values for the workload's parameters.
+ */
+parameters: { [key in string]: string }, 
+/**
+ * The most to store, as a multiple of the plain rows' size. Null is 6.
+ */
+budget: number | null, };
 
 export type PolicyText = { name: string, text: string, };
 
@@ -554,7 +651,11 @@ rawHigh: boolean, };
 /**
  * What is to be different. Whatever is null stays. A table is always encrypted again under new keys, so with all null this rotates its keys.
  */
-export type Rework = { policy: TablePolicy | null, site: string | null, protection: Protection | null, };
+export type Rework = { policy: TablePolicy | null, site: string | null, protection: Protection | null, 
+/**
+ * Adds the schemes that a workload needs to those that the table has.
+ */
+planning?: Planning, };
 
 export type ReworkPreview = { changes: Array<string>, warnings: Array<string>, 
 /**
@@ -564,7 +665,7 @@ seen: Array<string>,
 /**
  * What the site will learn from the stored table afterwards.
  */
-disclosure: Array<ColumnDisclosure>, };
+disclosure: Array<ColumnDisclosure>, design: DesignInfo | null, };
 
 /**
  * What a summary's column is.
@@ -588,6 +689,12 @@ rows: number, elapsedMs: number,
  */
 attempt: number, failure: Failure | null, };
 
+export type SaferChoice = { 
+/**
+ * What it would hide, and what it would cost.
+ */
+words: string, rework: Rework, };
+
 export type Sample = { job: string, examples: Array<Example>, };
 
 export type SavedQuery = { 
@@ -607,6 +714,47 @@ folder: string, query: Query, chart: Chart,
  * The values with which it opens.
  */
 parameters: { [key in string]: string }, };
+
+export type Scheme = "plain" | "randomized" | "deterministic" | "unique" | "order" | "token" | "search" | "ashe" | "splashe";
+
+/**
+ * One way in which a column is stored.
+ */
+export type SchemeUse = { scheme: Scheme, 
+/**
+ * The scheme's name and how it works.
+ */
+name: string, 
+/**
+ * The column itself, or something precomputed from it, such as "price × discount".
+ */
+holds: string, why: string, reveals: string, 
+/**
+ * For each row, before repeats are compressed. What several columns share is counted under the first.
+ */
+bytes: number, };
+
+export type SecureType = { sign?: Sign, 
+/**
+ * For floats: the decimal places to which they are rounded on import, so that they can be summed encrypted.
+ */
+accuracy?: number, 
+/**
+ * No two rows have the same value.
+ */
+unique?: boolean, 
+/**
+ * No row is NULL.
+ */
+required?: boolean, 
+/**
+ * For text: the character between its words.
+ */
+delimiter?: string, 
+/**
+ * The parts that queries ask about.
+ */
+composite?: Array<Part>, };
 
 /**
  * Ordered from least to most sensitive.
@@ -638,6 +786,8 @@ export type ShownParameter = { label: string,
  * Empty is no value. A relative date range has its dates after it.
  */
 value: string, };
+
+export type Sign = "positive" | "nonnegative" | "negative" | "nonpositive";
 
 export type SignedReceipt = { 
 /**
@@ -761,7 +911,7 @@ export type StoredColumn = { name: string, sensitivity: Sensitivity, offset: num
  */
 hex: string, };
 
-export type Suggestion = { column: string, sensitivity: Sensitivity, reason: string, };
+export type Suggestion = { column: string, sensitivity: Sensitivity, reason: string, secure: SecureType, values: Array<string> | null, };
 
 /**
  * What a command did, in sentences.
@@ -799,7 +949,11 @@ key?: Array<string>,
 /**
  * Null leaves it to the policy file, then to the stored policy. With neither, every column is high.
  */
-policy: TablePolicy | null, policyFile?: PolicyText, };
+policy: TablePolicy | null, policyFile?: PolicyText, 
+/**
+ * For a protection that chooses schemes. The tables of one import are designed together, by the first that has this. An append keeps the table's design.
+ */
+planning?: Planning, };
 
 export type TableInfo = { name: string, site: string, protection: Protection, policy: TablePolicy, rows: number, bytes: number, segments: number, version: number, updatedAt: number, 
 /**
@@ -809,9 +963,14 @@ owner: string | null, sharedWith: Array<Colleague>, unfinished: Unfinished | nul
 /**
  * What the site learns from the stored table.
  */
-disclosure: Array<ColumnDisclosure>, };
+disclosure: Array<ColumnDisclosure>, design: DesignInfo | null, };
 
 export type TablePolicy = { columns: Array<ColumnPolicy>, primaryKey: Array<string>, };
+
+/**
+ * A table that is yet to be imported.
+ */
+export type TableSketch = { table: string, policy: TablePolicy, rows: number, };
 
 export type TableVersion = { name: string, version: number, manifest: string, };
 
@@ -826,7 +985,7 @@ export type Total = "count" | "distinct" | "sum" | "average" | "min" | "max" | "
 
 export type Touched = { table: string, rows: number, totalRows: number, };
 
-export type Trust = "local" | "simulated" | "sgx" | "unverified";
+export type Trust = "local" | "simulated" | "sgx" | "unverified" | "ordinary";
 
 /**
  * A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.
@@ -885,6 +1044,12 @@ export type Commands = {
   previewRework: { args: { table: string, rework: Rework, }, reply: ReworkPreview },
   /** Starts a job whose outcome is `changed`. Cancelling leaves it unfinished. */
   startRework: { args: { table: string, rework: Rework, }, reply: string },
+  /** How tables would be stored. Null for a protection that has no choice. Contacts no site, and reads no file. */
+  previewDesign: { args: { tables: Array<TableSketch>, site: string | null, protection: Protection, planning: Planning, }, reply: Array<DesignInfo | null> },
+  /** Runs a query that counts the column's values, and attacks the counts here. */
+  meter: { args: { table: string, column: string, }, reply: MeterReading },
+  /** Null unless the query fetches much, and another design would avoid that. Contacts no site. */
+  advice: { args: { sql: string, parameters: { [key in string]: string }, }, reply: Advice | null },
   abandonRework: { args: { table: string, }, reply: null },
   /** Starts a job that merges small segments and collects leftovers, of one table or of all. Its outcome is `changed`. */
   startTidy: { args: { table: string | null, }, reply: string },

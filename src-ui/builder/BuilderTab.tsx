@@ -106,6 +106,7 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
         <DisclosurePanel
           explained={{ explanation: isWaiting ? undefined : outline?.explanation, isCurrent, error }}
           ofSelection={false}
+          query={sql === null ? undefined : { sql, parameters }}
         />
       }
       sql={<SqlPanel sql={sql} onOpen={sql === null ? undefined : openAsSql} />}

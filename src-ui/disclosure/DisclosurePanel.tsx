@@ -1,28 +1,44 @@
 import "./disclosure.css";
 import { Laptop, ScanEye, TextCursorInput } from "lucide-react";
-import type { ReactNode } from "react";
+import { useMemo, useRef, type ReactNode } from "react";
 import type { Disclosure } from "../backend/generated";
 import { ErrorNotice } from "../design/Notice";
 import { byteSize } from "../design/quantities";
 import { Empty } from "../design/states";
+import type { Query } from "../query/query";
 import type { Explained } from "../query/useDisclosedRun";
+import { hasDesign } from "../sites/protections";
+import { AdviceSection } from "./AdviceSection";
 import { SiteSection } from "./SiteSection";
+import { bySite } from "./stages";
 
-export function DisclosurePanel({ explained, ofSelection }: { explained: Explained; ofSelection: boolean }): ReactNode {
+type PanelProps = {
+  explained: Explained;
+  ofSelection: boolean;
+  /** What is explained, where advice on it is wanted. */
+  query?: Query;
+};
+
+export function DisclosurePanel({ explained, ofSelection, query }: PanelProps): ReactNode {
+  const details = useRef<HTMLDivElement>(null);
   return (
     <section className="disclosure fill" aria-label="Disclosure" aria-busy={!explained.isCurrent}>
       <header className="row">
         <h2>What the server will learn</h2>
         {ofSelection && <span className="chip push">Selection</span>}
       </header>
-      <div className="disclosure-body" tabIndex={0} role="group" aria-label="Details">
+      <div ref={details} className="disclosure-body" tabIndex={0} role="group" aria-label="Details">
         <Body {...explained} />
       </div>
+      {/* Its button goes away, and the plan that changes is the next thing to read. */}
+      {query && <AdviceSection query={query} explained={explained} onFollow={() => details.current?.focus()} />}
     </section>
   );
 }
 
 function Body({ explanation, error }: Explained): ReactNode {
+  const stages = explanation?.disclosure?.sites;
+  const sites = useMemo(() => bySite(stages ?? []), [stages]);
   const fault = error ?? explanation?.failure;
   if (fault) {
     return (
@@ -48,7 +64,7 @@ function Body({ explanation, error }: Explained): ReactNode {
   }
   return (
     <>
-      {explanation.disclosure.sites.map((site) => (
+      {sites.map((site) => (
         <SiteSection key={`${site.site}/${site.protection}`} disclosure={site} />
       ))}
       <LocalFinish {...explanation.disclosure} />
@@ -57,7 +73,8 @@ function Body({ explanation, error }: Explained): ReactNode {
 }
 
 function LocalFinish({ sites, localFinish, fetchBytes }: Disclosure): ReactNode {
-  if (sites.length > 0 && localFinish.length === 0) return null;
+  if (sites.length > 0 && localFinish.length === 0 && fetchBytes === null) return null;
+  const bound = sites.some(({ protection }) => hasDesign(protection)) ? "about" : "at most";
   return (
     <div className="disclosure-part stack tight">
       <h3 className="row">
@@ -70,7 +87,11 @@ function LocalFinish({ sites, localFinish, fetchBytes }: Disclosure): ReactNode 
           <li key={at}>{step}</li>
         ))}
       </ol>
-      {fetchBytes !== null && sites.length > 0 && <p className="muted">Fetches at most {byteSize(fetchBytes)}.</p>}
+      {fetchBytes !== null && sites.length > 0 && (
+        <p className="muted">
+          Fetches {bound} {byteSize(fetchBytes)}.
+        </p>
+      )}
     </div>
   );
 }

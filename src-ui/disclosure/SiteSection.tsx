@@ -1,13 +1,14 @@
 import { KeyRound, Server } from "lucide-react";
 import type { ReactNode } from "react";
-import type { SiteDisclosure } from "../backend/generated";
 import { Notice } from "../design/Notice";
 import { plural } from "../design/quantities";
-import { TRUST } from "../sites/trust";
+import { needsEnclave } from "../sites/protections";
+import { lookUnder } from "../sites/trust";
 import { ColumnLeaks } from "./ColumnLeaks";
+import type { SiteStages } from "./stages";
 
-export function SiteSection({ disclosure }: { disclosure: SiteDisclosure }): ReactNode {
-  const { site, protection, trust, headline, learns, columns, steps, keys } = disclosure;
+export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNode {
+  const { site, protection, trust, headline, learns, columns, stages, keys } = disclosure;
   return (
     <div className="disclosure-part stack">
       <div className="row">
@@ -17,14 +18,29 @@ export function SiteSection({ disclosure }: { disclosure: SiteDisclosure }): Rea
           {protection}
         </span>
       </div>
-      <Notice tone={TRUST[trust].tone}>{headline}</Notice>
-      <Topic title="Runs at the site" items={steps}>
-        <ol className="steps">
-          {steps.map((step, at) => (
-            <li key={at}>{step}</li>
-          ))}
-        </ol>
+      <Notice tone={lookUnder(trust, [protection]).tone}>{headline}</Notice>
+      <Topic title="Runs at the site" items={stages}>
+        {stages.map((steps, stage) => (
+          <div key={stage}>
+            {stages.length > 1 && (
+              <p className="muted small">
+                Part {stage + 1} of {stages.length}
+              </p>
+            )}
+            <ol className="steps">
+              {steps.map((step, at) => (
+                <li key={at}>{step}</li>
+              ))}
+            </ol>
+          </div>
+        ))}
       </Topic>
+      {keys.length === 0 && !needsEnclave(protection) && (
+        <p className="row">
+          <KeyRound className="muted" />
+          No key goes to the site.
+        </p>
+      )}
       <Topic title="Keys that go to the site" items={keys}>
         <ul>
           {keys.map(({ table, segments }) => (

@@ -5,28 +5,36 @@ import { Button } from "../design/Button";
 import { FileButton } from "../design/FileButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { plural } from "../design/quantities";
-import { LOCAL_SITE, TRUST } from "../sites/trust";
+import { budgetFault, planningOf, USUAL_PLANNING } from "../schemes/planning";
+import { hasDesign, mismatch } from "../sites/protections";
+import { LOCAL_SITE } from "../sites/trust";
 import { savePolicyFile } from "../tables/policyFile";
 import { clash, useComparisons } from "./destination/comparisons";
+import { useDesigns } from "./destination/designs";
+import { PlacePicker, PlaceTrust, type Place } from "./destination/Place";
 import { currentFile, tableOf, type Draft } from "./draft";
+import { DraftDesign } from "./DraftDesign";
 import { DraftEditor } from "./DraftEditor";
 import { FileList } from "./FileList";
 import { lowered, referenceTargets } from "./policy";
-import { importOf, matchedFile, obstacle, policyOf, storedOf } from "./request";
+import { importOf, isDesigned, matchedFile, obstacle, policyOf, storedOf } from "./request";
 import { loadPolicyFile, runImport } from "./wizard";
 
 export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: unknown; hidden: boolean }): ReactNode {
   const tables = useReply("tables", {}).data ?? [];
   const sites = useReply("sites", {}).data ?? [];
   const [chosenId, setChosenId] = useState<number | null>(null);
-  const [chosenSite, setChosenSite] = useState(LOCAL_SITE);
+  const [chosenPlace, setChosenPlace] = useState<Place>({ site: LOCAL_SITE, protection: "enclave" });
+  const [form, setForm] = useState(USUAL_PLANNING);
   const chosen = drafts.find(({ id }) => id === chosenId) ?? drafts[0]!;
   const comparisons = useComparisons(drafts, tables, !hidden);
 
-  // Tables that exist stay at their site, and the files that come with them go there too.
-  const fixedSite = drafts.map((draft) => storedOf(draft, tables)?.site).find(Boolean);
-  const siteName = fixedSite ?? chosenSite;
-  const site = sites.find(({ name }) => name === siteName);
+  // Tables that exist stay at their site and under their protection, and the files that come with them go there too.
+  const fixed = [chosen, ...drafts].map((draft) => storedOf(draft, tables)).find(Boolean);
+  const place = fixed ?? chosenPlace;
+  const site = sites.find(({ name }) => name === place.site);
+  const designed = drafts.filter((draft) => isDesigned(draft, tables, place.protection));
+  const designs = useDesigns(designed, tables, place.site, form, !hidden);
   const policies = drafts
     .filter(currentFile)
     .map((draft) => ({ table: tableOf(draft), policy: policyOf(draft, tables) }));
@@ -36,17 +44,25 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
     lowered(policyOf(draft, tables), matchedFile(draft, tables)?.suggestions ?? []).length;
   const warningCount = drafts.reduce((sum, draft) => sum + loweredIn(draft), 0);
   const obstacleOf = (draft: Draft) => obstacle(draft, drafts, tables) ?? clash(draft, comparisons.get(draft.id));
-  const blocker = [chosen, ...drafts].map(obstacleOf).find(Boolean);
-  const isWaiting = drafts.some(({ id, isReading }) => isReading || comparisons.get(id)?.isPending);
+  const blocker =
+    mismatch(site, place.protection) ??
+    [chosen, ...drafts].map(obstacleOf).find(Boolean) ??
+    (designed.length > 0 && budgetFault(form));
+  const isWaiting =
+    designs.isPending || drafts.some(({ id, isReading }) => isReading || comparisons.get(id)?.isPending);
   const warned = drafts.filter((draft) => {
     const { error, table } = comparisons.get(draft.id) ?? {};
     return obstacleOf(draft) || loweredIn(draft) || error || table?.warnings.length;
   });
-  const start = () =>
-    void runImport(
-      drafts.map((draft) => importOf(draft, tables)),
-      drafts.every(({ target }) => target) ? null : siteName,
-    );
+
+  function start(): void {
+    const imports = drafts.map((draft) => ({
+      ...importOf(draft, tables),
+      ...(designed.includes(draft) && { planning: planningOf(form) }),
+    }));
+    const hasNew = drafts.some(({ target }) => !target);
+    void runImport(imports, hasNew ? place.site : null, hasNew ? place.protection : null);
+  }
 
   return (
     <div className="annotate fill" hidden={hidden}>
@@ -58,6 +74,11 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
           tables={tables}
           targets={targets}
           comparison={comparisons.get(chosen.id)}
+          design={
+            hasDesign(place.protection) ? (
+              <DraftDesign draft={chosen} tables={tables} designs={designs} form={form} onForm={setForm} />
+            ) : null
+          }
         />
       </div>
       <div className="annotate-notices stack tight">
@@ -66,7 +87,7 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
         {warningCount > 0 && (
           <Notice tone="warning">{plural(warningCount, "column")} marked lower than suggested.</Notice>
         )}
-        {site && site.trust !== "local" && <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>}
+        <PlaceTrust site={site} protection={place.protection} />
       </div>
       <div className="dialog-foot">
         {policies.length > 0 && (
@@ -85,21 +106,7 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
             </Button>
           </>
         )}
-        <label className="row push">
-          <span className="muted">Site</span>
-          <select
-            className="input"
-            disabled={!!fixedSite}
-            value={siteName}
-            onChange={(e) => setChosenSite(e.target.value)}
-          >
-            {sites.map(({ name, trust }) => (
-              <option key={name} value={name}>
-                {name} ({TRUST[trust].label})
-              </option>
-            ))}
-          </select>
-        </label>
+        <PlacePicker place={place} sites={sites} isFixed={!!fixed} onChange={setChosenPlace} />
         <Button tone="primary" icon={LockKeyhole} disabled={!!blocker || isWaiting} onClick={start}>
           Encrypt and import
         </Button>

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import type { ColumnPolicy, FilePreview, TablePolicy } from "../backend/generated";
 import { isLower } from "../sensitivity/levels";
 import { SensitivityPicker } from "../sensitivity/Sensitivity";
-import { FactsEditor } from "./FactsEditor";
+import { FactsEditor } from "./facts/FactsEditor";
 import { columnOf, sameName, withColumn, withKey } from "./policy";
 import { TypePicker } from "./TypePicker";
 
@@ -106,7 +106,7 @@ function ColumnRow({ column, ...sheet }: SheetProps & { column: ColumnPolicy }):
       </td>
       <td>
         <fieldset disabled={isFixed}>
-          <FactsEditor column={column} targets={targets} onChange={edit} />
+          <FactsEditor column={column} targets={targets} suggestion={suggestion} onChange={edit} />
         </fieldset>
       </td>
     </tr>

@@ -18,9 +18,15 @@ import { hasReadingOptions, ReadingOptions } from "./reading/ReadingOptions";
 import { needsKey, storedOf } from "./request";
 import { changeDraft, useWizard } from "./wizard";
 
-type EditorProps = { draft: Draft; tables: TableInfo[]; targets: string[]; comparison: Comparison | undefined };
+type EditorProps = {
+  draft: Draft;
+  tables: TableInfo[];
+  targets: string[];
+  comparison: Comparison | undefined;
+  design: ReactNode;
+};
 
-export function DraftEditor({ draft, tables, targets, comparison }: EditorProps): ReactNode {
+export function DraftEditor({ draft, tables, targets, comparison, design }: EditorProps): ReactNode {
   const { drafts, reading, into } = useWizard();
   const { file, target, options, failure, isReading } = draft;
   const current = currentFile(draft);
@@ -92,7 +98,7 @@ export function DraftEditor({ draft, tables, targets, comparison }: EditorProps)
           <Remarks tone="info" sentences={[[...notes].join(" ")]} />
         </div>
       )}
-      <DraftViews draft={draft} tables={tables} targets={targets} />
+      <DraftViews draft={draft} tables={tables} targets={targets} design={design} />
     </div>
   );
 }

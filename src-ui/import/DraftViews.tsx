@@ -7,11 +7,24 @@ import { hasOwnPolicy, keepsStored, matchedFile, policyOf, storedOf, withPolicy 
 import { SampleRows } from "./SampleRows";
 import { changeDraft } from "./wizard";
 
-type ViewsProps = { draft: Draft; tables: Stored[]; targets: string[] };
+type ViewsProps = {
+  draft: Draft;
+  tables: Stored[];
+  targets: string[];
+  /** Null under a protection that has no choice of schemes. */
+  design: ReactNode;
+};
 
-/** A file's columns and first rows. The chosen view outlasts a new reading. */
-export function DraftViews({ draft, tables, targets }: ViewsProps): ReactNode {
+/** A file's columns, first rows and design. The chosen view outlasts a new reading. */
+export function DraftViews({ draft, tables, targets, design }: ViewsProps): ReactNode {
   const [view, setView] = useState("columns");
+  // Choosing such a protection shows its design, which is to be read before anything is uploaded.
+  const [hadDesign, setHadDesign] = useState(design !== null);
+  if (hadDesign !== (design !== null)) {
+    setHadDesign(!hadDesign);
+    if (design !== null && !draft.target) setView("design");
+    else if (view === "design") setView("columns");
+  }
   const file = matchedFile(draft, tables);
   if (!file) return null;
   const policy = policyOf(draft, tables);
@@ -21,6 +34,7 @@ export function DraftViews({ draft, tables, targets }: ViewsProps): ReactNode {
         <Tabs.List className="view-tabs" aria-label="Views of the file">
           <Tabs.Trigger value="columns">Columns</Tabs.Trigger>
           <Tabs.Trigger value="rows">First rows</Tabs.Trigger>
+          {design && <Tabs.Trigger value="design">Design</Tabs.Trigger>}
         </Tabs.List>
         {view === "rows" ? (
           <p className="muted small">As they are in the file, before their types are applied.</p>
@@ -41,12 +55,17 @@ export function DraftViews({ draft, tables, targets }: ViewsProps): ReactNode {
       <Tabs.Content className="draft-view" value="rows">
         <SampleRows file={file} policy={policy} />
       </Tabs.Content>
+      {design && (
+        <Tabs.Content className="draft-view" value="design">
+          {design}
+        </Tabs.Content>
+      )}
       <SensitivityLegend />
     </Tabs.Root>
   );
 }
 
-function PolicyOrigin({ draft, tables }: Omit<ViewsProps, "targets">): ReactNode {
+function PolicyOrigin({ draft, tables }: Pick<ViewsProps, "draft" | "tables">): ReactNode {
   const { target } = draft;
   if (!target) return null;
   return (

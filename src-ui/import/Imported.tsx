@@ -3,6 +3,7 @@ import type { ImportedTable, Summary } from "../backend/generated";
 import { Button } from "../design/Button";
 import { count, plural } from "../design/quantities";
 import { SummaryView } from "../design/SummaryView";
+import { storageCost } from "../schemes/schemes";
 import { queryTable } from "../tables/queryTable";
 import { changeCounts } from "./destination/Changes";
 import { closeWizard } from "./wizard";
@@ -11,7 +12,12 @@ function summaryOf({ table, site, protection, rows, totalRows, changes, ...said 
   const compared = changes ? ` (${changeCounts(changes).join(", ")})` : "";
   const inAll = totalRows === rows ? "" : `, ${count(totalRows)} in all`;
   const done = `${table}: ${plural(rows, "row")} imported${compared}${inAll}, under ${protection} at ${site}.`;
-  return { done, notes: [`Columns: ${said.columns}`, ...said.notes], warnings: said.warnings };
+  const designed = said.design ? [storageCost(said.design), ...said.design.notes] : [];
+  return {
+    done,
+    notes: [...new Set([`Columns: ${said.columns}`, ...designed, ...said.notes])],
+    warnings: said.warnings,
+  };
 }
 
 export function Imported({ tables }: { tables: ImportedTable[] }): ReactNode {

@@ -3,7 +3,7 @@ import type { ColumnPolicy, FilePreview } from "../backend/generated";
 import { draftOf, partAt, tableOf, withDraft, withPreviews, type Draft, type Stored, type Target } from "./draft";
 import { alike, combined, split, unusedSheets, withEverySheet } from "./grouping";
 import { lowered, withColumn } from "./policy";
-import { importOf, obstacle, policyOf, withPolicy } from "./request";
+import { importOf, isDesigned, obstacle, policyOf, withPolicy } from "./request";
 
 function column(name: string, given: Partial<ColumnPolicy> = {}): ColumnPolicy {
   return { name, type: "integer", sensitivity: "low", references: null, range: null, values: null, ...given };
@@ -13,7 +13,7 @@ function preview(table: string, columns = [column("id")], given: Partial<FilePre
   return {
     ...{ files: { sources: [partAt(`${table}.csv`).source], options: {} }, fileName: `${table}.csv`, table },
     ...{ bytes: 0, rows: 0, sample: [], notes: [], doubts: [], sheets: [], sheet: null, matches: [] },
-    suggestions: [{ column: "id", sensitivity: "low", reason: "an identifier" }],
+    suggestions: [{ column: "id", sensitivity: "low", reason: "an identifier", secure: {}, values: null }],
     policy: { primaryKey: ["id"], columns },
     ...given,
   };
@@ -31,6 +31,7 @@ const references = (drafts: Draft[]) => drafts.map(({ policy }) => policy.column
 const PEOPLE: Stored = {
   name: "People",
   site: "local",
+  protection: "enclave",
   owner: null,
   policy: { primaryKey: ["id"], columns: [column("id")] },
 };
@@ -142,6 +143,21 @@ test("files with the same columns combine and split again, and cannot otherwise 
   const together = combined(drafts, drafts[0]!);
   expect(names(together)).toEqual(["a.csv+A.csv", "may.csv"]);
   expect(names(split(together, together[0]!))).toEqual(["a.csv", "A.csv", "may.csv"]);
+});
+
+test("only a new or replaced table is designed, and only under a protection with a choice", () => {
+  const tables: Stored[] = [{ ...PEOPLE, protection: "ciphertext" }];
+  const [fresh, matched] = [one(MAY), one(MAY, tables)];
+  expect(isDesigned(fresh, tables, "ciphertext")).toBe(true);
+  expect(isDesigned(fresh, tables, "enclave")).toBe(false);
+  expect(isDesigned(aimed(matched, { mode: "replace" }), tables, "enclave")).toBe(true);
+  expect(isDesigned(aimed(matched, { mode: "append" }), tables, "ciphertext")).toBe(false);
+});
+
+test("a new table does not come with tables of different protections, one of which it would change", () => {
+  const tables: Stored[] = [PEOPLE, { ...PEOPLE, name: "wards", protection: "ciphertext" }];
+  const drafts = read([preview("beds"), MAY, preview("wards")], tables);
+  expect(obstacle(drafts[0]!, drafts, tables)).toContain("different protections");
 });
 
 test("every sheet is offered once", () => {

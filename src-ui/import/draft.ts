@@ -33,7 +33,7 @@ export type Draft = {
   target: Target | null;
 };
 
-export type Stored = Pick<TableInfo, "name" | "policy" | "owner" | "site">;
+export type Stored = Pick<TableInfo, "name" | "policy" | "owner" | "site" | "protection">;
 
 let lastId = 0;
 

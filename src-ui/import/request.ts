@@ -4,11 +4,13 @@ import type {
   Doubt,
   FilePreview,
   FileSet,
+  Protection,
   Suggestion,
   TableImport,
   TablePolicy,
 } from "../backend/generated";
 import { isSame } from "../saved/content";
+import { hasDesign } from "../sites/protections";
 import { withStoredNames } from "./destination/matching";
 import { currentFile, labelOf, tableOf, type Draft, type Stored } from "./draft";
 import { columnOf, sameName } from "./policy";
@@ -34,6 +36,11 @@ export function matchedFile(draft: Draft, tables: Stored[]): FilePreview | null 
 
 /** Rows that stay are not encrypted again, so only a replace can change the columns that a table has. */
 export const keepsStored = ({ target }: Draft): boolean => target !== null && target.mode !== "replace";
+
+/** Whether this import chooses the draft's schemes. `ofNew` is the protection of new tables. */
+export function isDesigned(draft: Draft, tables: Stored[], ofNew: Protection): boolean {
+  return !keepsStored(draft) && hasDesign(storedOf(draft, tables)?.protection ?? ofNew);
+}
 
 function carriedOver(draft: Draft, stored: TablePolicy, edited: TablePolicy | null): TablePolicy {
   const inFile = draft.file ? withStoredNames(draft.file, stored).policy.columns : [];
@@ -90,6 +97,8 @@ export function obstacle(draft: Draft, drafts: Draft[], tables: Stored[]): strin
     // One site is named for the whole import, and a replace would move a table there.
     if (new Set(drafts.flatMap((other) => storedOf(other, tables)?.site ?? [])).size > 1)
       return `The other files go to tables at different sites. Leave out ${label}, and import it afterwards.`;
+    if (new Set(drafts.flatMap((other) => storedOf(other, tables)?.protection ?? [])).size > 1)
+      return `The other files go to tables under different protections. Leave out ${label}, and import it afterwards.`;
     const isTaken = tables.some(({ name }) => sameName(name, table));
     return isTaken ? `There is already a table ${table}. Use another name for the new one.` : null;
   }

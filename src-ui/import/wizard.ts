@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { call } from "../backend/call";
 import { isCancellation } from "../backend/failure";
-import type { ImportedTable, NamedPolicy, Progress, TableImport } from "../backend/generated";
+import type { ImportedTable, NamedPolicy, Progress, Protection, TableImport } from "../backend/generated";
 import { followJob } from "../backend/jobs";
 import type { Chosen } from "../backend/platform";
 import { refreshCatalog } from "../backend/queries";
@@ -152,10 +152,10 @@ export async function loadPolicyFile(file: File, tables: NamedPolicy[]): Promise
   }
 }
 
-/** A null site leaves each table where it is. */
-export function runImport(tables: TableImport[], site: string | null): Promise<void> {
+/** A null site or protection leaves each table's as it is. */
+export function runImport(tables: TableImport[], site: string | null, protection: Protection | null): Promise<void> {
   return perform("Encrypting", async (report, signal) => {
-    const job = await call("startImport", { tables, site, protection: null });
+    const job = await call("startImport", { tables, site, protection });
     const outcome = await followJob(job, "imported", report, signal).finally(refreshCatalog);
     return { imported: outcome.tables };
   });

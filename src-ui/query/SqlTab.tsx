@@ -76,7 +76,13 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
       showsChart={tab.chart !== null}
       author={author}
       result={<ResultPane tab={tab} />}
-      disclosure={<DisclosurePanel explained={explained} ofSelection={selection !== null} />}
+      disclosure={
+        <DisclosurePanel
+          explained={explained}
+          ofSelection={selection !== null}
+          query={{ sql: excerpt.text, parameters }}
+        />
+      }
     />
   );
 }

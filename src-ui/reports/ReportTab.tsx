@@ -55,7 +55,7 @@ function OpenReport({ report }: { report: Report }): ReactNode {
   );
   const sites = useMemo(() => {
     const all = state?.cards.flatMap(({ disclosure }) => disclosure?.sites ?? []) ?? [];
-    return { sites: [...new Map(all.map((site) => [site.site, site])).values()], localFinish: [], fetchBytes: null };
+    return { sites: all, localFinish: [], fetchBytes: null };
   }, [state]);
   useReportSites(sites);
 

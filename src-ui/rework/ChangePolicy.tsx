@@ -43,7 +43,7 @@ export function ChangePolicy({ table, onClose }: TableDialogProps): ReactNode {
         <aside className="stack" aria-label="Consequences" tabIndex={0}>
           <ErrorNotice error={start.error} />
           {isChanged ? (
-            <PreviewView reply={preview} site={table.site} />
+            <PreviewView reply={preview} table={table} />
           ) : (
             <p className="muted">Change a sensitivity, a key or a fact, and what follows from it shows here.</p>
           )}

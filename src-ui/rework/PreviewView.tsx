@@ -1,21 +1,29 @@
 import "./rework.css";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { ReworkPreview } from "../backend/generated";
+import type { ReworkPreview, TableInfo } from "../backend/generated";
 import { ErrorNotice, Remarks } from "../design/Notice";
 import { Loading } from "../design/states";
 import { ColumnLeaks } from "../disclosure/ColumnLeaks";
+import { DesignView } from "../schemes/DesignView";
+import { isSameDesign } from "../schemes/schemes";
 
-/** What a rework would change, and what it cannot take back. `site` is where the table is now. */
-export function PreviewView({ reply, site }: { reply: UseQueryResult<ReworkPreview>; site: string }): ReactNode {
+/** What a rework would change, and what it cannot take back. */
+export function PreviewView({ reply, table }: { reply: UseQueryResult<ReworkPreview>; table: TableInfo }): ReactNode {
   if (reply.error) return <ErrorNotice error={reply.error} />;
   if (!reply.data) return <Loading />;
-  const { changes, warnings, seen, disclosure } = reply.data;
+  const { changes, warnings, seen, disclosure, design } = reply.data;
   return (
     <>
       <Sentences title="What changes" sentences={changes} />
       <Remarks tone="warning" sentences={warnings} />
-      <Sentences title={`What ${site} has already seen`} sentences={seen} />
+      {design && (
+        <details className="rework-after" open={!isSameDesign(table.design, design)}>
+          <summary>How each column will be stored</summary>
+          <DesignView design={design} rows={table.rows} before={table.design} />
+        </details>
+      )}
+      <Sentences title={`What ${table.site} has already seen`} sentences={seen} />
       <details className="rework-after">
         <summary>What the site will learn from storing it</summary>
         <ColumnLeaks columns={disclosure} />

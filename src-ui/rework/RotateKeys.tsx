@@ -5,7 +5,8 @@ import { PreviewView } from "./PreviewView";
 import { startRework, UNCHANGED } from "./start";
 import { usePreview } from "./usePreview";
 
-export function RotateKeys({ table: { name, site }, onClose }: TableDialogProps): ReactNode {
+export function RotateKeys({ table, onClose }: TableDialogProps): ReactNode {
+  const { name } = table;
   const preview = usePreview(name, UNCHANGED);
   return (
     <ActionDialog
@@ -16,7 +17,7 @@ export function RotateKeys({ table: { name, site }, onClose }: TableDialogProps)
       action={() => startRework(name, UNCHANGED)}
       onClose={onClose}
     >
-      <PreviewView reply={preview} site={site} />
+      <PreviewView reply={preview} table={table} />
     </ActionDialog>
   );
 }

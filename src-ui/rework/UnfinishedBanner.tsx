@@ -10,10 +10,11 @@ import { count, plural } from "../design/quantities";
 import { dismissTask } from "../tasks/tasks";
 import { startRework } from "./start";
 
-function nameOf({ policy, site, protection }: Rework): string {
+function nameOf({ policy, site, protection, planning }: Rework): string {
   if (site !== null) return `The move to ${site}`;
   if (protection !== null) return `The change to ${protection}`;
-  return policy ? "The change of policy" : "The rotation of keys";
+  if (policy) return "The change of policy";
+  return planning ? "The change of design" : "The rotation of keys";
 }
 
 export function UnfinishedBanner({ table, unfinished }: { table: TableInfo; unfinished: Unfinished }): ReactNode {

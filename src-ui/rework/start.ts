@@ -5,8 +5,16 @@ import { runTask } from "../tasks/tasks";
 /** With nothing changed, a rework rotates the keys. */
 export const UNCHANGED: Rework = { policy: null, site: null, protection: null };
 
+const follow = (table: string, job: string) => runTask(table, `Encrypting ${table} again`, "changed", job);
+
 /** Starts or resumes it. A refusal to start is thrown; the rest shows as the table's task. */
 export async function startRework(table: string, rework: Rework): Promise<void> {
-  const job = await call("startRework", { table, rework });
-  void runTask(table, `Encrypting ${table} again`, "changed", job);
+  void follow(table, await call("startRework", { table, rework }));
+}
+
+/** Each is its table's task. One that fails or is cancelled leaves the rest unstarted. */
+export async function reworkInTurn(changes: { table: string; rework: Rework }[]): Promise<void> {
+  for (const { table, rework } of changes) {
+    if (!(await follow(table, await call("startRework", { table, rework })))) return;
+  }
 }

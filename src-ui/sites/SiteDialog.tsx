@@ -10,7 +10,7 @@ import { Dialog } from "../design/Dialog";
 import { Checkbox, LinesField, TextField } from "../design/Field";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { showPage } from "../desk/desk";
-import { formOf, requestOf, TCB_STATUSES, type SiteForm } from "./form";
+import { formOf, isOrdinary, requestOf, TCB_STATUSES, type SiteForm } from "./form";
 import { verifySite } from "./verification";
 
 /** Adds a site, or with `site` changes one. */
@@ -34,7 +34,7 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
   return (
     <Dialog
       title={site ? `Edit ${site.name}` : "Add a site"}
-      description="A site stores encrypted tables and runs queries. It gets keys only after it proves what it is."
+      description="A site stores encrypted tables and runs queries. It gets keys only if it proves to be an enclave."
       onClose={onClose}
     >
       <form
@@ -64,6 +64,12 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
           value={form.measurements}
           onText={(measurements) => edit({ measurements })}
         />
+        {isOrdinary(form) && (
+          <Notice tone="info">
+            With no measurement, this is an ordinary server. It never gets a key, and holds only tables under the
+            protection ciphertext.
+          </Notice>
+        )}
         {identity && (
           <div className="field">
             <span className="site-caption">Your identity</span>

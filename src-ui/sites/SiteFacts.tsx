@@ -3,11 +3,12 @@ import type { SiteInfo } from "../backend/generated";
 import { useReply } from "../backend/queries";
 import { Copyable } from "../design/Copyable";
 import { moment } from "../design/quantities";
+import { PROTECTIONS } from "./protections";
 import { LOCAL_SITE, TRUST } from "./trust";
 
 const codeLines = (lines: string[]) => lines.length > 0 && <code className="site-lines">{lines.join("\n")}</code>;
 
-export function SiteFacts({ site: { name, urls, tables, policy, attestation } }: { site: SiteInfo }): ReactNode {
+export function SiteFacts({ site: { name, urls, tables, policy, attestation, trust } }: { site: SiteInfo }): ReactNode {
   const identity = useReply("status", {}).data?.identity;
   return (
     <div className="site-facts">
@@ -19,22 +20,34 @@ export function SiteFacts({ site: { name, urls, tables, policy, attestation } }:
           "Your identity": identity && <Copyable what="identity" text={identity} />,
         }}
       />
-      <Facts
-        title="Last attestation"
-        facts={{
-          When: attestation
-            ? moment(attestation.at)
-            : name === LOCAL_SITE
-              ? "On every connection. It is simulated, so nothing is recorded."
-              : "Never. A site is attested before it is sent a key.",
-          Outcome: attestation && (attestation.refusal ? "Refused: no key left this computer" : "Accepted"),
-          Evidence: attestation && !attestation.refusal && TRUST[attestation.trust].label,
-          Measurement: attestation?.measurement && <code>{attestation.measurement}</code>,
-          "TCB status": attestation?.tcbStatus,
-          Advisories: attestation?.advisories.join(", "),
-        }}
-      />
-      {name !== LOCAL_SITE && (
+      {trust === "ordinary" ? (
+        <Facts
+          title="Trust"
+          facts={{
+            Hardware: "None is trusted, so the site is not attested and never gets a key.",
+            Protection: `Only ciphertext. ${PROTECTIONS.ciphertext.trusts}`,
+            "For enclave": "Edit the site, and add the measurement of a worker that runs in SGX.",
+            "Last checked": attestation && moment(attestation.at),
+          }}
+        />
+      ) : (
+        <Facts
+          title="Last attestation"
+          facts={{
+            When: attestation
+              ? moment(attestation.at)
+              : name === LOCAL_SITE
+                ? "On every connection. It is simulated, so nothing is recorded."
+                : "Never. A site is attested before it is sent a key.",
+            Outcome: attestation && (attestation.refusal ? "Refused: no key left this computer" : "Accepted"),
+            Evidence: attestation && !attestation.refusal && TRUST[attestation.trust].label,
+            Measurement: attestation?.measurement && <code>{attestation.measurement}</code>,
+            "TCB status": attestation?.tcbStatus,
+            Advisories: attestation?.advisories.join(", "),
+          }}
+        />
+      )}
+      {name !== LOCAL_SITE && trust !== "ordinary" && (
         <Facts
           title="Attestation policy"
           facts={{

@@ -1,10 +1,11 @@
 import "./sites.css";
 import { ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
-import type { SiteInfo } from "../backend/generated";
-import { TRUST } from "./trust";
+import type { Protection, SiteInfo } from "../backend/generated";
+import { lookUnder } from "./trust";
 
-export function TrustIcon({ site }: { site: SiteInfo }): ReactNode {
-  const { icon: Icon, tone } = site.attestation?.refusal ? { icon: ShieldX, tone: "error" } : TRUST[site.trust];
-  return <Icon className="trust-icon" data-tone={tone} />;
+export function TrustIcon({ site, protections = [] }: { site: SiteInfo; protections?: Protection[] }): ReactNode {
+  if (site.attestation?.refusal) return <ShieldX className="trust-icon" data-tone="error" />;
+  const { icon: Icon, tone, label } = lookUnder(site.trust, protections);
+  return <Icon className="trust-icon" data-tone={tone} data-label={label} />;
 }

@@ -31,6 +31,9 @@ export function formOf(site: SiteInfo | undefined): SiteForm {
 
 const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
+/** With nothing to prove, a site can never be sent a key. */
+export const isOrdinary = (form: SiteForm): boolean => words(form.measurements).length === 0 && !form.allowSimulated;
+
 /** The engine checks the values, and says what is wrong with them. */
 export function requestOf(form: SiteForm, replace: boolean): Commands["addSite"]["args"] {
   const { acceptTcb, allowSimulated } = form;

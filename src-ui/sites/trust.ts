@@ -1,13 +1,36 @@
-import { Laptop, ShieldAlert, ShieldCheck, ShieldQuestion, type LucideIcon } from "lucide-react";
-import type { Trust } from "../backend/generated";
+import { Laptop, Server, ShieldAlert, ShieldCheck, ShieldQuestion, type LucideIcon } from "lucide-react";
+import type { Protection, SiteInfo, Trust } from "../backend/generated";
+import { needsEnclave } from "./protections";
 
-type Look = { label: string; icon: LucideIcon; tone: "info" | "good" | "warning" };
+type Look = { label: string; noun: string; icon: LucideIcon; tone: "info" | "good" | "warning" };
 
 export const TRUST: Record<Trust, Look> = {
-  local: { label: "simulated", icon: Laptop, tone: "info" },
-  simulated: { label: "simulated", icon: ShieldAlert, tone: "warning" },
-  sgx: { label: "SGX", icon: ShieldCheck, tone: "good" },
-  unverified: { label: "unverified", icon: ShieldQuestion, tone: "warning" },
+  local: { label: "simulated", noun: "simulated enclave", icon: Laptop, tone: "info" },
+  simulated: { label: "simulated", noun: "simulated enclave", icon: ShieldAlert, tone: "warning" },
+  sgx: { label: "SGX", noun: "SGX enclave", icon: ShieldCheck, tone: "good" },
+  unverified: { label: "unverified", noun: "unverified enclave", icon: ShieldQuestion, tone: "warning" },
+  ordinary: { label: "ordinary", noun: "ordinary server", icon: Server, tone: "info" },
 };
 
 export const LOCAL_SITE = "local";
+
+const getsNoKey = (protections: Protection[]) => protections.length > 0 && !protections.some(needsEnclave);
+
+/** How a site looks to tables under these protections. Where it gets no key, a doubtful enclave is only a server. */
+export function lookUnder(trust: Trust, protections: Protection[]): Look {
+  if (trust === "sgx" || !getsNoKey(protections)) return TRUST[trust];
+  return trust === "local" ? { ...TRUST.local, label: "this computer", noun: "this computer" } : TRUST.ordinary;
+}
+
+/** As `lookUnder`, in one line. A refusal is never hidden. */
+export function lineUnder({ trust, trustLine, attestation }: SiteInfo, protections: Protection[]): string {
+  if (trust === "sgx" || trust === "ordinary" || attestation?.refusal || !getsNoKey(protections)) return trustLine;
+  return trust === "local"
+    ? "On this computer: encrypted on disk, no server involved"
+    : "Used as an ordinary server: it gets no key for this";
+}
+
+/** The protections under which one site is used. */
+export function protectionsAt(name: string, uses: { site: string; protection: Protection }[]): Protection[] {
+  return uses.filter(({ site }) => site === name).map(({ protection }) => protection);
+}

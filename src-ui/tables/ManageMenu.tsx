@@ -6,6 +6,7 @@ import {
   Eraser,
   FileDown,
   KeyRound,
+  Layers,
   ListChecks,
   Pencil,
   RotateCw,
@@ -28,6 +29,7 @@ type Item = {
   does: TableDialog | ((table: TableInfo) => void);
   ownerOnly?: true;
   whileBusy?: true;
+  only?: (table: TableInfo) => boolean;
 };
 
 const SECTIONS: Item[][] = [
@@ -37,12 +39,19 @@ const SECTIONS: Item[][] = [
   ],
   [
     { label: "Change policy", icon: SlidersHorizontal, does: "policy", ownerOnly: true },
+    { label: "Add schemes", icon: Layers, does: "schemes", ownerOnly: true, only: ({ design }) => design !== null },
     { label: "Change site or protection", icon: ArrowRightLeft, does: "move", ownerOnly: true },
     { label: "Rotate keys", icon: RotateCw, does: "rotate", ownerOnly: true },
   ],
   [
     { label: "Export table", icon: Download, does: "export", whileBusy: true },
-    { label: "Export keys", icon: KeyRound, does: "keys", ownerOnly: true },
+    {
+      label: "Export keys",
+      icon: KeyRound,
+      does: "keys",
+      ownerOnly: true,
+      only: ({ protection }) => protection === "enclave",
+    },
     {
       label: "Save policy",
       icon: FileDown,
@@ -69,9 +78,8 @@ export function ManageMenu({ table, onOpen }: { table: TableInfo; onOpen: (dialo
     onOpen(does);
   }
 
-  const offered = SECTIONS.map((items) => items.filter(({ ownerOnly }) => owner === null || !ownerOnly)).filter(
-    (items) => items.length > 0,
-  );
+  const isOffered = ({ ownerOnly, only }: Item) => (owner === null || !ownerOnly) && (only?.(table) ?? true);
+  const offered = SECTIONS.map((items) => items.filter(isOffered)).filter((items) => items.length > 0);
 
   return (
     <DropdownMenu.Root modal={false}>

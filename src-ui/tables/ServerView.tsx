@@ -4,6 +4,7 @@ import type { StoredColumn, TableInfo } from "../backend/generated";
 import { useReply } from "../backend/queries";
 import { byteSize, count } from "../design/quantities";
 import { Empty, Loaded } from "../design/states";
+import { storedAs } from "../schemes/schemes";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
 import { hexDump } from "./bytes";
 
@@ -23,6 +24,8 @@ export function ServerView({ table }: { table: TableInfo }): ReactNode {
           <div className="stack">
             <p className="muted">
               Read just now from segment <code>{segment}</code> ({byteSize(segmentBytes)}) at {table.site}.
+              {table.design &&
+                " A column may be stored under several schemes, and these are its first bytes. The site has no key to any of them."}
             </p>
             <table className="sheet server-view" aria-label="Server's view">
               <thead>
@@ -37,6 +40,7 @@ export function ServerView({ table }: { table: TableInfo }): ReactNode {
                   <StoredRow
                     key={at}
                     column={column}
+                    schemes={storedAs(table.design, column.name)}
                     values={rows.slice(0, ROWS_SHOWN).map((row) => row[at] ?? null)}
                   />
                 ))}
@@ -49,7 +53,9 @@ export function ServerView({ table }: { table: TableInfo }): ReactNode {
   );
 }
 
-function StoredRow({ column, values }: { column: StoredColumn; values: (string | null)[] }): ReactNode {
+type RowProps = { column: StoredColumn; schemes: string[]; values: (string | null)[] };
+
+function StoredRow({ column, schemes, values }: RowProps): ReactNode {
   const { digits, ascii } = hexDump(column.hex, ROWS_SHOWN * BYTES_PER_LINE);
   return (
     <tr>
@@ -61,6 +67,11 @@ function StoredRow({ column, values }: { column: StoredColumn; values: (string |
         <span className="muted small">
           {byteSize(column.length)} at byte {count(column.offset)}
         </span>
+        {schemes.map((scheme) => (
+          <div key={scheme} className="muted small">
+            {scheme}
+          </div>
+        ))}
       </th>
       <td className="mono">
         {values.map((value, at) => (

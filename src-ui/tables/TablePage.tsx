@@ -10,6 +10,8 @@ import { byteSize, moment, plural } from "../design/quantities";
 import { Empty, Loaded } from "../design/states";
 import { addRowsTo } from "../import/wizard";
 import { UnfinishedBanner } from "../rework/UnfinishedBanner";
+import { MeterSheet } from "../schemes/MeterSheet";
+import { TableDesign } from "../schemes/TableDesign";
 import { ReadOnlyMark } from "../sharing/ReadOnlyMark";
 import { SharingView } from "../sharing/SharingView";
 import { useIsBusy } from "../tasks/tasks";
@@ -33,7 +35,10 @@ export function TablePage({ name }: { name: string }): ReactNode {
 }
 
 function Table({ table }: { table: TableInfo }): ReactNode {
-  const { name, site, owner, sharedWith } = table;
+  const { name, site, owner, sharedWith, design } = table;
+  const [view, setView] = useState("policy");
+  // A change of protection can take the design away.
+  if (!design && (view === "design" || view === "meter")) setView("policy");
   const [dialog, setDialog] = useState<TableDialog | null>(null);
   const isBusy = useIsBusy(name);
   const OpenDialog = dialog && TABLE_DIALOGS[dialog];
@@ -46,7 +51,7 @@ function Table({ table }: { table: TableInfo }): ReactNode {
     ...(sharedWith.length > 0 ? [`shared with ${plural(sharedWith.length, "colleague")}`] : []),
   ];
   return (
-    <Tabs.Root className="page stack" defaultValue="policy">
+    <Tabs.Root className="page stack" value={view} onValueChange={setView}>
       <div className="stack tight">
         <div className="row">
           <h1 className="truncate">{name}</h1>
@@ -70,6 +75,8 @@ function Table({ table }: { table: TableInfo }): ReactNode {
       {table.unfinished && !isBusy && <UnfinishedBanner table={table} unfinished={table.unfinished} />}
       <Tabs.List className="view-tabs" aria-label="Views of the table">
         <Tabs.Trigger value="policy">Policy</Tabs.Trigger>
+        {design && <Tabs.Trigger value="design">Design</Tabs.Trigger>}
+        {design && <Tabs.Trigger value="meter">Leakage meter</Tabs.Trigger>}
         <Tabs.Trigger value="profile">Profile</Tabs.Trigger>
         <Tabs.Trigger value="server">Server’s view</Tabs.Trigger>
         <Tabs.Trigger value="sharing">Sharing</Tabs.Trigger>
@@ -77,6 +84,16 @@ function Table({ table }: { table: TableInfo }): ReactNode {
       <Tabs.Content value="policy">
         <PolicySheet table={table} />
       </Tabs.Content>
+      {design && (
+        <>
+          <Tabs.Content value="design">
+            <TableDesign table={table} design={design} onAdd={() => setDialog("schemes")} />
+          </Tabs.Content>
+          <Tabs.Content value="meter">
+            <MeterSheet table={table} design={design} />
+          </Tabs.Content>
+        </>
+      )}
       <Tabs.Content value="profile">
         <ProfileSheet table={table} />
       </Tabs.Content>

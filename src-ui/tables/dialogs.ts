@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import type { TableInfo } from "../backend/generated";
 import { EraseRows } from "../edit/EraseRows";
+import { AddSchemes } from "../rework/AddSchemes";
 import { ChangePolicy } from "../rework/ChangePolicy";
 import { MoveTable } from "../rework/MoveTable";
 import { RotateKeys } from "../rework/RotateKeys";
@@ -15,6 +16,7 @@ export const TABLE_DIALOGS = {
   erase: EraseRows,
   rename: RenameTable,
   policy: ChangePolicy,
+  schemes: AddSchemes,
   move: MoveTable,
   rotate: RotateKeys,
   export: ExportTable,

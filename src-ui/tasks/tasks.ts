@@ -48,13 +48,13 @@ onLocked(() => {
   useTasks.setState(useTasks.getInitialState());
 });
 
-/** Follows a job that has been started. It never throws: a failure is the task's ending. */
+/** Follows a job that has been started. It never throws: a failure is the task's ending. True if it did its work. */
 export async function runTask(
   subject: Subject,
   title: string,
   expected: Ending["kind"],
   job: Promise<string> | string,
-): Promise<void> {
+): Promise<boolean> {
   const mine = unlocking;
   const controller = new AbortController();
   const report = (progress: Progress) => {
@@ -68,9 +68,10 @@ export async function runTask(
     ending = isCancellation(error) ? null : { kind: "failed", error };
   }
   await refreshCatalog();
-  if (mine !== unlocking) return;
+  if (mine !== unlocking) return false;
   put(subject, ending);
   if (ending && JSON.stringify(useDesk.getState().page) !== JSON.stringify(pageOf(subject))) announce(title, ending);
+  return ending?.kind === expected;
 }
 
 function announce(title: string, task: Task): void {

@@ -1,33 +1,34 @@
 import type { ReactNode } from "react";
 import { messageOf } from "../backend/failure";
-import type { Status } from "../backend/generated";
+import type { Protection, Status } from "../backend/generated";
 import { useReply } from "../backend/queries";
 import { showPage, useDesk } from "../desk/desk";
 import { useSitesInView } from "../sites/inView";
-import { LOCAL_SITE } from "../sites/trust";
+import { lineUnder, LOCAL_SITE, protectionsAt } from "../sites/trust";
 import { TrustIcon } from "../sites/TrustIcon";
 import { RunningTasks } from "../tasks/RunningTasks";
 
-/** The sites of whatever is in front: a site, a table, or a query. */
-function useSiteNames(): string[] {
+/** The sites of whatever is in front: a site, a table, or a query. Each has the protections in use there. */
+function useSitesInFront(): Map<string, Protection[]> {
   const page = useDesk((state) => state.page);
-  const { names } = useSitesInView();
+  const { stages } = useSitesInView();
   const { data: tables } = useReply("tables", {});
-  if (page?.kind === "site") return [page.name];
-  if (page?.kind === "table") return (tables ?? []).filter(({ name }) => name === page.name).map(({ site }) => site);
-  return names.length > 0 ? names : [LOCAL_SITE];
+  if (page?.kind === "site") return new Map([[page.name, []]]);
+  if (page?.kind !== "table" && stages.length === 0) return new Map([[LOCAL_SITE, []]]);
+  const uses = page?.kind === "table" ? (tables ?? []).filter(({ name }) => name === page.name) : stages;
+  return new Map(uses.map(({ site }) => [site, protectionsAt(site, uses)]));
 }
 
 export function StatusLine({ status }: { status: Status }): ReactNode {
-  const names = useSiteNames();
-  const sites = useReply("sites", {}).data?.filter(({ name }) => names.includes(name));
+  const inFront = useSitesInFront();
+  const sites = useReply("sites", {}).data?.filter(({ name }) => inFront.has(name));
   const saving = useDesk((state) => state.saving);
   return (
     <footer className="status-line row small muted">
       {sites?.map((site) => (
         <button key={site.name} className="row" onClick={() => showPage({ kind: "site", name: site.name })}>
-          <TrustIcon site={site} />
-          <strong>{site.name}</strong> <span className="truncate">{site.trustLine}</span>
+          <TrustIcon site={site} protections={inFront.get(site.name)} />
+          <strong>{site.name}</strong> <span className="truncate">{lineUnder(site, inFront.get(site.name) ?? [])}</span>
         </button>
       ))}
       <RunningTasks />

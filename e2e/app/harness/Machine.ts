@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { environment, startServer, stop, uiFolder, type Server } from "./programs";
@@ -15,9 +16,12 @@ export class Machine {
   }
 
   startSimulatedWorker(...identities: string[]): Promise<Server> {
-    const data = path.join(this.folder, `worker-${this.servers.length}`);
-    const allowed = identities.flatMap((identity) => ["--allow", identity]);
-    return this.start("hadal-worker", ["--listen", "127.0.0.1:0", "--data", data, ...allowed, "--simulate"]);
+    return this.startWorker(identities, ["--simulate"]);
+  }
+
+  /** A worker with no enclave, real or simulated. */
+  startOrdinaryWorker(...identities: string[]): Promise<Server> {
+    return this.startWorker(identities, []);
   }
 
   /** Where this test's engines have served the app. */
@@ -33,7 +37,14 @@ export class Machine {
 
   async close(): Promise<void> {
     await Promise.all(this.servers.map(({ child }) => stop(child)));
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+    // A web view may still be writing its caches there. Unlike rmSync, this lists the folder anew at each try.
+    await rm(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  private startWorker(identities: string[], flags: string[]): Promise<Server> {
+    const data = path.join(this.folder, `worker-${this.servers.length}`);
+    const allowed = identities.flatMap((identity) => ["--allow", identity]);
+    return this.start("hadal-worker", ["--listen", "127.0.0.1:0", "--data", data, ...allowed, ...flags]);
   }
 
   private async start(name: string, args: string[], workspace: string = this.workspace): Promise<Server> {

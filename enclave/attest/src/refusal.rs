@@ -2,7 +2,8 @@
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum Refusal {
     #[error(
-        "its worker does not run in an enclave. Ask its administrator to run it under Gramine, on a machine with SGX"
+        "its worker does not run in an enclave. Ask its administrator to run it under Gramine, on a machine with SGX. \
+         Or pin no measurement, and use --protection ciphertext, which needs no enclave"
     )]
     NoEnclave,
     #[error(

@@ -65,6 +65,11 @@ key!(
     SegmentKey
 );
 
+key!(
+    /// Encrypts one strand of one segment, or what must be alike across segments: equal values, order and tokens.
+    SchemeKey
+);
+
 wraps!(PassphraseKey, MasterKey, labels::MASTER_UNDER_PASSPHRASE);
 wraps!(RecoveryKey, MasterKey, labels::MASTER_UNDER_RECOVERY);
 wraps!(MasterKey, TableKey, labels::TABLE_KEY);
@@ -134,7 +139,42 @@ impl TableKey {
     }
 }
 
+impl SchemeKey {
+    /// For test vectors.
+    pub fn from_bytes(bytes: [u8; KEY_BYTES]) -> Self {
+        Self(bytes)
+    }
+
+    /// For a scheme's cipher.
+    pub fn expose(&self) -> &[u8; KEY_BYTES] {
+        &self.0
+    }
+
+    /// An independent key, for a scheme that needs several.
+    pub fn subkey(&self, number: u8) -> Self {
+        Self(*derive(&self.0, &format!("{} {number}", labels::SUBKEY)))
+    }
+}
+
+/// A design holds its keys, and is only ever stored sealed.
+impl serde::Serialize for SchemeKey {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&Zeroizing::new(hex::encode(self.0)))
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for SchemeKey {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        hex::deserialize(deserializer).map(Self)
+    }
+}
+
 impl SegmentKey {
+    /// A segment's key is random and seals once, so no pad that comes from this is used twice.
+    pub fn strand(&self, number: usize) -> SchemeKey {
+        SchemeKey(*derive(&self.0, &format!("{} {number}", labels::STRAND)))
+    }
+
     pub fn from_released(bytes: &[u8; KEY_BYTES]) -> Self {
         Self(*bytes)
     }

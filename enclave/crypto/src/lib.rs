@@ -11,7 +11,7 @@ mod series;
 
 pub use digest::{Digest, report_data};
 pub use identity::{Identity, PublicIdentity, Signature};
-pub use keys::{KEY_BYTES, MasterKey, PassphraseKey, RecoveryKey, SegmentKey, TableKey};
+pub use keys::{KEY_BYTES, MasterKey, PassphraseKey, RecoveryKey, SchemeKey, SegmentKey, TableKey};
 pub use labels::{Signed, TLS_EXPORTER};
 pub use seal::Sealed;
 pub use sealed_file::SealedFile;

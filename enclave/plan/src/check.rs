@@ -1,11 +1,12 @@
 //! The checker. It only accepts or rejects, and shares no code with the rules that build plans.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use hadal_crypto::Digest;
 
 use crate::{
-    ColumnLeak, ColumnPolicy, ColumnRef, Input, Leakage, Operator, Place, Plan, Protection, Sensitivity, Stage,
+    ColumnLeak, ColumnPolicy, ColumnRef, Design, Input, Leakage, Operator, Place, Plan, Protection, Sensitivity, Stage,
     TableId, TablePolicy,
 };
 
@@ -20,6 +21,35 @@ pub struct TableFacts {
     pub policy: TablePolicy,
     pub segments: usize,
     pub rows: u64,
+    pub design: Option<Arc<Design>>,
+}
+
+impl TableFacts {
+    /// A table with no version yet.
+    pub fn sketch(name: String, site: String, protection: Protection, policy: TablePolicy) -> Self {
+        let (id, manifest) = (TableId::generate(), Digest(hadal_crypto::random()));
+        Self { id, manifest, name, site, protection, policy, segments: 0, rows: 0, design: None }
+    }
+
+    /// What a site that must learn no name calls this version.
+    pub fn alias(&self) -> String {
+        format!("t{}", hex::encode(&self.manifest.0[..12]))
+    }
+
+    /// Holds what is stored to the policy, before any of it is uploaded.
+    pub fn check_storage(&self, model: &dyn Leakage) -> Result<(), CheckError> {
+        (0..self.policy.columns.len()).try_for_each(|column| self.allows(column, &model.storage(self, column).leaks))
+    }
+
+    fn allows<'a>(&self, column: usize, leaks: impl IntoIterator<Item = &'a ColumnLeak>) -> Result<(), CheckError> {
+        let ColumnPolicy { name, sensitivity, .. } = &self.policy.columns[column];
+        match leaks.into_iter().any(|leak| *sensitivity > leak.ceiling()) {
+            true => {
+                Err(CheckError::Exceeds { table: self.name.clone(), column: name.clone(), sensitivity: *sensitivity })
+            }
+            false => Ok(()),
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
@@ -36,6 +66,8 @@ pub enum CheckError {
     Unread(String),
     #[error("the plan uses a column of {0} that it does not read")]
     UnknownColumn(String),
+    #[error("the plan sends a site something that it does not declare")]
+    Undeclared,
     #[error("the protection {0} is not available in this version")]
     Unavailable(Protection),
     #[error("the plan would show more of {table}.{column} than its sensitivity, {sensitivity}, allows")]
@@ -57,7 +89,29 @@ impl CheckedPlan {
     }
 
     pub(crate) fn column(&self, column: &ColumnRef) -> Option<&ColumnPolicy> {
-        self.tables.iter().find(|table| table.name == column.table)?.policy.columns.get(column.position)
+        self.table(column)?.policy.columns.get(column.position)
+    }
+
+    pub(crate) fn table(&self, column: &ColumnRef) -> Option<&TableFacts> {
+        self.tables.iter().find(|table| table.name == column.table && column.position < table.policy.columns.len())
+    }
+
+    /// Rows that are sent to a site come from a local stage, and the site's stage declares all that they depend on.
+    fn check_supplies(&self, number: usize, stage: &Stage) -> Result<(), CheckError> {
+        let mut declared = stage.operators.iter().filter_map(|operator| match operator {
+            Operator::Reencrypt { of } => Some(of),
+            _ => None,
+        });
+        for input in &stage.inputs {
+            let Input::Supplied(from) = input else { continue };
+            let source = self.plan.stages[..number].get(*from).filter(|source| source.place == Place::Local);
+            let mut used = source.ok_or(CheckError::Order)?.operators.iter().flat_map(Operator::uses);
+            declared
+                .next()
+                .filter(|of| used.all(|(_, columns)| columns.is_subset(of)))
+                .ok_or(CheckError::Undeclared)?;
+        }
+        Ok(())
     }
 
     pub fn sensitivity(&self, column: &ColumnRef) -> Sensitivity {
@@ -70,7 +124,7 @@ impl CheckedPlan {
             _ => None,
         });
         let mut scanned: BTreeSet<_> = scans.collect();
-        for input in &stage.inputs {
+        for input in stage.inputs.iter().filter(|input| !matches!(input, Input::Supplied(_))) {
             // Rows that came from elsewhere have no declared leakage here, so they may not be sent on.
             let Input::Table { id, manifest } = input else { return Err(CheckError::Order) };
             let table = self.tables.iter().find(|table| table.id == *id && table.manifest == *manifest);
@@ -93,11 +147,11 @@ impl CheckedPlan {
         let unknown = |column: &ColumnRef| CheckError::UnknownColumn(column.table.clone());
         let mut leaks = BTreeMap::<ColumnRef, BTreeSet<ColumnLeak>>::new();
         for operator in &stage.operators {
-            if let Operator::Scan { table, columns } = operator {
+            if let Operator::Scan { columns, .. } | Operator::Reencrypt { of: columns } = operator {
                 for column in columns {
-                    let policy =
-                        self.column(column).filter(|_| column.table == *table).ok_or_else(|| unknown(column))?;
-                    leaks.entry(column.clone()).or_default().extend(model.storage(policy).leaks);
+                    let is_own = !matches!(operator, Operator::Scan { table, .. } if *table != column.table);
+                    let table = self.table(column).filter(|_| is_own).ok_or_else(|| unknown(column))?;
+                    leaks.entry(column.clone()).or_default().extend(model.storage(table, column.position).leaks);
                 }
             }
             for (column, leak) in model.operator(operator, &|column| self.sensitivity(column)) {
@@ -105,11 +159,7 @@ impl CheckedPlan {
             }
         }
         for (column, leaks) in &leaks {
-            let policy = self.column(column).ok_or_else(|| unknown(column))?;
-            if leaks.iter().any(|leak| policy.sensitivity > leak.ceiling()) {
-                let (table, column) = (column.table.clone(), policy.name.clone());
-                return Err(CheckError::Exceeds { table, column, sensitivity: policy.sensitivity });
-            }
+            self.table(column).ok_or_else(|| unknown(column))?.allows(column.position, leaks)?;
         }
         Ok(leaks)
     }
@@ -130,6 +180,7 @@ pub fn check(
             Place::Site { name, protection } => {
                 let model = protections.iter().find(|model| model.protection() == *protection);
                 let model = *model.ok_or(CheckError::Unavailable(*protection))?;
+                checked.check_supplies(number, stage)?;
                 checked.check_inputs(stage, name, *protection)?;
                 (Some(model), checked.derive(stage, model)?)
             }
@@ -158,8 +209,8 @@ mod tests {
         fn needs_keys(&self) -> bool {
             true
         }
-        fn storage(&self, _: &ColumnPolicy) -> Storage {
-            Storage { scheme: "", leaks: vec![], caveat: None }
+        fn storage(&self, _: &TableFacts, _: usize) -> Storage {
+            Storage { scheme: String::new(), leaks: vec![], caveats: vec![] }
         }
         fn operator<'a>(
             &self,
@@ -182,6 +233,7 @@ mod tests {
             policy: TablePolicy { columns, primary_key: vec![] },
             segments: 1,
             rows: 1,
+            design: None,
         };
         let on = BTreeSet::from([ColumnRef { table: "t".into(), position: 0 }]);
         let stage = Stage {

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    CheckedPlan, ColumnLeak, ColumnPolicy, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection,
-    Sensitivity, TablePolicy,
+    CheckedPlan, ColumnLeak, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection, Sensitivity, TableFacts,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -17,6 +16,8 @@ pub enum Trust {
     Simulated,
     Sgx,
     Unverified,
+    /// A server with no trusted hardware, which is never sent a key.
+    Ordinary,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -60,8 +61,21 @@ pub struct Disclosure {
 }
 
 impl Trust {
-    fn headline(self) -> &'static str {
+    /// What a site's enclave is or is not does not matter to a protection that sends it no key.
+    pub fn under(self, model: &dyn Leakage) -> Self {
+        if model.needs_keys() || self == Self::Local { self } else { Self::Ordinary }
+    }
+
+    fn headline(self, model: &dyn Leakage) -> &'static str {
         match self {
+            Self::Local if !model.needs_keys() => "On this computer: encrypted on disk, no server involved.",
+            Self::Ordinary if model.needs_keys() => {
+                "An ordinary server, which will be sent no key. The query cannot run there."
+            }
+            Self::Ordinary => {
+                "An ordinary server. It is sent no key, and computes on ciphertexts. It is trusted to follow the \
+                 protocol: a malicious one could alter answers."
+            }
             Self::Local => "On this computer, simulated enclave: encrypted on disk, no server involved.",
             Self::Simulated => {
                 "Its administrator can read everything: this site may run a simulated enclave, which protects nothing \
@@ -78,13 +92,13 @@ impl Trust {
 }
 
 fn column_disclosure(
-    table: &str,
-    column: &ColumnPolicy,
+    table: &TableFacts,
+    position: usize,
     model: &dyn Leakage,
     trust: Trust,
     leaks: &BTreeSet<ColumnLeak>,
 ) -> ColumnDisclosure {
-    let storage = model.storage(column);
+    let (storage, column) = (model.storage(table, position), &table.policy.columns[position]);
     let hidden = match trust {
         Trust::Simulated if model.needs_keys() => Some("The administrator can read the values once a query has run."),
         _ if leaks.contains(&ColumnLeak::Values) => None,
@@ -95,27 +109,23 @@ fn column_disclosure(
     let shown = words.chunk_by(|one, other| one.0 == other.0).map(|alike| {
         format!("{} {}.", alike[0].0, alike.iter().map(|(_, what)| *what).collect::<Vec<_>>().join(", and "))
     });
-    let sentences = hidden.into_iter().chain(storage.caveat).map(str::to_owned).chain(shown);
+    let sentences = hidden.into_iter().chain(storage.caveats).map(str::to_owned).chain(shown);
     ColumnDisclosure {
-        table: table.to_owned(),
+        table: table.name.clone(),
         column: column.name.clone(),
         sensitivity: column.sensitivity,
         uses: Vec::new(),
         learns: sentences.collect::<Vec<_>>().join(" "),
-        scheme: storage.scheme.to_owned(),
+        scheme: storage.scheme,
     }
 }
 
 /// What a site learns from holding a table.
-pub fn stored_disclosure(
-    table: &str,
-    policy: &TablePolicy,
-    model: &dyn Leakage,
-    trust: Trust,
-) -> Vec<ColumnDisclosure> {
-    let disclose =
-        |column| column_disclosure(table, column, model, trust, &model.storage(column).leaks.into_iter().collect());
-    policy.columns.iter().map(disclose).collect()
+pub fn stored_disclosure(table: &TableFacts, model: &dyn Leakage, trust: Trust) -> Vec<ColumnDisclosure> {
+    let disclose = |column| {
+        column_disclosure(table, column, model, trust, &model.storage(table, column).leaks.into_iter().collect())
+    };
+    (0..table.policy.columns.len()).map(disclose).collect()
 }
 
 impl CheckedPlan {
@@ -128,7 +138,10 @@ impl CheckedPlan {
                 disclosure.local_finish.extend(steps);
                 continue;
             };
-            let trust = trust_in(name);
+            let trust = trust_in(name).under(model);
+            if !model.needs_keys() && disclosure.local_finish.is_empty() {
+                disclosure.local_finish.push("Decrypt what the site returns".to_owned());
+            }
             let read = self.tables.iter().filter(|table| {
                 stage.inputs.iter().any(|input| matches!(input, Input::Table { id, .. } if *id == table.id))
             });
@@ -139,8 +152,8 @@ impl CheckedPlan {
             ];
             let mut columns = Vec::new();
             for (column, leaks) in &self.leaks[number] {
-                let Some(policy) = self.column(column) else { continue };
-                let mut entry = column_disclosure(&column.table, policy, model, trust, leaks);
+                let (Some(table), Some(policy)) = (self.table(column), self.column(column)) else { continue };
+                let mut entry = column_disclosure(table, column.position, model, trust, leaks);
                 for (verb, used) in stage.operators.iter().flat_map(Operator::uses) {
                     if used.contains(column) && !entry.uses.iter().any(|known| known == verb) {
                         entry.uses.push(verb.to_owned());
@@ -154,7 +167,7 @@ impl CheckedPlan {
                 site: name.clone(),
                 protection: *protection,
                 trust,
-                headline: trust.headline().to_owned(),
+                headline: trust.headline(model).to_owned(),
                 steps: steps.collect(),
                 keys: keys.map(|table| KeyRelease { table: table.name.clone(), segments: table.segments }).collect(),
                 learns: model
@@ -189,6 +202,7 @@ impl CheckedPlan {
             Operator::Limit => "Keep a limited number of rows".to_owned(),
             Operator::Union => "Append the results".to_owned(),
             Operator::Unnest { of } => format!("Expand lists{}", list("from", of)),
+            Operator::Reencrypt { of } => format!("Take what this computer has worked out{}", list("from", of)),
             Operator::Recurse => "Repeat until no new rows appear".to_owned(),
         }
     }

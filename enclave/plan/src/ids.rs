@@ -25,3 +25,10 @@ macro_rules! id {
 
 id!(TableId);
 id!(SegmentId);
+
+impl SegmentId {
+    /// Within its table's folder, whatever the protection.
+    pub fn file_name(self) -> String {
+        format!("{self}.parquet")
+    }
+}

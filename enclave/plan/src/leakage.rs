@@ -1,6 +1,6 @@
 //! What a protection must declare about itself before the checker lets anything run under it.
 
-use crate::{ColumnPolicy, ColumnRef, Operator, Protection, Sensitivity};
+use crate::{ColumnRef, Operator, Protection, Sensitivity, TableFacts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ColumnLeak {
@@ -16,6 +16,20 @@ pub enum ColumnLeak {
     WatchedOrder,
     /// From the same: whatever makes a computation branch, such as a new maximum or a distinct value.
     WatchedWork,
+    /// From the stored ciphertexts.
+    Equality,
+    EqualParts,
+    /// How it compares with another column of its row.
+    Comparison,
+    Order,
+    Nulls,
+    /// A token that a query sends can be tried on every row, then and later.
+    Tokens,
+    Words,
+    /// From a query that the site runs on ciphertexts.
+    Matches,
+    Pairs,
+    Reencrypted,
     Values,
 }
 
@@ -26,12 +40,19 @@ impl ColumnLeak {
             // `high` promises what is stored. What a watcher sees of a run is the protection's stated limit.
             Self::WatchedMatches | Self::WatchedEquality | Self::WatchedOrder | Self::WatchedWork => Sensitivity::High,
             Self::Compressibility | Self::SkippedBlocks => Sensitivity::Low,
+            // Of a `high` column, only one with no repeats can be looked up: its strands allow nothing else.
+            Self::Matches => Sensitivity::High,
+            Self::Equality | Self::EqualParts | Self::Comparison | Self::Order | Self::Nulls => Sensitivity::Low,
+            Self::Tokens | Self::Words | Self::Pairs | Self::Reencrypted => Sensitivity::Low,
             Self::Values => Sensitivity::None,
         }
     }
 
     /// Who or what shows it, and what is shown. Leaks with the same first part share a sentence.
     pub fn words(self) -> (&'static str, &'static str) {
+        const SEES: &str = "The server sees";
+        const SEARCHED: &str = "Once something has been searched for, the server can tell";
+        const QUERY: &str = "This query shows it";
         const WATCHER: &str = "A server that watches memory use may learn";
         match self {
             Self::Compressibility => ("Stored sizes show", "how repetitive and how long the values are"),
@@ -40,6 +61,19 @@ impl ColumnLeak {
             Self::WatchedEquality => (WATCHER, "which rows have the same value"),
             Self::WatchedOrder => (WATCHER, "the order of the rows"),
             Self::WatchedWork => (WATCHER, "which values take more work"),
+            Self::Equality => (SEES, "which rows have the same value"),
+            Self::EqualParts => (SEES, "which rows have the same part, such as a year or a prefix"),
+            Self::Comparison => (SEES, "which rows compare alike with another column"),
+            Self::Order => (
+                SEES,
+                "the order of the values and roughly how far apart they are, which for dates and small ranges can give them away",
+            ),
+            Self::Nulls => (SEES, "which rows are empty"),
+            Self::Tokens => (SEARCHED, "which rows hold that value"),
+            Self::Words => (SEARCHED, "which rows may hold each word or three letters of it"),
+            Self::Matches => (QUERY, "which rows match"),
+            Self::Pairs => (QUERY, "which rows join"),
+            Self::Reencrypted => (QUERY, "what this computer works out midway and sends back"),
             Self::Values => ("The server can read", "the values"),
         }
     }
@@ -47,10 +81,10 @@ impl ColumnLeak {
 
 /// How one column is stored.
 pub struct Storage {
-    pub scheme: &'static str,
+    pub scheme: String,
     pub leaks: Vec<ColumnLeak>,
     /// What is shown whatever the sensitivity, such as a padded width.
-    pub caveat: Option<&'static str>,
+    pub caveats: Vec<&'static str>,
 }
 
 pub trait Leakage: Send + Sync {
@@ -62,7 +96,7 @@ pub trait Leakage: Send + Sync {
     /// Whether a stage needs the keys of the tables that it reads.
     fn needs_keys(&self) -> bool;
 
-    fn storage(&self, column: &ColumnPolicy) -> Storage;
+    fn storage(&self, table: &TableFacts, column: usize) -> Storage;
 
     /// Match on the operator with no wildcard, so that a new one does not compile until it is declared.
     fn operator<'a>(

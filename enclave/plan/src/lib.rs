@@ -2,18 +2,24 @@
 
 mod check;
 mod column_type;
+mod design;
 mod disclosure;
 mod ids;
 mod leakage;
 mod plan;
 mod policy;
+mod profile;
+mod secure_type;
 mod words;
 
 pub use check::{CheckError, CheckedPlan, TableFacts, check};
 pub use column_type::ColumnType;
+pub use design::{ColumnDesign, Design, DesignInfo, Layout, Planning, Scheme, SchemeUse, Shape, Strand};
 pub use disclosure::{ColumnDisclosure, Disclosure, KeyRelease, SiteDisclosure, Trust, stored_disclosure};
 pub use ids::{SegmentId, TableId};
 pub use leakage::{ColumnLeak, Leakage, Storage};
 pub use plan::{ColumnRef, Columns, Input, Operator, Place, Plan, Stage};
 pub use policy::{ColumnPolicy, Protection, Sensitivity, TablePolicy, find_name, same_name};
+pub use profile::Profile;
+pub use secure_type::{Part, SecureType, Sign};
 pub use words::counted;

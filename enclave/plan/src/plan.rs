@@ -44,6 +44,14 @@ pub enum Input {
         manifest: Digest,
     },
     Stage(usize),
+    /// The rows of a local stage, sent to the site.
+    Supplied(usize),
+}
+
+impl Input {
+    pub fn manifest(&self) -> Option<Digest> {
+        if let Self::Table { manifest, .. } = self { Some(*manifest) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -58,16 +66,37 @@ pub type Columns = BTreeSet<ColumnRef>;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Operator {
-    Scan { table: String, columns: Columns },
-    Filter { on: Columns },
-    Join { on: Columns },
-    Aggregate { by: Columns, of: Columns },
-    Window { by: Columns, order: Columns },
-    Sort { by: Columns },
+    Scan {
+        table: String,
+        columns: Columns,
+    },
+    Filter {
+        on: Columns,
+    },
+    Join {
+        on: Columns,
+    },
+    Aggregate {
+        by: Columns,
+        of: Columns,
+    },
+    Window {
+        by: Columns,
+        order: Columns,
+    },
+    Sort {
+        by: Columns,
+    },
     Limit,
     Union,
-    Unnest { of: Columns },
+    Unnest {
+        of: Columns,
+    },
     Recurse,
+    /// Takes what the analyst's machine has made of these columns: which rows match, or their values under another key.
+    Reencrypt {
+        of: Columns,
+    },
 }
 
 impl Operator {
@@ -81,8 +110,29 @@ impl Operator {
             Self::Window { by, order } => vec![("grouped", by), ("sorted", order)],
             Self::Sort { by } => vec![("sorted", by)],
             Self::Unnest { of } => vec![("unnested", of)],
+            Self::Reencrypt { of } => vec![("re-encrypted", of)],
             Self::Limit | Self::Union | Self::Recurse => vec![],
         }
+    }
+
+    /// The same, of other tables and columns.
+    pub fn mapped(&self, table: &dyn Fn(&str) -> String, column: &dyn Fn(&ColumnRef) -> Columns) -> Self {
+        let all = |columns: &Columns| columns.iter().flat_map(column).collect();
+        match self {
+            Self::Scan { table: name, columns } => Self::Scan { table: table(name), columns: all(columns) },
+            Self::Filter { on } => Self::Filter { on: all(on) },
+            Self::Join { on } => Self::Join { on: all(on) },
+            Self::Aggregate { by, of } => Self::Aggregate { by: all(by), of: all(of) },
+            Self::Window { by, order } => Self::Window { by: all(by), order: all(order) },
+            Self::Sort { by } => Self::Sort { by: all(by) },
+            Self::Unnest { of } => Self::Unnest { of: all(of) },
+            Self::Reencrypt { of } => Self::Reencrypt { of: all(of) },
+            Self::Limit | Self::Union | Self::Recurse => self.clone(),
+        }
+    }
+
+    pub fn renamed(&self, table: &dyn Fn(&str) -> String) -> Self {
+        self.mapped(table, &|column| [ColumnRef { table: table(&column.table), position: column.position }].into())
     }
 }
 
@@ -102,6 +152,20 @@ impl Plan {
 
     /// The plan that one site is sent: it has no business with the other stages, or their constants.
     pub fn only(&self, stage: usize) -> Self {
-        Self { parameters: self.parameters.clone(), stages: vec![self.stages[stage].clone()] }
+        let mut stage = self.stages[stage].clone();
+        stage.inputs.retain(|input| input.manifest().is_some());
+        Self { parameters: self.parameters.clone(), stages: vec![stage] }
+    }
+
+    /// For a site that is no enclave, which must learn no name. `table` gives what it calls each one.
+    pub fn anonymous(mut self, table: &dyn Fn(&str) -> String) -> Self {
+        self.parameters.clear();
+        for stage in &mut self.stages {
+            stage.operators.iter_mut().for_each(|operator| *operator = operator.renamed(table));
+            if let Place::Site { name, .. } = &mut stage.place {
+                name.clear();
+            }
+        }
+        self
     }
 }

@@ -7,7 +7,7 @@ use arrow::datatypes::{Field, Schema, SchemaRef};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::ColumnType;
+use crate::{ColumnType, SecureType};
 
 /// Ordered from least to most sensitive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -51,6 +51,9 @@ pub struct ColumnPolicy {
     /// Least and greatest value, as text.
     pub range: Option<(String, String)>,
     pub values: Option<Vec<String>>,
+    #[serde(flatten)]
+    #[ts(flatten)]
+    pub secure: SecureType,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -62,7 +65,15 @@ pub struct TablePolicy {
 
 impl ColumnPolicy {
     pub fn new(name: impl Into<String>, column_type: ColumnType, sensitivity: Sensitivity) -> Self {
-        Self { name: name.into(), column_type, sensitivity, references: None, range: None, values: None }
+        Self {
+            name: name.into(),
+            column_type,
+            sensitivity,
+            references: None,
+            range: None,
+            values: None,
+            secure: SecureType::default(),
+        }
     }
 
     /// The table and the column that this one refers to.
@@ -75,6 +86,16 @@ impl TablePolicy {
     pub fn schema(&self) -> SchemaRef {
         let fields = self.columns.iter().map(|column| Field::new(&column.name, column.column_type.arrow(), true));
         Arc::new(Schema::new(fields.collect::<Vec<_>>()))
+    }
+
+    pub fn is_required(&self, position: usize) -> bool {
+        self.columns[position].secure.required
+            || self.primary_key.iter().any(|name| self.position(name) == Some(position))
+    }
+
+    pub fn is_unique(&self, position: usize) -> bool {
+        self.columns[position].secure.unique
+            || matches!(&self.primary_key[..], [name] if self.position(name) == Some(position))
     }
 
     pub fn position(&self, column: &str) -> Option<usize> {

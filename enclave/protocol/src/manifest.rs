@@ -1,7 +1,9 @@
 //! The signed list of the segments of one version of a table. A site reads it, so it holds no name in the clear.
 
+use std::sync::Arc;
+
 use hadal_crypto::{Digest, Identity, Inauthentic, PublicIdentity, Sealed, SegmentKey, Signature, Signed, TableKey};
-use hadal_plan::{Protection, SegmentId, TableFacts, TableId, TablePolicy};
+use hadal_plan::{Design, Layout, Protection, SegmentId, TableFacts, TableId, TablePolicy};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,6 +21,9 @@ pub struct Manifest {
     pub description: Sealed,
     pub description_key: Sealed,
     pub segments: Vec<SegmentEntry>,
+    /// For a site that will be sent no key to the description.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub layout: Option<Layout>,
 }
 
 /// A workspace that may query the table.
@@ -46,6 +51,8 @@ pub struct Description {
     pub policy: TablePolicy,
     /// How often rows have been deleted or updated. Whoever sees it rise forgets the results that they kept.
     pub erasures: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub design: Option<Arc<Design>>,
 }
 
 /// The manifest stays as the text that was signed.
@@ -116,7 +123,14 @@ impl Manifest {
     }
 
     /// Each workspace has its own names for the table and its site.
-    pub fn facts(&self, digest: Digest, name: String, site: String, policy: TablePolicy) -> TableFacts {
+    pub fn facts(
+        &self,
+        digest: Digest,
+        name: String,
+        site: String,
+        policy: TablePolicy,
+        design: Option<Arc<Design>>,
+    ) -> TableFacts {
         TableFacts {
             id: self.table,
             manifest: digest,
@@ -124,6 +138,7 @@ impl Manifest {
             site,
             protection: self.protection,
             policy,
+            design,
             segments: self.segments.len(),
             rows: self.segments.iter().map(|segment| segment.rows).sum(),
         }

@@ -57,6 +57,9 @@ pub enum Request {
     Run {
         manifests: Vec<NamedManifest>,
         frugal: bool,
+        /// The lengths of the Arrow IPC streams that follow in pieces: the rows of the stage's re-encryptions.
+        #[serde(default)]
+        supplied: Vec<u64>,
     },
 }
 

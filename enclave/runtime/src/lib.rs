@@ -1,8 +1,10 @@
 //! DataFusion as Hadal runs it, in a worker and in the local finish alike.
 
 mod arithmetic;
+mod body;
 mod conversion;
 mod describe;
+mod faithful;
 mod session;
 mod spill;
 mod table;
@@ -10,8 +12,10 @@ mod trouble;
 mod yielding;
 
 pub use arithmetic::Arithmetic;
+pub use body::{decode_body, encode_body};
 pub use conversion::{Conversion, WIDE_INTEGER};
 pub use describe::{Described, StageResult, describe, raw_outputs};
+pub use faithful::faithful_body;
 pub use session::{BATCH_ROWS, environment, session, session_config, start, threads};
 pub use table::StoredTable;
 pub use trouble::{Trouble, root_message};

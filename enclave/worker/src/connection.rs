@@ -70,10 +70,14 @@ impl Connection {
                 Request::Remove { manifest } => blocking(move || shelf.remove(&manifest)).await,
                 // The keys serve only the request that follows them.
                 Request::Keys => match self.receive().await? {
-                    (Request::Run { manifests, frugal }, plan) => self.run(manifests, payload, plan, frugal).await?,
+                    (Request::Run { manifests, frugal, supplied }, plan) => {
+                        self.run(manifests, payload, plan, frugal, supplied).await?
+                    }
                     _ => return Err(ChannelError::Protocol),
                 },
-                Request::Run { manifests, frugal } => self.run(manifests, Bytes::new(), payload, frugal).await?,
+                Request::Run { manifests, frugal, supplied } => {
+                    self.run(manifests, Bytes::new(), payload, frugal, supplied).await?
+                }
                 Request::Piece => return Err(ChannelError::Protocol),
             };
             self.send(&outcome.map_or_else(Reply::Fault, |()| Reply::Done), &[]).await?;
@@ -128,9 +132,25 @@ impl Connection {
         keys: Bytes,
         plan: Bytes,
         frugal: bool,
+        lengths: Vec<u64>,
     ) -> Result<Result<(), Fault>, ChannelError> {
+        let fits =
+            lengths.iter().fold(0, |all, own| own.saturating_add(all)) <= self.shared.settings.memory_limit as u64;
+        let mut supplied = Vec::new();
+        for mut left in lengths {
+            let mut pieces = Vec::new();
+            while left > 0 {
+                let (Request::Piece, piece) = self.receive().await? else { return Err(ChannelError::Protocol) };
+                left = left.checked_sub(piece.len() as u64).ok_or(ChannelError::Protocol)?;
+                pieces.extend(fits.then_some(piece));
+            }
+            supplied.push(pieces);
+        }
+        if !fits {
+            return Ok(Err(Fault::Memory));
+        }
         let (sender, mut encoded) = mpsc::channel(2);
-        let query = Query { manifests, keys, plan, frugal, footers: Arc::clone(&self.footers) };
+        let query = Query { manifests, keys, plan, frugal, supplied, footers: Arc::clone(&self.footers) };
         // Leaving this function, however it happens, stops the query.
         let running = AbortOnDropHandle::new(self.shared.queries.handle.spawn(query::run(
             Arc::clone(&self.shared),

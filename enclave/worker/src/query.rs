@@ -5,23 +5,25 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::TryStreamExt;
 use hadal_attest::Attester;
+use hadal_ciphertext_site::{CiphertextLeakage, HeldTable};
 use hadal_crypto::Signed;
 use hadal_enclave_site::{EnclaveLeakage, OpenedFooters, ReleasedTable};
-use hadal_plan::{Leakage, Plan, check};
-use hadal_protocol::{BatchEncoder, Fault, NamedManifest, TableKeys};
+use hadal_plan::{Design, Leakage, Plan, Protection, TableFacts, check};
+use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, Manifest, NamedManifest, TableKeys};
 use hadal_runtime::{session, session_config};
 use tokio::sync::mpsc;
 
 use crate::server::Shared;
 use crate::storage::{Pin, Shelf};
 
-const PROTECTIONS: &[&dyn Leakage] = &[&EnclaveLeakage];
+const PROTECTIONS: &[&dyn Leakage] = &[&EnclaveLeakage, &CiphertextLeakage];
 
 pub(crate) struct Query {
     pub(crate) manifests: Vec<NamedManifest>,
     pub(crate) keys: Bytes,
     pub(crate) plan: Bytes,
     pub(crate) frugal: bool,
+    pub(crate) supplied: Vec<Vec<Bytes>>,
     pub(crate) footers: Arc<OpenedFooters>,
 }
 
@@ -31,17 +33,55 @@ pub(crate) async fn run(
     query: Query,
     output: mpsc::Sender<Vec<u8>>,
 ) -> Result<(), Fault> {
-    if matches!(shared.settings.attester, Attester::None) {
-        return Err(Fault::refused("its worker is no enclave, so it does not take keys"));
-    }
-    let (tables, _pins): (Vec<_>, Vec<_>) = released_tables(&shelf, &query.manifests, query.keys)?.into_iter().unzip();
-    let plan = Plan::decode(&query.plan).map_err(Fault::refused)?;
-    let plan =
-        check(plan, tables.iter().map(|table| table.facts.clone()).collect(), PROTECTIONS).map_err(Fault::refused)?;
-
+    let (manifests, _pins): (Vec<_>, Vec<_>) =
+        query.manifests.iter().map(|named| admit(&shelf, named)).collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+    let protection = manifests.first().map(|manifest| manifest.protection);
+    let tables = manifests.into_iter().zip(&query.manifests);
+    let store = |named: &NamedManifest, manifest: &Manifest| {
+        Ok::<_, Fault>(shelf.holding(named.owner, manifest.table)?.store(manifest.table))
+    };
+    let checked = |facts: Vec<TableFacts>| {
+        check(Plan::decode(&query.plan).map_err(Fault::refused)?, facts, PROTECTIONS).map_err(Fault::refused)
+    };
     let config = session_config(shared.settings.threads, query.frugal);
     let state = session(config).with_runtime_env(Arc::clone(&shared.environment)).build();
-    let (schema, mut rows) = hadal_enclave_site::execute(&plan, tables, &query.footers, state).await?;
+
+    let (schema, mut rows) = if protection == Some(Protection::Ciphertext) {
+        let hold = |(manifest, named): (Manifest, &NamedManifest)| {
+            let layout = manifest.layout.clone().ok_or_else(|| Fault::refused("a manifest has no layout"))?;
+            let design = Some(Design::new(layout.clone(), String::new()));
+            let facts = manifest.facts(
+                named.manifest.digest(),
+                named.name.clone(),
+                named.site.clone(),
+                layout.policy(),
+                design,
+            );
+            Ok((facts, HeldTable { name: named.name.clone(), store: store(named, &manifest)?, manifest, layout }))
+        };
+        let (facts, tables) = tables.map(hold).collect::<Result<(Vec<_>, Vec<_>), Fault>>()?;
+        let decode = |pieces: &Vec<Bytes>| {
+            let mut decoder = BatchDecoder::default();
+            let batches = pieces.iter().map(|piece| decoder.decode(piece.clone())).collect::<Result<Vec<_>, _>>();
+            Ok(batches.map_err(Fault::refused)?.concat())
+        };
+        let supplied = query.supplied.iter().map(decode).collect::<Result<_, Fault>>()?;
+        hadal_ciphertext_site::execute(&checked(facts)?, tables, supplied, state).await?
+    } else {
+        if matches!(shared.settings.attester, Attester::None) {
+            return Err(Fault::refused("its worker is no enclave, so it does not take keys"));
+        }
+        let mut left = &query.keys[..];
+        let release = |(manifest, named): (Manifest, &NamedManifest)| {
+            let keys = TableKeys::take(&mut left, &manifest)
+                .ok_or_else(|| Fault::refused("the query came without its keys"))?;
+            let policy = manifest.describe(&keys.description).map_err(Fault::refused)?.policy;
+            let facts = manifest.facts(named.manifest.digest(), named.name.clone(), named.site.clone(), policy, None);
+            Ok((facts.clone(), ReleasedTable { store: store(named, &manifest)?, facts, manifest, keys }))
+        };
+        let (facts, tables) = tables.map(release).collect::<Result<(Vec<_>, Vec<_>), Fault>>()?;
+        hadal_enclave_site::execute(&checked(facts)?, tables, &query.footers, state).await?
+    };
     let mut encoder = BatchEncoder::new(&schema).map_err(Fault::refused)?;
     while let Some(batch) = rows.try_next().await? {
         output.send(encoder.encode(&batch).map_err(Fault::refused)?).await.map_err(Fault::refused)?;
@@ -49,23 +89,15 @@ pub(crate) async fn run(
     output.send(encoder.finish().map_err(Fault::refused)?).await.map_err(Fault::refused)
 }
 
-/// Each with what keeps its segments in place.
-fn released_tables(own: &Shelf, manifests: &[NamedManifest], keys: Bytes) -> Result<Vec<(ReleasedTable, Pin)>, Fault> {
-    let mut left = &keys[..];
-    let release = |NamedManifest { manifest: signed, owner, name, site }: &NamedManifest| {
-        let manifest = match signed.verify(owner) {
-            Err(_) if *owner == own.owner => signed.verify_as(Signed::Draft, owner),
-            verified => verified,
-        };
-        let manifest = manifest.map_err(Fault::refused)?;
-        let shelf = own.holding(*owner, manifest.table)?;
-        let pin = shelf.pin(manifest.table);
-        shelf.check_fresh(&manifest, signed)?;
-        let keys =
-            TableKeys::take(&mut left, &manifest).ok_or_else(|| Fault::refused("the query came without its keys"))?;
-        let policy = manifest.describe(&keys.description).map_err(Fault::refused)?.policy;
-        let facts = manifest.facts(signed.digest(), name.clone(), site.clone(), policy);
-        Ok((ReleasedTable { store: shelf.store(manifest.table), facts, manifest, keys }, pin))
+/// A manifest that this workspace may query, with what keeps its segments in place.
+fn admit(own: &Shelf, NamedManifest { manifest: signed, owner, .. }: &NamedManifest) -> Result<(Manifest, Pin), Fault> {
+    let manifest = match signed.verify(owner) {
+        Err(_) if *owner == own.owner => signed.verify_as(Signed::Draft, owner),
+        verified => verified,
     };
-    manifests.iter().map(release).collect()
+    let manifest = manifest.map_err(Fault::refused)?;
+    let shelf = own.holding(*owner, manifest.table)?;
+    let pin = shelf.pin(manifest.table);
+    shelf.check_fresh(&manifest, signed)?;
+    Ok((manifest, pin))
 }

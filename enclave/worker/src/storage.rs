@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use hadal_crypto::{Identity, PublicIdentity};
-use hadal_enclave_site::ReleasedTable;
 use hadal_plan::{SegmentId, TableId};
 use hadal_protocol::{Fault, HeldSegment, Holding, Manifest, SignedManifest};
 use object_store::ObjectStore;
@@ -97,7 +96,7 @@ impl Shelf {
     }
 
     fn segment(&self, table: TableId, segment: SegmentId) -> PathBuf {
-        self.table(table).join(ReleasedTable::file_name(segment))
+        self.table(table).join(segment.file_name())
     }
 
     /// A file that disappears unless it is kept. After a crash it stays, under a name that says whose it is.

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use hadal_attest::SitePolicy;
 use hadal_builder::{Drill, Query, Question};
 use hadal_import::NamedPolicy;
-use hadal_plan::Protection;
+use hadal_plan::{DesignInfo, Planning, Protection};
 use hadal_report::{Chart, ChartKind, Receipt, Report, SavedQuery, SignedReceipt};
 use hadal_workspace::{Desk, EventKind, HistoryEntry, LogEntry, Preferences, Rework};
 use serde::{Deserialize, Serialize};
@@ -15,9 +15,9 @@ use ts_rs::TS;
 use crate::transport::Answer;
 use crate::typescript::Declarations;
 use crate::{
-    CardState, ColumnValues, DocumentFormat, Drawn, EditPreview, Engine, Explanation, ExportFormat, ExportPreview,
-    Failure, FileSet, JobStatus, Outline, Profile, ReportState, ReworkPreview, RunStatus, Sample, ServerView,
-    ShareOffer, SiteInfo, Source, Status, Summary, TableImport, TableInfo,
+    Advice, CardState, ColumnValues, DocumentFormat, Drawn, EditPreview, Engine, Explanation, ExportFormat,
+    ExportPreview, Failure, FileSet, JobStatus, MeterReading, Outline, Profile, ReportState, ReworkPreview, RunStatus,
+    Sample, ServerView, ShareOffer, SiteInfo, Source, Status, Summary, TableImport, TableInfo, TableSketch,
 };
 
 fn json<T: Serialize>(reply: T) -> Result<Answer, Failure> {
@@ -125,6 +125,12 @@ commands! {
     "previewRework" => preview_rework(table: String, rework: Rework) -> [ReworkPreview];
     /// Starts a job whose outcome is `changed`. Cancelling leaves it unfinished.
     "startRework" => start_rework(table: String, rework: Rework) -> [String];
+    /// How tables would be stored. Null for a protection that has no choice. Contacts no site, and reads no file.
+    "previewDesign" => preview_design(tables: Vec<TableSketch>, site: Option<String>, protection: Protection, planning: Planning) -> [Vec<Option<DesignInfo>>];
+    /// Runs a query that counts the column's values, and attacks the counts here.
+    "meter" => meter(table: String, column: String) -> [MeterReading];
+    /// Null unless the query fetches much, and another design would avoid that. Contacts no site.
+    "advice" => advice(sql: String, parameters: BTreeMap<String, String>) -> [Option<Advice>];
     "abandonRework" => abandon_rework(table: String) -> [()];
     /// Starts a job that merges small segments and collects leftovers, of one table or of all. Its outcome is `changed`.
     "startTidy" => start_tidy(table: Option<String>) -> [String];

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hadal_attest::Verifier;
+use hadal_ciphertext_owner::Ciphertext;
 use hadal_client::{Client, Setup};
 use hadal_enclave_owner::Enclave;
 use hadal_plan::Protection;
@@ -25,7 +26,7 @@ use crate::reports::Previewed;
 use crate::uploads::Upload;
 use crate::{Failure, FailureKind};
 
-pub const PROTECTORS: &[&dyn Protector] = &[&Enclave];
+pub const PROTECTORS: &[&dyn Protector] = &[&Enclave, &Ciphertext];
 pub const QUICK_BUILD: bool = cfg!(debug_assertions);
 
 pub struct Engine {

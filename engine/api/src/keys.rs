@@ -1,5 +1,5 @@
-//! Primary keys and references are checked by querying the tables as they will be, before the commit. So old rows
-//! count as well as new, and the check needs no memory here however large the table is.
+//! Primary keys, unique columns and references are checked by querying the tables as they will be, before the commit.
+//! So old rows count as well as new, and the check needs no memory here however large the table is.
 
 use std::sync::Arc;
 
@@ -50,6 +50,11 @@ impl Check {
     pub(crate) async fn all(&mut self, subject: &Subject) -> Result<Vec<String>, Failure> {
         let (Subject { draft, .. }, mut warnings) = (subject, Vec::new());
         self.unique(subject, &draft.policy.primary_key, "the primary key").await?;
+        for column in &draft.policy.columns {
+            if column.secure.unique && draft.policy.primary_key != [column.name.as_str()] {
+                self.unique_column(subject, &column.name).await?;
+            }
+        }
         let tables: Vec<_> = self
             .0
             .tables
@@ -85,17 +90,23 @@ impl Check {
         Ok(warnings)
     }
 
-    /// That the added rows differ in these columns from each other, and from the table's other rows.
-    pub(crate) async fn unique(&mut self, subject: &Subject, key: &[String], what: &str) -> Result<(), Failure> {
+    /// Values that the added rows have in these columns twice, or that the table's other rows have too. `filter` may be
+    /// a WHERE clause on `hadal_new`.
+    async fn repeat(
+        &mut self,
+        subject: &Subject,
+        key: &[String],
+        filter: &str,
+    ) -> Result<Option<RecordBatch>, Failure> {
         let Subject { draft, added, .. } = subject;
         if key.is_empty() || added.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let columns = key.iter().map(|column| format!("hadal_new.{}", quoted(column))).collect::<Vec<_>>().join(", ");
         let new = self.0.add(draft, added);
         let mut repeated = self
             .0
-            .first_row(&format!("SELECT {columns} FROM {new} hadal_new GROUP BY {columns} HAVING COUNT(*) > 1"))
+            .first_row(&format!("SELECT {columns} FROM {new} hadal_new{filter} GROUP BY {columns} HAVING COUNT(*) > 1"))
             .await?;
         let kept: Vec<_> =
             draft.segments.iter().filter(|segment| added.iter().all(|new| new.id != segment.id)).cloned().collect();
@@ -111,11 +122,16 @@ impl Check {
                 ))
                 .await?;
         }
-        let Some(repeated) = repeated else { return Ok(()) };
-        let (table, key_names) = (&draft.name, key.join(", "));
+        Ok(repeated)
+    }
+
+    /// That the added rows differ in these columns from each other, and from the table's other rows.
+    pub(crate) async fn unique(&mut self, subject: &Subject, key: &[String], what: &str) -> Result<(), Failure> {
+        let Some(repeated) = self.repeat(subject, key, "").await? else { return Ok(()) };
+        let (table, key_names) = (&subject.draft.name, key.join(", "));
         Err(Failure::policy(match &find(subject, key, repeated).await?[..] {
             [first, second, ..] => {
-                let first = if first.0 == second.0 { first.1.clone() } else { format!("{} of {}", first.1, first.0) };
+                let first = seen_from(second, first);
                 format!(
                     "{}, {}: {what} ({key_names}) is the same as on {first}. Remove the repeat, or use another key",
                     second.0, second.1
@@ -126,6 +142,28 @@ impl Check {
             ),
             [] => format!("{what} ({key_names}) would repeat in table {table}. No table has changed"),
         }))
+    }
+
+    /// The same for a column that is declared unique, where NULL may repeat.
+    async fn unique_column(&mut self, subject: &Subject, column: &String) -> Result<(), Failure> {
+        let (key, filled) = (std::slice::from_ref(column), format!(" WHERE hadal_new.{} IS NOT NULL", quoted(column)));
+        let Some(repeated) = self.repeat(subject, key, &filled).await? else { return Ok(()) };
+        let table = &subject.draft.name;
+        let fault = match &find(subject, key, repeated).await?[..] {
+            [first, second, ..] => {
+                format!(
+                    "{}, {}: column {column} has the same value as on {}",
+                    second.0,
+                    second.1,
+                    seen_from(second, first)
+                )
+            }
+            [(file, place)] => format!("{file}, {place}: column {column} has a value that is already in table {table}"),
+            [] => format!("a value of column {column} would repeat in table {table}"),
+        };
+        Err(Failure::policy(format!(
+            "{fault}, and the policy declares it unique. Remove the repeat, or change the policy"
+        )))
     }
 
     async fn reference(
@@ -159,6 +197,11 @@ impl Check {
             ),
         }))
     }
+}
+
+/// A place, with its file if that is not the one already named.
+fn seen_from((named, _): &(String, String), (file, place): &(String, String)) -> String {
+    if file == named { place.clone() } else { format!("{place} of {file}") }
 }
 
 /// The first two files and places where `columns` hold the one row of `values`.

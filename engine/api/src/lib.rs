@@ -4,6 +4,7 @@ mod access;
 mod backup;
 mod builder;
 mod commands;
+mod design;
 mod desk;
 mod edit;
 mod engine;
@@ -28,6 +29,7 @@ mod typescript;
 mod uploads;
 
 pub use builder::{ColumnValues, Drawn, Outline, Profile};
+pub use design::{Advice, AdvisedChange, Attack, MeterReading, SaferChoice, TableSketch};
 pub use edit::{EditKind, EditPreview, Touched, is_edit};
 pub use engine::{Engine, PROTECTORS, QUICK_BUILD, Status, WorkspaceState, bundled_setup};
 pub use export::ExportFormat;

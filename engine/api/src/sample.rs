@@ -113,6 +113,7 @@ impl Engine {
                 table: table.into(),
                 mode: ImportMode::Create,
                 policy: None,
+                planning: None,
                 policy_file,
             });
             uploads.push(id);

@@ -120,6 +120,7 @@ impl Engine {
     pub async fn start_revoke(&self, table: String, identity: String) -> Result<String, Failure> {
         let session = self.session()?;
         let client = Arc::clone(&session.client);
+        let own = Arc::clone(&session);
         Ok(session.start_job(|job| async move {
             let mut change = job.take_turn(&client).await?;
             let table = table_named(&change.before, &table)?.clone();
@@ -136,10 +137,10 @@ impl Engine {
             // An unfinished rework may already have used keys that they could get.
             let wanted = client.unfinished(&table)?.map_or_else(Rework::default, |work| work.rework);
             change.abandon_rework(&table).await?;
-            let (work, event) = (client.plan_rework(&table, wanted.clone()), Event::new(EventKind::Share, &done, [table.logged.clone()]));
+            let (work, event) = (hadal_workspace::Reworking { must_rotate: true, ..client.plan_rework(&table, wanted.clone()) }, Event::new(EventKind::Share, &done, [table.logged.clone()]));
             let mut warnings = change.commit(|catalog| catalog.put(&work).and_then(|()| catalog.log(event))).await?;
 
-            let rotated = async { rework(job.take_turn(&client).await?, &table.facts.name, wanted, &job).await }.await;
+            let rotated = async { rework(&own, job.take_turn(&client).await?, &table.facts.name, wanted, &job).await }.await;
             warnings.extend(rotated.map_err(|failure| Failure::new(failure.kind, format!("{done} Its old segments are not yet under new keys. {failure}")))?.warnings);
             let notes = ["Every segment is encrypted again, under keys that they never had.", "What they have already queried or exported stays with them."];
             Ok(Summary { done, notes: notes.map(String::from).into(), warnings }.into())

@@ -37,6 +37,7 @@ async fn import(engine: &Engine, folder: &Path, table: &str, ids: Range<u64>, ke
         mode,
         key: None,
         policy: None,
+        planning: None,
         policy_file: Some(PolicyText { name: "policy".into(), text: format!("default_sensitivity = \"low\"\n{key}") }),
     };
     let started = Instant::now();

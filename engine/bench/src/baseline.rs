@@ -1,25 +1,38 @@
 //! Plain DataFusion, in this process, on unencrypted Parquet with Hadal's types, settings and file sizes.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::{CsvReadOptions, ParquetReadOptions, SessionConfig, SessionContext};
 use futures::TryStreamExt;
 use hadal_api::TableInfo;
 use hadal_enclave_owner::{Enclave, parquet_settings};
 use hadal_planner::Protector;
 use parquet::arrow::ArrowWriter;
+use parquet::file::metadata::ParquetMetaDataReader;
 
 use crate::Result;
 
+/// Compressed bytes, by table and column.
+pub(crate) type ColumnSizes = BTreeMap<(String, String), u64>;
+
+pub(crate) fn config() -> SessionConfig {
+    // As floats, query 6's bounds would leave out rows.
+    SessionConfig::new().set_bool("datafusion.sql_parser.parse_float_as_decimal", true)
+}
+
+fn table_folder(folder: &Path, table: &TableInfo) -> PathBuf {
+    folder.join("plain").join(&table.name)
+}
+
 /// As it comes, and with Hadal's batch size.
 pub(crate) async fn sessions(folder: &Path, tables: &[TableInfo]) -> Result<[SessionContext; 2]> {
-    // As floats, query 6's bounds would leave out rows.
-    let config = SessionConfig::new().set_bool("datafusion.sql_parser.parse_float_as_decimal", true);
-    let contexts =
-        [config.clone(), config.with_batch_size(hadal_runtime::BATCH_ROWS)].map(SessionContext::new_with_config);
+    let contexts = [config(), config().with_batch_size(hadal_runtime::BATCH_ROWS)].map(SessionContext::new_with_config);
     for table in tables {
-        let plain = folder.join("plain").join(&table.name);
+        let plain = table_folder(folder, table);
         write_parquet(&folder.join(format!("{}.csv", table.name)), &plain, table).await?;
         for context in &contexts {
             context.register_parquet(&table.name, plain.to_string_lossy(), ParquetReadOptions::default()).await?;
@@ -53,4 +66,36 @@ async fn write_parquet(csv: &Path, folder: &Path, table: &TableInfo) -> Result<(
         writer.into_inner()?.sync_all()?;
     }
     Ok(())
+}
+
+/// Of the files that [`sessions`] wrote.
+pub(crate) fn column_sizes(folder: &Path, tables: &[TableInfo]) -> Result<ColumnSizes> {
+    let mut sizes = ColumnSizes::new();
+    for table in tables {
+        for file in fs::read_dir(table_folder(folder, table))? {
+            let footer = ParquetMetaDataReader::new().parse_and_finish(&File::open(file?.path())?)?;
+            for chunk in footer.row_groups().iter().flat_map(|group| group.columns()) {
+                let column = (table.name.clone(), chunk.column_descr().name().to_owned());
+                *sizes.entry(column).or_default() += chunk.compressed_size() as u64;
+            }
+        }
+    }
+    Ok(sizes)
+}
+
+/// The size of the columns that a query scans, each counted once.
+pub(crate) async fn bytes_read(context: &SessionContext, sql: &str, sizes: &ColumnSizes) -> Result<u64> {
+    let plan = context.sql(sql).await?.into_optimized_plan()?;
+    let mut read = BTreeSet::new();
+    plan.apply_with_subqueries(|node| {
+        if let LogicalPlan::TableScan(scan) = node {
+            // Parquet's filters are inexact, so the columns that they test are projected too.
+            for field in scan.projected_schema.fields().iter() {
+                read.insert((scan.table_name.table().to_owned(), field.name().clone()));
+            }
+        }
+        Ok(TreeNodeRecursion::Continue)
+    })?;
+    let bytes: Option<u64> = read.iter().map(|column| sizes.get(column).copied()).sum();
+    Ok(bytes.ok_or("a query scans a column that the plain files lack")?)
 }

@@ -1,4 +1,4 @@
-//! TPC-H as CSV files, from `tpchgen`.
+//! TPC-H as CSV files, from `tpchgen`, and numbers for other tables.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -8,8 +8,7 @@ use tpchgen::{csv, generators};
 
 use crate::Result;
 
-pub(crate) const TABLES: [&str; 8] =
-    ["lineitem", "orders", "partsupp", "part", "customer", "supplier", "nation", "region"];
+const TABLES: [&str; 8] = ["lineitem", "orders", "partsupp", "part", "customer", "supplier", "nation", "region"];
 
 /// Writes the table's file, unless an earlier suite has.
 pub(crate) fn csv_file(folder: &Path, table: &str, scale: f64) -> Result<PathBuf> {
@@ -41,4 +40,16 @@ pub(crate) fn csv_file(folder: &Path, table: &str, scale: f64) -> Result<PathBuf
     // So that writing it back does not fall into the first timing.
     file.into_inner()?.sync_all()?;
     Ok(path)
+}
+
+pub(crate) fn csv_files(folder: &Path, scale: f64) -> Result<Vec<PathBuf>> {
+    TABLES.iter().map(|table| csv_file(folder, table, scale)).collect()
+}
+
+/// SplitMix64 of a cell's place, so that every run has the same data. `column` is under 16.
+pub(crate) fn random(row: u64, column: u64) -> u64 {
+    let mixed = (16 * row + column + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
 }

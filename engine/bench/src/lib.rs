@@ -2,13 +2,17 @@
 
 mod answers;
 mod appends;
+mod ashe;
 mod baseline;
 mod builder;
 mod data;
 mod import;
+mod measure;
 mod paging;
 mod queries;
+mod sums;
 mod tpch;
+mod tpch_ciphertext;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,7 +22,7 @@ use hadal_api::{
     Engine, ImportMode, PolicyText, QUICK_BUILD, Source, TableImport, bundled_setup, table_name_for,
     throwaway_passphrase,
 };
-use hadal_plan::Sensitivity;
+use hadal_plan::{Planning, Protection, Sensitivity};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -26,7 +30,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 pub struct Settings {
     /// [default: all]
     suites: Vec<Suite>,
-    /// TPC-H's scale factor. Scale 1 needs about 4 GB of disk
+    /// TPC-H's scale factor, which sizes the other tables too. Scale 1 needs about 10 GB of disk
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
     /// How often each is timed. The best counts
@@ -49,6 +53,12 @@ enum Suite {
     Paging,
     /// An edit in the builder, on a table of 200 columns
     Builder,
+    /// Encrypting with ASHE and with Paillier, beside bare AES
+    Ashe,
+    /// Sums over ciphertext: of 100 million values, and by groups
+    Sums,
+    /// The 22 queries over ciphertext
+    TpchCiphertext,
 }
 
 pub async fn run(settings: Settings) -> Result<()> {
@@ -85,11 +95,44 @@ pub async fn run(settings: Settings) -> Result<()> {
     if wanted(Suite::Builder) {
         builder::run(folder.path()).await?;
     }
+    if wanted(Suite::Ashe) {
+        ashe::run(&settings)?;
+    }
+    if wanted(Suite::Sums) {
+        sums::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::TpchCiphertext) {
+        tpch_ciphertext::run(&settings, folder.path()).await?;
+    }
     Ok(())
 }
 
 /// A new workspace, with the given files imported at `local` at one sensitivity.
 async fn loaded(folder: &Path, files: &[PathBuf], sensitivity: Sensitivity) -> Result<Arc<Engine>> {
+    let policy = format!("default_sensitivity = \"{sensitivity}\"");
+    imported(folder, files, &policy, None, None).await
+}
+
+/// The same, designed for these named queries within the usual storage budget.
+async fn loaded_as_ciphertext<Name>(
+    folder: &Path,
+    files: &[PathBuf],
+    policy: &str,
+    queries: &[(Name, String)],
+) -> Result<Arc<Engine>> {
+    eprintln!("Importing");
+    let workload: String = queries.iter().map(|(_, sql)| sql.as_str()).collect::<Vec<_>>().join(";\n");
+    let planning = Planning { workload: Some(workload), ..Planning::default() };
+    imported(folder, files, policy, Some(Protection::Ciphertext), Some(planning)).await
+}
+
+async fn imported(
+    folder: &Path,
+    files: &[PathBuf],
+    policy: &str,
+    protection: Option<Protection>,
+    planning: Option<Planning>,
+) -> Result<Arc<Engine>> {
     let engine = Engine::new(folder.to_owned(), bundled_setup());
     engine.create_workspace(throwaway_passphrase()).await?;
     let request = |path: String| TableImport {
@@ -98,13 +141,11 @@ async fn loaded(folder: &Path, files: &[PathBuf], sensitivity: Sensitivity) -> R
         key: None,
         mode: ImportMode::Create,
         policy: None,
-        policy_file: Some(PolicyText {
-            name: "policy".into(),
-            text: format!("default_sensitivity = \"{sensitivity}\""),
-        }),
+        planning: planning.clone(),
+        policy_file: Some(PolicyText { name: "policy".into(), text: policy.to_owned() }),
     };
-    let job =
-        engine.start_import(files.iter().map(|file| request(file.display().to_string())).collect(), None, None).await?;
+    let requests: Vec<_> = files.iter().map(|file| request(file.display().to_string())).collect();
+    let job = engine.start_import(requests, None, protection).await?;
     engine.finish_job(&job, drop).await?;
     Ok(engine)
 }

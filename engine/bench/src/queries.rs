@@ -25,8 +25,42 @@ const PARAMETERS: [(&str, Option<u32>); 22] = [
     ("13|31|23|29|30|18|17", None),
 ];
 
-pub(crate) fn all(scale: f64) -> impl Iterator<Item = (i32, String)> {
-    (1..).zip(PARAMETERS).map(move |(number, (values, limit))| {
+/// Other values that the specification's substitution rules allow, which a design for the first has not seen.
+const OTHER_PARAMETERS: [&str; 22] = [
+    "68",
+    "37|COPPER|AFRICA",
+    "MACHINERY|1995-03-22",
+    "1996-05-01",
+    "MIDDLE EAST|1997-01-01",
+    "1993-01-01|0.03|25",
+    "JAPAN|PERU",
+    "KENYA|AFRICA|PROMO BRUSHED COPPER",
+    "plum",
+    "1994-06-01",
+    "INDIA|FRACTION",
+    "RAIL|TRUCK|1997-01-01",
+    "pending|deposits",
+    "1997-03-01",
+    "1994-07-01",
+    "Brand#21|LARGE PLATED|2|7|12|28|33|41|46|50",
+    "Brand#52|JUMBO CAN",
+    "313",
+    "Brand#41|Brand#15|Brand#53|6|17|27",
+    "ivory|1993-01-01|ROMANIA",
+    "VIETNAM",
+    "10|14|19|21|25|27|33",
+];
+
+pub(crate) fn all(scale: f64) -> Vec<(i32, String)> {
+    filled(PARAMETERS, scale)
+}
+
+pub(crate) fn with_other_constants(scale: f64) -> Vec<(i32, String)> {
+    filled(std::array::from_fn(|at| (OTHER_PARAMETERS[at], PARAMETERS[at].1)), scale)
+}
+
+fn filled(parameters: [(&str, Option<u32>); 22], scale: f64) -> Vec<(i32, String)> {
+    let queries = (1..).zip(parameters).map(move |(number, (values, limit))| {
         let mut sql =
             tpchgen::q_and_a::queries::query(number).unwrap_or_default().replace(":s", "").replace("day (3)", "day");
         // From the last, so that :1 does not take the start of :10.
@@ -41,5 +75,6 @@ pub(crate) fn all(scale: f64) -> impl Iterator<Item = (i32, String)> {
             None => statements[0].to_owned(),
         };
         (number, limit.map_or_else(|| sql.clone(), |limit| format!("{sql} limit {limit}")))
-    })
+    });
+    queries.collect()
 }

@@ -5,6 +5,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use hadal_api::ExportFormat;
 use hadal_plan::Protection;
 
+use crate::design::MeterArguments;
 use crate::edit::Confirmation;
 use crate::import::ImportArguments;
 use crate::log::LogArguments;
@@ -73,8 +74,10 @@ pub enum Command {
         #[arg(long, default_value = "text")]
         format: ReportFormat,
     },
-    /// List the tables, or one table's columns
+    /// List the tables, or one table's columns and how they are stored
     Tables(TablesArguments),
+    /// Try the textbook attacks, on this computer, on the columns that show their site equality or order
+    Meter(MeterArguments),
     /// Show the bytes that a site stores beside the rows that they hold
     ServerView { table: String },
     /// Print tables' policies as a policy file
@@ -199,6 +202,9 @@ pub struct ExplainArguments {
     pub sql: Sql,
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
+    /// Add the schemes that would keep the query from fetching so much. Their tables are encrypted again
+    #[arg(long)]
+    pub apply_advice: bool,
 }
 
 #[derive(Args)]

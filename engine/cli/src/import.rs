@@ -10,6 +10,7 @@ use hadal_plan::{Protection, counted};
 use indicatif::HumanCount;
 
 use crate::arguments::{misuse, named, protection};
+use crate::design::{self, NO_KEYS, PlanningArguments};
 use crate::jobs::follow;
 use crate::output::{read_text, remarks};
 
@@ -28,15 +29,14 @@ pub struct ImportArguments {
     /// [default: the table's own, or local]
     #[arg(long, value_name = "NAME")]
     site: Option<String>,
-    /// enclave, oblivious, ciphertext or shares. This version has enclave
+    /// enclave, oblivious, ciphertext or shares. This version has enclave and ciphertext [default: the table's own, or enclave]
     #[arg(long, value_parser = protection)]
     protection: Option<Protection>,
     /// Sensitivities, types, keys and facts. Without one, every column is high
     #[arg(long, value_name = "FILE.toml")]
     policy: Option<PathBuf>,
-    /// Sample queries, for protections that choose schemes by them. enclave needs none
-    #[arg(long, value_name = "FILE.sql")]
-    workload: Option<PathBuf>,
+    #[command(flatten)]
+    planning: PlanningArguments,
     /// Add the rows to the table
     #[arg(long, group = "mode")]
     append: bool,
@@ -130,7 +130,7 @@ pub async fn run(engine: &Engine, arguments: ImportArguments) -> Result<(), Fail
         site,
         protection,
         policy,
-        workload,
+        planning,
         append,
         replace,
         merge,
@@ -141,7 +141,7 @@ pub async fn run(engine: &Engine, arguments: ImportArguments) -> Result<(), Fail
     if table.is_none() && files.iter().any(|file| file == STANDARD_INPUT) {
         misuse("standard input has no name. Give its table one with --table");
     }
-    workload.as_deref().map(read_text).transpose()?;
+    let planning = planning.read()?;
     let policy_file = policy
         .map(|path| Ok::<_, Failure>(PolicyText { text: read_text(&path)?, name: path.display().to_string() }))
         .transpose()?;
@@ -162,6 +162,7 @@ pub async fn run(engine: &Engine, arguments: ImportArguments) -> Result<(), Fail
                 key: Some(key.clone()),
                 policy: None,
                 policy_file: policy_file.clone(),
+                planning: planning.clone(),
             }),
         }
     }
@@ -175,7 +176,9 @@ pub async fn run(engine: &Engine, arguments: ImportArguments) -> Result<(), Fail
 /// Follows an import, and says what it inferred and changed.
 pub async fn tell(engine: &Engine, job: &str, is_preview: bool) -> Result<(), Failure> {
     let Outcome::Imported { tables } = follow(engine, job).await? else { return Ok(()) };
-    for ImportedTable { table, site, protection, rows, total_rows, changes, columns, notes, warnings } in &tables {
+    for ImportedTable { table, site, protection, rows, total_rows, changes, columns, design, notes, warnings } in
+        &tables
+    {
         let (did, has) = if is_preview { ("Would import", "would then have") } else { ("Imported", "now has") };
         let total =
             if total_rows == rows { String::new() } else { format!(", which {has} {}", HumanCount(*total_rows)) };
@@ -192,9 +195,12 @@ pub async fn tell(engine: &Engine, job: &str, is_preview: bool) -> Result<(), Fa
         remarks("columns", std::slice::from_ref(columns));
         remarks("note", notes);
         remarks("warning", warnings);
+        design.iter().for_each(|design| eprintln!("{}", design::in_words(table, design)));
     }
     for site in engine.sites().await?.iter().filter(|site| tables.iter().any(|table| table.site == site.name)) {
-        eprintln!("Site {}: {}.", site.name, site.trust_line);
+        let gets_keys =
+            tables.iter().any(|table| table.site == site.name && table.protection != Protection::Ciphertext);
+        eprintln!("Site {}: {}.", site.name, if gets_keys { site.trust_line.as_str() } else { NO_KEYS });
     }
     Ok(())
 }

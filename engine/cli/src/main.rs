@@ -3,6 +3,7 @@
 mod arguments;
 mod backup;
 mod demo;
+mod design;
 mod edit;
 mod import;
 mod jobs;
@@ -71,6 +72,7 @@ async fn run(command: Command) -> Result<(), Failure> {
             tables::profile(&*workspace::unlocked().await?, table, columns, format).await
         }
         Command::Tables(arguments) => tables::list(&*workspace::unlocked().await?, arguments).await,
+        Command::Meter(arguments) => design::meter(&*workspace::unlocked().await?, arguments).await,
         Command::ServerView { table } => tables::server_view(&*workspace::unlocked().await?, table).await,
         Command::Policy { tables } => tables::policy(&*workspace::unlocked().await?, &tables).await,
         Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await.map(output::warn),

@@ -2,10 +2,11 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use hadal_api::{Engine, ExportFormat, Failure, FailureKind, Parameters};
 use hadal_builder::Query;
-use hadal_plan::Disclosure;
+use hadal_plan::{Disclosure, Protection, SiteDisclosure, Trust};
 use indicatif::HumanBytes;
 
 use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, Sql, misuse};
+use crate::design::{advice_in_words, follow_advice};
 use crate::output::{print, print_columns, print_json, read_text, time, warn, written};
 
 impl Sql {
@@ -45,6 +46,11 @@ impl Sql {
         warnings.into_iter().for_each(|warning| warn(Some(warning)));
         Ok((sql, parameters))
     }
+}
+
+/// A simulated enclave is no danger to a table whose keys it is not sent.
+pub fn is_exposed(site: &SiteDisclosure) -> bool {
+    site.trust == Trust::Simulated && (site.protection == Protection::Enclave || !site.keys.is_empty())
 }
 
 pub fn warn_simulated(site: &str) {
@@ -90,8 +96,9 @@ pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Fai
     let format = arguments.format.for_output();
     let (sql, parameters) = arguments.sql.read(engine).await?;
     let mut sites = disclosure(engine, &sql, &parameters).await?.sites;
+    sites.retain(is_exposed);
     sites.dedup_by(|one, other| one.site == other.site);
-    for site in sites.iter().filter(|site| site.trust == hadal_plan::Trust::Simulated) {
+    for site in &sites {
         warn_simulated(&site.site);
     }
     match hadal_api::is_edit(&sql) {
@@ -112,9 +119,16 @@ pub async fn explain(engine: &Engine, arguments: ExplainArguments) -> Result<(),
     let (sql, parameters) = arguments.sql.read(engine).await?;
     let disclosure = disclosure(engine, &sql, &parameters).await?;
     match arguments.format {
-        ReportFormat::Json => print_json(&disclosure),
-        ReportFormat::Text => print_disclosure(&disclosure),
+        ReportFormat::Json => print_json(&disclosure)?,
+        ReportFormat::Text => print_disclosure(&disclosure)?,
     }
+    let is_text = arguments.format == ReportFormat::Text;
+    let advice = if is_text || arguments.apply_advice { engine.advice(sql, parameters).await? } else { None };
+    if let Some(advice) = advice.as_ref().filter(|_| is_text) {
+        let next = if arguments.apply_advice { "" } else { "\nAdd --apply-advice to follow it." };
+        print(format!("\n{}{next}", advice_in_words(advice)))?;
+    }
+    if arguments.apply_advice { follow_advice(engine, advice).await } else { Ok(()) }
 }
 
 pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
@@ -128,7 +142,7 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
         let keys = site.keys.iter().map(|keys| {
             format!("{}: the keys of its {} current segment(s), which open every column", keys.table, keys.segments)
         });
-        list("Which keys go", &keys.collect::<Vec<_>>())?;
+        list("Which keys go", &keys.chain(site.keys.is_empty().then(|| "None".to_owned())).collect::<Vec<_>>())?;
         list("What the site learns", &site.learns)?;
         for column in &site.columns {
             print_columns([[

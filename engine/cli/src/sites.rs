@@ -11,7 +11,7 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
             eprintln!("Added site {}. {}.", site.name, site.trust_line);
             if site.policy.measurements.is_empty() && !allow_simulated {
                 eprintln!(
-                    "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace."
+                    "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace, or use the protection ciphertext, which needs none."
                 );
             }
             Ok(())

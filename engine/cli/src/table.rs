@@ -8,6 +8,7 @@ use hadal_builder::quoted;
 use hadal_plan::{Protection, counted};
 
 use crate::arguments::{ReportFormat, RowFormat, protection};
+use crate::design::{self, PlanningArguments};
 use crate::jobs::{change, follow};
 use crate::output::{print, print_bytes, print_json, read_text, remarks, summarize};
 use crate::tables::one;
@@ -16,8 +17,8 @@ use crate::tables::one;
 pub enum TableCommand {
     /// Rename a table. Saved queries, reports and references follow
     Rename { table: String, name: String },
-    /// Encrypt a table again with another policy, site or protection. It stays readable meanwhile
-    #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
+    /// Encrypt a table again with another policy, site or protection, or for a workload. It stays readable meanwhile
+    #[command(group = clap::ArgGroup::new("what").args(["workload", "budget"]).required(true).multiple(true))]
     Change {
         table: String,
         /// The whole of its new policy. `hadal policy TABLE` prints the present one
@@ -27,6 +28,8 @@ pub enum TableCommand {
         site: Option<String>,
         #[arg(long, value_parser = protection, group = "what")]
         protection: Option<Protection>,
+        #[command(flatten)]
+        planning: PlanningArguments,
         /// Say what would change, and what the present site has already seen
         #[arg(long, visible_alias = "dry-run")]
         preview: bool,
@@ -65,7 +68,7 @@ pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> 
     };
     match command {
         TableCommand::Rename { table, name } => engine.rename_table(table, name).await.map(summarize),
-        TableCommand::Change { table, policy, site, protection, preview } => {
+        TableCommand::Change { table, policy, site, protection, planning, preview } => {
             let info = one(engine, &table).await?;
             let policy = match policy {
                 Some(path) => engine
@@ -74,15 +77,17 @@ pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> 
                     .pop(),
                 None => None,
             };
-            let rework = Rework { policy: policy.map(|named| named.policy), site, protection };
+            let rework =
+                Rework { policy: policy.map(|named| named.policy), site, protection, planning: planning.read()? };
             if !preview {
                 return change(engine, engine.start_rework(table, rework).await?).await;
             }
-            let preview = engine.preview_rework(table, rework).await?;
+            let preview = engine.preview_rework(table.clone(), rework).await?;
             eprintln!("Nothing has changed yet. Without --preview:");
             remarks("change", &preview.changes);
             remarks("warning", &preview.warnings);
             remarks("already seen", &preview.seen);
+            preview.design.iter().for_each(|design| eprintln!("{}", design::in_words(&table, design)));
             Ok(())
         }
         TableCommand::Rotate { table } => change(engine, engine.start_rework(table, Rework::default()).await?).await,

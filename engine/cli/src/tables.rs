@@ -1,8 +1,9 @@
 use hadal_api::{Engine, Failure, NamedPolicy, TableInfo};
-use hadal_plan::same_name;
+use hadal_plan::{Trust, same_name};
 use indicatif::{HumanBytes, HumanCount};
 
 use crate::arguments::{ReportFormat, TablesArguments};
+use crate::design::{self, NO_KEYS};
 use crate::output::{print, print_columns, print_json, warn};
 
 const SHOWN_HEX_DIGITS: usize = 40;
@@ -23,7 +24,8 @@ pub async fn one(engine: &Engine, name: &String) -> Result<TableInfo, Failure> {
 }
 
 pub async fn warn_if_simulated(engine: &Engine, table: &TableInfo) -> Result<(), Failure> {
-    if engine.sites().await?.iter().any(|site| site.name == table.site && site.trust == hadal_plan::Trust::Simulated) {
+    let sites = engine.sites().await?;
+    if table.design.is_none() && sites.iter().any(|site| site.name == table.site && site.trust == Trust::Simulated) {
         crate::query::warn_simulated(&table.site);
     }
     Ok(())
@@ -51,7 +53,8 @@ pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Fai
             });
             print_columns(
                 [["column", "type", "sensitivity", "the site learns"].map(String::from)].into_iter().chain(rows),
-            )
+            )?;
+            table.design.iter().try_for_each(|design| print(format!("\n{}", design::in_words(&table.name, design))))
         }
         _ => {
             let sites = engine.sites().await?;
@@ -59,7 +62,7 @@ pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Fai
                 let trust = sites
                     .iter()
                     .find(|site| site.name == table.site)
-                    .map(|site| site.trust_line.clone())
+                    .map(|site| if table.design.is_some() { NO_KEYS.to_owned() } else { site.trust_line.clone() })
                     .unwrap_or_default();
                 [
                     table.name,

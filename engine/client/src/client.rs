@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::execution::runtime_env::RuntimeEnv;
 use hadal_attest::Verifier;
-use hadal_plan::Protection;
+use hadal_plan::{Profile, Protection};
 use hadal_planner::Protector;
 use hadal_workspace::Workspace;
 
@@ -30,12 +30,21 @@ pub struct Client {
     pub(crate) local: tokio::sync::Mutex<Option<LocalWorker>>,
     /// Attested connections between requests, by site.
     pub(crate) idle: Mutex<HashMap<String, Vec<Connection>>>,
+    pub(crate) profile: Mutex<Profile>,
 }
 
 impl Client {
     pub fn new(workspace: Workspace, setup: Setup) -> Result<Arc<Self>, ClientError> {
         let environment = hadal_runtime::environment(LOCAL_FINISH_MEMORY, workspace.scratch())?;
-        Ok(Arc::new(Self { workspace, setup, environment, local: Default::default(), idle: Default::default() }))
+        let profile = Mutex::new(workspace.read(|catalog| catalog.get(""))?.unwrap_or_default());
+        Ok(Arc::new(Self {
+            profile,
+            workspace,
+            setup,
+            environment,
+            local: Default::default(),
+            idle: Default::default(),
+        }))
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -44,6 +53,10 @@ impl Client {
 
     pub fn environment(&self) -> Arc<RuntimeEnv> {
         Arc::clone(&self.environment)
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.profile.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn setup(&self) -> &Setup {

@@ -1,11 +1,11 @@
-//! A connection goes from reached to attested, and only an attested one has anything to say.
+//! A connection goes from reached to attested, and only one whose evidence has been judged has anything to say.
 
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use hadal_attest::{Attested, Claims, Evidence, SitePolicy, Verifier};
+use hadal_attest::{Attested, Claims, Evidence, Refusal, SitePolicy, Verifier};
 use hadal_crypto::Identity;
 use hadal_protocol::{Channel, ChannelError, Reply, Request, TableKeys, WorkerUrl};
 use hadal_workspace::now_ms;
@@ -26,7 +26,8 @@ pub(crate) struct Reached(Channel);
 
 pub(crate) struct Connection {
     channel: Channel,
-    pub(crate) attested: Attested,
+    /// `None` at an ordinary server.
+    attested: Option<Attested>,
     pub(crate) url: WorkerUrl,
     pub(crate) policy: SitePolicy,
     pub(crate) witness: Arc<Witness>,
@@ -37,7 +38,7 @@ pub(crate) struct Connection {
 pub struct Witness {
     pub at: u64,
     pub evidence: Evidence,
-    pub claims: Claims,
+    pub claims: Option<Claims>,
     pub report_data: [u8; 64],
 }
 
@@ -84,8 +85,13 @@ impl Reached {
             }
             _ => return Err(SiteError::Nonsense),
         };
-        let attested = verifier.verify(&evidence, &policy, self.0.binding(), &nonce, now_ms() / 1000)?;
-        let (claims, report_data) = (attested.claims().clone(), self.0.binding().report_data(&nonce));
+        let attested = match verifier.verify(&evidence, &policy, self.0.binding(), &nonce, now_ms() / 1000) {
+            // A site that is pinned to an enclave must prove to be it, whatever is asked of it.
+            Err(Refusal::NoEnclave) if policy.measurements.is_empty() => None,
+            verdict => Some(verdict?),
+        };
+        let (claims, report_data) =
+            (attested.as_ref().map(|attested| attested.claims().clone()), self.0.binding().report_data(&nonce));
         let witness = Arc::new(Witness { at: now_ms(), evidence, claims, report_data });
         Ok(Connection { channel: self.0, attested, url, policy, witness, since: Instant::now() })
     }
@@ -102,7 +108,11 @@ impl Connection {
     }
 
     pub(crate) async fn release_keys(&mut self, keys: &[TableKeys]) -> Result<(), SiteError> {
-        patiently(self.channel.release_keys(&self.attested, keys)).await
+        patiently(self.channel.release_keys(self.attested.as_ref().ok_or(Refusal::NoEnclave)?, keys)).await
+    }
+
+    pub(crate) fn claims(&self) -> Result<&Claims, SiteError> {
+        Ok(self.attested.as_ref().ok_or(Refusal::NoEnclave)?.claims())
     }
 
     /// The next piece of the answer, or `None` at its end.

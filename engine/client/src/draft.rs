@@ -1,7 +1,9 @@
 //! A table's next version, while it is being put together.
 
+use std::sync::Arc;
+
 use hadal_crypto::{Digest, Inauthentic, PublicIdentity, Signed, TableKey};
-use hadal_plan::{Protection, TableId, TablePolicy};
+use hadal_plan::{Design, Protection, TableFacts, TableId, TablePolicy};
 use hadal_protocol::{Description, Manifest, Reader, SegmentEntry};
 use hadal_workspace::{Consent, ForSharing, LoggedTable, now_ms};
 
@@ -13,6 +15,8 @@ pub struct Draft {
     pub site: String,
     pub protection: Protection,
     pub policy: TablePolicy,
+    /// It must be that of every segment.
+    pub design: Option<Arc<Design>>,
     pub segments: Vec<SegmentEntry>,
     /// Raised by a change after which nothing may show the old rows.
     pub erasures: u64,
@@ -32,6 +36,7 @@ impl Table {
             site: facts.site,
             protection: facts.protection,
             policy: facts.policy,
+            design: facts.design,
             next_place: manifest.segments.iter().map(|segment| segment.place + 1).max().unwrap_or(0),
             segments: manifest.segments,
             erasures,
@@ -46,7 +51,26 @@ impl Table {
 impl Draft {
     pub fn new(name: String, site: String, protection: Protection, policy: TablePolicy) -> Self {
         let (id, key, segments, readers) = (TableId::generate(), TableKey::generate(), Vec::new(), Vec::new());
-        Self { name, site, protection, policy, segments, erasures: 0, id, previous: None, readers, key, next_place: 0 }
+        Self {
+            name,
+            site,
+            protection,
+            policy,
+            design: None,
+            segments,
+            erasures: 0,
+            id,
+            previous: None,
+            readers,
+            key,
+            next_place: 0,
+        }
+    }
+
+    pub fn facts(&self) -> TableFacts {
+        let sketch = TableFacts::sketch(self.name.clone(), self.site.clone(), self.protection, self.policy.clone());
+        let rows = self.segments.iter().map(|segment| segment.rows).sum();
+        TableFacts { id: self.id, rows, design: self.design.clone(), ..sketch }
     }
 
     pub fn logged(&self) -> LoggedTable {
@@ -84,8 +108,12 @@ impl Draft {
 
 impl Client {
     pub(crate) fn sign(&self, draft: &Draft, name: &str, segments: &[SegmentEntry], kind: Signed) -> Table {
-        let description =
-            Description { name: draft.name.clone(), policy: draft.policy.clone(), erasures: draft.erasures };
+        let description = Description {
+            name: draft.name.clone(),
+            policy: draft.policy.clone(),
+            erasures: draft.erasures,
+            design: draft.design.clone(),
+        };
         let (sealed, description_key) = description.seal(draft.id, &draft.key);
         let manifest = Manifest {
             format: Manifest::FORMAT,
@@ -98,10 +126,17 @@ impl Client {
             description: sealed,
             description_key,
             segments: segments.to_vec(),
+            layout: draft.design.as_ref().map(|design| design.layout.clone()),
         };
         let signed = manifest.sign(self.workspace.identity(), kind);
         Table {
-            facts: manifest.facts(signed.digest(), name.to_owned(), draft.site.clone(), description.policy),
+            facts: manifest.facts(
+                signed.digest(),
+                name.to_owned(),
+                draft.site.clone(),
+                description.policy,
+                description.design,
+            ),
             manifest,
             updated_at: now_ms(),
             owner: None,

@@ -13,6 +13,7 @@ mod run;
 mod segments;
 mod shared;
 mod sites;
+mod stage;
 mod table;
 mod upload;
 
@@ -22,7 +23,8 @@ pub use connection::Witness;
 pub use draft::Draft;
 pub use error::{ClientError, SiteError};
 pub use holdings::{CaughtUp, free_name};
-pub use run::{Batches, SIMULATED, Witnesses};
+pub use run::{Batches, Witnesses};
 pub use shared::{Invitation, shelve};
 pub use sites::{LOCAL, trust_in};
+pub use stage::SIMULATED;
 pub use table::{Table, table_named};

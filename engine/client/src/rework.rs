@@ -1,9 +1,10 @@
 //! Keeping count of a table's encryption under new keys, so that it can go on after an interruption.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use hadal_crypto::TableKey;
-use hadal_plan::SegmentId;
+use hadal_plan::{Design, SegmentId};
 use hadal_protocol::SegmentEntry;
 use hadal_workspace::{Rework, Reworking, Transaction, WorkspaceError};
 
@@ -49,18 +50,30 @@ impl Client {
             site,
             rework,
             key: self.workspace.wrap_table_key(id, &TableKey::generate()),
+            design: None,
+            must_rotate: false,
             done: Vec::new(),
         }
     }
 }
 
 impl Change {
-    /// The table's next version with no segments yet, and the work so far. A different rework gives way to this one.
-    pub async fn begin_rework(&self, table: &Table, rework: Rework) -> Result<(Draft, Reworking), ClientError> {
+    /// The table's next version with no segments yet, and the work so far. A different rework gives way to this one,
+    /// which then takes `design`.
+    pub async fn begin_rework(
+        &self,
+        table: &Table,
+        rework: Rework,
+        design: Option<Arc<Design>>,
+    ) -> Result<(Draft, Reworking), ClientError> {
         let (client, mut draft) = (&self.client, self.revise(table).await?);
         let mut work = match client.unfinished(table)? {
-            Some(work) if work.rework == rework => work,
-            _ => client.plan_rework(table, rework),
+            Some(work) if work.rework == rework && !work.done.is_empty() => work,
+            earlier => Reworking {
+                design,
+                must_rotate: earlier.is_some_and(|work| work.must_rotate),
+                ..client.plan_rework(table, rework)
+            },
         };
         // The site may have lost them, or this workspace may be older than their removal.
         let held: HashSet<_> = client
@@ -87,6 +100,7 @@ impl Change {
             .rekey(client.workspace.unwrap_table_key(work.table, &work.key)?)
             .map_err(|_| client.workspace.damaged())?;
         draft.site.clone_from(&work.site);
+        draft.design.clone_from(&work.design);
         draft.protection = work.rework.protection.unwrap_or(draft.protection);
         draft.policy = work.rework.policy.clone().unwrap_or(draft.policy);
         draft.next_place =

@@ -48,9 +48,12 @@ impl Client {
     ) -> Result<Inspection, ClientError> {
         let context = SegmentEntry::context(table.facts.id, entry.id, entry.place);
         let key = table.key.unwrap_key(&entry.key, &context).map_err(|_| self.workspace.damaged())?;
-        let (protector, policy) = (self.protector(table.facts.protection)?, table.facts.policy.clone());
-        let inspect =
-            move || catch_unwind(AssertUnwindSafe(|| protector.inspect(&policy, stored, &key, context, rows).ok()));
+        let (protector, facts) = (self.protector(table.facts.protection)?, table.facts.clone());
+        let inspect = move || {
+            catch_unwind(AssertUnwindSafe(|| {
+                protector.inspect(&facts.policy, facts.design.as_deref(), stored, &key, context, rows).ok()
+            }))
+        };
         let inspection = tokio::task::spawn_blocking(inspect).await.ok().and_then(Result::ok).flatten();
         let count = |inspection: &Inspection| inspection.rows.iter().map(RecordBatch::num_rows).sum::<usize>();
         inspection

@@ -108,9 +108,10 @@ impl Client {
             advisories: Vec::new(),
             refusal: None,
         };
-        match outcome.as_ref().map(|connection| connection.attested.claims().clone()) {
-            Ok(Claims::Simulated) => attestation.trust = Trust::Simulated,
-            Ok(Claims::Sgx { measurement, tcb_status, advisories }) => {
+        match outcome.as_ref().map(|connection| connection.witness.claims.clone()) {
+            Ok(None) => attestation.trust = Trust::Ordinary,
+            Ok(Some(Claims::Simulated)) => attestation.trust = Trust::Simulated,
+            Ok(Some(Claims::Sgx { measurement, tcb_status, advisories })) => {
                 attestation = Attestation {
                     trust: Trust::Sgx,
                     measurement: Some(measurement),

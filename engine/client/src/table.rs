@@ -71,7 +71,7 @@ impl Client {
         };
         let description = manifest.describe_with(&key).map_err(|_| self.workspace.damaged())?;
         let logged = LoggedTable { id: manifest.table, name: name.clone() };
-        let facts = manifest.facts(signed.digest(), name, site, description.policy);
+        let facts = manifest.facts(signed.digest(), name, site, description.policy, description.design);
         Ok(Table { facts, manifest, updated_at, owner, logged, erasures: description.erasures, signed, key })
     }
 

@@ -1,7 +1,5 @@
 //! Cuts rows into segments, seals them on all cores, and sends them in order.
 
-use std::num::NonZero;
-
 use datafusion::arrow::array::RecordBatch;
 use futures::stream::{self, Stream, StreamExt, TryStreamExt};
 use hadal_crypto::SegmentKey;
@@ -23,9 +21,14 @@ impl Change {
         draft: &mut Draft,
         rows: impl Stream<Item = RecordBatch> + Send + Unpin,
     ) -> Result<Vec<SegmentEntry>, ClientError> {
-        let Draft { id, ref site, ref policy, key: ref table_key, next_place: first_place, .. } = *draft;
+        let Draft { id, ref site, ref policy, ref design, key: ref table_key, next_place: first_place, .. } = *draft;
         let (protector, mut segments) = (self.client.protector(draft.protection)?, Vec::new());
+        draft.facts().check_storage(protector.leakage()).map_err(|refusal| ClientError::Query(refusal.to_string()))?;
         let mut connection = self.client.connect(site).await?;
+        if protector.leakage().needs_keys() {
+            // Its segments could never be queried there.
+            connection.claims().map_err(|cause| cause.at(site))?;
+        }
         let seal = |(number, rows): (usize, Vec<RecordBatch>)| {
             let (segment, place, key, policy) =
                 (SegmentId::generate(), first_place + number as u64, SegmentKey::generate(), policy.clone());
@@ -33,13 +36,15 @@ impl Change {
             let count = rows.iter().map(|batch| batch.num_rows() as u64).sum();
             let entry =
                 SegmentEntry { id: segment, place, rows: count, bytes: 0, key: table_key.wrap_key(&key, &context) };
-            let sealing = tokio::task::spawn_blocking(move || protector.seal(&policy, rows, &key, context));
+            let design = design.clone();
+            let sealing =
+                tokio::task::spawn_blocking(move || protector.seal(&policy, design.as_deref(), rows, &key, context));
             async move {
                 let sealed = sealing.await.map_err(|error| ClientError::Query(error.to_string()))??;
                 Ok::<_, ClientError>((SegmentEntry { bytes: sealed.len() as u64, ..entry }, sealed))
             }
         };
-        let at_once = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_SEALING_AT_ONCE);
+        let at_once = crate::run::cores().min(MAX_SEALING_AT_ONCE);
         let mut sealed = cut(rows, protector.segment_rows(policy)).enumerate().map(seal).buffered(at_once).boxed();
         while let Some((entry, bytes)) = sealed.try_next().await? {
             self.client

@@ -40,8 +40,7 @@ impl Conformer {
         });
         let batch = RecordBatch::try_new(self.policy.schema(), columns.collect::<Result<_, _>>()?)
             .map_err(|error| ImportError::Policy(error.to_string()))?;
-        self.facts.check(&batch).map_err(|breach| refusal(&breach.column, breach.problem))?;
-        Ok(batch)
+        self.facts.admit(batch).map_err(|breach| refusal(&breach.column, breach.problem))
     }
 }
 

@@ -1,14 +1,18 @@
-//! Holding each row to what the policy declares: ranges, value lists, and keys that are not NULL.
+//! Holding each row to what the policy declares: accuracies, signs, ranges, value lists, and what may not be NULL.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::slice;
+use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, make_comparator};
 use arrow::compute::SortOptions;
+use arrow::datatypes::{DataType, Decimal128Type, Float64Type, Int64Type};
 use arrow::error::ArrowError;
 use arrow::row::{RowConverter, SortField};
-use hadal_plan::{ColumnPolicy, ColumnType, TablePolicy};
+use hadal_plan::{ColumnPolicy, ColumnType, Part, SecureType, Sign, TablePolicy};
 
+use crate::accuracy::{round_all, rounded};
 use crate::cell::typed;
 use crate::{ImportError, limits};
 
@@ -23,10 +27,19 @@ pub(crate) struct Breach {
 
 enum Fact {
     Present,
+    Required,
     Short,
+    /// Rounded to this many places. It comes before the facts that look at the value.
+    Accurate(u8),
+    Signed(Sign),
     /// The least and the greatest value.
     Within(ArrayRef),
     Among(RowConverter, HashSet<Box<[u8]>>),
+}
+
+/// A policy's bounds or listed values, as its column holds them.
+pub fn declared_values(texts: &[String], column_type: ColumnType) -> Option<ArrayRef> {
+    typed(texts.iter().map(|text| Some(text.as_str())), column_type, None).ok()
 }
 
 /// Checks that a policy makes sense, before any data is read.
@@ -51,24 +64,77 @@ impl Facts {
         Ok(Self(facts))
     }
 
-    pub(crate) fn check(&self, batch: &RecordBatch) -> Result<(), Breach> {
+    /// The rows as they are to be stored.
+    pub(crate) fn admit(&self, mut batch: RecordBatch) -> Result<RecordBatch, Breach> {
         for (position, name, fact) in &self.0 {
             let breach = |row, problem: String| Breach { row, column: name.clone(), problem };
-            let Some(row) = fact.first_breach(batch.column(*position)).map_err(|error| breach(0, error.to_string()))?
-            else {
+            let Some(row) = fact.hold(&mut batch, *position).map_err(|error| breach(0, error.to_string()))? else {
                 continue;
             };
             return Err(breach(
                 row,
                 match fact {
                     Fact::Present => "the value is missing, and the column is part of the primary key".into(),
+                    Fact::Required => "the value is missing, and the policy declares the column required".into(),
+                    Fact::Accurate(_) => format!(
+                        "the value is not finite, or has {} digits or more at the accuracy that the policy declares",
+                        SecureType::ACCURATE_DIGITS
+                    ),
+                    Fact::Signed(sign) => {
+                        format!("the value is not {sign}, which is the sign that the policy declares")
+                    }
                     Fact::Within(_) => "the value is outside the range that the policy declares".into(),
                     Fact::Among(..) => "the value is not among the values that the policy lists".into(),
                     Fact::Short => format!("the value is longer than {} MiB", limits::CELL_BYTES >> 20),
                 },
             ));
         }
-        Ok(())
+        Ok(batch)
+    }
+}
+
+/// That the secure type suits the column's own.
+fn check_suited(ColumnPolicy { column_type, secure, .. }: &ColumnPolicy) -> Result<(), String> {
+    let is_text = *column_type == ColumnType::Text;
+    let is_day = matches!(column_type, ColumnType::Date | ColumnType::Timestamp { .. });
+    let prefixes = secure.composite.iter().filter(|part| matches!(part, Part::Prefix(_))).count();
+    let rules = [
+        (secure.sign.is_some() && !column_type.arrow().is_numeric(), "a sign is for numbers"),
+        (secure.accuracy.is_some() && *column_type != ColumnType::Float, "an accuracy is for floats"),
+        (secure.delimiter.is_some() && !is_text, "a delimiter is for text"),
+        (prefixes > 0 && !is_text, "a prefix is for text"),
+        (prefixes < secure.composite.len() && !is_day, "a year, a month or a day is for dates and timestamps"),
+    ];
+    if let Some((_, rule)) = rules.into_iter().find(|(is_broken, _)| *is_broken) {
+        return Err(format!("{rule}, and its type is {column_type}. Leave that out, or declare another type"));
+    }
+    if secure.accuracy.is_some_and(|places| places > SecureType::MAX_ACCURACY) {
+        return Err(format!(
+            "its accuracy must be at most {} places. For more, declare a decimal type",
+            SecureType::MAX_ACCURACY
+        ));
+    }
+    if secure.composite.iter().enumerate().any(|(at, part)| secure.composite[..at].contains(part)) {
+        return Err("its composite names a part twice. Remove the repeat".to_owned());
+    }
+    Ok(())
+}
+
+/// The first row of a column of numbers whose value has not this sign. NaN has none, and -0 is 0.
+pub(crate) fn first_without(sign: Sign, numbers: &ArrayRef) -> Option<usize> {
+    fn first<T: PartialOrd + Default>(sign: Sign, mut values: impl Iterator<Item = Option<T>>) -> Option<usize> {
+        let has = match sign {
+            Sign::Positive => Ordering::is_gt,
+            Sign::Nonnegative => Ordering::is_ge,
+            Sign::Negative => Ordering::is_lt,
+            Sign::Nonpositive => Ordering::is_le,
+        };
+        values.position(|value| value.is_some_and(|value| !value.partial_cmp(&T::default()).is_some_and(has)))
+    }
+    match numbers.data_type() {
+        DataType::Int64 => first(sign, numbers.as_primitive::<Int64Type>().iter()),
+        DataType::Float64 => first(sign, numbers.as_primitive::<Float64Type>().iter()),
+        _ => first(sign, numbers.as_primitive::<Decimal128Type>().iter()),
     }
 }
 
@@ -81,6 +147,11 @@ fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
     };
     let mut facts =
         Vec::from_iter(matches!(column.column_type, ColumnType::Text | ColumnType::Binary).then_some(Fact::Short));
+    check_suited(column)?;
+    let SecureType { required, accuracy, sign, .. } = column.secure;
+    facts.extend(required.then_some(Fact::Required));
+    facts.extend(accuracy.map(Fact::Accurate));
+    facts.extend(sign.map(Fact::Signed));
     if column.references.is_some() && column.referenced().is_none() {
         return Err("write its reference as \"table.column\"".to_owned());
     }
@@ -93,20 +164,46 @@ fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
     }
     if let Some(values) = &column.values {
         let values = parse("values", &values.iter().collect::<Vec<_>>(), column.column_type)?;
+        let floats = values.as_primitive_opt::<Float64Type>().map_or(&[][..], |floats| &floats.values()[..]);
+        if floats.iter().any(|value| value.is_nan()) {
+            return Err("its list of values has NaN, which is not a number. Remove it".to_owned());
+        }
+        let is_kept = |value: f64, places| rounded(value, places).map(f64::to_bits) == Some(value.to_bits());
+        if accuracy.is_some_and(|places| !floats.iter().all(|value| is_kept(*value, places))) {
+            return Err("its list has a value that its accuracy does not allow. List the rounded values".to_owned());
+        }
+        let count = values.len();
         let converter =
             RowConverter::new(vec![SortField::new(values.data_type().clone())]).map_err(|error| error.to_string())?;
         let listed = converter.convert_columns(&[values]).map_err(|error| error.to_string())?;
-        let listed = listed.iter().map(|value| value.data().into()).collect();
+        let listed: HashSet<Box<[u8]>> = listed.iter().map(|value| value.data().into()).collect();
+        if listed.len() < count {
+            return Err("its list has a value twice. Remove the repeat".to_owned());
+        }
         facts.push(Fact::Among(converter, listed));
     }
     Ok(facts)
 }
 
 impl Fact {
-    fn first_breach(&self, column: &ArrayRef) -> Result<Option<usize>, ArrowError> {
+    /// Returns the first row that breaks it.
+    fn hold(&self, batch: &mut RecordBatch, position: usize) -> Result<Option<usize>, ArrowError> {
+        let column = &Arc::clone(batch.column(position));
         let mut filled = (0..column.len()).filter(|row| column.is_valid(*row));
         Ok(match self {
-            Self::Present => column.nulls().and_then(|nulls| nulls.iter().position(|is_valid| !is_valid)),
+            Self::Present | Self::Required => {
+                column.nulls().and_then(|nulls| nulls.iter().position(|is_valid| !is_valid))
+            }
+            Self::Accurate(places) => match round_all(column, *places) {
+                Ok(floats) => {
+                    let mut columns = batch.columns().to_vec();
+                    columns[position] = Arc::new(floats);
+                    *batch = RecordBatch::try_new(batch.schema(), columns)?;
+                    None
+                }
+                Err(row) => Some(row),
+            },
+            Self::Signed(sign) => first_without(*sign, column),
             Self::Short if column.get_buffer_memory_size() <= limits::CELL_BYTES => None,
             Self::Short => {
                 let views =

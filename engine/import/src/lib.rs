@@ -3,6 +3,7 @@
 //! A [`survey`] decides the types, and [`Survey::read`] converts the files. After a survey of only their start,
 //! reading fails at the first cell that a whole survey would have read otherwise.
 
+mod accuracy;
 mod cell;
 mod conform;
 mod error;
@@ -19,6 +20,7 @@ mod rows;
 mod source;
 mod stream;
 mod suggest;
+mod suggest_facts;
 mod surprises;
 mod survey;
 mod typed;
@@ -26,7 +28,7 @@ mod typed;
 pub use cell::{FirstText, is_missing};
 pub use conform::{Conformer, cells_as_text, column_as_text};
 pub use error::{ImportError, Place};
-pub use facts::validate;
+pub use facts::{declared_values, validate};
 pub use found::Found;
 pub use names::{distinct_names, table_name_for};
 pub use options::{Choice, DateOrder, DecimalMark, Doubt, Foot, ReadOptions};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy, find_name, same_name};
+use hadal_plan::{ColumnPolicy, ColumnType, Part, SecureType, Sensitivity, Sign, TablePolicy, find_name, same_name};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 use ts_rs::TS;
@@ -42,6 +42,16 @@ struct ColumnEntry {
     references: Option<String>,
     range: Option<[Value; 2]>,
     values: Option<Vec<Value>>,
+    // Not a flattened `SecureType`, beside which a misspelt key would pass.
+    sign: Option<Sign>,
+    accuracy: Option<u8>,
+    #[serde(default)]
+    unique: bool,
+    #[serde(default)]
+    required: bool,
+    delimiter: Option<char>,
+    #[serde(default)]
+    composite: Vec<Part>,
 }
 
 impl PolicyFile {
@@ -97,6 +107,9 @@ impl PolicyFile {
             column.references.clone_from(&said.references);
             column.range = said.range.as_ref().map(|[least, greatest]| (text_of(least), text_of(greatest)));
             column.values = said.values.as_ref().map(|values| values.iter().map(text_of).collect());
+            let ColumnEntry { sign, accuracy, unique, required, delimiter, .. } = *said;
+            column.secure =
+                SecureType { sign, accuracy, unique, required, delimiter, composite: said.composite.clone() };
         }
         Ok(policy)
     }
@@ -137,12 +150,20 @@ fn entry_of(column: &ColumnPolicy) -> Table {
         Ok(number) if column.column_type != ColumnType::Text => Value::Integer(number),
         _ => Value::String(text.clone()),
     };
+    let SecureType { sign, accuracy, unique, required, delimiter, composite } = &column.secure;
+    let parts = composite.iter().map(|part| Value::String(part.to_string()));
     let entries = [
         ("sensitivity", Some(column.sensitivity.to_string().into())),
         ("type", Some(column.column_type.to_string().into())),
         ("references", column.references.clone().map(Value::String)),
         ("range", column.range.as_ref().map(|(least, greatest)| Value::Array(vec![value(least), value(greatest)]))),
         ("values", column.values.as_ref().map(|values| Value::Array(values.iter().map(value).collect()))),
+        ("sign", sign.map(|sign| Value::String(sign.to_string()))),
+        ("accuracy", accuracy.map(|places| Value::Integer(places.into()))),
+        ("unique", unique.then_some(Value::Boolean(true))),
+        ("required", required.then_some(Value::Boolean(true))),
+        ("delimiter", delimiter.map(|delimiter| Value::String(delimiter.to_string()))),
+        ("composite", (!composite.is_empty()).then(|| Value::Array(parts.collect()))),
     ];
     entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

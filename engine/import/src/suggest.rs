@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use hadal_plan::{ColumnType, Sensitivity, same_name};
+use hadal_plan::{ColumnType, SecureType, Sensitivity, same_name};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::suggest_facts::suggest_facts;
 use crate::{NamedPolicy, Survey};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -13,6 +14,9 @@ pub struct Suggestion {
     pub column: String,
     pub sensitivity: Sensitivity,
     pub reason: String,
+    /// These two are what the first rows bear out. They are offered, and in no policy until the analyst takes them.
+    pub secure: SecureType,
+    pub values: Option<Vec<String>>,
 }
 
 /// Each entry is a word of the name, or two run together.
@@ -102,7 +106,8 @@ pub fn suggest_sensitivities(survey: &Survey) -> Vec<Suggestion> {
             (Some(what), _) => (Sensitivity::High, format!("Its name suggests {what}.")),
             _ => (Sensitivity::Low, "Nothing sensitive was recognized.".to_owned()),
         };
-        Suggestion { column: column.name.clone(), sensitivity, reason }
+        let (secure, values) = suggest_facts(survey, position, column);
+        Suggestion { column: column.name.clone(), sensitivity, reason, secure, values }
     };
     survey.policy().columns.iter().enumerate().map(suggest).collect()
 }

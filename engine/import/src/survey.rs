@@ -1,6 +1,6 @@
 //! What one table's files hold together.
 
-use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy};
+use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy, counted};
 
 use crate::facts::Facts;
 use crate::file::{File, SAMPLE_ROWS};
@@ -196,7 +196,11 @@ impl Survey {
         });
         let all: Vec<_> = self.files.iter().map(|file| file.source.name()).collect();
         let count = (all.len() > 1).then(|| format!("Read {} files: {}.", all.len(), some_of(&all)));
-        count.into_iter().chain(of_files).chain(self.notes.iter().cloned()).collect()
+        let rounded = policy.columns.iter().filter_map(|column| {
+            let places = counted(column.secure.accuracy?, "decimal place");
+            Some(format!("Column {} is rounded to {places}, which is its accuracy.", column.name))
+        });
+        count.into_iter().chain(of_files).chain(self.notes.iter().cloned()).chain(rounded).collect()
     }
 
     /// Gives `take` the files' rows in order, in the policy's columns and types, once they have met its facts.
@@ -212,13 +216,13 @@ impl Survey {
             return Err(ImportError::Unsettled(doubts.iter().map(Doubt::with_flags).collect::<Vec<_>>().join("\n")));
         }
         let mut checked = |rows: Rows| {
-            facts.check(&rows.batch).map_err(|breach| ImportError::Cell {
+            let batch = facts.admit(rows.batch.clone()).map_err(|breach| ImportError::Cell {
                 file: rows.file.clone(),
                 place: rows.place(breach.row),
                 column: breach.column,
                 problem: format!("{}. Correct the file or the policy", breach.problem),
             })?;
-            take(rows)
+            take(Rows { batch, ..rows })
         };
         self.files.iter().map(|file| file.read(policy, progress, &mut checked)).collect()
     }

@@ -1,5 +1,6 @@
 //! SQL to a checked plan. Nothing here touches a disk or a network.
 
+mod designer;
 mod edit;
 mod error;
 mod lower;
@@ -9,13 +10,15 @@ mod parse;
 mod planner;
 mod protector;
 mod rules;
+mod stage_rows;
 mod text;
 
+pub use designer::{Commission, Designed, Designer, Keys};
 pub use edit::Edit;
 pub use error::{Span, SqlError};
-pub use lower::StageRows;
 pub use parameters::Parameters;
 pub use parse::parameter_names;
 pub use planner::{Approach, PlannedQuery, Planner, ResultColumn, Width, function_names, is_aggregate};
-pub use protector::{Inspection, Protector};
-pub use text::{names_table, with_table_renamed, without_constants};
+pub use protector::{Inspection, Protector, Setting};
+pub use stage_rows::{Opener, StageRows};
+pub use text::{names_table, statements, with_table_renamed, without_constants};

@@ -1,89 +1,95 @@
 //! Splits a logical plan into the largest parts that one site can run, and a local finish over their results.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use async_trait::async_trait;
-use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
-use datafusion::catalog::{Session, TableProvider};
+use datafusion::arrow::datatypes::{Field, Schema};
+use datafusion::common::not_impl_err;
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
-use datafusion::common::{Column, internal_datafusion_err, not_impl_err};
-use datafusion::datasource::provider_as_source;
 use datafusion::error::Result;
 use datafusion::execution::TaskContext;
-use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Projection, TableType};
-use datafusion::physical_plan::ExecutionPlan;
-use hadal_plan::{Columns, Input, Operator, Place, Plan, Stage, TableFacts};
-use hadal_runtime::{StoredTable, describe};
+use datafusion::logical_expr::{Expr, LogicalPlan, Projection};
+use hadal_plan::{Columns, Input, Operator, Place, Plan, Stage};
+use hadal_runtime::{Described, StoredTable, describe};
 
-use crate::Planner;
+use crate::{Planner, Setting, StageRows, Width};
 
 pub(crate) struct Lowered {
     pub(crate) plan: Plan,
     pub(crate) local_finish: Option<LogicalPlan>,
-    pub(crate) outputs: Vec<Columns>,
-}
-
-/// A site stage's result, as the local finish reads it.
-#[derive(Debug)]
-pub struct StageRows {
-    pub stage: usize,
-    schema: SchemaRef,
-    outputs: Vec<Columns>,
-    /// Set by the client, which does the fetching.
-    pub source: OnceLock<Arc<dyn TableProvider>>,
+    pub(crate) fetch_bytes: Option<u64>,
 }
 
 pub(crate) fn lower(
     plan: &LogicalPlan,
     planner: &Planner,
     context: &TaskContext,
+    width: Width,
     parameters: Vec<String>,
 ) -> Result<Lowered> {
-    let mut lowering = Lowering { planner, context, stages: Vec::new() };
-    if let Some((stage, outputs)) = lowering.stage(plan)? {
-        return Ok(Lowered { plan: Plan { parameters, stages: vec![stage] }, local_finish: None, outputs });
-    }
-    let finish = lowering.split(plan.clone())?;
-    let described = describe(&finish, &|table| table.downcast_ref::<StageRows>().map(|rows| rows.outputs.clone()))?;
-    let mut stages = lowering.stages;
-    let inputs = (0..stages.len()).map(Input::Stage).collect();
-    stages.push(Stage { place: Place::Local, inputs, operators: described.operators, body: Vec::new() });
-    Ok(Lowered { plan: Plan { parameters, stages }, local_finish: Some(finish), outputs: described.outputs })
+    let lowering = Lowering { planner, context, width };
+    let finish = match lowering.place(plan)? {
+        Placed::Whole(stage, _) => {
+            return Ok(Lowered {
+                plan: Plan { parameters, stages: vec![stage] },
+                local_finish: None,
+                fetch_bytes: None,
+            });
+        }
+        Placed::Translated(finish) => finish,
+        Placed::Apart => lowering.split(plan.clone())?,
+    };
+    let mut listing = Listing { stages: Vec::new(), bytes: Some(0) };
+    listing.local(&finish)?;
+    Ok(Lowered {
+        plan: Plan { parameters, stages: listing.stages },
+        local_finish: Some(finish),
+        fetch_bytes: listing.bytes,
+    })
+}
+
+enum Placed {
+    /// One site runs all of it.
+    Whole(Stage, Vec<Columns>),
+    /// Its protection has made stages and a local plan of it.
+    Translated(LogicalPlan),
+    Apart,
 }
 
 struct Lowering<'a> {
     planner: &'a Planner<'a>,
     context: &'a TaskContext,
-    stages: Vec<Stage>,
+    width: Width,
 }
 
 impl Lowering<'_> {
-    /// All of `plan` as one stage, if its tables share a site and a protection that can run it.
-    fn stage(&self, plan: &LogicalPlan) -> Result<Option<(Stage, Vec<Columns>)>> {
+    fn place(&self, plan: &LogicalPlan) -> Result<Placed> {
         let described = describe(plan, &|_| None)?;
-        let is_read = |table: &&TableFacts| {
-            described
-                .operators
-                .iter()
-                .any(|operator| matches!(operator, Operator::Scan { table: name, .. } if *name == table.name))
+        let scans = |name: &str| {
+            described.operators.iter().any(|operator| matches!(operator, Operator::Scan { table, .. } if table == name))
         };
-        let tables: Vec<_> = self.planner.tables.iter().filter(is_read).collect();
-        let Some(first) = tables.first() else { return Ok(None) };
-        let together = tables.iter().all(|table| table.site == first.site && table.protection == first.protection);
+        let tables: Vec<_> = self.planner.tables.iter().filter(|table| scans(&table.name)).collect();
+        let Some(first) = tables.first() else { return Ok(Placed::Apart) };
         let protector =
             self.planner.protectors.iter().find(|protector| protector.leakage().protection() == first.protection);
-        let body = protector
-            .filter(|_| together && !described.reads_elsewhere)
-            .and_then(|protector| protector.lower(plan, self.context));
-        Ok(body.map(|body| {
-            let place = Place::Site { name: first.site.clone(), protection: first.protection };
-            let inputs = tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect();
-            (Stage { place, inputs, operators: described.operators, body }, described.outputs)
-        }))
+        let Some(protector) = protector.filter(|_| tables.iter().all(|table| table.protection == first.protection))
+        else {
+            return Ok(Placed::Apart);
+        };
+        let setting = Setting { tables: &tables, width: self.width, profile: self.planner.profile };
+        if let Some(local) = protector.translate(plan, &setting)? {
+            return Ok(Placed::Translated(local));
+        }
+        let is_together = tables.iter().all(|table| table.site == first.site) && !described.reads_elsewhere;
+        let Some(body) = is_together.then(|| protector.lower(plan, self.context)).flatten() else {
+            return Ok(Placed::Apart);
+        };
+        let place = Place::Site { name: first.site.clone(), protection: first.protection };
+        let inputs = tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect();
+        Ok(Placed::Whole(Stage { place, inputs, operators: described.operators, body }, described.outputs))
     }
 
     /// Keeps `plan`'s own node for the local finish, and lowers what is below it.
-    fn split(&mut self, plan: LogicalPlan) -> Result<LogicalPlan> {
+    fn split(&self, plan: LogicalPlan) -> Result<LogicalPlan> {
         if let LogicalPlan::TableScan(scan) = &plan
             && let Some(table) = StoredTable::read_by(scan)
         {
@@ -91,52 +97,62 @@ impl Lowering<'_> {
         }
         let mut below = |part: LogicalPlan| {
             // A subquery's own node must stay around whatever replaces its plan.
-            let stage = if matches!(part, LogicalPlan::Subquery(_)) { None } else { self.stage(&part)? };
-            let lowered = match stage {
-                Some((stage, outputs)) => self.read_back(&part, stage, outputs),
-                None => self.split(part),
-            };
-            Ok(Transformed::new(lowered?, true, TreeNodeRecursion::Continue))
+            let lowered =
+                match if matches!(part, LogicalPlan::Subquery(_)) { Placed::Apart } else { self.place(&part)? } {
+                    Placed::Whole(stage, outputs) => read_back(&part, stage, outputs)?,
+                    Placed::Translated(local) => local,
+                    Placed::Apart => self.split(part)?,
+                };
+            Ok(Transformed::new(lowered, true, TreeNodeRecursion::Continue))
         };
         Ok(plan.map_subqueries(&mut below)?.data.map_children(&mut below)?.data)
     }
-
-    /// A scan of the stage's result, under the names that `part` gave its columns.
-    fn read_back(&mut self, part: &LogicalPlan, stage: Stage, outputs: Vec<Columns>) -> Result<LogicalPlan> {
-        let (number, name) = (self.stages.len(), format!("hadal_stage_{}", self.stages.len()));
-        self.stages.push(stage);
-        let fields = part.schema().fields().iter().enumerate();
-        let fields: Vec<_> = fields
-            .map(|(at, field)| Field::new(format!("c{at}"), field.data_type().clone(), field.is_nullable()))
-            .collect();
-        let renamed = fields.iter().zip(part.schema().iter()).map(|(own, (qualifier, field))| {
-            Expr::Column(Column::new(Some(name.as_str()), own.name())).alias_qualified(qualifier.cloned(), field.name())
-        });
-        let renamed = renamed.collect();
-        let rows = StageRows { stage: number, schema: Arc::new(Schema::new(fields)), outputs, source: OnceLock::new() };
-        let scan = LogicalPlanBuilder::scan(name, provider_as_source(Arc::new(rows)), None)?.build()?;
-        Projection::try_new(renamed, Arc::new(scan)).map(LogicalPlan::Projection)
-    }
 }
 
-#[async_trait]
-impl TableProvider for StageRows {
-    fn schema(&self) -> SchemaRef {
-        Arc::clone(&self.schema)
+/// A scan of the stage's result, under the names that `part` gave its columns.
+fn read_back(part: &LogicalPlan, stage: Stage, outputs: Vec<Columns>) -> Result<LogicalPlan> {
+    let fields = part.schema().fields().iter().enumerate();
+    let fields: Vec<_> = fields
+        .map(|(at, field)| Field::new(format!("c{at}"), field.data_type().clone(), field.is_nullable()))
+        .collect();
+    let scan = StageRows::new(stage, Arc::new(Schema::new(fields)), outputs).scan()?;
+    let columns = scan.schema().columns().into_iter().zip(part.schema().iter());
+    let renamed =
+        columns.map(|(own, (qualifier, field))| Expr::Column(own).alias_qualified(qualifier.cloned(), field.name()));
+    Projection::try_new(renamed.collect(), Arc::new(scan)).map(LogicalPlan::Projection)
+}
+
+/// Puts stages in an order in which each follows those that it reads.
+struct Listing {
+    stages: Vec<Stage>,
+    bytes: Option<u64>,
+}
+
+impl Listing {
+    /// Returns the stage's number, and every column that its rows depend on.
+    fn local(&mut self, plan: &LogicalPlan) -> Result<(usize, Columns)> {
+        let mut inputs = Vec::new();
+        StageRows::each_in(plan, &mut |rows| self.site(rows).map(|number| inputs.push(Input::Stage(number))))?;
+        let Described { operators, outputs, .. } =
+            describe(plan, &|table| table.downcast_ref::<StageRows>().map(|rows| rows.outputs.clone()))?;
+        let used = operators.iter().flat_map(Operator::uses).map(|(_, columns)| columns);
+        let columns = used.chain(&outputs).flatten().cloned().collect();
+        self.stages.push(Stage { place: Place::Local, inputs, operators, body: Vec::new() });
+        Ok((self.stages.len() - 1, columns))
     }
 
-    fn table_type(&self) -> TableType {
-        TableType::Temporary
-    }
-
-    async fn scan(
-        &self,
-        state: &dyn Session,
-        projection: Option<&Vec<usize>>,
-        filters: &[Expr],
-        limit: Option<usize>,
-    ) -> Result<Arc<dyn ExecutionPlan>> {
-        let source = self.source.get().ok_or_else(|| internal_datafusion_err!("stage {} has no source", self.stage))?;
-        source.scan(state, projection, filters, limit).await
+    fn site(&mut self, rows: &StageRows) -> Result<usize> {
+        if let Some(number) = rows.stage.get() {
+            return Ok(*number);
+        }
+        let mut stage = rows.work.clone();
+        for (at, supply) in rows.supplies.iter().enumerate() {
+            let (number, of) = self.local(supply)?;
+            stage.inputs.push(Input::Supplied(number));
+            stage.operators.insert(at, Operator::Reencrypt { of });
+        }
+        self.bytes = self.bytes.zip(rows.bytes).map(|(before, own)| before.saturating_add(own));
+        self.stages.push(stage);
+        Ok(*rows.stage.get_or_init(|| self.stages.len() - 1))
     }
 }

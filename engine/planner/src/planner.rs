@@ -10,7 +10,7 @@ use datafusion::optimizer::Analyzer;
 use datafusion::prelude::{SQLOptions, SessionConfig, SessionContext};
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{self, Query};
-use hadal_plan::{CheckedPlan, Columns, Sensitivity, TableFacts, check};
+use hadal_plan::{CheckedPlan, Columns, Profile, Sensitivity, TableFacts, check};
 use hadal_runtime::{StoredTable, describe, raw_outputs, session};
 use serde::Serialize;
 use ts_rs::TS;
@@ -55,15 +55,32 @@ pub struct PlannedQuery {
     pub columns: Vec<ResultColumn>,
     /// The result's columns, under their headings. Any may hold NULL.
     pub schema: SchemaRef,
+    /// About how much comes back, where every stage's protection can tell.
+    pub fetch_bytes: Option<u64>,
 }
 
 pub struct Planner<'a> {
     pub tables: &'a [TableFacts],
     pub protectors: &'a [&'static dyn Protector],
+    pub profile: &'a Profile,
+}
+
+/// A query, before any protection has had a say.
+struct Optimized<'a> {
+    plan: LogicalPlan,
+    written: Query,
+    tables: Vec<&'a TableFacts>,
+    names: Names,
+    state: SessionState,
+    parameter_names: Vec<String>,
 }
 
 impl Planner<'_> {
-    pub async fn plan(&self, sql: &str, values: &Parameters, approach: Approach) -> Result<PlannedQuery, SqlError> {
+    pub async fn optimized(&self, sql: &str, values: &Parameters) -> Result<LogicalPlan, SqlError> {
+        Ok(self.optimize(sql, values, Approach::default()).await?.plan)
+    }
+
+    async fn optimize(&self, sql: &str, values: &Parameters, approach: Approach) -> Result<Optimized<'_>, SqlError> {
         let mut tokens = tokenize(sql)?;
         let written = parse(tokens.clone())?;
         let tables = mentioned(&tokens, self.tables);
@@ -83,8 +100,15 @@ impl Planner<'_> {
         let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
         let plan = state.optimize(&plan)?;
         refuse_unplannable_subqueries(&plan)?;
+        Ok(Optimized { plan, written, tables, names, state, parameter_names })
+    }
 
-        let Lowered { plan: stages, local_finish, outputs } = lower(&plan, self, &state.task_ctx(), parameter_names)?;
+    pub async fn plan(&self, sql: &str, values: &Parameters, approach: Approach) -> Result<PlannedQuery, SqlError> {
+        let Optimized { plan, written, tables, names, state, parameter_names } =
+            self.optimize(sql, values, approach).await?;
+
+        let Lowered { plan: stages, local_finish, fetch_bytes } =
+            lower(&plan, self, &state.task_ctx(), approach.width, parameter_names)?;
         let leakages: Vec<_> = self.protectors.iter().map(|protector| protector.leakage()).collect();
         let checked = check(stages, tables.into_iter().cloned().collect(), &leakages)?;
         let schema = plan.schema().as_arrow();
@@ -92,7 +116,7 @@ impl Planner<'_> {
             .headings(&written, schema)
             .into_iter()
             .zip(schema.fields())
-            .zip(outputs)
+            .zip(describe(&plan, &|_| None)?.outputs)
             .zip(raw_outputs(&plan)?)
             .map(|(((name, field), origin), raw)| ResultColumn {
                 name,
@@ -107,7 +131,7 @@ impl Planner<'_> {
             .zip(schema.fields())
             .map(|(column, field)| Field::new(&column.name, field.data_type().clone(), true));
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
-        Ok(PlannedQuery { checked, local_finish, columns, schema })
+        Ok(PlannedQuery { checked, local_finish, columns, schema, fetch_bytes })
     }
 
     /// A query's columns under their headings, with their origins. It needs no parameter's value, and optimizes nothing.

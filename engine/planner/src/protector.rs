@@ -6,13 +6,22 @@ use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_crypto::SegmentKey;
-use hadal_plan::{Leakage, TablePolicy};
+use hadal_plan::{Design, Leakage, Profile, TableFacts, TablePolicy};
+
+use crate::{Designer, Width};
 
 /// A stored segment, as its owner can read it.
 pub struct Inspection {
     /// Where each column begins and ends among the stored bytes.
     pub columns: Vec<Range<usize>>,
     pub rows: Vec<RecordBatch>,
+}
+
+/// What a plan is translated against.
+pub struct Setting<'a> {
+    pub tables: &'a [&'a TableFacts],
+    pub width: Width,
+    pub profile: &'a Profile,
 }
 
 /// The analyst's half of a protection. `context` ties a segment to its table and place.
@@ -22,13 +31,20 @@ pub trait Protector: Send + Sync {
     /// How many rows a full segment holds. It must not depend on the data.
     fn segment_rows(&self, policy: &TablePolicy) -> usize;
 
-    fn seal(&self, policy: &TablePolicy, rows: Vec<RecordBatch>, key: &SegmentKey, context: Vec<u8>)
-    -> Result<Vec<u8>>;
+    fn seal(
+        &self,
+        policy: &TablePolicy,
+        design: Option<&Design>,
+        rows: Vec<RecordBatch>,
+        key: &SegmentKey,
+        context: Vec<u8>,
+    ) -> Result<Vec<u8>>;
 
     /// Opens up to `rows` rows. Exports, checks and every change of keys, policy or protection rest on this.
     fn inspect(
         &self,
         policy: &TablePolicy,
+        design: Option<&Design>,
         segment: Bytes,
         key: &SegmentKey,
         context: Vec<u8>,
@@ -36,5 +52,17 @@ pub trait Protector: Send + Sync {
     ) -> Result<Inspection>;
 
     /// The body of a stage that does all of `plan` at the site, or `None` if part of it must finish locally.
-    fn lower(&self, plan: &LogicalPlan, context: &TaskContext) -> Option<Vec<u8>>;
+    fn lower(&self, _plan: &LogicalPlan, _context: &TaskContext) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// For a protection whose answers are decrypted here: a local plan with `plan`'s columns, over
+    /// [`StageRows`](crate::StageRows).
+    fn translate(&self, _plan: &LogicalPlan, _setting: &Setting) -> Result<Option<LogicalPlan>> {
+        Ok(None)
+    }
+
+    fn designer(&self) -> Option<&'static dyn Designer> {
+        None
+    }
 }

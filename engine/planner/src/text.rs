@@ -87,3 +87,17 @@ pub fn with_table_renamed(sql: &str, from: &str, to: &str) -> Option<String> {
     }
     (!uses.found.is_empty()).then_some(renamed)
 }
+
+/// The pieces of a text between its semicolons, but for those with nothing in them.
+pub fn statements(text: &str) -> Result<Vec<&str>, crate::SqlError> {
+    let (mut pieces, mut start) = (Vec::new(), None);
+    for token in tokenize(text)? {
+        match token.token {
+            Token::SemiColon => pieces.extend(start.take().map(|start| &text[start..offset(text, token.span.start)])),
+            Token::Whitespace(_) | Token::EOF => {}
+            _ => start = start.or_else(|| Some(offset(text, token.span.start))),
+        }
+    }
+    pieces.extend(start.map(|start| &text[start..]));
+    Ok(pieces)
+}

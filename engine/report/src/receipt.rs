@@ -109,7 +109,7 @@ impl SignedReceipt {
         for site in &receipt.sites {
             let refused = |cause: String| ReceiptError::Evidence(site.site.clone(), cause);
             match (&site.evidence, site.trust) {
-                (Evidence::Simulated, Trust::Local | Trust::Simulated) => {}
+                (Evidence::Simulated, Trust::Local | Trust::Simulated) | (Evidence::None, Trust::Ordinary) => {}
                 (Evidence::Sgx { quote, collateral }, Trust::Sgx) => {
                     let (measurements, accept_tcb) =
                         (Vec::from_iter(site.measurement.clone()), Vec::from_iter(site.tcb_status.clone()));

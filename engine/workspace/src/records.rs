@@ -1,12 +1,13 @@
 //! What the catalog holds. These are stored formats: a new field needs a default.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use hadal_attest::SitePolicy;
 use hadal_builder::Question;
 use hadal_crypto::{Digest, PublicIdentity, Sealed};
-use hadal_plan::{Protection, SegmentId, TableId, TablePolicy, Trust, same_name};
+use hadal_plan::{Design, Planning, Profile, Protection, SegmentId, TableId, TablePolicy, Trust, same_name};
 use hadal_protocol::{SegmentEntry, SignedManifest, WorkerUrl};
 use hadal_report::{CardResult, Chart, Report, SavedQuery};
 use serde::{Deserialize, Serialize};
@@ -79,6 +80,10 @@ pub struct Rework {
     pub policy: Option<TablePolicy>,
     pub site: Option<String>,
     pub protection: Option<Protection>,
+    /// Adds the schemes that a workload needs to those that the table has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub planning: Option<Planning>,
 }
 
 /// A rework that has begun.
@@ -90,6 +95,11 @@ pub struct Reworking {
     pub site: String,
     /// The new table key, wrapped under the master key.
     pub key: Sealed,
+    #[serde(default)]
+    pub design: Option<Arc<Design>>,
+    /// Somebody who knew the table's keys has been shut out, so none may be kept.
+    #[serde(default)]
+    pub must_rotate: bool,
     /// Each old segment that is done, and what it has become.
     pub done: Vec<(SegmentId, Vec<SegmentEntry>)>,
 }
@@ -229,6 +239,7 @@ record!(Report, "report", |report| report.id.clone());
 record!(LastResult, "result", |last| LastResult::name_of(&last.report, &last.card));
 record!(Desk, "desk", |_| String::new());
 record!(Preferences, "preferences", |_| String::new());
+record!(Profile, "profile", |_| String::new());
 record!(Restored, "restored", |_| String::new());
 record!(Colleague, "colleague", |colleague| colleague.identity.clone());
 record!(ImportedFile, "file", |file| format!("{}/{}", file.table, file.fingerprint));

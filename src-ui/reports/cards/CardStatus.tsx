@@ -2,15 +2,16 @@ import { LoaderCircle, ScanEye } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CardState } from "../../backend/generated";
 import { moment } from "../../design/quantities";
-import { TRUST } from "../../sites/trust";
+import { lookUnder } from "../../sites/trust";
 import { useAge } from "../age";
 
 type StatusProps = { state: CardState; activity: string | null; onDisclosure: () => void };
 
 export function CardStatus({ state, activity, onDisclosure }: StatusProps): ReactNode {
   const { result, outdated, changedTables, disclosure } = state;
-  const sites = [...new Set(disclosure?.sites.map(({ site, trust }) => `${site}, ${TRUST[trust].label}`))];
-  const isDoubtful = disclosure?.sites.some(({ trust }) => TRUST[trust].tone === "warning");
+  const looks = disclosure?.sites.map(({ site, trust, protection }) => ({ site, ...lookUnder(trust, [protection]) }));
+  const sites = [...new Set(looks?.map(({ site, label }) => `${site}, ${label}`))];
+  const isDoubtful = looks?.some(({ tone }) => tone === "warning");
   return (
     <footer className="card-status row">
       <div className="row" role="status">

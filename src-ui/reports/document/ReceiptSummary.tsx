@@ -1,7 +1,8 @@
 import "./document.css";
 import type { ReactNode } from "react";
 import type { Receipt } from "../../backend/generated";
-import { TRUST } from "../../sites/trust";
+import { bySite } from "../../disclosure/stages";
+import { lookUnder } from "../../sites/trust";
 import { instant } from "./instant";
 
 export function ReceiptSummary({
@@ -25,9 +26,11 @@ export function ReceiptSummary({
       </Fact>
       {values.length > 0 && <Fact name="Parameters">{values.join(", ")}</Fact>}
       <Fact name="Tables">{tables.map(({ name, version }) => `${name}, version ${version}`).join("; ") || "None"}</Fact>
-      {disclosure.sites.map(({ site, trust, headline }, at) => {
+      {bySite(disclosure.sites).map(({ site, protection, trust, headline }, at) => {
         // What the site proved counts for more than what was expected of it.
-        const { label, tone } = TRUST[sites.find((evidence) => evidence.site === site)?.trust ?? trust];
+        const { label, tone } = lookUnder(sites.find((evidence) => evidence.site === site)?.trust ?? trust, [
+          protection,
+        ]);
         return (
           <Fact key={at} name="Site">
             {site} <span className={`chip ${tone}`}>{label}</span>

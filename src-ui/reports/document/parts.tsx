@@ -6,7 +6,7 @@ import { FigureView } from "../../charts/FigureView";
 import type { Size } from "../../charts/plots/frame";
 import { Boundary } from "../../design/Boundary";
 import { Notice } from "../../design/Notice";
-import { TRUST } from "../../sites/trust";
+import { lookUnder, protectionsAt } from "../../sites/trust";
 import { instant } from "./instant";
 import { Markdown } from "./Markdown";
 import { receiptsOf } from "./receipts";
@@ -15,8 +15,10 @@ import { titleOf } from "./titles";
 
 export function DocumentHead({ shown }: { shown: ReportDocument }): ReactNode {
   const { name, exportedAt, timeZone, parameters, notes } = shown;
-  const evidence = receiptsOf(shown).flatMap(({ receipt }) => receipt.sites);
-  const sites = [...new Set(evidence.map(({ site, trust }) => `${site} (${TRUST[trust].label} enclave)`))];
+  const places = receiptsOf(shown).flatMap(({ receipt: { sites, disclosure } }) =>
+    sites.map(({ site, trust }) => `${site} (${lookUnder(trust, protectionsAt(site, disclosure.sites)).noun})`),
+  );
+  const sites = [...new Set(places)];
   return (
     <div className="document-head stack tight">
       <h1>{name}</h1>

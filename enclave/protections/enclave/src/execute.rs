@@ -8,15 +8,15 @@ use datafusion::common::plan_err;
 use datafusion::error::DataFusionError;
 use datafusion::execution::SessionState;
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
-use hadal_plan::{CheckedPlan, SegmentId, TableFacts};
+use hadal_plan::{CheckedPlan, TableFacts};
 use hadal_protocol::{Fault, Manifest, SegmentEntry, TableKeys};
-use hadal_runtime::{StoredTable, Trouble, describe, root_message, start};
+use hadal_runtime::{StoredTable, Trouble, decode_body, describe, root_message, start};
 use object_store::ObjectStore;
 use object_store::path::Path;
 
 use crate::scan::{SegmentScan, Segments};
 use crate::segment::fetch_footer;
-use crate::{Layout, OpenedFooters, SegmentError, decode_body};
+use crate::{Layout, OpenedFooters, SegmentError};
 
 const FOOTERS_AT_ONCE: usize = 8;
 
@@ -25,20 +25,16 @@ pub struct ReleasedTable {
     pub facts: TableFacts,
     pub manifest: Manifest,
     pub keys: TableKeys,
-    /// The table's own folder, in which each segment is named by [`ReleasedTable::file_name`].
+    /// The table's own folder.
     pub store: Arc<dyn ObjectStore>,
 }
 
 impl ReleasedTable {
-    pub fn file_name(segment: SegmentId) -> String {
-        format!("{segment}.parquet")
-    }
-
     pub(crate) async fn open(&self) -> Result<Segments, Fault> {
         let fetch = |at: usize| async move {
             let entry = &self.manifest.segments[at];
             let (path, context) =
-                (Path::from(Self::file_name(entry.id)), SegmentEntry::context(self.facts.id, entry.id, entry.place));
+                (Path::from(entry.id.file_name()), SegmentEntry::context(self.facts.id, entry.id, entry.place));
             let footer = fetch_footer(&*self.store, &path, entry.bytes, &self.keys.segments[at], context).await?;
             Ok::<_, SegmentError>((path, entry.bytes, footer))
         };

@@ -1,5 +1,5 @@
 use hadal_plan::{
-    ColumnLeak, ColumnPolicy, ColumnRef, ColumnType, Columns, Leakage, Operator, Protection, Sensitivity, Storage,
+    ColumnLeak, ColumnRef, ColumnType, Columns, Leakage, Operator, Protection, Sensitivity, Storage, TableFacts,
 };
 
 pub struct EnclaveLeakage;
@@ -21,19 +21,20 @@ impl Leakage for EnclaveLeakage {
         true
     }
 
-    fn storage(&self, column: &ColumnPolicy) -> Storage {
+    fn storage(&self, table: &TableFacts, column: usize) -> Storage {
+        let column = &table.policy.columns[column];
         match column.sensitivity {
             Sensitivity::High => Storage {
-                scheme: "AES-256-GCM (Parquet modular encryption), at a fixed width, with no compression, dictionary or statistics",
+                scheme: "AES-256-GCM (Parquet modular encryption), at a fixed width, with no compression, dictionary or statistics".to_owned(),
                 leaks: vec![],
-                caveat: matches!(column.column_type, ColumnType::Text | ColumnType::Binary).then_some(
+                caveats: matches!(column.column_type, ColumnType::Text | ColumnType::Binary).then_some(
                     "Stored sizes show roughly how long the longest value is, and how much text each few thousand rows have in values past 255 bytes.",
-                ),
+                ).into_iter().collect(),
             },
             Sensitivity::Low | Sensitivity::None => Storage {
-                scheme: "AES-256-GCM (Parquet modular encryption), compressed, with encrypted statistics for skipping blocks",
+                scheme: "AES-256-GCM (Parquet modular encryption), compressed, with encrypted statistics for skipping blocks".to_owned(),
                 leaks: vec![ColumnLeak::Compressibility],
-                caveat: None,
+                caveats: vec![],
             },
         }
     }
@@ -59,6 +60,7 @@ impl Leakage for EnclaveLeakage {
                 each(by, ColumnLeak::WatchedOrder).chain(each(order, ColumnLeak::WatchedOrder)).collect()
             }
             Operator::Unnest { of } => each(of, ColumnLeak::WatchedWork).collect(),
+            Operator::Reencrypt { of } => each(of, ColumnLeak::Reencrypted).collect(),
             Operator::Scan { .. } | Operator::Limit | Operator::Union | Operator::Recurse => vec![],
         }
     }

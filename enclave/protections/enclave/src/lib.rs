@@ -1,6 +1,5 @@
 //! The protection `enclave` at the site: Parquet segments under modular encryption, opened only inside the worker.
 
-mod body;
 mod execute;
 mod footers;
 mod layout;
@@ -8,7 +7,6 @@ mod leakage;
 mod scan;
 mod segment;
 
-pub use body::{decode_body, encode_body};
 pub use execute::{ReleasedTable, execute};
 pub use footers::OpenedFooters;
 pub use layout::Layout;

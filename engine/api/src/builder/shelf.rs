@@ -28,6 +28,7 @@ pub(crate) struct Shelf {
     pub(crate) session: Arc<Session>,
     pub(crate) tables: Vec<TableFacts>,
     pub(crate) saved: Vec<SavedQuery>,
+    profile: hadal_plan::Profile,
 }
 
 /// A query as SQL, with what its steps say of the result.
@@ -40,15 +41,23 @@ pub(crate) struct Written {
 
 impl Engine {
     pub(crate) fn shelf(&self) -> Result<Shelf, Failure> {
-        let session = self.session()?;
-        let tables = session.client.tables()?.into_iter().map(|table| table.facts).collect();
-        Ok(Shelf { saved: session.client.workspace().read(|catalog| catalog.all())?, tables, session })
+        Shelf::of(self.session()?)
     }
 }
 
 impl Shelf {
+    pub(crate) fn of(session: Arc<Session>) -> Result<Self, Failure> {
+        let tables = session.client.tables()?.into_iter().map(|table| table.facts).collect();
+        Ok(Shelf {
+            saved: session.client.workspace().read(|catalog| catalog.all())?,
+            profile: session.client.profile(),
+            tables,
+            session,
+        })
+    }
+
     pub(crate) fn planner(&self) -> Planner<'_> {
-        Planner { tables: &self.tables, protectors: self.session.client.protectors() }
+        Planner { tables: &self.tables, protectors: self.session.client.protectors(), profile: &self.profile }
     }
 
     fn describe(&self, sql: &str) -> Description {

@@ -6,7 +6,7 @@ use chrono::DateTime;
 use hadal_builder::quoted;
 use hadal_client::{Change, Draft, LOCAL, Table};
 use hadal_import::{ImportError, Source, Survey};
-use hadal_plan::{ColumnPolicy, ColumnType, Protection, TablePolicy, counted};
+use hadal_plan::{ColumnPolicy, ColumnType, Protection, TableFacts, TablePolicy, counted};
 use hadal_workspace::{Event, EventKind, ImportedFile, Record, Transaction, WorkspaceError, now_ms};
 
 use super::changes::Comparer;
@@ -21,12 +21,14 @@ use crate::tables::check_site;
 use crate::{Failure, ImportMode, ImportedTable, TableImport};
 
 const DEFAULT_PROTECTION: Protection = Protection::Enclave;
+const USUAL_CELL_BYTES: u64 = 8;
 const NAMED_COLUMNS: usize = 30;
 
 pub(super) struct Landing {
     pub(super) subject: Subject,
     pub(super) summary: ImportedTable,
     survey: Arc<Survey>,
+    likely_rows: u64,
     mode: ImportMode,
     old: Option<Table>,
     /// What rows are compared and merged by.
@@ -183,18 +185,29 @@ impl Landing {
             rows: 0,
             total_rows: 0,
             changes: None,
+            design: None,
             columns: describe(&draft.policy),
             notes,
             warnings,
         };
-        let survey = Arc::new(survey);
+        let bytes: u64 = sources.iter().map(Source::size).sum();
+        let by_size =
+            if survey.is_whole() { 0 } else { bytes / (USUAL_CELL_BYTES * survey.columns.len().max(1) as u64) };
+        let (likely_rows, survey) = (survey.rows.max(by_size), Arc::new(survey));
         let subject = Subject {
             draft,
             added: Vec::new(),
             has_lost_rows: mode != ImportMode::Append,
             survey: Some(Arc::clone(&survey)),
         };
-        Ok(Self { subject, summary, survey, mode, old, key, files })
+        Ok(Self { subject, summary, survey, likely_rows, mode, old, key, files })
+    }
+
+    /// An append that leaves the policy as it is keeps the design too.
+    pub(super) fn to_design(&self) -> Option<TableFacts> {
+        let draft = &self.subject.draft;
+        let is_kept = self.mode.keeps_rows() && self.old.as_ref().is_some_and(|old| old.facts.policy == draft.policy);
+        (!is_kept).then(|| TableFacts { rows: draft.facts().rows + self.likely_rows, ..draft.facts() })
     }
 
     pub(super) async fn upload(&mut self, change: &Change, job: &Arc<Job>) -> Result<(), Failure> {

@@ -11,12 +11,14 @@ use std::sync::Arc;
 pub use changes::RowChanges;
 use hadal_client::{Change, Client};
 use hadal_import::{Extent, ReadOptions};
-use hadal_plan::{Protection, TablePolicy, same_name};
+use hadal_plan::{DesignInfo, Planning, Protection, TablePolicy, same_name};
+use hadal_planner::Keys;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 pub use wizard::FilePreview;
 
 use self::landing::Landing;
+use crate::engine::Session;
 use crate::failure::blocking;
 use crate::jobs::Job;
 use crate::keys::Check;
@@ -71,6 +73,9 @@ pub struct TableImport {
     pub policy: Option<TablePolicy>,
     #[ts(optional)]
     pub policy_file: Option<PolicyText>,
+    /// For a protection that chooses schemes. The tables of one import are designed together, by the first that has this. An append keeps the table's design.
+    #[ts(optional)]
+    pub planning: Option<Planning>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -85,11 +90,13 @@ pub struct ImportedTable {
     pub changes: Option<RowChanges>,
     /// The columns' types, in one sentence.
     pub columns: String,
+    pub design: Option<DesignInfo>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
 
 struct Import {
+    session: Arc<Session>,
     client: Arc<Client>,
     job: Arc<Job>,
     requests: Vec<(Vec<hadal_import::Source>, TableImport)>,
@@ -138,7 +145,9 @@ impl Engine {
             .map(|table| Ok((self.open_all(&table.files)?, table)))
             .collect::<Result<_, Failure>>()?;
         let client = Arc::clone(&session.client);
-        Ok(session.start_job(|job| Import { client, job, requests, site, protection, is_preview }.run()))
+        Ok(session.start_job(|job| {
+            Import { session: Arc::clone(&session), client, job, requests, site, protection, is_preview }.run()
+        }))
     }
 }
 
@@ -193,6 +202,17 @@ impl Import {
             let draft = self.draft_for(change, request, &survey).await?;
             *is_guess |= !survey.is_whole();
             landings.push(Landing::plan(change, draft, request, sources, survey).await?);
+        }
+        let (undesigned, subjects): (Vec<_>, Vec<_>) =
+            landings.iter_mut().filter_map(|landing| landing.to_design().map(|facts| (landing, facts))).unzip();
+        let planning = self.requests.iter().find_map(|(_, request)| request.planning.clone()).unwrap_or_default();
+        let designs =
+            crate::design::design(&self.session, &change.before, subjects, Some(&planning), Keys::Kept).await?;
+        for (landing, designed) in undesigned.into_iter().zip(designs) {
+            let (design, notes) = designed.map(|designed| (designed.design, designed.notes)).unzip();
+            landing.subject.draft.design = design;
+            landing.summary.design =
+                crate::design::describe(&self.client, &landing.subject.draft.facts(), notes.unwrap_or_default());
         }
         Ok(landings)
     }

@@ -148,8 +148,9 @@ fn refuse_losses(
     let declared =
         file.and_then(|file| file.policy_for(&request.table, &survey.policy()).ok()).unwrap_or_else(|| survey.policy());
     for (column, found) in declared.columns.iter().zip(&survey.columns) {
-        let Some(held) = stored.position(&column.name).map(|at| stored.columns[at].column_type) else { continue };
-        if found.is_beyond_float() && held == ColumnType::Float && column.column_type != ColumnType::Float {
+        let Some(old) = stored.position(&column.name).map(|at| &stored.columns[at]) else { continue };
+        let held = old.column_type;
+        if would_round(old, found) && column.column_type != ColumnType::Float {
             return Err(Failure::policy(format!(
                 "column {} of table {} holds floats, and a value in the new file has more digits than a float keeps. \
                  Replace the table, or declare the type float in a policy file",
@@ -170,6 +171,11 @@ fn refuse_losses(
     Ok(())
 }
 
+/// Unasked, that is: an accuracy asks for rounding.
+fn would_round(old: &ColumnPolicy, found: &Found) -> bool {
+    old.column_type == ColumnType::Float && old.secure.accuracy.is_none() && found.is_beyond_float()
+}
+
 /// The stored policy, for the columns of the file that replaces the table.
 fn carried_over(stored: &TablePolicy, survey: &Survey, notes: &mut Vec<String>) -> TablePolicy {
     let carry = |found: &Found| {
@@ -177,10 +183,9 @@ fn carried_over(stored: &TablePolicy, survey: &Survey, notes: &mut Vec<String>) 
             notes.push(format!("Column {} is new, so it is high.", found.name));
             return ColumnPolicy::new(&found.name, found.column_type.unwrap_or(ColumnType::Text), Sensitivity::High);
         };
-        let would_round = old.column_type == ColumnType::Float && found.is_beyond_float();
         let column_type = found
             .column_type
-            .filter(|found| !holds(old.column_type, *found) || would_round)
+            .filter(|own| !holds(old.column_type, *own) || would_round(old, found))
             .unwrap_or_else(|| found.widen(old.column_type));
         if column_type != old.column_type {
             notes.push(format!("Column {} was {}, and is now {column_type}.", found.name, old.column_type));
@@ -233,6 +238,12 @@ fn dropped(old: &TablePolicy, new: &TablePolicy) -> Vec<String> {
             ("reference", column.references.is_some()),
             ("range", column.range.is_some()),
             ("list of values", column.values.is_some()),
+            ("sign", column.secure.sign.is_some()),
+            ("accuracy", column.secure.accuracy.is_some()),
+            ("rule against repeats", column.secure.unique),
+            ("rule against NULL", column.secure.required),
+            ("delimiter", column.secure.delimiter.is_some()),
+            ("composite parts", !column.secure.composite.is_empty()),
         ]
     };
     for (was, now) in old.columns.iter().filter_map(|was| Some((was, &new.columns[new.position(&was.name)?]))) {

@@ -26,7 +26,7 @@ pub struct FilePreview {
     pub bytes: u64,
     pub table: String,
     pub rows: u64,
-    /// Inferred types, with the suggested sensitivities and keys already applied.
+    /// Inferred types, with the suggested sensitivities and keys already applied, and no other suggestion.
     pub policy: TablePolicy,
     pub suggestions: Vec<Suggestion>,
     pub sample: Vec<Vec<Option<String>>>,

@@ -37,6 +37,7 @@ pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameter
                     match batches.try_next().await.and_then(|batch| batch.map(within_precision).transpose()) {
                         Ok(Some(batch)) => run.push(&batch)?,
                         Ok(None) => {
+                            run.count(&witnesses);
                             run.record(Provenance::of(client, &query, &tables, &witnesses)?);
                             return Ok(());
                         }

@@ -45,14 +45,17 @@ pub(crate) async fn plan(
     approach: Approach,
 ) -> Result<PlannedQuery, SqlError> {
     let facts: Vec<_> = tables.iter().map(|table| table.facts.clone()).collect();
-    Planner { tables: &facts, protectors: client.protectors() }.plan(sql, parameters, approach).await
+    Planner { tables: &facts, protectors: client.protectors(), profile: &client.profile() }
+        .plan(sql, parameters, approach)
+        .await
 }
 
 fn disclosure(client: &Client, query: &PlannedQuery) -> Result<Disclosure, Failure> {
     let sites = client.sites()?;
-    Ok(query
+    let disclosure = query
         .checked
-        .disclosure(&|name| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in)))
+        .disclosure(&|name| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in));
+    Ok(Disclosure { fetch_bytes: disclosure.fetch_bytes.map(|bytes| query.fetch_bytes.unwrap_or(bytes)), ..disclosure })
 }
 
 impl Engine {

@@ -38,12 +38,13 @@ impl Provenance {
             version: table.manifest.version,
             manifest: table.facts.manifest,
         };
-        let mut witnesses = held(witnesses).clone();
+        let mut witnesses = held(&witnesses.sites).clone();
         witnesses.dedup_by(|one, other| Arc::ptr_eq(&one.1, &other.1));
         let sites = witnesses.into_iter().map(|(site, witness)| {
             let (trust, measurement, tcb_status) = match witness.claims.clone() {
-                Claims::Sgx { measurement, tcb_status, .. } => (Trust::Sgx, Some(measurement), Some(tcb_status)),
-                Claims::Simulated => (if site == LOCAL { Trust::Local } else { Trust::Simulated }, None, None),
+                None => (Trust::Ordinary, None, None),
+                Some(Claims::Sgx { measurement, tcb_status, .. }) => (Trust::Sgx, Some(measurement), Some(tcb_status)),
+                Some(Claims::Simulated) => (if site == LOCAL { Trust::Local } else { Trust::Simulated }, None, None),
             };
             SiteEvidence {
                 site,

@@ -1,10 +1,12 @@
 //! A run: rows that arrive in the background, and a status that callers watch.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
+use hadal_client::Witnesses;
 use hadal_planner::ResultColumn;
 use serde::Serialize;
 use tokio::sync::watch;
@@ -38,6 +40,9 @@ pub struct RunStatus {
     /// Rises when the run starts again, after an overflow or a change to a table. Pages fetched before then are stale.
     pub attempt: u32,
     pub failure: Option<Failure>,
+    /// Once it is done: what the sites returned, and what they were sent midway.
+    pub fetched_bytes: u64,
+    pub sent_bytes: u64,
 }
 
 pub(crate) struct Run {
@@ -128,6 +133,11 @@ impl Run {
 
     pub(super) fn rows(&self) -> Result<Arc<ResultRows>, Failure> {
         held(&self.rows).clone().ok_or_else(|| Failure::other("the query has no rows yet"))
+    }
+
+    pub(super) fn count(&self, witnesses: &Witnesses) {
+        let (fetched, sent) = (witnesses.fetched.load(Ordering::Relaxed), witnesses.sent.load(Ordering::Relaxed));
+        self.status.send_modify(|status| (status.fetched_bytes, status.sent_bytes) = (fetched, sent));
     }
 
     pub(super) fn record(&self, provenance: Provenance) {

@@ -32,6 +32,12 @@ impl Engine {
         self.allow_path(path.as_ref())?;
         let client = Arc::clone(&self.session()?.client);
         let table = client.table(&table)?;
+        if table.facts.design.is_some() {
+            return Err(Failure::other(format!(
+                "only Hadal reads the segments of the protection {}. Export the table's rows instead",
+                table.facts.protection
+            )));
+        }
         let text = format!("Exported the keys of {}, in the clear.", counted(table.owned()?.facts.segments, "segment"));
         let event = Event::new(EventKind::Export, text, [table.logged.clone()]).at(self.place_of(path.as_ref()));
         let (keys, id) = (client.export_keys(&table, client.workspace().consent(event)?)?, table.facts.id);

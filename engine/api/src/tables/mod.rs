@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use hadal_client::{Change, Client, Table, table_named, trust_in};
 use hadal_import::cells_as_text;
-use hadal_plan::{ColumnDisclosure, Protection, Sensitivity, TablePolicy, same_name, stored_disclosure};
+use hadal_plan::{ColumnDisclosure, DesignInfo, Protection, Sensitivity, TablePolicy, same_name, stored_disclosure};
 use hadal_workspace::{Colleague, Event, EventKind, SiteRecord};
 pub(crate) use rework::rework;
 pub use rework::{ReworkPreview, Unfinished};
@@ -42,6 +42,7 @@ pub struct TableInfo {
     pub unfinished: Option<Unfinished>,
     /// What the site learns from the stored table.
     pub disclosure: Vec<ColumnDisclosure>,
+    pub design: Option<DesignInfo>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -101,7 +102,8 @@ fn info(client: &Client, table: Table) -> Result<TableInfo, Failure> {
     let Table { facts, manifest, updated_at, owner, .. } = table;
     let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(&facts.site)?));
     Ok(TableInfo {
-        disclosure: stored_disclosure(&facts.name, &facts.policy, leakage, trust),
+        disclosure: stored_disclosure(&facts, leakage, trust),
+        design: crate::design::describe(client, &facts, Vec::new()),
         name: facts.name,
         site: facts.site,
         protection: facts.protection,

@@ -4,12 +4,14 @@
 use std::sync::Arc;
 
 use hadal_client::{Change, Client, LOCAL, Table, table_named, trust_in};
-use hadal_plan::{ColumnDisclosure, TablePolicy, Trust, counted, stored_disclosure};
+use hadal_plan::{ColumnDisclosure, DesignInfo, Planning, TableFacts, TablePolicy, Trust, counted, stored_disclosure};
+use hadal_planner::Keys;
 use hadal_workspace::{Event, EventKind, Record, Rework, Reworking};
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::{check_site, turn_now};
+use crate::engine::Session;
 use crate::jobs::Job;
 use crate::keys::{Check, Subject};
 use crate::rewrite::recast;
@@ -25,6 +27,7 @@ pub struct ReworkPreview {
     pub seen: Vec<String>,
     /// What the site will learn from the stored table afterwards.
     pub disclosure: Vec<ColumnDisclosure>,
+    pub design: Option<DesignInfo>,
 }
 
 /// A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.
@@ -55,7 +58,38 @@ fn normalized(client: &Client, table: &Table, rework: Rework) -> Result<Rework, 
         policy: rework.policy.filter(|policy| *policy != facts.policy),
         site: site.map(|site| site.name).filter(|site| *site != facts.site),
         protection: rework.protection.filter(|protection| *protection != facts.protection),
+        planning: rework.planning,
     })
+}
+
+/// Otherwise columns that show equality keep their keys, so that their joins stay at the site.
+fn is_rotation(rework: &Rework) -> bool {
+    *rework == Rework::default() || rework.site.is_some() || rework.protection.is_some()
+}
+
+/// The table as it will be, with notes on its design.
+async fn reworked(
+    session: &Arc<Session>,
+    table: &Table,
+    rework: &Rework,
+) -> Result<(TableFacts, Vec<String>), Failure> {
+    let Rework { policy, site, protection, planning } = rework.clone();
+    let (client, mut facts) = (&session.client, table.facts.clone());
+    (facts.policy, facts.site, facts.protection) =
+        (policy.unwrap_or(facts.policy), site.unwrap_or(facts.site), protection.unwrap_or(facts.protection));
+    // A table that comes from another protection is designed for the workspace's queries.
+    let planning = planning.or(facts.design.is_none().then(Planning::default));
+    let keys = if is_rotation(rework) || client.unfinished(table)?.is_some_and(|work| work.must_rotate) {
+        Keys::Fresh
+    } else {
+        Keys::Kept
+    };
+    let designed = crate::design::design(session, &client.tables()?, vec![facts.clone()], planning.as_ref(), keys)
+        .await?
+        .pop()
+        .flatten();
+    let (design, notes) = designed.map(|designed| (designed.design, designed.notes)).unzip();
+    Ok((TableFacts { design, ..facts }, notes.unwrap_or_default()))
 }
 
 fn changes(table: &Table, rework: &Rework) -> Vec<String> {
@@ -83,6 +117,7 @@ fn changes(table: &Table, rework: &Rework) -> Vec<String> {
                 .as_ref()
                 .map_or("no longer refers to another".to_owned(), |target| format!("now refers to {target}"));
             say(was.references != now.references, reference);
+            say(was.secure != now.secure, "has other facts".to_owned());
             // The bounds and the values themselves stay out of the log.
             say(
                 was.range != now.range,
@@ -95,7 +130,11 @@ fn changes(table: &Table, rework: &Rework) -> Vec<String> {
             );
         }
     }
-    changes.push("Every segment is encrypted again, under new keys.".to_owned());
+    changes.extend(rework.planning.as_ref().map(|_| "Schemes are added for a workload.".to_owned()));
+    changes.push(match facts.design.is_some() && !is_rotation(rework) {
+        true => "Every segment is encrypted again. Columns that still show equality or order keep their keys, so that their joins stay at the site.",
+        false => "Every segment is encrypted again, under new keys.",
+    }.to_owned());
     changes
 }
 
@@ -110,8 +149,12 @@ fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<Strin
             )
         })
         .collect();
+    warnings.extend(rework.protection.filter(|protection| *protection == hadal_plan::Protection::Ciphertext).map(
+        |_| "The site will be able to read none columns, and will see equality or order in some low ones.".to_owned(),
+    ));
     if let Some(site) = &rework.site {
-        if trust_in(&client.site(site)?) == Trust::Simulated {
+        let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
+        if trust_in(&client.site(site)?).under(leakage) == Trust::Simulated {
             warnings.push(format!(
                 "Site {site} is allowed to be a simulated enclave: its administrator can read everything."
             ));
@@ -157,7 +200,7 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
             .then(|| "Colleagues' queries may have sent it keys too, which this log does not count.".to_owned()),
     );
     let mut learned = Vec::<(String, Vec<String>)>::new();
-    for column in stored_disclosure(&facts.name, &facts.policy, leakage, trust) {
+    for column in stored_disclosure(facts, leakage, trust) {
         let learns = column.learns.replace(&format!("`{}`", column.column), "it");
         match learned.iter_mut().find(|(known, _)| *known == learns) {
             Some((_, columns)) => columns.push(column.column),
@@ -171,12 +214,14 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
 }
 
 async fn encrypt_again(
+    session: &Arc<Session>,
     change: &mut Change,
     table: &Table,
     rework: &Rework,
     job: &Arc<Job>,
 ) -> Result<(Reworking, Vec<String>), Failure> {
-    let (mut draft, mut work) = change.begin_rework(table, rework.clone()).await?;
+    let (facts, notes) = reworked(session, table, rework).await?;
+    let (mut draft, mut work) = change.begin_rework(table, rework.clone(), facts.design).await?;
     job.begin(format!("Encrypting {} again", draft.name));
     job.begin_pass(table.bytes());
     for segment in &table.manifest.segments {
@@ -191,14 +236,15 @@ async fn encrypt_again(
     }
     change.put(draft.clone());
     if rework.policy.is_none() {
-        return Ok((work, Vec::new()));
+        return Ok((work, notes));
     }
     job.begin("Checking keys");
     let subject = Subject { added: draft.segments.clone(), draft, has_lost_rows: true, survey: None };
-    Ok((work, Check::of(change).all(&subject).await?))
+    Ok((work, [notes, Check::of(change).all(&subject).await?].concat()))
 }
 
 pub(crate) async fn rework(
+    session: &Arc<Session>,
     mut change: Change,
     table: &str,
     rework: Rework,
@@ -208,7 +254,7 @@ pub(crate) async fn rework(
     let rework = normalized(&client, &table, rework)?;
     let (changes, mut warnings, seen) =
         (changes(&table, &rework), warnings(&client, &table, &rework)?, seen(&client, &table)?);
-    let outcome = job.unless_cancelled(encrypt_again(&mut change, &table, &rework, job)).await;
+    let outcome = job.unless_cancelled(encrypt_again(session, &mut change, &table, &rework, job)).await;
     let (work, unchecked) = match change.undo_if_failed(outcome).await {
         Ok(done) => done,
         // The rows do not fit the policy, so going on would only fail again.
@@ -240,22 +286,23 @@ impl Engine {
     pub async fn preview_rework(&self, table: String, rework: Rework) -> Result<ReworkPreview, Failure> {
         let client = &self.session()?.client;
         let table = client.table(&table)?;
-        let (rework, facts) = (normalized(client, &table, rework)?, &table.facts);
-        let leakage = client.protector(rework.protection.unwrap_or(facts.protection))?.leakage();
-        let trust = trust_in(&client.site(rework.site.as_ref().unwrap_or(&facts.site))?);
+        let rework = normalized(client, &table, rework)?;
+        let (facts, notes) = reworked(&self.session()?, &table, &rework).await?;
+        let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(&facts.site)?));
         Ok(ReworkPreview {
             changes: changes(&table, &rework),
             warnings: warnings(client, &table, &rework)?,
             seen: [seen(client, &table)?, vec![OLD_COPIES.to_owned()]].concat(),
-            disclosure: stored_disclosure(&facts.name, rework.policy.as_ref().unwrap_or(&facts.policy), leakage, trust),
+            disclosure: stored_disclosure(&facts, leakage, trust),
+            design: crate::design::describe(client, &facts, notes),
         })
     }
 
     pub async fn start_rework(&self, table: String, rework: Rework) -> Result<String, Failure> {
         let session = self.session()?;
-        let client = Arc::clone(&session.client);
+        let own = Arc::clone(&session);
         Ok(session.start_job(|job| async move {
-            Ok(self::rework(job.take_turn(&client).await?, &table, rework, &job).await?.into())
+            Ok(self::rework(&own, job.take_turn(&own.client).await?, &table, rework, &job).await?.into())
         }))
     }
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 use hadal_api::{CardState, Engine, Failure, Parameters};
 use hadal_crypto::PublicIdentity;
-use hadal_plan::{Trust, same_name};
+use hadal_plan::same_name;
 use hadal_report::Report;
 
 use crate::arguments::{ReportFormat, parameter};
@@ -154,7 +154,7 @@ async fn deliver(delivery: Delivery, is_fresh: bool) -> Result<(), Failure> {
     let mut state = engine.report_state(report.id.clone(), given).await?;
     let sites = state.cards.iter().flat_map(|card| card.disclosure.iter().flat_map(|disclosure| &disclosure.sites));
     let simulated: std::collections::BTreeSet<_> =
-        sites.filter(|site| site.trust == Trust::Simulated).map(|site| &site.site).collect();
+        sites.filter(|site| crate::query::is_exposed(site)).map(|site| &site.site).collect();
     simulated.into_iter().for_each(|site| crate::query::warn_simulated(site));
     for card in state.cards.iter_mut().filter(|card| is_fresh || card.outdated || card.result.is_none()) {
         *card = engine.run_card(report.id.clone(), card.card.clone(), state.parameters.clone()).await?;

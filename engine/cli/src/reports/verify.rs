@@ -68,6 +68,7 @@ fn evidence(site: &SiteEvidence) -> String {
         (Trust::Sgx, Some(measurement), Some(status)) => {
             format!("SGX, with a quote that holds for {}; measurement {measurement}, {status}", time(site.at))
         }
+        (Trust::Ordinary, ..) => "an ordinary server, which was sent no key".into(),
         (Trust::Local, ..) => "a simulated enclave on the analyst's computer".into(),
         _ => "a simulated enclave, whose administrator could read everything".into(),
     }

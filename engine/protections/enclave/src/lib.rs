@@ -1,6 +1,5 @@
 //! The protection `enclave` on the analyst's machine: sealing segments, and deciding what the site can run.
 
-mod lower;
 mod segment;
 
 use bytes::Bytes;
@@ -10,7 +9,7 @@ use datafusion::execution::TaskContext;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_crypto::SegmentKey;
 use hadal_enclave_site::EnclaveLeakage;
-use hadal_plan::{Leakage, TablePolicy};
+use hadal_plan::{Design, Leakage, TablePolicy};
 use hadal_planner::{Inspection, Protector};
 pub use segment::parquet_settings;
 
@@ -28,6 +27,7 @@ impl Protector for Enclave {
     fn seal(
         &self,
         policy: &TablePolicy,
+        _: Option<&Design>,
         rows: Vec<RecordBatch>,
         key: &SegmentKey,
         context: Vec<u8>,
@@ -38,6 +38,7 @@ impl Protector for Enclave {
     fn inspect(
         &self,
         policy: &TablePolicy,
+        _: Option<&Design>,
         segment: Bytes,
         key: &SegmentKey,
         context: Vec<u8>,
@@ -47,6 +48,6 @@ impl Protector for Enclave {
     }
 
     fn lower(&self, plan: &LogicalPlan, context: &TaskContext) -> Option<Vec<u8>> {
-        lower::faithful_body(plan, context).ok().flatten()
+        hadal_runtime::faithful_body(plan, context).ok().flatten()
     }
 }

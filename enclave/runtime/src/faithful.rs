@@ -1,14 +1,14 @@
-//! An enclave can run any plan that reaches it whole. DataFusion's encoding drops some things without a word, so a
-//! body is used only if it decodes to the plan that it came from.
+//! DataFusion's encoding drops some things without a word, so a body is used only if it decodes to the plan that it
+//! came from.
 
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::logical_expr::LogicalPlan;
-use hadal_enclave_site::{decode_body, encode_body};
-use hadal_runtime::{StoredTable, describe};
 
-pub(crate) fn faithful_body(plan: &LogicalPlan, context: &TaskContext) -> Result<Option<Vec<u8>>> {
+use crate::{StoredTable, decode_body, describe, encode_body};
+
+pub fn faithful_body(plan: &LogicalPlan, context: &TaskContext) -> Result<Option<Vec<u8>>> {
     let body = encode_body(plan)?;
     let decoded = decode_body(&body, context, |name, schema| Ok(StoredTable { name, schema, segments: None }))?;
     let operators = |plan| describe(plan, &|_| None).map(|described| described.operators);

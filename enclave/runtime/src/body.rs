@@ -11,7 +11,8 @@ use datafusion::execution::TaskContext;
 use datafusion::logical_expr::{Extension, LogicalPlan};
 use datafusion_proto::logical_plan::{AsLogicalPlan, LogicalExtensionCodec};
 use datafusion_proto::protobuf::LogicalPlanNode;
-use hadal_runtime::StoredTable;
+
+use crate::StoredTable;
 
 const FORMAT: u8 = 1;
 

@@ -1,0 +1,307 @@
+//! Seeded schemas, policies and queries under `ciphertext`, against plain DataFusion.
+
+use datafusion::prelude::{CsvReadOptions, SessionConfig, SessionContext};
+use fastrand::Rng;
+use hadal_api::{ImportMode, Rework};
+
+use crate::world::*;
+
+const QUERIES: usize = 45;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Integer,
+    Decimal,
+    Float,
+    Text,
+    Date,
+    Boolean,
+}
+
+struct Column {
+    name: String,
+    kind: Kind,
+    pool: Vec<String>,
+    may_be_null: bool,
+    policy: String,
+}
+
+fn pick<'a, T>(draw: &mut Rng, choices: &'a [T]) -> &'a T {
+    &choices[draw.usize(..choices.len())]
+}
+
+fn value(draw: &mut Rng, kind: Kind, least: i32) -> String {
+    match kind {
+        Kind::Integer => draw.i32(least..20).to_string(),
+        Kind::Decimal => format!("{:.2}", f64::from(draw.i32(least * 100..2000)) / 100.0),
+        Kind::Float => format!("{:.2}", f64::from(draw.i32(least * 4..80)) / 4.0),
+        Kind::Text => (0..draw.usize(1..4))
+            .map(|_| *pick(draw, &["red", "green", "blå", "北京", "re", "a longer word than a block"]))
+            .collect::<Vec<_>>()
+            .join(" "),
+        Kind::Date => format!("{}-{:02}-{:02}", draw.u32(1968..1972), draw.u32(1..4), draw.u32(1..4)),
+        Kind::Boolean => draw.bool().to_string(),
+    }
+}
+
+impl Column {
+    fn new(draw: &mut Rng, name: String, kind: Kind, sensitivities: &[&str]) -> Self {
+        let (least, size) = (*pick(draw, &[-20, 0]), *pick(draw, &[3, 5, 40]));
+        let mut pool: Vec<_> = (0..size).map(|_| value(draw, kind, least)).collect();
+        pool.sort();
+        pool.dedup();
+        let name_of_type = ["integer", "decimal(9,2)", "float", "text", "date", "boolean"][kind as usize];
+        let (may_be_null, mut policy) =
+            (draw.u8(..3) > 0, format!("type = \"{name_of_type}\", sensitivity = \"{}\"", pick(draw, sensitivities)));
+        if !may_be_null && draw.u8(..4) > 0 {
+            policy += ", required = true";
+        }
+        match (kind, draw.u8(..4)) {
+            (Kind::Float, 0 | 1) => policy += ", accuracy = 2",
+            (Kind::Float | Kind::Boolean, _) => {}
+            (_, 0 | 1) => policy += &format!(", values = {pool:?}"),
+            (Kind::Integer | Kind::Decimal, 2) => policy += &format!(", range = [{least}, 20]"),
+            (Kind::Text, 2) => policy += *pick(draw, &[", delimiter = \" \"", ", composite = [\"prefix(2)\"]"]),
+            (Kind::Date, 2) => policy += ", range = [\"1968-01-01\", \"1972-01-01\"]",
+            _ => {}
+        }
+        Self { name, kind, pool, may_be_null, policy }
+    }
+
+    fn cell(&self, draw: &mut Rng) -> String {
+        if self.may_be_null && draw.u8(..6) == 0 { String::new() } else { pick(draw, &self.pool).clone() }
+    }
+
+    fn constant(&self, draw: &mut Rng) -> String {
+        let own = if draw.u8(..4) > 0 { pick(draw, &self.pool).clone() } else { value(draw, self.kind, -30) };
+        match self.kind {
+            Kind::Text => format!("'{own}'"),
+            Kind::Date => format!("DATE '{own}'"),
+            Kind::Integer if draw.u8(..6) == 0 => format!("{own}.5"),
+            _ => own,
+        }
+    }
+}
+
+/// Writes pieces of a query over some columns.
+struct Writer<'a>(&'a mut Rng, Vec<&'a Column>);
+
+impl<'a> Writer<'a> {
+    fn column(&mut self, kinds: &[Kind]) -> &'a Column {
+        let fitting: Vec<_> =
+            self.1.iter().copied().filter(|column| kinds.is_empty() || kinds.contains(&column.kind)).collect();
+        fitting[self.0.usize(..fitting.len())]
+    }
+
+    fn condition(&mut self, depth: u8) -> String {
+        let (column, op) = (self.column(&[]), *pick(self.0, &["=", "<>", "<", "<=", ">", ">="]));
+        let (name, not, [one, other]) =
+            (&column.name, *pick(self.0, &["", "", "NOT "]), [(); 2].map(|()| column.constant(self.0)));
+        match (self.0.u8(..if depth > 0 { 13 } else { 9 }), column.kind) {
+            (9.., _) => format!(
+                "{not}({} {} {})",
+                self.condition(depth - 1),
+                pick(self.0, &["AND", "OR"]),
+                self.condition(depth - 1)
+            ),
+            (0, _) => format!("{name} IS {not}NULL"),
+            (_, Kind::Boolean) => format!("{not}{name}"),
+            (1, _) => {
+                format!("{name} {not}IN ({one}, {other}, {}, {})", column.constant(self.0), column.constant(self.0))
+            }
+            (2, kind) => format!("{name} {op} {}", self.column(&[kind]).name),
+            (3..6, Kind::Text) => format!(
+                "{name} {not}LIKE '{}'",
+                pick(self.0, &["%green%", "re%", "% red %", "%blå", "%北京%re%", "r_d%"])
+            ),
+            (3, Kind::Date) => format!("EXTRACT(MONTH FROM {name}) {op} 2"),
+            (3, Kind::Integer) => {
+                format!("{name} + {} {} 0", self.column(&[Kind::Integer]).name, pick(self.0, &[">", "="]))
+            }
+            (6, _) => format!("{name} {not}BETWEEN {one} AND {other}"),
+            _ => format!("{name} {op} {one}"),
+        }
+    }
+
+    fn number(&mut self, depth: u8) -> String {
+        match self.0.u8(..if depth > 0 { 9 } else { 4 }) {
+            0 if depth == 0 => pick(self.0, &["2", "-3", "0.5"]).to_string(),
+            0..4 => self.column(&[Kind::Integer, Kind::Decimal, Kind::Integer, Kind::Float]).name.clone(),
+            4 => format!(
+                "CASE WHEN {} THEN {} {}END",
+                self.condition(0),
+                self.number(depth - 1),
+                pick(self.0, &["", "ELSE 0 ", "ELSE 1 "])
+            ),
+            _ => format!("({} {} {})", self.number(depth - 1), pick(self.0, &["+", "-", "*"]), self.number(depth - 1)),
+        }
+    }
+
+    fn measure(&mut self) -> String {
+        let (any, exact) =
+            (&self.column(&[]).name, [(); 2].map(|()| &self.column(&[Kind::Integer, Kind::Decimal]).name));
+        match self.0.u8(..13) {
+            0 => "COUNT(*)".into(),
+            1 => format!("COUNT({}{any})", pick(self.0, &["", "DISTINCT "])),
+            2 | 3 => format!("{}({any})", pick(self.0, &["MIN", "MAX"])),
+            4 => format!("{}({})", pick(self.0, &["VAR_SAMP", "STDDEV_POP"]), exact[0]),
+            5 => format!("COVAR_POP({}, {})", exact[0], exact[1]),
+            6 => format!("AVG({})", self.number(1)),
+            7 => format!("SUM({}) FILTER (WHERE {})", exact[0], self.condition(0)),
+            _ => format!("SUM({})", self.number(2)),
+        }
+    }
+
+    fn key(&mut self) -> String {
+        let column = self.column(&[]);
+        match (column.kind, self.0.u8(..4)) {
+            (Kind::Date, 0) => format!("EXTRACT(YEAR FROM {})", column.name),
+            (Kind::Date, 1) => format!("CAST(date_trunc('month', {}) AS DATE)", column.name),
+            (Kind::Text, 0) => format!("substr({}, 1, 2)", column.name),
+            _ => column.name.clone(),
+        }
+    }
+}
+
+fn query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> String {
+    let inner = Writer(draw, child.iter().collect()).condition(0);
+    let (from, id, columns): (_, _, Vec<_>) = match draw.u8(..9) {
+        0..4 => ("c WHERE".to_owned(), "cid", child.iter().collect()),
+        4 | 5 => ("c JOIN p ON pid = parent WHERE".to_owned(), "cid", child.iter().chain(parent).collect()),
+        6 => (
+            format!("p {} JOIN c ON pid = parent AND {inner} WHERE", pick(draw, &["LEFT", "FULL"])),
+            "pid, cid",
+            child.iter().chain(parent).collect(),
+        ),
+        7 => (
+            format!("p WHERE {}EXISTS (SELECT 1 FROM c WHERE parent = pid AND {inner}) AND", pick(draw, &["", "NOT "])),
+            "pid",
+            parent.iter().collect(),
+        ),
+        _ => (
+            format!("p WHERE (SELECT COUNT(*) FROM c WHERE parent = pid AND {inner}) < 3 AND"),
+            "pid",
+            parent.iter().collect(),
+        ),
+    };
+    let mut write = Writer(draw, columns);
+    let condition = if write.0.u8(..4) == 0 { "TRUE".to_owned() } else { write.condition(1) };
+    if write.0.u8(..4) == 0 {
+        let (first, order) = (&write.column(&[]).name, pick(write.0, &["", "DESC", "NULLS FIRST", "DESC NULLS LAST"]));
+        return format!(
+            "SELECT {first} AS a, {} AS b FROM {from} {condition} ORDER BY a {order}, {id} LIMIT 7",
+            write.key()
+        );
+    }
+    let mut keys: Vec<_> = (0..write.0.u8(..3)).map(|_| write.key()).collect();
+    keys.dedup();
+    let measures: Vec<_> = (0..write.0.u8(1..3)).map(|_| write.measure()).collect();
+    let items: Vec<_> = keys.iter().chain(&measures).enumerate().map(|(at, item)| format!("{item} AS x{at}")).collect();
+    let places: Vec<_> = (1..=keys.len()).map(|place| place.to_string()).collect();
+    let grouped =
+        if keys.is_empty() { String::new() } else { format!(" GROUP BY {0} ORDER BY {0}", places.join(", ")) };
+    format!("SELECT {} FROM {from} {condition}{grouped}", items.join(", "))
+}
+
+type Rows = Vec<Vec<Option<String>>>;
+
+/// Plain DataFusion cuts an average of decimals short.
+fn agree(ours: &Rows, theirs: &Rows) -> bool {
+    let alike = |(one, other): (&Option<String>, &Option<String>)| match [one, other]
+        .map(|cell| cell.as_ref().and_then(|cell| cell.parse::<f64>().ok()))
+    {
+        [Some(one), Some(other)] => (one - other).abs() <= 1e-4 + 1e-9 * one.abs(),
+        _ => one == other,
+    };
+    ours.len() == theirs.len() && ours.iter().flatten().zip(theirs.iter().flatten()).all(alike)
+}
+
+/// Returns how many queries the site did some of the work of.
+fn run(seed: u64) -> usize {
+    let draw = &mut Rng::with_seed(seed);
+    let sensitivities =
+        *pick(draw, &[&["low"][..], &["low", "low", "high", "none"], &["low", "high"], &["high", "high", "none"]]);
+    let kinds = [
+        Kind::Integer,
+        Kind::Integer,
+        Kind::Decimal,
+        Kind::Float,
+        Kind::Text,
+        Kind::Text,
+        Kind::Date,
+        Kind::Date,
+        Kind::Boolean,
+    ];
+    let [parent, child] = ["p", "c"].map(|table| {
+        Vec::from_iter(
+            (0..).zip(kinds).map(|(at, kind)| Column::new(draw, format!("{table}{at}"), kind, sensitivities)),
+        )
+    });
+    let key = pick(draw, &["low", "low", "low", "none", "high"]);
+    let section = |columns: &[Column]| {
+        columns.iter().map(|column| format!("{} = {{ {} }}\n", column.name, column.policy)).collect::<String>()
+    };
+    let policy = format!(
+        "default_sensitivity = \"{key}\"\n[tables.p]\nprimary_key = [\"pid\"]\n[tables.p.columns]\n{}[tables.c.columns]\nparent = {{ references = \"p.pid\" }}\n{}",
+        section(&parent),
+        section(&child)
+    );
+    let queries: Vec<_> = (0..QUERIES).map(|_| query(draw, &parent, &child)).collect();
+    let world = World::new().for_ciphertext(&queries[..QUERIES * 2 / 3].join(";"));
+
+    let mut csv = |columns: &[Column], keys: &str, ids: std::ops::Range<usize>| {
+        let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+        let row = |id: usize| {
+            let parent = keys
+                .contains("parent")
+                .then(|| if draw.u8(..8) == 0 { String::new() } else { draw.u8(..16).to_string() });
+            [id.to_string()]
+                .into_iter()
+                .chain(parent)
+                .chain(columns.iter().map(|column| column.cell(draw)))
+                .collect::<Vec<_>>()
+                .join(",")
+        };
+        numbers(&format!("{keys},{}", names.join(",")), ids.map(row))
+    };
+    let files = [csv(&parent, "pid", 0..20), csv(&child, "cid,parent", 0..90), csv(&child, "cid,parent", 90..120)];
+    let request = |table, text| world.request(table, text, &policy, ImportMode::Create);
+    world.import("local", vec![request("p", &files[0]), request("c", &files[1])]).unwrap();
+    world.change("local", "c", &files[2], ImportMode::Append).unwrap();
+    if seed % 3 == 2 {
+        // The two tables' keys part, so their joins take a round trip or finish here.
+        wait(world.engine.finish_job(&wait(world.engine.start_rework("p".into(), Rework::default())).unwrap(), drop))
+            .unwrap();
+    }
+
+    let config =
+        SessionConfig::new().with_target_partitions(1).set_bool("datafusion.sql_parser.parse_float_as_decimal", true);
+    let plain = SessionContext::new_with_config(config);
+    let whole = [files[0].clone(), files[1].clone() + files[2].split_once('\n').unwrap().1];
+    for (table, text) in wait(world.engine.tables()).unwrap().iter().rev().zip(whole) {
+        let (schema, path) = (table.policy.schema(), world.file(&format!("plain-{}.csv", table.name), text));
+        wait(plain.register_csv(&table.name, path, CsvReadOptions::new().schema(&schema))).unwrap();
+    }
+    let is_pushed = |sql: &&String| {
+        let ours = world.rows(sql).unwrap_or_else(|failure| panic!("seed {seed}: {sql}\n{failure}\n{policy}"));
+        let theirs = wait(async { plain.sql(sql).await?.collect().await })
+            .unwrap_or_else(|error| panic!("seed {seed}: {sql}\n{error}"));
+        let theirs: Rows = theirs.iter().flat_map(|batch| hadal_import::cells_as_text(batch).unwrap()).collect();
+        assert!(
+            agree(&ours, &theirs),
+            "seed {seed}: {sql}\n  {}\n  {}\n{policy}",
+            spelled(ours.clone()),
+            spelled(theirs.clone())
+        );
+        let sites = wait(world.engine.explain(sql.to_string(), Default::default())).unwrap().disclosure.unwrap().sites;
+        sites.iter().flat_map(|site| &site.steps).any(|step| !step.starts_with("Read"))
+    };
+    queries.iter().filter(is_pushed).count()
+}
+
+#[test]
+fn generated_queries_agree_with_plain_datafusion() {
+    let seeds = seeds(0..3);
+    let pushed: usize = seeds.clone().map(run).sum();
+    assert!(pushed * 3 > seeds.count() * QUERIES, "the site worked on only {pushed} queries");
+}

@@ -1,0 +1,62 @@
+//! What earlier runs measured, for choosing between plans.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use hadal_crypto::Digest;
+use serde::{Deserialize, Serialize};
+
+use crate::Stage;
+
+/// Until a link has been measured it is taken for 100 Mbit/s.
+const USUAL_LINK: f64 = 8.0 / 100e6;
+const USUAL_OPENING: f64 = 2e-9;
+const ROUND_TRIP_SECONDS: f64 = 0.02;
+/// A smaller answer says more of latency than of speed.
+const TELLING_BYTES: u64 = 4 << 20;
+const REMEMBERED_STAGES: usize = 256;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    /// Seconds for a byte, by site.
+    links: BTreeMap<String, f64>,
+    /// Seconds to decrypt a byte here.
+    opening: Option<f64>,
+    /// What the latest stages returned.
+    fetched: VecDeque<(Digest, u64)>,
+}
+
+impl Profile {
+    /// The same work on the same versions of the same tables.
+    pub fn fingerprint(stage: &Stage) -> Digest {
+        let tables = stage.inputs.iter().filter_map(|input| input.manifest()).flat_map(|manifest| manifest.0);
+        Digest::of(&tables.chain(stage.body.iter().copied()).collect::<Vec<_>>())
+    }
+
+    pub fn fetched(&self, stage: Digest) -> Option<u64> {
+        self.fetched.iter().find(|(known, _)| *known == stage).map(|(_, bytes)| *bytes)
+    }
+
+    /// To ask a site for that much, and decrypt it.
+    pub fn seconds(&self, site: &str, bytes: u64) -> f64 {
+        ROUND_TRIP_SECONDS + self.sending(site, bytes) + bytes as f64 * self.opening.unwrap_or(USUAL_OPENING)
+    }
+
+    pub fn sending(&self, site: &str, bytes: u64) -> f64 {
+        bytes as f64 * self.links.get(site).copied().unwrap_or(USUAL_LINK)
+    }
+
+    /// Returns whether this was news worth keeping.
+    pub fn record(&mut self, site: &str, stage: Digest, bytes: u64, on_link: f64, opening: f64) -> bool {
+        let is_new = self.fetched(stage).is_none();
+        self.fetched.retain(|(known, _)| *known != stage);
+        self.fetched.push_front((stage, bytes));
+        self.fetched.truncate(REMEMBERED_STAGES);
+        if bytes >= TELLING_BYTES {
+            let blend = |old: Option<f64>, seconds: f64| old.into_iter().fold(seconds / bytes as f64, f64::midpoint);
+            self.links.insert(site.to_owned(), blend(self.links.get(site).copied(), on_link));
+            self.opening = Some(blend(self.opening, opening));
+        }
+        is_new && bytes >= TELLING_BYTES
+    }
+}

@@ -1,0 +1,99 @@
+//! What an owner may declare of a column's values, beyond a range and a list. An import enforces it, and the data
+//! planner relies on it.
+
+use std::fmt;
+use std::num::NonZero;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct SecureType {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sign: Option<Sign>,
+    /// For floats: the decimal places to which they are rounded on import, so that they can be summed encrypted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub accuracy: Option<u8>,
+    /// No two rows have the same value.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub unique: bool,
+    /// No row is NULL.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub required: bool,
+    /// For text: the character between its words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub delimiter: Option<char>,
+    /// The parts that queries ask about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Part>>", optional)]
+    pub composite: Vec<Part>,
+}
+
+impl SecureType {
+    pub const MAX_ACCURACY: u8 = 9;
+    /// A float with an accuracy has fewer digits than this in all, so that each one is exact.
+    pub const ACCURATE_DIGITS: u8 = 15;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Sign {
+    Positive,
+    Nonnegative,
+    Negative,
+    Nonpositive,
+}
+
+/// As a policy file spells it: year, month, day, or prefix(N) for the first N characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(try_from = "String", into = "String")]
+#[ts(type = "string")]
+pub enum Part {
+    Year,
+    Month,
+    Day,
+    Prefix(NonZero<u8>),
+}
+
+impl fmt::Display for Sign {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Year => f.write_str("year"),
+            Self::Month => f.write_str("month"),
+            Self::Day => f.write_str("day"),
+            Self::Prefix(length) => write!(f, "prefix({length})"),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("\"{0}\" is not a part of a value. Use year, month, day, or prefix(N) with N from 1 to 255")]
+pub struct UnknownPart(String);
+
+impl TryFrom<String> for Part {
+    type Error = UnknownPart;
+
+    fn try_from(text: String) -> Result<Self, UnknownPart> {
+        let prefix = || Some(Self::Prefix(text.strip_prefix("prefix(")?.strip_suffix(')')?.parse().ok()?));
+        let named = [Self::Year, Self::Month, Self::Day].into_iter().find(|part| part.to_string() == text);
+        named.or_else(prefix).ok_or(UnknownPart(text))
+    }
+}
+
+impl From<Part> for String {
+    fn from(part: Part) -> Self {
+        part.to_string()
+    }
+}

@@ -1,0 +1,13 @@
+//! The protection `ciphertext` at the site: DataFusion over strands, with functions that need no key.
+
+pub mod block;
+mod execute;
+mod functions;
+mod leakage;
+mod scan;
+pub mod segment;
+
+pub use execute::{HeldTable, execute, operators, supplied_name};
+pub use functions::{Summary, Test, register, widened};
+pub use leakage::{CiphertextLeakage, leaks_of, scheme_name};
+pub use scan::{ROW, stored_schema, strand_name};

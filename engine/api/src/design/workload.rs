@@ -1,0 +1,65 @@
+//! The queries that a design is for.
+
+use std::sync::Arc;
+
+use datafusion::logical_expr::LogicalPlan;
+use hadal_builder::Query;
+use hadal_plan::{Planning, TableFacts};
+use hadal_planner::{Edit, Parameters, Planner, names_table, statements};
+use hadal_workspace::HistoryEntry;
+
+use crate::Failure;
+use crate::builder::Shelf;
+use crate::engine::Session;
+
+/// The latest, so that designing stays quick.
+const REMEMBERED_QUERIES: usize = 100;
+
+fn remembered(session: &Arc<Session>) -> Result<Vec<(String, Parameters)>, Failure> {
+    let shelf = Shelf::of(Arc::clone(session))?;
+    let mut history = session.client.workspace().read(|catalog| catalog.all::<HistoryEntry>())?;
+    let sql = |query: Query| match query {
+        Query::Sql { sql } => Some(sql),
+        steps => shelf.write(&steps).ok().map(|written| written.sql),
+    };
+    history.sort_by_key(|entry| std::cmp::Reverse(entry.at));
+    let run = history.into_iter().filter(|entry| entry.error.is_none()).map(|entry| (entry.sql, entry.parameters));
+    Ok(shelf.saved.iter().cloned().filter_map(|saved| Some((sql(saved.query)?, saved.parameters))).chain(run).collect())
+}
+
+/// With notes on the queries that were given, and could not be planned.
+pub(super) async fn plans(
+    session: &Arc<Session>,
+    planner: &Planner<'_>,
+    subjects: &[TableFacts],
+    planning: Option<&Planning>,
+) -> Result<(Vec<LogicalPlan>, Vec<String>), Failure> {
+    let Some(Planning { workload, parameters, .. }) = planning else { return Ok(Default::default()) };
+    let queries = match workload {
+        Some(text) => {
+            let each =
+                statements(text).map_err(|fault| Failure::sql(format!("the workload cannot be read: {fault}")))?;
+            each.into_iter().map(|sql| (sql.to_owned(), parameters.clone())).collect()
+        }
+        None => remembered(session)?,
+    };
+    let (mut plans, mut notes, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, (sql, parameters)) in (1..).zip(queries) {
+        let is_relevant = subjects.iter().any(|table| names_table(&sql, &table.name)) && !seen.contains(&sql);
+        if !is_relevant || (workload.is_none() && seen.len() == REMEMBERED_QUERIES) {
+            continue;
+        }
+        let query = if Edit::begins(&sql) { crate::edit::as_query(&sql) } else { Ok(sql.clone()) };
+        match async { Ok::<_, Failure>(planner.optimized(&query?, &parameters).await?) }.await {
+            Ok(plan) => plans.push(plan),
+            Err(fault) => {
+                notes.extend(workload.as_ref().map(|_| format!("Query {number} of the workload was left out. {fault}")))
+            }
+        }
+        seen.push(sql);
+    }
+    if workload.as_ref().is_some_and(|text| !text.trim().is_empty()) && plans.is_empty() {
+        notes.push("No query of the workload reads the table, so its schemes are chosen by types and keys.".to_owned());
+    }
+    Ok((plans, notes))
+}

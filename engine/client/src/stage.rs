@@ -1,0 +1,221 @@
+//! One site's stage: sending it, with the keys or the rows that it needs, and reading its answer.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, PoisonError};
+use std::time::{Duration, Instant};
+
+use datafusion::arrow::array::{RecordBatch, RecordBatchOptions};
+use datafusion::arrow::datatypes::SchemaRef;
+use datafusion::error::DataFusionError;
+use datafusion::execution::{SendableRecordBatchStream, TaskContext};
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
+use datafusion::physical_plan::streaming::PartitionStream;
+use futures::stream::{self, StreamExt, TryStreamExt};
+use hadal_attest::Claims;
+use hadal_crypto::Digest;
+use hadal_plan::counted;
+use hadal_planner::Opener;
+use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, NamedManifest, PIECE_BYTES, Request};
+use hadal_workspace::{Event, EventKind};
+
+use crate::connection::Connection;
+use crate::run::cores;
+use crate::{Batches, Client, ClientError, SiteError, Table, Witnesses};
+
+/// What the log calls a worker that proved nothing.
+pub const SIMULATED: &str = "a simulated enclave";
+
+#[derive(Clone)]
+pub(crate) struct SiteStage {
+    pub(crate) witnesses: Witnesses,
+    pub(crate) client: Arc<Client>,
+    pub(crate) site: String,
+    pub(crate) needs_keys: bool,
+    pub(crate) plan: Arc<[u8]>,
+    pub(crate) fingerprint: Digest,
+    pub(crate) tables: Arc<[Table]>,
+    pub(crate) schema: SchemaRef,
+    pub(crate) frugal: bool,
+    pub(crate) supplies: Arc<[LogicalPlan]>,
+    pub(crate) opener: Option<Arc<dyn Opener>>,
+}
+
+/// An answer on its way.
+struct Answer {
+    stage: SiteStage,
+    connection: Connection,
+    decoder: BatchDecoder,
+    bytes: u64,
+    /// Spent waiting for pieces after the first.
+    waited: Duration,
+    opening_nanos: Arc<AtomicU64>,
+}
+
+impl SiteStage {
+    pub(crate) fn rows(self) -> Batches {
+        stream::once(async move { self.open().await }).try_flatten().boxed()
+    }
+
+    async fn open(self) -> Result<Batches, ClientError> {
+        let (connection, opening_nanos) = (self.start().await?, Arc::<AtomicU64>::default());
+        let (decoder, bytes, waited) = Default::default();
+        let answer = Answer {
+            stage: self.clone(),
+            connection,
+            decoder,
+            bytes,
+            waited,
+            opening_nanos: Arc::clone(&opening_nanos),
+        };
+        let pieces = stream::try_unfold(answer, |mut answer| async move {
+            match answer.next().await.map_err(|cause| answer.stage.blame(cause))? {
+                Some(batches) => Ok(Some((stream::iter(batches).map(Ok), answer))),
+                None => Ok::<_, ClientError>(answer.end()),
+            }
+        });
+        let Some(opener) = self.opener else { return Ok(pieces.try_flatten().boxed()) };
+        let keys = self.tables.iter().map(|table| Ok(self.client.keys_of(table)?.segments));
+        let keys: Arc<[_]> = keys.collect::<Result<_, ClientError>>()?;
+        let open = move |batch: RecordBatch| {
+            let (opener, keys, spent, site) =
+                (Arc::clone(&opener), Arc::clone(&keys), Arc::clone(&opening_nanos), self.site.clone());
+            let opening = tokio::task::spawn_blocking(move || {
+                let (started, opened) = (Instant::now(), opener.open(&batch, &keys));
+                spent.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
+                opened
+            });
+            async move {
+                match opening.await.map(|opened| opened.map_err(ClientError::from)) {
+                    Ok(Ok(batch)) => Ok(batch),
+                    Ok(Err(overflow @ ClientError::Overflow(_))) => Err(overflow),
+                    _ => Err(SiteError::Nonsense.at(&site)),
+                }
+            }
+        };
+        Ok(pieces.try_flatten().map_ok(open).try_buffered(cores()).boxed())
+    }
+
+    /// A site with no keys knows no names.
+    fn blame(&self, mut cause: SiteError) -> ClientError {
+        if let SiteError::Fault(Fault::Segment { table: name, .. }) = &mut cause
+            && let Some(table) = self.tables.iter().find(|table| table.facts.alias() == *name)
+        {
+            name.clone_from(&table.logged.name);
+        }
+        cause.at(&self.site)
+    }
+
+    async fn start(&self) -> Result<Connection, ClientError> {
+        let mut supplied = Vec::new();
+        for supply in self.supplies.iter() {
+            supplied.push(self.work_out(supply).await?);
+        }
+        let (mut connection, blame) = (self.client.connect(&self.site).await?, |cause| self.blame(cause));
+        self.witnesses
+            .sites
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((self.site.clone(), Arc::clone(&connection.witness)));
+        if self.needs_keys {
+            let keys = self.tables.iter().map(|table| self.client.keys_of(table)).collect::<Result<Vec<_>, _>>()?;
+            self.log_release(connection.claims().map_err(blame)?).await?;
+            connection.release_keys(&keys).await.map_err(blame)?;
+        }
+        let named = |table: &Table| {
+            let (name, site) = match self.needs_keys {
+                true => (table.facts.name.clone(), self.site.clone()),
+                false => (table.facts.alias(), String::new()),
+            };
+            NamedManifest { manifest: table.signed.clone(), owner: self.client.owner_of(table), name, site }
+        };
+        let (manifests, lengths) =
+            (self.tables.iter().map(named).collect(), supplied.iter().map(|rows| rows.len() as u64));
+        let request = Request::Run { manifests, frugal: self.frugal, supplied: lengths.collect() };
+        connection.send(&request, &self.plan).await.map_err(blame)?;
+        for rows in &supplied {
+            self.witnesses.sent.fetch_add(rows.len() as u64, Ordering::Relaxed);
+            for piece in rows.chunks(PIECE_BYTES) {
+                connection.send(&Request::Piece, piece).await.map_err(blame)?;
+            }
+        }
+        Ok(connection)
+    }
+
+    async fn work_out(&self, supply: &LogicalPlan) -> Result<Vec<u8>, ClientError> {
+        let mut rows = self.client.run_locally(supply, self.frugal).await?;
+        let (mut encoder, mut bytes) = (BatchEncoder::new(&rows.schema()).map_err(DataFusionError::from)?, Vec::new());
+        while let Some(batch) = rows.try_next().await? {
+            bytes.extend(encoder.encode(&batch).map_err(DataFusionError::from)?);
+        }
+        bytes.extend(encoder.finish().map_err(DataFusionError::from)?);
+        Ok(bytes)
+    }
+
+    /// Keys that the log cannot tell of do not leave.
+    async fn log_release(&self, claims: &Claims) -> Result<(), ClientError> {
+        let enclave = match claims {
+            Claims::Sgx { measurement, .. } => format!("the SGX enclave {measurement}"),
+            Claims::Simulated => SIMULATED.to_owned(),
+        };
+        let segments: usize = self.tables.iter().map(|table| table.facts.segments).sum();
+        let mut tables: Vec<_> = self.tables.iter().map(|table| table.logged.clone()).collect();
+        tables.dedup();
+        let text = format!("Released the keys of {} to {enclave}.", counted(segments, "segment"));
+        let (event, client) = (Event::new(EventKind::Keys, text, tables).at(&self.site), Arc::clone(&self.client));
+        let logged = tokio::task::spawn_blocking(move || client.workspace.log(event)).await;
+        Ok(logged.map_err(|error| ClientError::Query(error.to_string()))??)
+    }
+}
+
+impl Answer {
+    async fn next(&mut self) -> Result<Option<Vec<RecordBatch>>, SiteError> {
+        let asked = Instant::now();
+        let Some(piece) = self.connection.piece().await? else {
+            return self.decoder.finish().map(|()| None).map_err(|_| SiteError::Nonsense);
+        };
+        self.waited += if self.bytes > 0 { asked.elapsed() } else { Duration::ZERO };
+        self.bytes += piece.len() as u64;
+        self.stage.witnesses.fetched.fetch_add(piece.len() as u64, Ordering::Relaxed);
+        let schema =
+            self.stage.opener.as_ref().map_or_else(|| Arc::clone(&self.stage.schema), |opener| opener.stored());
+        let conform = |batch: RecordBatch| {
+            let options =
+                RecordBatchOptions::new().with_row_count(Some(batch.num_rows())).with_match_field_names(false);
+            RecordBatch::try_new_with_options(Arc::clone(&schema), batch.columns().to_vec(), &options)
+        };
+        let batches = self.decoder.decode(piece).and_then(|batches| batches.into_iter().map(conform).collect());
+        batches.map(Some).map_err(|_| SiteError::Nonsense)
+    }
+
+    fn end<T>(self) -> Option<T> {
+        let SiteStage { client, site, fingerprint, opener, .. } = self.stage;
+        client.put_back(&site, self.connection);
+        let opening = self.opening_nanos.load(Ordering::Relaxed) as f64 / 1e9;
+        let mut profile = client.profile.lock().unwrap_or_else(PoisonError::into_inner);
+        if opener.is_some() && profile.record(&site, fingerprint, self.bytes, self.waited.as_secs_f64(), opening) {
+            let (client, profile) = (Arc::clone(&client), profile.clone());
+            // Only the choice between plans depends on it.
+            tokio::task::spawn_blocking(move || client.workspace.write(|catalog| catalog.put(&profile)));
+        }
+        None
+    }
+}
+
+impl PartitionStream for SiteStage {
+    fn schema(&self) -> &SchemaRef {
+        &self.schema
+    }
+
+    fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
+        let rows = self.clone().rows().map_err(|error| DataFusionError::External(Box::new(error)));
+        Box::pin(RecordBatchStreamAdapter::new(Arc::clone(&self.schema), rows))
+    }
+}
+
+impl fmt::Debug for SiteStage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SiteStage({})", self.site)
+    }
+}

@@ -1,0 +1,172 @@
+//! Terms under ASHE and SPLASHE: their strands, and the totals in what a site has added up.
+
+use std::num::NonZero;
+
+use datafusion::arrow::array::{Array, LargeBinaryArray, RecordBatch};
+use datafusion::arrow::error::ArrowError;
+use datafusion::common::HashMap;
+use datafusion::error::{DataFusionError, Result};
+use hadal_crypto::SegmentKey;
+use hadal_schemes::ashe::{self, Ashe};
+use hadal_schemes::ids::{self, Edges};
+use hadal_schemes::{Malformed, splashe};
+
+use crate::cipher::damaged;
+use crate::recipe::{Recipe, Recipes, Source};
+use crate::values::{blank, places, summands};
+
+/// Less than this is decrypted on one thread.
+const PARALLEL_BYTES: usize = 64 << 10;
+
+/// A segment's rows under enhanced SPLASHE. Each segment is balanced by itself, so no append can skew the whole.
+pub(crate) struct Dealing(splashe::Balanced);
+
+fn codes(recipes: &Recipes, batch: &RecordBatch, column: usize) -> Result<Vec<u32>> {
+    places(batch.column(column), &recipes.list(&Source::Column(column)).ok_or_else(damaged)?)
+}
+
+impl Dealing {
+    pub(crate) fn of(recipes: &Recipes, batch: &RecordBatch) -> Result<Option<Self>> {
+        let Some(column) = recipes.balanced else { return Ok(None) };
+        let values = recipes.dimension_size(column).ok_or_else(damaged)?;
+        Ok(Some(Self(splashe::balance(&codes(recipes, batch, column)?, values as u32))))
+    }
+
+    pub(crate) fn order(&self) -> &[u32] {
+        &self.0.order
+    }
+
+    /// A bucket's values differ from segment to segment, so no two segments share a tag.
+    pub(crate) fn tags(&self) -> Vec<u64> {
+        let first = u64::from_le_bytes(hadal_crypto::random());
+        self.0.buckets.iter().map(|bucket| first.wrapping_add((*bucket).into())).collect()
+    }
+}
+
+fn overflow() -> DataFusionError {
+    ArrowError::ArithmeticOverflow("a sum".into()).into()
+}
+
+/// Gives each of a term's strands in turn: by splay, then by limb.
+pub(crate) fn encrypt(
+    recipes: &Recipes,
+    recipe: &Recipe,
+    batch: &RecordBatch,
+    dealing: Option<&Dealing>,
+    key: &SegmentKey,
+    each: &mut dyn FnMut(Vec<u64>) -> Result<()>,
+) -> Result<()> {
+    let (mut values, splay) = (vec![1i128; batch.num_rows()], recipe.source.splay());
+    match &recipe.source {
+        Source::Term(term) => {
+            for column in &term.factors {
+                let factors = summands(batch.column(*column), &recipes.policy.columns[*column]);
+                values.iter_mut().zip(factors).for_each(|(value, factor)| *value = value.wrapping_mul(factor));
+            }
+            term.present.iter().for_each(|column| blank(&mut values, batch.column(*column).nulls()));
+        }
+        _ => values = codes(recipes, batch, splay[0])?.into_iter().map(i128::from).collect(),
+    }
+    let mut slots = vec![0; batch.num_rows()];
+    match dealing.filter(|_| recipes.balanced.is_some_and(|balanced| splay == [balanced])) {
+        Some(dealing) => slots.clone_from(&dealing.0.slots),
+        None => {
+            for column in splay {
+                let size = recipes.dimension_size(*column).ok_or_else(damaged)? as u32;
+                slots
+                    .iter_mut()
+                    .zip(codes(recipes, batch, *column)?)
+                    .for_each(|(slot, code)| *slot = *slot * size + code);
+            }
+        }
+    }
+    let count = recipes.limbs(&recipe.source).ok_or_else(damaged)?;
+    let limbs: Vec<_> = (0..count).map(|limb| ashe::split(&values, limb, count)).collect();
+    for lane in 0..recipes.lanes(&recipe.source) {
+        let mut cells = splashe::splay(&limbs[lane % count], &slots, (lane / count) as u32);
+        Ashe::new(&key.strand(recipe.strand + lane)).encrypt(&mut cells);
+        each(cells)?;
+    }
+    Ok(())
+}
+
+/// The totals of some terms that were added up together.
+pub(crate) struct Totals {
+    pub(crate) slots: usize,
+    terms: usize,
+    /// By row, then by term, then by slot.
+    values: Vec<i128>,
+}
+
+impl Totals {
+    pub(crate) fn open(
+        recipes: &Recipes,
+        terms: &[usize],
+        answers: &LargeBinaryArray,
+        keys: &[SegmentKey],
+    ) -> Result<Self> {
+        let terms: Vec<_> = terms.iter().map(|term| &recipes.all[*term]).collect();
+        let slots = recipes.slots(terms[0].source.splay()).ok_or_else(damaged)?;
+        let strands: Vec<_> =
+            terms.iter().flat_map(|term| term.strand..term.strand + recipes.lanes(&term.source)).collect();
+        let limbs = |term: &&Recipe| std::iter::repeat_n(recipes.lanes(&term.source) / slots, slots);
+        let limbs: Vec<_> = terms.iter().flat_map(limbs).collect();
+
+        let mut parts = Vec::new();
+        for (row, mut left) in answers.iter().map(Option::unwrap_or_default).enumerate() {
+            while !left.is_empty() {
+                let mut rest = left.get(8 * strands.len()..).ok_or_else(damaged)?;
+                ids::skip(&mut rest).map_err(|_| damaged())?;
+                parts.push((row, &left[..left.len() - rest.len()]));
+                left = rest;
+            }
+        }
+        let open = |parts: &[(usize, &[u8])]| open_parts(parts, &strands, &limbs, keys);
+        let opened = if answers.values().len() < PARALLEL_BYTES || parts.is_empty() {
+            vec![open(&parts)]
+        } else {
+            let share = parts.len().div_ceil(std::thread::available_parallelism().map_or(1, NonZero::get));
+            std::thread::scope(|scope| {
+                let threads: Vec<_> = parts.chunks(share).map(|parts| scope.spawn(|| open(parts))).collect();
+                threads.into_iter().map(|thread| thread.join().unwrap_or_else(|_| Err(damaged()))).collect()
+            })
+        };
+        let (opened, mut values) =
+            (opened.into_iter().collect::<Result<Vec<_>>>()?, vec![0i128; answers.len() * limbs.len()]);
+        for ((row, _), own) in parts.iter().zip(opened.iter().flat_map(|opened| opened.chunks(limbs.len()))) {
+            for (total, own) in values[row * limbs.len()..].iter_mut().zip(own) {
+                *total = total.checked_add(*own).ok_or_else(overflow)?;
+            }
+        }
+        Ok(Self { slots, terms: terms.len(), values })
+    }
+
+    /// For each row, each slot in turn.
+    pub(crate) fn of(&self, term: usize) -> impl Iterator<Item = i128> {
+        self.values.chunks(self.slots).skip(term).step_by(self.terms).flatten().copied()
+    }
+}
+
+fn open_parts(parts: &[(usize, &[u8])], strands: &[usize], limbs: &[usize], keys: &[SegmentKey]) -> Result<Vec<i128>> {
+    let (mut ciphers, mut edges) = (HashMap::<u64, Vec<Ashe>>::new(), Edges::default());
+    let (mut sums, mut totals) = (Vec::new(), Vec::with_capacity(parts.len() * limbs.len()));
+    for (_, part) in parts {
+        let (stored, mut list) = part.split_at(8 * strands.len());
+        sums.clear();
+        sums.extend(stored.as_chunks().0.iter().map(|sum| u64::from_le_bytes(*sum)));
+        let unpad = &mut |segment: u64, edges: &Edges| {
+            let key = keys.get(segment as usize).ok_or(Malformed)?;
+            let ciphers = ciphers
+                .entry(segment)
+                .or_insert_with(|| strands.iter().map(|strand| Ashe::new(&key.strand(*strand))).collect());
+            sums.iter_mut().zip(&*ciphers).for_each(|(sum, cipher)| *sum = sum.wrapping_sub(cipher.pads(edges)));
+            Ok(())
+        };
+        ids::decode(&mut list, &mut edges, unpad).map_err(|_| damaged())?;
+        let mut left = &sums[..];
+        for count in limbs {
+            totals.push(left.split_off(..*count).and_then(ashe::join).ok_or_else(overflow)?);
+        }
+    }
+    Ok(totals)
+}

@@ -1,0 +1,134 @@
+//! A condition as the site can test it: true, false and NULL in just the same rows.
+
+use datafusion::arrow::datatypes::DataType;
+use datafusion::common::ScalarValue;
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator, binary_expr, lit};
+
+use super::atoms::as_atom;
+use super::rules::{self, is_widening};
+use super::{Relation, Translator};
+
+/// Functions that fail on nothing, or only by an overflow, after which the query is planned again.
+const SAFE: [&str; 13] = [
+    "date_part",
+    "date_trunc",
+    "lower",
+    "upper",
+    "btrim",
+    "character_length",
+    "starts_with",
+    "hadal_add",
+    "hadal_subtract",
+    "hadal_multiply",
+    "hadal_term",
+    "hadal_float",
+    "hadal_negatable",
+];
+
+/// Whether the site may compute what can fail. It must not on rows that the query would have left out first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Risk {
+    Taken,
+    Avoided,
+}
+
+impl Risk {
+    pub(super) fn of(relation: &Relation) -> Self {
+        if relation.pending.is_empty() { Self::Taken } else { Self::Avoided }
+    }
+}
+
+pub(super) fn unknown() -> Expr {
+    lit(ScalarValue::Boolean(None))
+}
+
+pub(super) fn has_subquery(expr: &Expr) -> bool {
+    let is_one = |part: &Expr| {
+        Ok(matches!(part, Expr::ScalarSubquery(_) | Expr::Exists(_) | Expr::InSubquery(_) | Expr::SetComparison(_)))
+    };
+    expr.exists(is_one).unwrap_or(true)
+}
+
+impl Translator<'_> {
+    pub(super) fn may_fail(&self, expr: &Expr) -> bool {
+        let fails = |part: &Expr| {
+            Ok(match part {
+                Expr::BinaryExpr(BinaryExpr { op: Operator::Plus | Operator::Minus | Operator::Multiply, .. }) => {
+                    self.is_wary
+                }
+                Expr::BinaryExpr(BinaryExpr { op, .. }) => !(op.is_logic_operator() || rules::is_comparison(*op)),
+                Expr::ScalarFunction(call) => self.is_wary || !SAFE.contains(&call.name()),
+                Expr::Cast(cast) => self.atoms.type_of(&cast.expr).is_none_or(|from| {
+                    let to = cast.field.data_type();
+                    !(is_widening(&from, to)
+                        || (from.is_numeric() && *to == DataType::Float64)
+                        || *to == DataType::Utf8View)
+                }),
+                Expr::SimilarTo(_) | Expr::HigherOrderFunction(_) => true,
+                _ => false,
+            })
+        };
+        expr.exists(fails).unwrap_or(true)
+    }
+
+    /// The same expression at the site, if all that it uses is in the clear there.
+    pub(super) fn clear(&self, expr: &Expr, risk: Risk) -> Option<Expr> {
+        let mut is_clear = !has_subquery(expr) && (risk == Risk::Taken || !self.may_fail(expr));
+        let replaced = expr.clone().transform_up(|part| {
+            let site = as_atom(&part).map(|atom| self.atoms[atom].clear().cloned());
+            is_clear &= !matches!(site, Some(None));
+            Ok(site.flatten().map_or(Transformed::no(part), Transformed::yes))
+        });
+        replaced.ok().filter(|_| is_clear).map(|replaced| replaced.data)
+    }
+
+    pub(super) fn condition(&mut self, expr: &Expr, risk: Risk) -> Option<Expr> {
+        if let Some(site) = self.clear(expr, risk).or_else(|| rules::value_lists::evaluate(self, expr)) {
+            return Some(site);
+        }
+        let mut inner = |part: &Expr| self.condition(part, risk);
+        match expr {
+            // Both sides are tried, so that the wishes of each are heard.
+            Expr::BinaryExpr(BinaryExpr { left, op, right }) if op.is_logic_operator() => {
+                inner(left).zip(inner(right)).map(|(left, right)| binary_expr(left, *op, right))
+            }
+            Expr::Not(part) => inner(part).map(|site| Expr::Not(site.into())),
+            Expr::IsTrue(part) => inner(part).map(Expr::is_true),
+            Expr::IsFalse(part) => inner(part).map(Expr::is_false),
+            Expr::IsNotTrue(part) => inner(part).map(Expr::is_not_true),
+            Expr::IsNotFalse(part) => inner(part).map(Expr::is_not_false),
+            Expr::Case(Case { expr: None, when_then_expr, else_expr }) => {
+                let arms = when_then_expr.iter().map(|(when, then)| Some((inner(when)?.into(), inner(then)?.into())));
+                let arms = arms.collect::<Option<_>>()?;
+                Some(Expr::Case(Case::new(
+                    None,
+                    arms,
+                    Some(else_expr.as_deref().map_or(Some(unknown()), inner)?.into()),
+                )))
+            }
+            Expr::IsNotNull(part) => self.present(as_atom(part)?),
+            Expr::IsNull(part) => self.present(as_atom(part)?).map(|present| Expr::Not(present.into())),
+            _ => {
+                let simpler = rules::composites::simplify(self, expr).or_else(|| rules::expansion::expand(self, expr));
+                match simpler {
+                    Some(simpler) => self.condition(&simpler, risk),
+                    None => rules::constants::compare(self, expr).or_else(|| rules::columns::compare(self, expr)),
+                }
+            }
+        }
+    }
+
+    /// A test that is true at least wherever the condition is.
+    pub(super) fn necessary(&mut self, expr: &Expr) -> Option<Expr> {
+        self.condition(expr, Risk::Avoided).or_else(|| match expr {
+            Expr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
+                [self.necessary(left), self.necessary(right)].into_iter().flatten().reduce(Expr::and)
+            }
+            Expr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => {
+                self.necessary(left).zip(self.necessary(right)).map(|(left, right)| left.or(right))
+            }
+            _ => rules::words::narrow(self, expr),
+        })
+    }
+}

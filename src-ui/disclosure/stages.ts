@@ -1,0 +1,41 @@
+import type { ColumnDisclosure, SiteDisclosure } from "../backend/generated";
+
+/** All of a query's stages at one site under one protection. `stages` has the steps of each. */
+export type SiteStages = Omit<SiteDisclosure, "steps"> & { stages: string[][] };
+
+type Group<T> = [T, ...T[]];
+
+function grouped<T>(items: T[], keyOf: (item: T) => unknown[]): Group<T>[] {
+  const groups = new Map<string, Group<T>>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    groups.set(key, [...(groups.get(key) ?? []), item] as Group<T>);
+  }
+  return [...groups.values()];
+}
+
+/** A column of which two stages reveal different things is listed for each. */
+function merged(columns: ColumnDisclosure[]): ColumnDisclosure[] {
+  return grouped(columns, ({ table, column, learns, scheme }) => [table, column, learns, scheme]).map((same) => ({
+    ...same[0],
+    uses: [...new Set(same.flatMap(({ uses }) => uses))],
+  }));
+}
+
+/** A site sees all of its stages, so what they have in common is said once. */
+export function bySite(stages: SiteDisclosure[]): SiteStages[] {
+  return grouped(stages, ({ site, protection }) => [site, protection]).map((own) => {
+    const { site, protection, trust, headline } = own[0];
+    const keys = own.flatMap(({ keys }) => keys);
+    return {
+      site,
+      protection,
+      trust,
+      headline,
+      stages: own.map(({ steps }) => steps).filter((steps) => steps.length > 0),
+      keys: grouped(keys, ({ table }) => [table]).map(([first]) => first),
+      learns: [...new Set(own.flatMap(({ learns }) => learns))],
+      columns: merged(own.flatMap(({ columns }) => columns)),
+    };
+  });
+}

@@ -1,0 +1,66 @@
+import type { ReactNode } from "react";
+import type { Protection, SiteInfo } from "../../backend/generated";
+import { useReply } from "../../backend/queries";
+import { Notice } from "../../design/Notice";
+import { needsEnclave, protectionLabel, PROTECTIONS } from "../../sites/protections";
+import { lookUnder, TRUST } from "../../sites/trust";
+
+/** Where an import's tables go, and how they are kept from that site. */
+export type Place = { site: string; protection: Protection };
+
+type PickerProps = { place: Place; sites: SiteInfo[]; isFixed: boolean; onChange: (place: Place) => void };
+
+export function PlacePicker({ place: { site, protection }, sites, isFixed, onChange }: PickerProps): ReactNode {
+  const protections = useReply("status", {}).data?.protections ?? [protection];
+  return (
+    <div className="place-picker row push">
+      <label className="row">
+        <span className="muted">Site</span>
+        <select
+          className="input"
+          disabled={isFixed}
+          value={site}
+          onChange={({ target }) => onChange({ site: target.value, protection })}
+        >
+          {sites.map(({ name, trust }) => (
+            <option key={name} value={name}>
+              {name} ({lookUnder(trust, [protection]).label})
+            </option>
+          ))}
+        </select>
+      </label>
+      <label className="row">
+        <span className="muted">Protection</span>
+        <select
+          className="input"
+          disabled={isFixed}
+          value={protection}
+          onChange={({ target }) => onChange({ site, protection: target.value as Protection })}
+        >
+          {protections.map((name) => (
+            <option key={name} value={name} title={PROTECTIONS[name].trusts}>
+              {protectionLabel(name)}
+            </option>
+          ))}
+        </select>
+      </label>
+    </div>
+  );
+}
+
+/** Whom the analyst trusts by this choice. The site's enclave matters only to a protection that needs one. */
+export function PlaceTrust({ site, protection }: { site: SiteInfo | undefined; protection: Protection }): ReactNode {
+  const isAttested = site && site.trust !== "local" && site.trust !== "ordinary" && needsEnclave(protection);
+  return (
+    <>
+      {isAttested && <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>}
+      <p className="muted small" aria-live="polite">
+        <strong>{protection}:</strong> {PROTECTIONS[protection].trusts}
+        {site?.trust === "local" &&
+          (needsEnclave(protection)
+            ? " At local it is simulated, and nothing leaves this computer."
+            : " At local, nothing leaves this computer.")}
+      </p>
+    </>
+  );
+}

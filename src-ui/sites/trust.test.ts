@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import type { SiteInfo, Trust } from "../backend/generated";
+import { mismatch } from "./protections";
+import { lineUnder, lookUnder } from "./trust";
+
+const site = (trust: Trust): SiteInfo => ({
+  ...{
+    name: "lab",
+    urls: [],
+    tables: [],
+    attestation: null,
+    trust,
+    trustLine: "Its administrator can read everything",
+  },
+  policy: { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated: trust === "simulated" },
+});
+
+test("a simulated enclave is a warning unless nothing in use sends it a key", () => {
+  expect(lookUnder("simulated", ["ciphertext"]).label).toBe("ordinary");
+  expect(lineUnder(site("simulated"), ["ciphertext"])).toContain("no key");
+  expect(lookUnder("simulated", []).tone).toBe("warning");
+  expect(lookUnder("simulated", ["enclave", "ciphertext"]).tone).toBe("warning");
+  expect(lineUnder(site("simulated"), ["enclave", "ciphertext"])).toContain("can read everything");
+});
+
+test("an ordinary server cannot take a protection that needs an enclave", () => {
+  expect(mismatch(site("ordinary"), "enclave")).toContain("cannot take enclave");
+  expect(mismatch(site("ordinary"), "ciphertext")).toBeNull();
+  expect(mismatch(site("sgx"), "enclave")).toBeNull();
+});
