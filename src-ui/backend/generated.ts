@@ -352,7 +352,7 @@ export type FilePreview = {
  */
 files: FileSet, fileName: string, bytes: number, table: string, rows: number, 
 /**
- * Inferred types, with the suggested sensitivities and keys already applied.
+ * Inferred types, with the suggested sensitivities and keys already applied, and no other suggestion.
  */
 policy: TablePolicy, suggestions: Array<Suggestion>, sample: Array<Array<string | null>>, notes: Array<string>, doubts: Array<Doubt>, 
 /**
@@ -687,7 +687,11 @@ rows: number, elapsedMs: number,
 /**
  * Rises when the run starts again, after an overflow or a change to a table. Pages fetched before then are stale.
  */
-attempt: number, failure: Failure | null, };
+attempt: number, failure: Failure | null, 
+/**
+ * Once it is done: what the sites returned, and what they were sent midway.
+ */
+fetchedBytes: number, sentBytes: number, };
 
 export type SaferChoice = { 
 /**
@@ -911,7 +915,11 @@ export type StoredColumn = { name: string, sensitivity: Sensitivity, offset: num
  */
 hex: string, };
 
-export type Suggestion = { column: string, sensitivity: Sensitivity, reason: string, secure: SecureType, values: Array<string> | null, };
+export type Suggestion = { column: string, sensitivity: Sensitivity, reason: string, 
+/**
+ * These two are what the first rows bear out. They are offered, and in no policy until the analyst takes them.
+ */
+secure: SecureType, values: Array<string> | null, };
 
 /**
  * What a command did, in sentences.
