@@ -119,6 +119,7 @@ test("a table goes to an ordinary server, is measured, and is given the scheme t
     await app.button("Measure region").click();
     await app.button("Make safer: region").click();
     await expect(schemesOf(app.dialog, "region")).not.toContainText("For matching");
+    await expect(app.dialog.getByRole("table", { name: "Design" }).locator("tbody th").first()).toHaveText("region");
     await scan(page, "safer choice");
     await table.confirm("Make safer");
     await expect(page.getByRole("rowheader", { name: /region/ })).toBeHidden();

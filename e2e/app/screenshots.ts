@@ -5,8 +5,11 @@ import type { App } from "./harness/App";
 import { Builder } from "./harness/Builder";
 import { reportTour } from "./harness/clinicReport";
 import { lifeTour } from "./harness/lifeTour";
+import { HEAVY_SQL, ORDERS_CSV, WORKLOAD } from "./harness/orders";
 import { repository } from "./harness/programs";
 import { Seed } from "./harness/Seed";
+import { identityOf } from "./harness/stock";
+import { TablePage } from "./harness/TablePage";
 import { test } from "./harness/test";
 import { tour } from "./harness/tour";
 
@@ -24,6 +27,8 @@ const IN_DOCS = [
   "sharing",
   "settings",
   "log",
+  "design",
+  "meter",
 ];
 
 test.use({ deviceScaleFactor: 1.5 });
@@ -68,4 +73,35 @@ test("take the screenshots of a report and the builder", async ({ app, engine, p
 
 test("take the screenshots of a table's life", async ({ app, engine, machine }) => {
   await lifeTour(app, new Seed(engine), machine, (screen) => photograph(app, screen));
+});
+
+test("take the screenshots of a design and the meter", async ({ app, seed, machine, page }) => {
+  await page.setViewportSize({ width: 1360, height: 975 });
+  const worker = await machine.startOrdinaryWorker(await identityOf(seed));
+  await app.button("Add a site").click();
+  await app.field("Name").fill("cloud");
+  await app.field("Worker URL").fill(worker.url);
+  await app.button("Add and verify").click();
+  await expect(app.button("Verify now")).toBeEnabled();
+  await app.chooseFiles(machine.file("orders.csv", ORDERS_CSV));
+  for (const [column, name] of Object.entries({ region: "Low", weight: "Low", amount: "High" }))
+    await app.field(`Sensitivity of ${column}`).getByRole("radio", { name }).click();
+  await app.dialog.getByRole("combobox", { name: "Site" }).selectOption("cloud");
+  await app.dialog.getByRole("combobox", { name: "Protection" }).selectOption("ciphertext");
+  await app.field("Workload").selectOption("given");
+  await app.field("Sample queries").fill(`${WORKLOAD}\n${HEAVY_SQL};`);
+  await expect(app.button("Encrypt and import")).toBeEnabled();
+  await app.field("Sample queries").blur();
+  await photograph(app, "design");
+
+  await app.button("Encrypt and import").click();
+  await app.button("Done").click();
+  await page.setViewportSize({ width: 1360, height: 760 });
+  await new TablePage(app).open("orders");
+  await app.tab("Leakage meter").click();
+  for (const column of ["region", "weight"]) {
+    await app.button(`Measure ${column}`).click();
+    await expect(app.button(`Make safer: ${column}`)).toBeVisible();
+  }
+  await photograph(app, "meter");
 });

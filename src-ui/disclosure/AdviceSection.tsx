@@ -66,7 +66,7 @@ export function AdviceSection({ query, explained, onFollow }: SectionProps): Rea
 function Change({ change: { table, adds, cost } }: { change: AdvisedChange }): ReactNode {
   return (
     <>
-      <h4 className="label">Added to {table}</h4>
+      <h4 className="label">To add to {table}</h4>
       <ul className="bullets">
         {adds.map((use, at) => (
           <li key={at}>

@@ -6,7 +6,16 @@ import { withCode } from "../disclosure/withCode";
 /** From this share of a column, the bar is drawn as a warning. */
 const ALARMING = 0.5;
 
+/** The name of an entry that is a caveat. An empty bar beside it would read as safe. */
+const UNMEASURED = "Not measured";
+
 export function AttackBar({ attack: { name, recovered, words } }: { attack: Attack }): ReactNode {
+  if (name === UNMEASURED)
+    return (
+      <p>
+        <span className="chip warning">{name}</span> {withCode(words)}
+      </p>
+    );
   return (
     <div>
       <p>{withCode(words)}</p>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { SchemeUse } from "../backend/generated";
 import { How } from "../disclosure/How";
+import { withCode } from "../disclosure/withCode";
 import { PURPOSES } from "./schemes";
 
 /** What a scheme is for, and what it holds unless that is just `column`. */
@@ -9,11 +10,7 @@ export function Purpose({ use, column }: { use: SchemeUse; column?: string }): R
   return (
     <>
       {purpose}
-      {holds !== column && (
-        <>
-          : <code>{holds}</code>
-        </>
-      )}{" "}
+      {holds !== column && <>: {withCode(use.holds)}</>}{" "}
       <How label={`How ${holds} is stored ${purpose.toLowerCase()}`} scheme={use.name} />
     </>
   );

@@ -1,5 +1,5 @@
 // A design in few words, and beside another.
-import type { DesignInfo, Scheme, SchemeUse } from "../backend/generated";
+import type { ColumnDesign, DesignInfo, Scheme, SchemeUse } from "../backend/generated";
 import { byteSize } from "../design/quantities";
 
 /** What each scheme lets a site do. Its proper name is one click away. */
@@ -26,6 +26,26 @@ export function added(before: DesignInfo, after: DesignInfo): SchemeUse[] {
 
 export function isSameDesign(before: DesignInfo | null, after: DesignInfo): boolean {
   return before !== null && added(before, after).length === 0 && added(after, before).length === 0;
+}
+
+/** The columns of `after`, with those first that are stored differently or reveal something else. */
+export function changedFirst(before: DesignInfo, after: DesignInfo): ColumnDesign[] {
+  const keyOf = ({ column, schemes }: ColumnDesign) =>
+    JSON.stringify([column, schemes.map(({ scheme, holds, reveals }) => [scheme, holds, reveals]).sort()]);
+  const had = new Set(before.columns.map(keyOf));
+  const isKept = (column: ColumnDesign) => had.has(keyOf(column));
+  return [...after.columns.filter((column) => !isKept(column)), ...after.columns.filter(isKept)];
+}
+
+/** Neighbours that differ only in what they hold, so that their reason and leak are said once. */
+export function runsOf(schemes: SchemeUse[]): [SchemeUse, ...SchemeUse[]][] {
+  const runs: [SchemeUse, ...SchemeUse[]][] = [];
+  for (const use of schemes) {
+    const run = runs.at(-1);
+    if (run?.[0].name === use.name && run[0].why === use.why && run[0].reveals === use.reveals) run.push(use);
+    else runs.push([use]);
+  }
+  return runs;
 }
 
 export function storedAs(design: DesignInfo | null, name: string): string[] {

@@ -58,7 +58,7 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
         />
         <LinesField
           label="Accepted measurements"
-          hint="The MRENCLAVE of each build of the worker that you trust, one on each line."
+          hint="Only for SGX: the MRENCLAVE of each build that you trust, one on each line."
           mono
           rows={2}
           value={form.measurements}

@@ -15,7 +15,7 @@ export const PROTECTIONS: Record<Protection, Terms> = {
   ciphertext: {
     brief: "any server",
     trusts:
-      "You trust no hardware, only that the site follows the protocol. It never gets a key, and learns which rows match and the equality or order of some low columns.",
+      "You trust no hardware, only that the site follows the protocol: it could alter answers. It never gets a key, but reads columns marked none, and learns which rows match and the equality or order of some low columns.",
   },
   shares: {
     brief: "three servers",

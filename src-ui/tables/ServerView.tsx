@@ -25,7 +25,7 @@ export function ServerView({ table }: { table: TableInfo }): ReactNode {
             <p className="muted">
               Read just now from segment <code>{segment}</code> ({byteSize(segmentBytes)}) at {table.site}.
               {table.design &&
-                " A column may be stored under several schemes, and these are its first bytes. The site has no key to any of them."}
+                " A column may be stored under several schemes, and these are its first bytes. The site has no key, and can read only columns marked none."}
             </p>
             <table className="sheet server-view" aria-label="Server's view">
               <thead>
