@@ -232,7 +232,7 @@ fn the_site_does_the_work_that_the_workload_was_planned_for() {
 }
 
 #[test]
-fn a_round_trip_keeps_a_join_at_the_site_after_a_pattern_or_a_rotation() {
+fn a_round_trip_keeps_a_join_at_the_site_after_a_pattern_or_a_move() {
     const SQL: &str =
         "SELECT COUNT(*), SUM(cost) FROM people LEFT JOIN visits ON id = person WHERE note NOT LIKE '%ward3%'";
     const SEMI: &str = "SELECT SUM(cost) FROM visits WHERE person IN (SELECT id FROM people WHERE note LIKE '%ward3%')";
@@ -244,9 +244,9 @@ fn a_round_trip_keeps_a_join_at_the_site_after_a_pattern_or_a_rotation() {
     assert!(steps(&world, SEMI).0.contains("Take what this computer has worked out from people.note"));
     assert_eq!(answers(), expected);
 
-    rework(&world, "people", Rework::default()).unwrap();
+    world.part_keys("people", "plain");
     let (at_site, here) = steps(&world, SEMI);
-    assert!(at_site.contains("worked out from people.id") && !here.contains("Join"), "{at_site}");
+    assert!(at_site.contains("worked out from visits.person") && !here.contains("Join"), "{at_site}");
     assert_eq!(answers(), expected);
 }
 
@@ -314,4 +314,39 @@ fn sums_never_wrap() {
     assert_eq!(world.answer("SELECT SUM(x.a) FROM t x JOIN t y USING (k)").unwrap(), (-7 * 100 * 300).to_string());
     assert_eq!(world.answer("SELECT SUM(a) FROM t WHERE a > 0").unwrap(), (i128::from(i64::MAX) * 100).to_string());
     assert_says(world.answer(SQL), "overflow");
+}
+
+#[test]
+fn a_revoke_takes_a_shared_key_from_every_table_that_had_it() {
+    const SQL: &str = "SELECT COUNT(*) FROM visits JOIN people ON id = person";
+    let ((world, _worker), colleague) = (clinic(&[SQL], 50), World::new());
+    let stored = |table: &str, column: usize| {
+        wait(world.engine.server_view(table.into())).unwrap().columns[column].hex[..16].to_owned()
+    };
+    let (before, plan) = (stored("people", 0), steps(&world, SQL));
+    assert_eq!(stored("visits", 0), before);
+
+    wait(world.engine.share_table("people".into(), colleague.identity(), "colleague".into(), None)).unwrap();
+    world.finish(wait(world.engine.start_revoke("people".into(), colleague.identity()))).unwrap();
+    assert!(stored("people", 0) != before && stored("visits", 0) == stored("people", 0));
+    assert_eq!((steps(&world, SQL), world.answer(SQL).unwrap()), (plan, "50".into()));
+
+    let mut policy = world.info("people").policy;
+    policy.columns[0].sensitivity = Sensitivity::None;
+    let preview =
+        wait(world.engine.preview_rework("people".into(), Rework { policy: Some(policy), ..Rework::default() }));
+    assert!(preview.unwrap().warnings.iter().any(|warning| warning.contains("can read visits.person")));
+}
+
+#[test]
+fn zero_casts_and_labels_keep_their_meaning() {
+    let compared = ["<", "<=", "=", "<>", ">=", ">"].map(|op| format!("SELECT COUNT(*) FROM t WHERE f {op} 0"));
+    let cast = "SELECT CAST(p AS INT) AS c, COUNT(*) FROM t GROUP BY 1 ORDER BY 1";
+    let label = "SELECT tag, COUNT(*) FROM t LEFT JOIN (SELECT p AS q, 'secret' AS tag FROM t WHERE f > 0) u ON p = q GROUP BY 1 ORDER BY 1";
+    let world = World::new().for_ciphertext(&format!("{};{cast};{label}", compared.join(";")));
+    let policy = format!("{LOW}\ntables.t.columns.f.type = \"float\"");
+    world.load("local", "t", "f,p\n0.0,1.10\n1.5,1.20\n-1.5,2.00\n-0.0,2.50\n", &policy).unwrap();
+    assert_eq!(compared.map(|sql| world.answer(&sql).unwrap()), ["1", "3", "2", "2", "3", "1"]);
+    assert_eq!(world.answer(cast).unwrap(), "1 2; 2 2");
+    assert_eq!(world.answer(label).unwrap(), "secret 1; NULL 3");
 }

@@ -2,7 +2,7 @@
 
 use datafusion::prelude::{CsvReadOptions, SessionConfig, SessionContext};
 use fastrand::Rng;
-use hadal_api::{ImportMode, Rework};
+use hadal_api::ImportMode;
 
 use crate::world::*;
 
@@ -75,6 +75,7 @@ impl Column {
     fn constant(&self, draw: &mut Rng) -> String {
         let own = if draw.u8(..4) > 0 { pick(draw, &self.pool).clone() } else { value(draw, self.kind, -30) };
         match self.kind {
+            Kind::Float | Kind::Decimal if draw.u8(..5) == 0 => "0".into(),
             Kind::Text => format!("'{own}'"),
             Kind::Date => format!("DATE '{own}'"),
             Kind::Integer if draw.u8(..6) == 0 => format!("{own}.5"),
@@ -157,6 +158,7 @@ impl<'a> Writer<'a> {
         match (column.kind, self.0.u8(..4)) {
             (Kind::Date, 0) => format!("EXTRACT(YEAR FROM {})", column.name),
             (Kind::Date, 1) => format!("CAST(date_trunc('month', {}) AS DATE)", column.name),
+            (Kind::Decimal, 0) => format!("CAST({} AS INT)", column.name),
             (Kind::Text, 0) => format!("substr({}, 1, 2)", column.name),
             _ => column.name.clone(),
         }
@@ -270,8 +272,7 @@ fn run(seed: u64) -> usize {
     world.change("local", "c", &files[2], ImportMode::Append).unwrap();
     if seed % 3 == 2 {
         // The two tables' keys part, so their joins take a round trip or finish here.
-        wait(world.engine.finish_job(&wait(world.engine.start_rework("p".into(), Rework::default())).unwrap(), drop))
-            .unwrap();
+        world.part_keys("p", "local");
     }
 
     let config =

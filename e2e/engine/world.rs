@@ -161,6 +161,15 @@ impl World {
         wait(self.engine.add_site(name.into(), vec![url.into()], policy, true)).unwrap();
     }
 
+    /// Moves a table away and back, which gives it keys that the tables that it joins do not have.
+    pub fn part_keys(&self, table: &str, home: &str) {
+        let _away = self.ordinary_site("away");
+        for site in ["away", home] {
+            let rework = Rework { site: Some(site.into()), ..Rework::default() };
+            self.finish(wait(self.engine.start_rework(table.into(), rework))).unwrap();
+        }
+    }
+
     /// A worker that is no enclave, added as the site of that name.
     pub fn ordinary_site(&self, name: &str) -> WorkerProcess {
         let worker = WorkerProcess::start(self.root.path().join(name), &["--allow", &self.identity()], "");

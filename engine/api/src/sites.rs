@@ -38,7 +38,7 @@ fn trust_line(site: &SiteRecord) -> String {
         (Trust::Simulated, Some(last)) if last.trust == Trust::Ordinary => {
             format!("An ordinary server at {}, but a simulated enclave is allowed", when(last))
         }
-        (Trust::Ordinary, _) => "Ordinary server: it holds only ciphertexts, and is sent no key".to_owned(),
+        (Trust::Ordinary, _) => "Ordinary server: it is sent no key".to_owned(),
         (Trust::Simulated, _) => "Simulated enclave: its administrator can read everything".to_owned(),
         (Trust::Sgx, Some(last)) => format!("SGX, verified {}", when(last)),
         (_, Some(last)) => format!("Not verified: failed at {}", when(last)),

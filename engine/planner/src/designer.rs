@@ -32,5 +32,8 @@ pub struct Designed {
 pub trait Designer: Send + Sync {
     fn design(&self, commission: &Commission) -> Result<Vec<Designed>>;
 
+    /// The columns of `table` that have a key in common with columns of `other`, by their positions.
+    fn common_keys(&self, table: &TableFacts, other: &TableFacts) -> Vec<(usize, usize)>;
+
     fn describe(&self, table: &TableFacts) -> Option<DesignInfo>;
 }

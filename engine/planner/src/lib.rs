@@ -8,6 +8,7 @@ mod names;
 mod parameters;
 mod parse;
 mod planner;
+mod precedence;
 mod protector;
 mod rules;
 mod stage_rows;

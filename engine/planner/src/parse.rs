@@ -20,7 +20,10 @@ pub(crate) fn tokenize(sql: &str) -> Result<Vec<TokenWithSpan>, SqlError> {
 
 pub(crate) fn parse(tokens: Vec<TokenWithSpan>) -> Result<Query, SqlError> {
     match statement(tokens)? {
-        (Statement::Query(query), _) => Ok(*query),
+        (Statement::Query(mut query), _) => {
+            crate::precedence::mend(&mut query);
+            Ok(*query)
+        }
         (Statement::Explain { .. }, first) => {
             Err(SqlError::at(first, "leave out EXPLAIN: the disclosure, or `hadal explain`, shows what runs where"))
         }

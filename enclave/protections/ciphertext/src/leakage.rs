@@ -45,7 +45,7 @@ impl Leakage for CiphertextLeakage {
         &[
             "How many rows each table has, and each column's sensitivity, schemes and stored width. No names.",
             "The query's shape, which rows take part in each step, and whether a constant is one that it has seen before.",
-            "The constants that meet a none column, and a limit's number of rows.",
+            "Constants that are used with a column marked none, and numbers that are used with a count or a limit.",
             "When the query runs, how long it takes, and the size of its answer.",
         ]
     }

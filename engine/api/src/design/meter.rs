@@ -129,12 +129,12 @@ impl Histogram {
         if shows_order {
             let who = "knows only the range and the step between values";
             attacks.extend(self.sorting(column).map(|recovered| self.attack("Sorting attack", who, recovered)));
-            let who = "knows how common each value is, and uses their order too,";
+            let who = "knows every value and how common it is, and uses their order,";
             attacks.push(self.attack("Cumulative attack", who, cumulative(&self.counts)));
         }
         for used in schemes.iter().filter(|used| used.holds != column.name) {
             let shown = match used.scheme {
-                Scheme::Deterministic => "which rows are alike in",
+                Scheme::Deterministic => "which rows agree on",
                 Scheme::Order => "the order of the rows by",
                 _ => continue,
             };
@@ -161,13 +161,16 @@ impl Histogram {
             && hadal_import::validate(&listed).is_ok();
         let (and_list, list_cost) = match lists {
             true => (
-                format!(", and list its {} so that it can be splayed", counted(self.counts.len(), "value")),
+                format!(
+                    ", and list its {} so that the site can still total by it",
+                    counted(self.counts.len(), "value")
+                ),
                 " Later imports refuse any value that is not in the list.",
             ),
             false => (String::new(), ""),
         };
         let words = format!(
-            "Make {} high{and_list}. That hides its order and which rows are equal, though not what the site has already \
+            "Make {} high{and_list}. That hides which rows are equal or larger, though not what the site has already \
              seen. Filters, joins and sorts on it then finish on this computer, which fetches more.{list_cost}",
             column.name
         );

@@ -4,7 +4,9 @@
 use std::sync::Arc;
 
 use hadal_client::{Change, Client, LOCAL, Table, table_named, trust_in};
-use hadal_plan::{ColumnDisclosure, DesignInfo, Planning, TableFacts, TablePolicy, Trust, counted, stored_disclosure};
+use hadal_plan::{
+    ColumnDisclosure, DesignInfo, Planning, Sensitivity, TableFacts, TablePolicy, Trust, counted, stored_disclosure,
+};
 use hadal_planner::Keys;
 use hadal_workspace::{Event, EventKind, Record, Rework, Reworking};
 use serde::Serialize;
@@ -130,12 +132,31 @@ fn changes(table: &Table, rework: &Rework) -> Vec<String> {
             );
         }
     }
-    changes.extend(rework.planning.as_ref().map(|_| "Schemes are added for a workload.".to_owned()));
+    changes.extend(
+        rework
+            .planning
+            .as_ref()
+            .filter(|planning| planning.workload.as_deref() != Some(""))
+            .map(|_| "Schemes are added for a workload.".to_owned()),
+    );
     changes.push(match facts.design.is_some() && !is_rotation(rework) {
         true => "Every segment is encrypted again. Columns that still show equality or order keep their keys, so that their joins stay at the site.",
         false => "Every segment is encrypted again, under new keys.",
     }.to_owned());
     changes
+}
+
+/// The table's columns that have a key in common with a column of another of this workspace's tables.
+fn partners(client: &Client, table: &Table) -> Result<Vec<(usize, Table, usize)>, Failure> {
+    let Some(designer) = client.protector(table.facts.protection)?.designer() else { return Ok(Vec::new()) };
+    let others = client.tables()?.into_iter().filter(|other| other.facts.id != table.facts.id && other.owner.is_none());
+    let common = |other: Table| {
+        designer
+            .common_keys(&table.facts, &other.facts)
+            .into_iter()
+            .map(move |(own, theirs)| (own, other.clone(), theirs))
+    };
+    Ok(others.flat_map(common).collect())
 }
 
 fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<String>, Failure> {
@@ -149,6 +170,17 @@ fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<Strin
             )
         })
         .collect();
+    for (own, other, theirs) in partners(client, table)? {
+        let (name, theirs) = (
+            &table.facts.policy.columns[own].name,
+            format!("{}.{}", other.facts.name, other.facts.policy.columns[theirs].name),
+        );
+        if rework.policy.as_ref().is_some_and(|policy| policy.columns[own].sensitivity == Sensitivity::None) {
+            warnings.push(format!("The site has seen {name} under the key of {theirs}, so with {name} in the clear it can read {theirs} too."));
+        } else if *rework == Rework::default() {
+            warnings.push(format!("Column {name} shares its key with {theirs}, so that table is encrypted again too."));
+        }
+    }
     warnings.extend(rework.protection.filter(|protection| *protection == hadal_plan::Protection::Ciphertext).map(
         |_| "The site will be able to read none columns, and will see equality or order in some low ones.".to_owned(),
     ));
@@ -181,11 +213,7 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
     let releases = client.workspace().entries(u64::MAX, usize::MAX, is_release)?;
     let simulated = releases.iter().filter(|entry| entry.event.text.contains(hadal_client::SIMULATED)).count();
     let mut seen = vec![format!("Site {site} has held the encrypted table, and may have kept copies.")];
-    seen.extend(
-        leakage.always().iter().map(|learns| {
-            format!("From the table and each query on it: {}", learns[..1].to_lowercase() + &learns[1..])
-        }),
-    );
+    seen.push(format!("From the table and each query on it, it has learned this. {}", leakage.always().join(" ")));
     seen.push(match (releases.len(), simulated) {
         (0, _) => "By the log, this workspace has never sent it the table's keys.".to_owned(),
         (all, 0) => format!("By the log, it was sent the table's keys {}, always into an attested SGX enclave.", counted(all, "time")),
@@ -243,7 +271,39 @@ async fn encrypt_again(
     Ok((work, [notes, Check::of(change).all(&subject).await?].concat()))
 }
 
+/// A key that is rotated away leaves every table that had it, so that their joins stay at the site and nobody keeps it.
 pub(crate) async fn rework(
+    session: &Arc<Session>,
+    change: Change,
+    table: &str,
+    rework: Rework,
+    job: &Arc<Job>,
+) -> Result<Summary, Failure> {
+    let (client, own) = (&session.client, table_named(&change.before, table)?);
+    let is_rotated = normalized(client, own, rework.clone())? == Rework::default()
+        || client.unfinished(own)?.is_some_and(|work| work.must_rotate);
+    let mut partners: Vec<_> =
+        partners(client, own)?.into_iter().filter(|_| is_rotated).map(|(_, other, _)| other).collect();
+    partners.dedup_by_key(|other| other.facts.id);
+    let mut summary = rework_one(session, change, table, rework, job).await?;
+    for other in partners {
+        let (name, planning) =
+            (&other.facts.name, Some(Planning { workload: Some(String::new()), ..Planning::default() }));
+        let wanted = client.unfinished(&other)?.map_or(Rework { planning, ..Rework::default() }, |work| work.rework);
+        let followed = async {
+            let change = job.take_turn(client).await?;
+            // What has been done so far is under the old key.
+            change.abandon_rework(&other).await?;
+            rework_one(session, change, name, wanted, job).await
+        };
+        summary.warnings.extend(followed.await.err().map(|failure| {
+            format!("Table {name} still has the old key. Rotate it (`hadal table rotate {name}`). {failure}")
+        }));
+    }
+    Ok(summary)
+}
+
+async fn rework_one(
     session: &Arc<Session>,
     mut change: Change,
     table: &str,

@@ -248,8 +248,8 @@ impl Evidence {
     }
 
     /// For a workbook or JSON, where a number's point is never between thousands.
-    pub(crate) fn take_points_as_proved(&mut self) {
-        self.mark(seen::POINT, self.seen & seen::OPEN_POINT != 0);
+    pub(crate) fn note_stored_numbers(&mut self, have_points: bool) {
+        self.mark(seen::POINT, have_points && self.seen & seen::OPEN_POINT != 0);
         self.seen |= seen::STORED_NUMBER;
     }
 }

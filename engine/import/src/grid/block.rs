@@ -37,6 +37,8 @@ pub(super) struct Block {
     pub(super) after_gaps: Vec<usize>,
     /// The columns in which the format itself says that a cell is a number.
     pub(super) numbered: BTreeSet<usize>,
+    /// Those of them in which such a number has a point.
+    pub(super) pointed: BTreeSet<usize>,
     pub(super) tally: Tally,
 }
 
@@ -81,9 +83,9 @@ impl Tally {
 
 impl Block {
     pub(super) fn over(text: String, width: usize) -> Self {
-        let (cells, (unescaped, lines, after_gaps, numbered, tally)) =
+        let (cells, (unescaped, lines, after_gaps, numbered, pointed, tally)) =
             (Vec::with_capacity(text.len() / 6), Default::default());
-        Self { text, unescaped, cells, width, lines, after_gaps, numbered, tally }
+        Self { text, unescaped, cells, width, lines, after_gaps, numbered, pointed, tally }
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -99,6 +101,9 @@ impl Block {
 
     pub(super) fn push_number(&mut self, text: &str) {
         self.numbered.insert(self.open_cells().len());
+        if text.contains('.') {
+            self.pointed.insert(self.open_cells().len());
+        }
         self.push(text);
     }
 

@@ -109,7 +109,7 @@ fn is_header(first: &Line, body: &[Line]) -> Option<bool> {
 /// Short texts above numbers and nothing else, or a rule of dashes.
 fn gives_units(line: &Line, body: &[Line]) -> bool {
     let filled: Vec<_> =
-        (0..line.cells.len()).filter(|at| line.cell(*at).is_some_and(|cell| !cell.is_empty())).collect();
+        (0..line.cells.len()).filter(|at| line.cell(*at).is_some_and(|cell| !matches!(cell, "" | "-"))).collect();
     let is_unit = |at: &usize| {
         let is_short = line.cell(*at).is_some_and(|cell| {
             cell.chars().count()

@@ -74,7 +74,7 @@ impl Grid {
     fn evidence_of(&self, block: &Block, position: usize) -> Evidence {
         let mut evidence = Evidence::of(block.column(position), |row| self.origin.place()(block.lines[row]));
         if block.numbered.contains(&position) {
-            evidence.take_points_as_proved();
+            evidence.note_stored_numbers(block.pointed.contains(&position));
         }
         evidence
     }

@@ -12,6 +12,7 @@ mod float_beside_decimal;
 mod literals;
 mod null_aware_in;
 mod operators;
+mod quantified;
 mod repeated_columns;
 mod rounding;
 mod row_in;
@@ -66,6 +67,7 @@ pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
         rule("float_beside_decimal", float_beside_decimal::rewrite as Rewrite),
         rule("times", times::rewrite),
         rule("rounding", rounding::rewrite),
+        rule("quantified", quantified::rewrite),
         rule("correlated", correlated::rewrite),
     ];
     let mut after = vec![

@@ -25,6 +25,19 @@ fn stored_key(table: &TableFacts, column: usize) -> Option<SharedKey> {
     recipe.key.clone().filter(|_| recipes.codes(recipe).is_none())
 }
 
+pub(super) fn common_keys(table: &TableFacts, other: &TableFacts) -> Vec<(usize, usize)> {
+    let editions = |table: &TableFacts| {
+        Vec::from_iter(
+            (0..table.policy.columns.len()).filter_map(|column| Some((column, stored_key(table, column)?.edition))),
+        )
+    };
+    let theirs = editions(other);
+    let shared = |(own, edition)| {
+        theirs.iter().filter(move |(_, other)| *other == edition).map(move |(column, _)| (own, *column))
+    };
+    editions(table).into_iter().flat_map(shared).collect()
+}
+
 impl Links {
     pub(super) fn declared(commission: &Commission, sketches: &mut [Sketch]) -> Self {
         let mut links = Self(Vec::new());
@@ -83,23 +96,20 @@ impl Links {
         let (subjects, neighbours): (Vec<_>, Vec<_>) =
             group.iter().partition(|(table, _)| *table < commission.subjects.len());
         let own = subjects.into_iter().filter_map(key).max_by_key(|key| key.generation);
-        let theirs: Vec<_> = neighbours.into_iter().filter_map(key).collect();
+        let keys_of = |table: &TableFacts| {
+            (0..table.policy.columns.len()).filter_map(|column| stored_key(table, column)).collect::<Vec<_>>()
+        };
+        let site = all(commission).nth(group[0].0).map(|table| &table.site);
+        let near: Vec<_> =
+            commission.neighbours.iter().filter(|table| Some(&table.site) == site).flat_map(keys_of).collect();
+        let kin = near.iter().filter(|key| own.as_ref().is_some_and(|own| own.group == key.group)).cloned();
+        let theirs: Vec<_> = neighbours.into_iter().filter_map(key).chain(kin).collect();
         if commission.keys == Keys::Fresh {
             return own.map_or_else(SharedKey::generate, |own| own.rotated());
         }
-        let holders = |key: &SharedKey| {
-            let holds = |table: &&TableFacts| {
-                (0..table.policy.columns.len())
-                    .filter_map(|column| stored_key(table, column))
-                    .any(|other| other.edition == key.edition)
-            };
-            commission.neighbours.iter().filter(holds).count()
-        };
-        let is_current = |key: &SharedKey| {
-            own.as_ref().is_none_or(|own| {
-                own.group != key.group || own.edition == key.edition || own.generation < key.generation
-            })
-        };
+        let holders = |key: &SharedKey| near.iter().filter(|other| other.edition == key.edition).count();
+        let is_current =
+            |key: &SharedKey| own.as_ref().is_none_or(|own| own.group != key.group || own.generation <= key.generation);
         let adopted =
             theirs.into_iter().filter(is_current).chain(own.clone()).max_by_key(|key| (key.generation, holders(key)));
         adopted.unwrap_or_else(SharedKey::generate)

@@ -61,6 +61,10 @@ impl Designer for DataPlanner {
         Ok(tables.into_iter().zip(sketches).filter_map(designed).collect())
     }
 
+    fn common_keys(&self, table: &TableFacts, other: &TableFacts) -> Vec<(usize, usize)> {
+        links::common_keys(table, other)
+    }
+
     fn describe(&self, table: &TableFacts) -> Option<DesignInfo> {
         Some(words::describe(&*Recipes::of(table.design.as_deref()).ok()?))
     }

@@ -42,7 +42,16 @@ pub(super) fn keep_summable(sketch: &mut Sketch, position: usize) {
     }
     if sensitivity == Sensitivity::High && recipes.dimension_size(position).is_some_and(|size| size <= USUAL_SLOTS) {
         terms.push(Term { splay: vec![position], ..Term::default() });
-        let measures = (0..recipes.policy.columns.len()).filter(|measure| is_measure(sketch, *measure));
+        // A table that has a design is known to be summed only where it has sums.
+        let is_summed = |measure: usize| {
+            !sketch.had_design
+                || recipes.all.iter().any(|recipe| {
+                    recipe.reason == Reason::Workload
+                        && matches!(&recipe.source, Source::Term(term) if term.factors == [measure])
+                })
+        };
+        let measures =
+            (0..recipes.policy.columns.len()).filter(|measure| is_measure(sketch, *measure) && is_summed(*measure));
         terms.extend(measures.flat_map(|measure| of(measure, vec![position])));
     }
     for term in terms {

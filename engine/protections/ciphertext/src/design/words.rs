@@ -1,7 +1,7 @@
 //! A design, as the analyst reads it.
 
 use hadal_ciphertext_site::{leaks_of, scheme_name};
-use hadal_plan::{ColumnDesign, ColumnType, DesignInfo, Part, Scheme, SchemeUse};
+use hadal_plan::{ColumnDesign, ColumnType, DesignInfo, Part, Scheme, SchemeUse, Sensitivity, Shape};
 
 use crate::recipe::{Reason, Recipe, Recipes, Source, Term};
 
@@ -36,7 +36,7 @@ pub(super) fn holds(recipes: &Recipes, source: &Source) -> String {
             let with = if present.is_empty() {
                 String::new()
             } else {
-                format!(" with a value for {}", list(present, " and "))
+                format!(" where {} is not empty", list(present, " or "))
             };
             format!(
                 "{what}{with}{}",
@@ -49,7 +49,7 @@ pub(super) fn holds(recipes: &Recipes, source: &Source) -> String {
 fn why(recipe: &Recipe) -> String {
     let does = match (recipe.scheme, &recipe.source) {
         (Scheme::Plain, _) => return "It is marked none, so the site can do anything with it.".to_owned(),
-        (Scheme::Randomized, _) => return "To give the values back. Nothing is computed on it.".to_owned(),
+        (Scheme::Randomized, _) => return "To give the values back.".to_owned(),
         (_, Source::Bucket(_) | Source::Code(_)) => {
             return "It has too many values to store a sum for each.".to_owned();
         }
@@ -78,7 +78,13 @@ fn reveals(recipes: &Recipes, recipe: &Recipe) -> String {
     });
     let shared =
         recipe.is_linked.then(|| "It also sees which rows of the columns that it joins have that value.".to_owned());
-    match sentences.chain(shared).collect::<Vec<_>>().join(" ") {
+    let size = match (recipes.shape(recipe), recipe.scheme, recipes.sensitivity(&recipe.source)) {
+        (Shape::Bytes, _, Sensitivity::High) => Some("Stored sizes show roughly how long the longest value is."),
+        (Shape::Bytes, ..) => Some("Stored sizes show each value's length, to within 16 bytes."),
+        (_, Scheme::Splashe, _) => Some("Stored sizes show how many values the list has."),
+        _ => None,
+    };
+    match sentences.chain(shared).chain(size.map(str::to_owned)).collect::<Vec<_>>().join(" ") {
         _ if recipe.scheme == Scheme::Unique => {
             "Which row a query looks up, and that a row keeps its value through updates.".to_owned()
         }

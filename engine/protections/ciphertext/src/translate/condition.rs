@@ -5,7 +5,7 @@ use datafusion::common::ScalarValue;
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator, binary_expr, lit};
 
-use super::atoms::as_atom;
+use super::atoms::{as_atom, atoms_in};
 use super::rules::{self, is_widening};
 use super::{Relation, Translator};
 
@@ -74,7 +74,17 @@ impl Translator<'_> {
 
     /// The same expression at the site, if all that it uses is in the clear there.
     pub(super) fn clear(&self, expr: &Expr, risk: Risk) -> Option<Expr> {
-        let mut is_clear = !has_subquery(expr) && (risk == Risk::Taken || !self.may_fail(expr));
+        // Beside a count, or a mark of which rows joined, a text or a date would put a name to an encrypted condition.
+        let atoms = atoms_in(expr);
+        let is_of_columns = !atoms.is_empty() && atoms.iter().all(|atom| self.atoms[*atom].stored.is_some());
+        let is_telling = |part: &Expr| {
+            Ok(part.as_literal().is_some_and(|value| {
+                !(value.is_null() || value.data_type().is_numeric() || value.data_type() == DataType::Boolean)
+            }))
+        };
+        let mut is_clear = (is_of_columns || !expr.exists(is_telling).ok()?)
+            && !has_subquery(expr)
+            && (risk == Risk::Taken || !self.may_fail(expr));
         let replaced = expr.clone().transform_up(|part| {
             let site = as_atom(&part).map(|atom| self.atoms[atom].clear().cloned());
             is_clear &= !matches!(site, Some(None));

@@ -150,12 +150,17 @@ impl Translator<'_> {
         group(&ways[0]) == group(&ways[1]) || refers(atoms).or(refers([atoms[1], atoms[0]])).is_some()
     }
 
-    /// Gives the smaller side's atom a way under the key of the other's.
+    /// Gives one side's atom a way under the key of the other's.
     pub(super) fn share_key(&mut self, sides: &mut [Relation; 2], atoms: [usize; 2]) -> Result<bool> {
         let [Some(left), Some(right)] = atoms.map(|atom| self.way(atom, Scheme::Deterministic)) else {
             return Ok(false);
         };
-        let (ways, moved) = ([left, right], usize::from(sides[1].rows < sides[0].rows));
+        let ways = [left, right];
+        let [Some(one), Some(other)] = [0, 1].map(|at| self.cipher(&ways[at])?.1.key.clone()) else { return Ok(false) };
+        // A key that has been rotated away may be known to someone who was shut out.
+        let is_rotated = one.group == other.group && one.generation != other.generation;
+        let moved =
+            usize::from(if is_rotated { other.generation < one.generation } else { sides[1].rows < sides[0].rows });
         let (Form::Strand { table, recipe, .. }, Form::Strand { table: to_table, recipe: to_recipe, .. }) =
             (&ways[moved].form, &ways[1 - moved].form)
         else {

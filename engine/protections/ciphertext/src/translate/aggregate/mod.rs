@@ -9,10 +9,12 @@ mod totals;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use datafusion::arrow::datatypes::DataType;
 use datafusion::error::Result;
 use datafusion::functions_aggregate::expr_fn::{max, min, sum};
 use datafusion::logical_expr::{Aggregate, Expr, LogicalPlan, cast, lit, when};
 use hadal_ciphertext_site::Summary;
+use hadal_plan::Part;
 use hadal_runtime::Conversion;
 
 use super::atoms::{Atom, Form, Way, as_atom, atom_expr, atoms_in, named, substitute};
@@ -21,6 +23,7 @@ use super::fetch::as_named;
 use super::scan::{row_of, strand_of};
 use super::{Placed, Relation, Translator};
 use crate::opener::Bundle;
+use crate::recipe::Source;
 
 /// How the site's groups are put together into the query's.
 enum Piece {
@@ -142,7 +145,7 @@ impl Grouping<'_, '_> {
         if self.is_whole {
             let is_own = |atom: &usize| {
                 groups.iter().any(|group| {
-                    as_atom(super::rules::bare(self.translator, group)) == Some(*atom) || is_cast_of(group, *atom)
+                    as_atom(super::rules::bare(self.translator, group)) == Some(*atom) || self.is_part(group, *atom)
                 })
             };
             let are_keys = groups.iter().all(|group| !atoms_in(group).is_empty())
@@ -154,6 +157,16 @@ impl Grouping<'_, '_> {
             || self.splay.is_some()
             || (groups.is_empty() && !has_keyed_piece && !self.aggregates.is_empty())
             || (groups.is_empty() && !has_keyed_piece && !self.summed.is_empty())
+    }
+
+    /// A part of a date is stored as a wider integer than it has in SQL.
+    fn is_part(&self, group: &Expr, atom: usize) -> bool {
+        let is_of_date = matches!(
+            self.translator.atoms[atom].stored,
+            Some((_, Source::Part(_, Part::Year | Part::Month | Part::Day)))
+        );
+        is_of_date
+            && matches!(group, Expr::Cast(own) if as_atom(&own.expr) == Some(atom) && *own.field.data_type() == DataType::Int32)
     }
 
     fn place(
@@ -254,11 +267,6 @@ impl Grouping<'_, '_> {
             self.aggregates[self.aggregates.len() - 1].1
         }))
     }
-}
-
-/// A part of a date is stored as a wider integer than it has in SQL.
-fn is_cast_of(group: &Expr, atom: usize) -> bool {
-    matches!(group, Expr::Cast(own) if as_atom(&own.expr) == Some(atom) && *own.field.data_type() == datafusion::arrow::datatypes::DataType::Int32)
 }
 
 impl Piece {

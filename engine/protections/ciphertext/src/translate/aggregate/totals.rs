@@ -38,7 +38,9 @@ impl Grouping<'_, '_> {
 
     /// NULL where no row has a value. It is exact unless a float takes part.
     pub(super) fn sum(&mut self, polynomial: &Polynomial) -> Option<Expr> {
-        if self.translator.is_wary {
+        // After an overflow, only a column's own sum is safe from another.
+        let is_column = |monomial: &Monomial| monomial.coefficients.is_empty() && monomial.factors.len() == 1;
+        if self.translator.is_wary && !polynomial.iter().flat_map(|branch| &branch.monomials).all(is_column) {
             return None;
         }
         let mut arm = |branch: &Branch| {

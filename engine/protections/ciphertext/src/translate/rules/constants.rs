@@ -108,6 +108,8 @@ fn above(translator: &mut Translator, atom: usize, threshold: i128) -> Option<Ex
         return ranges::always(translator, atom, threshold < least);
     }
     let way = translator.want(atom, Scheme::Order)?;
+    // Just below zero lies the place of -0, which is stored as 0.
+    let threshold = threshold - i128::from(threshold == -1 && translator.atoms[atom].data_type.is_floating());
     let value = from_units([threshold].into_iter(), &translator.atoms[atom].data_type, None).ok()?;
     let cell = ScalarValue::try_from_array(&translator.cipher(&way)?.encrypt(&value).ok()?, 0).ok()?;
     Some(Test::Greater.udf().call(vec![way.site, lit(cell)]))

@@ -73,6 +73,8 @@ pub(in crate::translate) fn expand(translator: &Translator, expr: &Expr) -> Opti
     let negated = |expr: &Expr| product(&inner(expr)?, &constant(lit(-1i64)));
     let sum = |left: Polynomial, right: Polynomial| combine(&left, &right, |left, right| [left, right].concat());
     let (op, left, right) = match expr {
+        // Infinity times a sum is not the sum of infinities.
+        Expr::Literal(ScalarValue::Float64(Some(value)), _) if !value.is_finite() => return None,
         Expr::Literal(value, _) => return Some(if value.is_null() { Vec::new() } else { constant(expr.clone()) }),
         Expr::Column(_) => {
             let monomial = Monomial { coefficients: vec![], factors: vec![as_atom(expr)?] };
@@ -83,7 +85,7 @@ pub(in crate::translate) fn expand(translator: &Translator, expr: &Expr) -> Opti
         Expr::Negative(operand) if is_number(operand) => return negated(operand),
         Expr::BinaryExpr(BinaryExpr { left, op, right }) => (Some(*op), &**left, &**right),
         Expr::ScalarFunction(call) => match (call.name(), &call.args[..]) {
-            ("hadal_term" | "hadal_float" | "hadal_negatable", [operand]) => return inner(operand),
+            ("hadal_term" | "hadal_wide_term" | "hadal_float" | "hadal_negatable", [operand]) => return inner(operand),
             ("hadal_add", [left, right]) => (Some(Operator::Plus), left, right),
             ("hadal_subtract", [left, right]) => (Some(Operator::Minus), left, right),
             ("hadal_multiply", [left, right]) => (Some(Operator::Multiply), left, right),
