@@ -7,7 +7,7 @@ use datafusion::arrow::datatypes::Int32Type;
 use hadal_import::*;
 use hadal_plan::{ColumnPolicy, ColumnType, Sensitivity, TablePolicy};
 
-use crate::world::{assert_says, spelled};
+use crate::world::{World, assert_says, spelled};
 
 type Cells = Vec<Vec<Option<String>>>;
 
@@ -209,4 +209,17 @@ fn a_file_that_grows_while_it_is_read_is_refused() {
     let found = survey(&[source], &ReadOptions::default(), Extent::Start, &progress).unwrap();
     std::io::Write::write_all(&mut file, b"3.25\n").unwrap();
     assert_says(found.read(&found.policy(), &progress, |_| Ok(())), "it changed while");
+}
+
+#[test]
+fn a_whole_number_cell_says_nothing_of_the_points_in_typed_ones_and_a_dash_may_stand_among_units() {
+    let (world, mut workbook) = (World::new(), rust_xlsxwriter::Workbook::new());
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 0, ["qty", "amount"]).unwrap().write(1, 0, 12).unwrap().write(1, 1, "0,75").unwrap();
+    sheet.write_row(2, 0, ["1.500", "1.234,5"]).unwrap();
+    world.load("local", "typed", workbook.save_to_buffer().unwrap(), "").unwrap();
+    assert_eq!(world.answer("SELECT SUM(qty), SUM(amount) FROM typed").unwrap(), "1512 1235.25");
+
+    world.load("local", "units", "name,qty,amount\n,-,$\na,1,2.5\nb,2,3.5\n", "").unwrap();
+    assert_eq!(world.answer("SELECT COUNT(*), SUM(amount) FROM units").unwrap(), "2 6.0");
 }

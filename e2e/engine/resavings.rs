@@ -312,16 +312,3 @@ fn a_file_past_a_limit_is_refused_by_name() {
     let packed = gzip(header(1000).as_bytes());
     assert_says(table(&packed[..packed.len() / 2]), "damaged or cut short");
 }
-
-#[test]
-fn a_whole_number_cell_says_nothing_of_the_points_in_typed_ones_and_a_dash_may_stand_among_units() {
-    let (world, mut workbook) = (World::new(), Workbook::new());
-    let sheet = workbook.add_worksheet();
-    sheet.write_row(0, 0, ["qty", "amount"]).unwrap().write(1, 0, 12).unwrap().write(1, 1, "0,75").unwrap();
-    sheet.write_row(2, 0, ["1.500", "1.234,5"]).unwrap();
-    world.load("local", "typed", workbook.save_to_buffer().unwrap(), "").unwrap();
-    assert_eq!(world.answer("SELECT SUM(qty), SUM(amount) FROM typed").unwrap(), "1512 1235.25");
-
-    world.load("local", "units", "name,qty,amount\n,-,$\na,1,2.5\nb,2,3.5\n", "").unwrap();
-    assert_eq!(world.answer("SELECT COUNT(*), SUM(amount) FROM units").unwrap(), "2 6.0");
-}

@@ -46,7 +46,7 @@ pub(crate) async fn design(
         .collect();
     let all: Vec<_> = subjects.iter().cloned().chain(others.iter().map(|table| table.facts.clone())).collect();
     let mut designs: Vec<_> = subjects.iter().map(|_| None).collect();
-    for protector in client.protectors().iter().copied() {
+    for protector in client.protectors() {
         let own: Vec<_> =
             (0..subjects.len()).filter(|at| subjects[*at].protection == protector.leakage().protection()).collect();
         let Some(designer) = protector.designer().filter(|_| !own.is_empty()) else { continue };
