@@ -10,7 +10,7 @@ use crate::ids::Edges;
 
 const BATCH_ROWS: usize = 2 * BATCH;
 /// A limb, its sign and the carries of `PART_ROWS` additions fill 64 bits.
-const LIMB_BITS: usize = 48;
+pub const LIMB_BITS: usize = 48;
 const LIMB_MASK: i128 = (1 << LIMB_BITS) - 1;
 
 /// Four bits of a bitmap as four masks.

@@ -62,6 +62,21 @@ pub fn encode(ids: &mut [u64], out: &mut Vec<u8>) {
     }
 }
 
+/// As [`encode`], if the ids are consecutive and in one block, which is how a scan gives them. It copies nothing.
+pub fn encode_run(ids: &[u64], out: &mut Vec<u8>) -> bool {
+    let (Some(&first), Some(&last)) = (ids.first(), ids.last()) else { return false };
+    let is_run = first >> BLOCK_BITS == last >> BLOCK_BITS
+        && last.wrapping_sub(first) == ids.len() as u64 - 1
+        && ids.iter().zip(&ids[1..]).fold(0, |gaps, (id, next)| gaps | next.wrapping_sub(*id) ^ 1) == 0;
+    if is_run {
+        let prefix = out.len();
+        out.push(0);
+        put_stretch(ids, first >> BLOCK_BITS, true, out);
+        out[prefix] = (out.len() - prefix - 1) as u8;
+    }
+    is_run
+}
+
 /// Whether each id is above the one before. It takes the borrow of a subtraction, since that vectorizes everywhere.
 fn rises(ids: &[u64]) -> bool {
     let pairs = ids.iter().zip(ids.get(1..).unwrap_or_default());

@@ -14,7 +14,8 @@ use hadal_protocol::{Fault, Manifest};
 use hadal_runtime::{StoredTable, Trouble, decode_body, describe, root_message, start};
 use object_store::ObjectStore;
 
-use crate::scan::{Segments, Strands};
+use crate::reader::Segments;
+use crate::scan::Strands;
 
 /// A version of a table, as a site with no keys knows it.
 pub struct HeldTable {

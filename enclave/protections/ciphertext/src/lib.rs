@@ -4,6 +4,7 @@ pub mod block;
 mod execute;
 mod functions;
 mod leakage;
+mod reader;
 mod scan;
 pub mod segment;
 

@@ -4,34 +4,37 @@ use std::fmt;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use datafusion::arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt64Array};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, NullArray, RecordBatch, RecordBatchOptions};
+use datafusion::arrow::compute::FilterBuilder;
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::Statistics;
+use datafusion::common::config::ConfigOptions;
 use datafusion::common::stats::Precision;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::datasource::source::{DataSource, DataSourceExec};
 use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::{Expr, TableType};
+use datafusion::physical_expr::conjunction_opt;
 use datafusion::physical_expr::projection::ProjectionExprs;
-use datafusion::physical_expr::{EquivalenceProperties, PhysicalExpr};
+use datafusion::physical_expr::utils::collect_columns;
+use datafusion::physical_expr::{DynamicFilterTracking, EquivalenceProperties, PhysicalExpr};
+use datafusion::physical_expr_common::physical_expr::is_volatile;
+use datafusion::physical_plan::filter_pushdown::{FilterPushdownPropagation, PushedDown};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{DisplayFormatType, ExecutionPlan, Partitioning};
-use futures::stream::{self, StreamExt, TryStreamExt};
+use futures::stream::{self, TryStreamExt};
 use hadal_plan::Layout;
-use hadal_protocol::{Fault, SegmentEntry};
-use hadal_schemes::ids::ROW_BITS;
-use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt};
 
-use crate::HeldTable;
-use crate::segment::{Head, blocks_in, rows_of_block};
+use crate::reader::{Reader, Segments};
+use crate::segment::{blocks_in, rows_of_block};
 
 /// The last column: the segment's position in the manifest, and the row's in the segment.
 pub const ROW: &str = "row";
-const HEADS_AT_ONCE: usize = 8;
-const BLOCKS_AHEAD: usize = 2;
+/// What DataFusion takes a filter to keep.
+const KEPT_SHARE: usize = 5;
+const TURN_BLOCKS: usize = 4;
 
 pub fn strand_name(strand: usize) -> String {
     format!("s{strand}")
@@ -41,58 +44,6 @@ pub fn stored_schema(layout: &Layout) -> SchemaRef {
     let strands = layout.strands.iter().enumerate();
     let fields = strands.map(|(at, strand)| Field::new(strand_name(at), strand.shape.arrow(), true));
     Arc::new(Schema::new(fields.chain([Field::new(ROW, DataType::UInt64, true)]).collect::<Vec<_>>()))
-}
-
-pub(crate) struct Segments {
-    name: String,
-    store: Arc<dyn ObjectStore>,
-    schema: SchemaRef,
-    files: Vec<(Path, Head, usize)>,
-}
-
-fn damage(table: &str, error: Option<object_store::Error>) -> Fault {
-    let is_missing = matches!(error, Some(object_store::Error::NotFound { .. }));
-    Fault::Segment { table: table.to_owned(), state: if is_missing { "missing" } else { "damaged" }.to_owned() }
-}
-
-impl Segments {
-    pub(crate) async fn open(table: &HeldTable) -> Result<Self, Fault> {
-        let (name, strands) = (&table.name, table.layout.strands.len());
-        let open = |at: usize| async move {
-            let entry = &table.manifest.segments[at];
-            let (path, rows) = (Path::from(entry.id.file_name()), entry.rows as usize);
-            let context = SegmentEntry::context(table.manifest.table, entry.id, entry.place);
-            let bytes = table.store.get_range(&path, 0..Head::length(&context, strands, rows) as u64).await;
-            let head = Head::read(&bytes.map_err(|error| damage(name, Some(error)))?, &context, strands, rows);
-            Ok::<_, Fault>((path, head.ok_or_else(|| damage(name, None))?, rows))
-        };
-        let files =
-            stream::iter(0..table.manifest.segments.len()).map(open).buffered(HEADS_AT_ONCE).try_collect().await?;
-        Ok(Self { name: name.clone(), store: Arc::clone(&table.store), schema: stored_schema(&table.layout), files })
-    }
-
-    async fn read(&self, columns: &[usize], segment: usize, block: usize) -> Result<(Vec<ArrayRef>, usize), Fault> {
-        let ((path, head, rows), strands) = (&self.files[segment], self.schema.fields().len() - 1);
-        let ranges: Vec<_> = columns.iter().filter(|at| **at < strands).map(|at| head.range(*at, block)).collect();
-        let stored = if ranges.is_empty() { Ok(Vec::new()) } else { self.store.get_ranges(path, &ranges).await };
-        let mut stored = stored.map_err(|error| damage(&self.name, Some(error)))?.into_iter();
-        let (rows, first) = (rows_of_block(*rows, block), (segment as u64) << ROW_BITS);
-        let column = |at: &usize| match *at < strands {
-            true => head.decode(*at, block, stored.next()?, self.schema.field(*at).data_type()),
-            false => {
-                Some(Arc::new(UInt64Array::from(Vec::from_iter(first + rows.start as u64..first + rows.end as u64)))
-                    as _)
-            }
-        };
-        let columns = columns.iter().map(column).collect::<Option<_>>();
-        Ok((columns.ok_or_else(|| damage(&self.name, None))?, rows.len()))
-    }
-}
-
-impl fmt::Debug for Segments {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Segments({})", self.files.len())
-    }
 }
 
 #[derive(Debug)]
@@ -122,41 +73,100 @@ impl TableProvider for Strands {
         let rows = self.0.files.iter().map(|(_, _, rows)| rows).sum();
         Ok(DataSourceExec::from_data_source(Scan {
             schema: Arc::new(self.0.schema.project(&columns)?),
-            partitions: state.config().target_partitions().min(blocks_in(rows)).max(1),
+            partitions: state.config().target_partitions().min(blocks_in(rows).div_ceil(TURN_BLOCKS)).max(1),
             segments: Arc::clone(&self.0),
             columns: columns.into(),
-            blocks,
+            blocks: blocks.into(),
+            filter: None,
             rows,
         }))
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Scan {
     segments: Arc<Segments>,
     columns: Arc<[usize]>,
     schema: SchemaRef,
-    blocks: Vec<(usize, usize)>,
+    blocks: Arc<[(usize, usize)]>,
+    filter: Option<Arc<dyn PhysicalExpr>>,
     partitions: usize,
     rows: usize,
 }
 
+impl Scan {
+    /// The filter's strands are read first, and the others only if a row passes.
+    async fn read(&self, reader: &mut Reader, (segment, block): (usize, usize)) -> Result<Option<RecordBatch>> {
+        let mut rows = rows_of_block(self.segments.files[segment].2, block).len();
+        let mut read = async |at: usize| {
+            reader
+                .column(self.columns[at], segment, block)
+                .await
+                .map_err(|fault| DataFusionError::External(fault.into()))
+        };
+        let batch = |schema, columns, rows| {
+            RecordBatch::try_new_with_options(schema, columns, &RecordBatchOptions::new().with_row_count(Some(rows)))
+        };
+        let (mut tested, mut kept): (Vec<Option<ArrayRef>>, _) = (vec![None; self.columns.len()], None);
+        if let Some(filter) = &self.filter {
+            for column in collect_columns(filter) {
+                tested[column.index()] = Some(read(column.index()).await?);
+            }
+            let columns: Vec<_> =
+                tested.iter().map(|cells| cells.clone().unwrap_or_else(|| Arc::new(NullArray::new(rows)))).collect();
+            let fields = columns
+                .iter()
+                .zip(self.schema.fields())
+                .map(|(cells, field)| Field::new(field.name(), cells.data_type().clone(), true));
+            let passes = filter
+                .evaluate(&batch(Arc::new(Schema::new(Vec::from_iter(fields))), columns, rows)?)?
+                .into_array(rows)?;
+            let passes = FilterBuilder::new(passes.as_boolean()).optimize().build();
+            if passes.count() == 0 {
+                return Ok(None);
+            }
+            (rows, kept) = (passes.count(), Some(passes));
+        }
+        let mut columns = Vec::new();
+        for (at, cells) in tested.into_iter().enumerate() {
+            let cells = match cells {
+                Some(cells) => cells,
+                None => read(at).await?,
+            };
+            columns.push(kept.as_ref().map_or(Ok(Arc::clone(&cells)), |kept| kept.filter(&cells))?);
+        }
+        Ok(Some(batch(Arc::clone(&self.schema), columns, rows)?))
+    }
+}
+
 impl DataSource for Scan {
     fn open(&self, partition: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let [start, end] = [partition, partition + 1].map(|at| at * self.blocks.len() / self.partitions);
-        let (segments, columns, schema) =
-            (Arc::clone(&self.segments), Arc::clone(&self.columns), Arc::clone(&self.schema));
-        let read = move |(segment, block)| {
-            let (segments, columns, schema) = (Arc::clone(&segments), Arc::clone(&columns), Arc::clone(&schema));
-            async move {
-                let read = segments.read(&columns, segment, block).await;
-                let (columns, rows) = read.map_err(|fault| DataFusionError::External(fault.into()))?;
-                let options = RecordBatchOptions::new().with_row_count(Some(rows));
-                Ok(RecordBatch::try_new_with_options(schema, columns, &options)?)
-            }
-        };
-        let batches = stream::iter(self.blocks[start..end].to_vec()).map(read).buffered(BLOCKS_AHEAD);
+        // In turns, so that a filter on sorted rows does not leave all the work to one partition.
+        let start = (self.clone(), Reader::new(Arc::clone(&self.segments)), partition * TURN_BLOCKS);
+        let blocks = stream::try_unfold(start, |(scan, mut reader, at)| async move {
+            let Some(block) = scan.blocks.get(at) else { return Ok(None) };
+            let batch = scan.read(&mut reader, *block).await?;
+            let next = at + 1 + if (at + 1) % TURN_BLOCKS == 0 { (scan.partitions - 1) * TURN_BLOCKS } else { 0 };
+            Ok::<_, DataFusionError>(Some((batch, (scan, reader, next))))
+        });
+        let batches = blocks.try_filter_map(|batch| std::future::ready(Ok(batch)));
         Ok(Box::pin(RecordBatchStreamAdapter::new(Arc::clone(&self.schema), batches)))
+    }
+
+    fn try_pushdown_filters(
+        &self,
+        filters: Vec<Arc<dyn PhysicalExpr>>,
+        _: &ConfigOptions,
+    ) -> Result<FilterPushdownPropagation<Arc<dyn DataSource>>> {
+        // A join's bounds say nothing of ciphertexts.
+        let is_taken = |filter: &Arc<dyn PhysicalExpr>| {
+            !DynamicFilterTracking::classify(filter).contains_dynamic_filter() && !is_volatile(filter)
+        };
+        let verdicts =
+            filters.iter().map(|filter| if is_taken(filter) { PushedDown::Yes } else { PushedDown::No }).collect();
+        let filter = conjunction_opt(self.filter.iter().cloned().chain(filters.into_iter().filter(is_taken)));
+        let scan = Arc::new(Self { filter, ..self.clone() });
+        Ok(FilterPushdownPropagation::with_parent_pushdown_result(verdicts).with_updated_node(scan as _))
     }
 
     fn fmt_as(&self, _: DisplayFormatType, f: &mut fmt::Formatter) -> fmt::Result {
@@ -172,7 +182,8 @@ impl DataSource for Scan {
     }
 
     fn partition_statistics(&self, partition: Option<usize>) -> Result<Arc<Statistics>> {
-        let rows = partition.map_or(self.rows, |_| self.rows / self.partitions);
+        let rows =
+            self.rows / partition.map_or(1, |_| self.partitions) / self.filter.as_ref().map_or(1, |_| KEPT_SHARE);
         let width: usize =
             self.schema.fields().iter().map(|field| field.data_type().primitive_width().unwrap_or(16)).sum();
         let statistics = Statistics::new_unknown(&self.schema).with_num_rows(Precision::Inexact(rows));
@@ -193,8 +204,8 @@ impl DataSource for Scan {
 
     fn apply_expressions(
         &self,
-        _: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
+        visit: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
     ) -> Result<TreeNodeRecursion> {
-        Ok(TreeNodeRecursion::Continue)
+        self.filter.as_ref().map_or(Ok(TreeNodeRecursion::Continue), visit)
     }
 }

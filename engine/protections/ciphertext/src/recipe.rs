@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::values::{declared, magnitude, order_bounds};
 
 pub(crate) const FORMAT: u32 = 1;
+const LIMB_BITS: u32 = ashe::LIMB_BITS as u32;
+const NARROW_LIMB_BITS: u32 = LIMB_BITS - 32;
 
 /// A function of one row. None depends on a query's constants.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -210,14 +212,37 @@ impl Recipes {
         splay.iter().try_fold(1usize, |slots, column| slots.checked_mul(self.dimension_size(*column)?))
     }
 
+    /// What a sum's terms take, but for their sign.
+    fn bits(&self, source: &Source) -> Option<u32> {
+        let most = match source {
+            Source::Term(term) => term
+                .factors
+                .iter()
+                .try_fold(1u128, |most, column| most.checked_mul(magnitude(&self.policy.columns[*column])?))?,
+            Source::Code(column) => self.dimension_size(*column)? as u128,
+            _ => return Some(LIMB_BITS),
+        };
+        Some((u128::BITS - most.leading_zeros()).max(1)).filter(|bits| *bits <= 127)
+    }
+
     pub(crate) fn limbs(&self, source: &Source) -> Option<usize> {
-        let Source::Term(term) = source else { return Some(1) };
-        let most = term
-            .factors
-            .iter()
-            .try_fold(1u128, |most, column| most.checked_mul(magnitude(&self.policy.columns[*column])?))?;
-        let bits = u128::BITS - most.leading_zeros();
-        (bits <= 127).then(|| ashe::limbs(bits.max(1)))
+        self.bits(source).map(ashe::limbs)
+    }
+
+    /// A top limb whose sums fit in 32 bits is stored in 32.
+    pub(crate) fn is_narrow(&self, source: &Source, lane: usize) -> bool {
+        let is_short = |(bits, limbs): (u32, usize)| {
+            lane % limbs == limbs - 1 && bits - LIMB_BITS * (limbs as u32 - 1) <= NARROW_LIMB_BITS
+        };
+        self.bits(source).zip(self.limbs(source)).is_some_and(is_short)
+    }
+
+    pub(crate) fn strands(&self, recipe: &Recipe) -> impl Iterator<Item = Strand> {
+        let strand = self.strand(recipe);
+        (0..self.lanes(&recipe.source)).map(move |lane| Strand {
+            shape: if self.is_narrow(&recipe.source, lane) { Shape::U32 } else { strand.shape },
+            ..strand.clone()
+        })
     }
 
     pub(crate) fn lanes(&self, source: &Source) -> usize {
@@ -266,7 +291,7 @@ impl Recipes {
         let mut strands = Vec::new();
         for at in 0..self.all.len() {
             self.all[at].strand = strands.len();
-            strands.extend(std::iter::repeat_n(self.strand(&self.all[at]), self.lanes(&self.all[at].source)));
+            strands.extend(self.strands(&self.all[at]));
         }
         let sensitivities = self.policy.columns.iter().map(|column| column.sensitivity).collect();
         Design::new(Layout { sensitivities, strands }, serde_json::to_string(&self).expect("recipes are plain data"))

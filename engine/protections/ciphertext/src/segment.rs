@@ -46,7 +46,7 @@ pub(crate) fn seal(recipes: &Recipes, rows: Vec<RecordBatch>, key: &SegmentKey, 
                 write(&mut writer, &(Arc::new(UInt64Array::from(dealing.tags())) as _))?
             }
             (Source::Term(_) | Source::Code(_), _) => {
-                let each = &mut |lane: Vec<u64>| write(&mut writer, &(Arc::new(UInt64Array::from(lane)) as _));
+                let each = &mut |cells| write(&mut writer, &cells);
                 crate::sums::encrypt(recipes, recipe, &batch, dealing.as_ref(), key, each)?
             }
             (source, _) => write_values(&mut writer, Cipher(recipes, recipe), &compute(source, batch.columns())?, key)?,

@@ -1,8 +1,9 @@
 //! Terms under ASHE and SPLASHE: their strands, and the totals in what a site has added up.
 
 use std::num::NonZero;
+use std::sync::Arc;
 
-use datafusion::arrow::array::{Array, LargeBinaryArray, RecordBatch};
+use datafusion::arrow::array::{Array, ArrayRef, LargeBinaryArray, RecordBatch, UInt32Array, UInt64Array};
 use datafusion::arrow::error::ArrowError;
 use datafusion::common::HashMap;
 use datafusion::error::{DataFusionError, Result};
@@ -54,7 +55,7 @@ pub(crate) fn encrypt(
     batch: &RecordBatch,
     dealing: Option<&Dealing>,
     key: &SegmentKey,
-    each: &mut dyn FnMut(Vec<u64>) -> Result<()>,
+    each: &mut dyn FnMut(ArrayRef) -> Result<()>,
 ) -> Result<()> {
     let (mut values, splay) = (vec![1i128; batch.num_rows()], recipe.source.splay());
     match &recipe.source {
@@ -85,7 +86,10 @@ pub(crate) fn encrypt(
     for lane in 0..recipes.lanes(&recipe.source) {
         let mut cells = splashe::splay(&limbs[lane % count], &slots, (lane / count) as u32);
         Ashe::new(&key.strand(recipe.strand + lane)).encrypt(&mut cells);
-        each(cells)?;
+        each(match recipes.is_narrow(&recipe.source, lane) {
+            true => Arc::new(UInt32Array::from_iter_values(cells.into_iter().map(|cell| cell as u32))),
+            false => Arc::new(UInt64Array::from(cells)),
+        })?;
     }
     Ok(())
 }
@@ -109,7 +113,10 @@ impl Totals {
         let slots = recipes.slots(terms[0].source.splay()).ok_or_else(damaged)?;
         let strands: Vec<_> =
             terms.iter().flat_map(|term| term.strand..term.strand + recipes.lanes(&term.source)).collect();
-        let limbs = |term: &&Recipe| std::iter::repeat_n(recipes.lanes(&term.source) / slots, slots);
+        let limbs = |term: &&Recipe| {
+            let count = recipes.lanes(&term.source) / slots;
+            std::iter::repeat_n((count, recipes.is_narrow(&term.source, count - 1)), slots)
+        };
         let limbs: Vec<_> = terms.iter().flat_map(limbs).collect();
 
         let mut parts = Vec::new();
@@ -147,7 +154,13 @@ impl Totals {
     }
 }
 
-fn open_parts(parts: &[(usize, &[u8])], strands: &[usize], limbs: &[usize], keys: &[SegmentKey]) -> Result<Vec<i128>> {
+/// `limbs` are each total's number of them, and whether its last is narrow.
+fn open_parts(
+    parts: &[(usize, &[u8])],
+    strands: &[usize],
+    limbs: &[(usize, bool)],
+    keys: &[SegmentKey],
+) -> Result<Vec<i128>> {
     let (mut ciphers, mut edges) = (HashMap::<u64, Vec<Ashe>>::new(), Edges::default());
     let (mut sums, mut totals) = (Vec::new(), Vec::with_capacity(parts.len() * limbs.len()));
     for (_, part) in parts {
@@ -163,9 +176,13 @@ fn open_parts(parts: &[(usize, &[u8])], strands: &[usize], limbs: &[usize], keys
             Ok(())
         };
         ids::decode(&mut list, &mut edges, unpad).map_err(|_| damaged())?;
-        let mut left = &sums[..];
-        for count in limbs {
-            totals.push(left.split_off(..*count).and_then(ashe::join).ok_or_else(overflow)?);
+        let mut left = &mut sums[..];
+        for (count, is_narrow) in limbs {
+            let own = left.split_off_mut(..*count).ok_or_else(damaged)?;
+            if *is_narrow {
+                own[count - 1] = i64::from(own[count - 1] as i32) as u64;
+            }
+            totals.push(ashe::join(own).ok_or_else(overflow)?);
         }
     }
     Ok(totals)

@@ -2,10 +2,11 @@
 //! ids. A part is too short for a sum to wrap, and parts are made and decrypted independently, which is Seabed's
 //! inflation of groups. Merging is putting them end to end.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, LargeBinaryBuilder};
-use datafusion::arrow::datatypes::UInt64Type;
+use datafusion::arrow::datatypes::{UInt32Type, UInt64Type};
 use datafusion::error::Result;
 use datafusion::logical_expr::EmitTo;
 use hadal_schemes::ashe;
@@ -15,6 +16,9 @@ use super::summary::{Fold, Groups};
 
 /// A part is closed once it has this many rows, and no more than this are added at once.
 const STEP: usize = PART_ROWS / 2;
+/// Rows are added a run at a time where the first of them come in runs this long.
+const LONG_RUN: usize = 16;
+const SAMPLED_ROWS: usize = 512;
 
 #[derive(Clone, Default)]
 struct Group {
@@ -48,36 +52,90 @@ impl Sums {
         self.held = (self.held + parts.len()).saturating_sub(before);
     }
 
-    fn add_step(&mut self, values: &[ArrayRef], groups: Groups) {
-        let cells = |at: usize| &values[at].as_primitive::<UInt64Type>().values()[..];
-        let (rows, mut full) = (cells(0), Vec::new());
+    /// Rows that are all of one group.
+    fn add_run(&mut self, group: usize, rows: &[u64], lanes: &[Lane], at: Range<usize>) {
+        let Group { open, parts } = &mut self.groups[group];
+        let (before, mut list) = (parts.len(), Vec::new());
+        if rows.len() == STEP && ids::encode_run(rows, &mut list) {
+            lanes.iter().for_each(|lane| parts.extend(lane.total(at.clone()).to_le_bytes()));
+            parts.extend(list);
+            self.held += parts.len() - before;
+            return;
+        }
+        open.extend_from_slice(rows);
         self.held += size_of_val(rows);
-        if groups.is_none() && values[0].null_count() == 0 {
-            self.groups[0].open.extend_from_slice(rows);
-            for (lane, sums) in self.sums.iter_mut().enumerate() {
-                sums[0] = sums[0].wrapping_add(ashe::total(cells(lane + 1)));
+        for (lane, sums) in lanes.iter().zip(&mut self.sums) {
+            sums[group] = sums[group].wrapping_add(lane.total(at.clone()));
+        }
+        if open.len() >= STEP {
+            self.close(group);
+        }
+    }
+
+    fn add_each(&mut self, members: impl Iterator<Item = (usize, usize)> + Clone, rows: &[u64], lanes: &[Lane]) {
+        let mut full = Vec::new();
+        for (row, group) in members.clone() {
+            let open = &mut self.groups[group].open;
+            open.push(rows[row]);
+            if open.len() == STEP {
+                full.push(group);
             }
-            full.extend((self.groups[0].open.len() >= STEP).then_some(0));
-        } else {
-            // An outer join leaves rows with no id.
-            let (nulls, mut members) = (values[0].nulls(), Vec::with_capacity(rows.len()));
-            let kept = (0..rows.len()).filter(|row| nulls.is_none_or(|nulls| nulls.is_valid(*row)));
-            members.extend(kept.map(|row| (row as u32, groups.map_or(0, |groups| groups[row]) as u32)));
-            for &(row, group) in &members {
-                let open = &mut self.groups[group as usize].open;
-                open.push(rows[row as usize]);
-                if open.len() == STEP {
-                    full.push(group as usize);
-                }
-            }
-            for (lane, sums) in self.sums.iter_mut().enumerate() {
-                let cells = cells(lane + 1);
-                for &(row, group) in &members {
-                    sums[group as usize] = sums[group as usize].wrapping_add(cells[row as usize]);
-                }
+        }
+        self.held += size_of_val(rows);
+        for (lane, sums) in lanes.iter().zip(&mut self.sums) {
+            let mut add = |group: usize, cell: u64| sums[group] = sums[group].wrapping_add(cell);
+            match lane {
+                Lane::Wide(cells) => members.clone().for_each(|(row, group)| add(group, cells[row])),
+                Lane::Narrow(cells) => members.clone().for_each(|(row, group)| add(group, cells[row].into())),
             }
         }
         full.into_iter().for_each(|group| self.close(group));
+    }
+
+    fn add_step(&mut self, values: &[ArrayRef], groups: Groups) {
+        let (rows, lanes) =
+            (values[0].as_primitive::<UInt64Type>().values(), Vec::from_iter(values[1..].iter().map(Lane::of)));
+        let changes = |groups: &[usize]| groups.iter().zip(&groups[1..]).filter(|(one, next)| one != next).count();
+        match (values[0].nulls().filter(|nulls| nulls.null_count() > 0), groups) {
+            // An outer join leaves rows with no id.
+            (Some(nulls), _) => {
+                let members =
+                    Vec::from_iter(nulls.valid_indices().map(|row| (row, groups.map_or(0, |groups| groups[row]))));
+                self.add_each(members.into_iter(), rows, &lanes)
+            }
+            (None, None) => self.add_run(0, rows, &lanes, 0..rows.len()),
+            (None, Some(groups)) if changes(&groups[..groups.len().min(SAMPLED_ROWS)]) * LONG_RUN < SAMPLED_ROWS => {
+                let mut start = 0;
+                for run in groups.chunk_by(|one, next| one == next) {
+                    let at = start..start + run.len();
+                    start = at.end;
+                    self.add_run(run[0], &rows[at.clone()], &lanes, at);
+                }
+            }
+            (None, Some(groups)) => self.add_each(groups.iter().copied().enumerate(), rows, &lanes),
+        }
+    }
+}
+
+/// A narrow strand's sum means something only in its low 32 bits.
+enum Lane<'a> {
+    Wide(&'a [u64]),
+    Narrow(&'a [u32]),
+}
+
+impl<'a> Lane<'a> {
+    fn of(cells: &'a ArrayRef) -> Self {
+        match cells.as_primitive_opt::<UInt32Type>() {
+            Some(narrow) => Self::Narrow(narrow.values()),
+            None => Self::Wide(cells.as_primitive::<UInt64Type>().values()),
+        }
+    }
+
+    fn total(&self, at: Range<usize>) -> u64 {
+        match self {
+            Self::Wide(cells) => ashe::total(&cells[at]),
+            Self::Narrow(cells) => cells[at].iter().fold(0u32, |sum, cell| sum.wrapping_add(*cell)).into(),
+        }
     }
 }
 

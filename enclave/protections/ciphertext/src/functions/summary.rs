@@ -73,7 +73,11 @@ impl AggregateUDFImpl for Function {
 
     fn return_type(&self, types: &[DataType]) -> Result<DataType> {
         match (self.0, types) {
-            (Summary::Sum, _) if types.iter().all(|lane| *lane == DataType::UInt64) => Ok(DataType::LargeBinary),
+            (Summary::Sum, [DataType::UInt64, lanes @ ..])
+                if lanes.iter().all(|lane| matches!(lane, DataType::UInt32 | DataType::UInt64)) =>
+            {
+                Ok(DataType::LargeBinary)
+            }
             (Summary::Least | Summary::Greatest, [cell]) => Ok(cell.clone()),
             _ => not_impl_err!("{} was given the wrong kind of strand", self.name()),
         }

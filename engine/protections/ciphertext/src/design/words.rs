@@ -6,7 +6,7 @@ use hadal_plan::{ColumnDesign, ColumnType, DesignInfo, Part, Scheme, SchemeUse, 
 use crate::recipe::{Reason, Recipe, Recipes, Source, Term};
 
 pub(super) fn bytes(recipes: &Recipes, recipe: &Recipe) -> usize {
-    recipes.shape(recipe).usual_width() * recipes.lanes(&recipe.source)
+    recipes.strands(recipe).map(|strand| strand.shape.usual_width()).sum()
 }
 
 pub(super) fn plain_bytes(recipes: &Recipes) -> usize {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use datafusion::arrow::datatypes::DataType;
 use datafusion::error::Result;
-use datafusion::functions_aggregate::expr_fn::{max, min, sum};
+use datafusion::functions_aggregate::expr_fn::{count, max, min, sum};
 use datafusion::logical_expr::{Aggregate, Expr, LogicalPlan, cast, lit, when};
 use hadal_ciphertext_site::Summary;
 use hadal_plan::Part;
@@ -176,6 +176,11 @@ impl Grouping<'_, '_> {
         measures: Vec<Measure>,
         pending: Vec<Expr>,
     ) -> Result<Option<Placed>> {
+        // Counting ids that are there anyway spares the site a column of ones.
+        if let Some(summed) = self.summed.iter().find(|summed| !self.translator.scans[summed.scan].is_extended) {
+            let counts = self.aggregates.iter_mut().filter(|(site, _)| *site == count(lit(1i64)));
+            counts.for_each(|(site, _)| *site = count(row_of(summed.scan)));
+        }
         let mut aggregates: Vec<_> = std::mem::take(&mut self.aggregates)
             .into_iter()
             .map(|(site, atom)| site.alias(self.translator.atoms[atom].ways[0].site.to_string()))
