@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hadal_crypto::Digest;
 
 use crate::{
-    ColumnLeak, ColumnPolicy, ColumnRef, Design, Input, Leakage, Operator, Place, Plan, Protection, Sensitivity, Stage,
-    TableId, TablePolicy,
+    ColumnLeak, ColumnPolicy, ColumnRef, Design, Input, Leakage, Operator, Place, Plan, Protection, Sensitivity, Sizes,
+    Stage, Stored, TableId, TablePolicy,
 };
 
 /// One version of a table, as the workspace's catalog or a signed manifest gives it.
@@ -22,13 +22,14 @@ pub struct TableFacts {
     pub segments: usize,
     pub rows: u64,
     pub design: Option<Arc<Design>>,
+    pub stored: Arc<Stored>,
 }
 
 impl TableFacts {
     /// A table with no version yet.
     pub fn sketch(name: String, site: String, protection: Protection, policy: TablePolicy) -> Self {
         let (id, manifest) = (TableId::generate(), Digest(hadal_crypto::random()));
-        Self { id, manifest, name, site, protection, policy, segments: 0, rows: 0, design: None }
+        Self { id, manifest, name, site, protection, policy, segments: 0, rows: 0, design: None, stored: Arc::default() }
     }
 
     /// What a site that must learn no name calls this version.
@@ -68,6 +69,8 @@ pub enum CheckError {
     UnknownColumn(String),
     #[error("the plan sends a site something that it does not declare")]
     Undeclared,
+    #[error("the plan understates how far one row can move a size, so its noise would hide too little")]
+    Understated,
     #[error("the protection {0} is not available in this version")]
     Unavailable(Protection),
     #[error("the plan would show more of {table}.{column} than its sensitivity, {sensitivity}, allows")]
@@ -81,11 +84,17 @@ pub struct CheckedPlan {
     /// For each stage, what its site learns of each column that it reads.
     pub(crate) leaks: Vec<BTreeMap<ColumnRef, BTreeSet<ColumnLeak>>>,
     pub(crate) models: Vec<Option<&'static dyn Leakage>>,
+    pub(crate) sizes: Vec<Option<Sizes>>,
 }
 
 impl CheckedPlan {
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// For each stage under a protection that pads: what its host sees, and what that costs.
+    pub fn sizes(&self) -> impl Iterator<Item = (usize, &Sizes)> {
+        self.sizes.iter().enumerate().filter_map(|(stage, sizes)| Some((stage, sizes.as_ref()?)))
     }
 
     pub(crate) fn column(&self, column: &ColumnRef) -> Option<&ColumnPolicy> {
@@ -170,7 +179,7 @@ pub fn check(
     tables: Vec<TableFacts>,
     protections: &[&'static dyn Leakage],
 ) -> Result<CheckedPlan, CheckError> {
-    let mut checked = CheckedPlan { plan, tables, leaks: Vec::new(), models: Vec::new() };
+    let mut checked = CheckedPlan { plan, tables, leaks: Vec::new(), models: Vec::new(), sizes: Vec::new() };
     for (number, stage) in checked.plan.stages.iter().enumerate() {
         let (model, leaks) = match &stage.place {
             Place::Local if stage.inputs.iter().all(|input| matches!(input, Input::Stage(from) if *from < number)) => {
@@ -185,6 +194,7 @@ pub fn check(
                 (Some(model), checked.derive(stage, model)?)
             }
         };
+        checked.sizes.push(model.map(|model| model.sizes(stage, &checked.tables)).transpose()?.flatten());
         checked.models.push(model);
         checked.leaks.push(leaks);
     }
@@ -230,10 +240,11 @@ mod tests {
             name: "t".into(),
             site: "here".into(),
             protection: Protection::Enclave,
-            policy: TablePolicy { columns, primary_key: vec![] },
+            policy: TablePolicy { columns, primary_key: vec![], row_tier: None },
             segments: 1,
             rows: 1,
             design: None,
+            stored: Arc::default(),
         };
         let on = BTreeSet::from([ColumnRef { table: "t".into(), position: 0 }]);
         let stage = Stage {

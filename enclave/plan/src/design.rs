@@ -102,7 +102,7 @@ impl Layout {
         let column = |(at, sensitivity): (usize, &Sensitivity)| {
             ColumnPolicy::new(at.to_string(), ColumnType::Binary, *sensitivity)
         };
-        TablePolicy { columns: self.sensitivities.iter().enumerate().map(column).collect(), primary_key: Vec::new() }
+        TablePolicy { columns: self.sensitivities.iter().enumerate().map(column).collect(), primary_key: Vec::new(), row_tier: None }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    CheckedPlan, ColumnLeak, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection, Sensitivity, TableFacts,
+    CheckedPlan, ColumnLeak, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection, Sensitivity, Sizes, TableFacts,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -48,6 +48,10 @@ pub struct SiteDisclosure {
     pub keys: Vec<KeyRelease>,
     pub learns: Vec<String>,
     pub columns: Vec<ColumnDisclosure>,
+    /// Under a protection that pads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sizes: Option<Sizes>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -148,7 +152,7 @@ impl CheckedPlan {
             let keys = read.clone().filter(|_| model.needs_keys());
             let caveats = [
                 (trust == Trust::Simulated && model.needs_keys()).then_some("With these keys, every column of these segments, now and later."),
-                (self.models.iter().flatten().count() > 1).then_some("Whether its part is fetched, when, and how far, which can depend on the rows from the other parts."),
+                (self.models.iter().flatten().count() > 1 && !model.is_padded()).then_some("Whether its part is fetched, when, and how far, which can depend on the rows from the other parts."),
             ];
             let mut columns = Vec::new();
             for (column, leaks) in &self.leaks[number] {
@@ -178,6 +182,7 @@ impl CheckedPlan {
                     .map(str::to_owned)
                     .collect(),
                 columns,
+                sizes: self.sizes[number].clone(),
             });
         }
         disclosure.fetch_bytes = (!disclosure.local_finish.is_empty() && !disclosure.sites.is_empty()).then_some(bytes);

@@ -1,6 +1,6 @@
 //! What a protection must declare about itself before the checker lets anything run under it.
 
-use crate::{ColumnRef, Operator, Protection, Sensitivity, TableFacts};
+use crate::{CheckError, ColumnRef, Operator, Protection, Sensitivity, Sizes, Stage, TableFacts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ColumnLeak {
@@ -95,6 +95,16 @@ pub trait Leakage: Send + Sync {
 
     /// Whether a stage needs the keys of the tables that it reads.
     fn needs_keys(&self) -> bool;
+
+    /// Whether the site's view must not depend on the data. Then nor may anything that the client does to it.
+    fn is_padded(&self) -> bool {
+        false
+    }
+
+    /// For such a protection: derives the stage's sizes from its body, and refuses a body that misstates them.
+    fn sizes(&self, _stage: &Stage, _tables: &[TableFacts]) -> Result<Option<Sizes>, CheckError> {
+        Ok(None)
+    }
 
     fn storage(&self, table: &TableFacts, column: usize) -> Storage;
 

@@ -61,6 +61,10 @@ pub struct ColumnPolicy {
 pub struct TablePolicy {
     pub columns: Vec<ColumnPolicy>,
     pub primary_key: Vec<String>,
+    /// Where sizes are padded: each segment is filled up to this many rows, or to that times a power of two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub row_tier: Option<u64>,
 }
 
 impl ColumnPolicy {

@@ -33,6 +33,18 @@ pub struct SecureType {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<Part>>", optional)]
     pub composite: Vec<Part>,
+    /// For text and binary: the most bytes that a value has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub width: Option<u32>,
+    /// The most rows that have any one value, but NULL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub repeats: Option<u64>,
+    /// The most different values that there are, but NULL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub distinct: Option<u64>,
 }
 
 impl SecureType {

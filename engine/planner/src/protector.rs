@@ -6,7 +6,7 @@ use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_crypto::SegmentKey;
-use hadal_plan::{Design, Leakage, Profile, TableFacts, TablePolicy};
+use hadal_plan::{Design, Leakage, Padding, Profile, SegmentShape, TableFacts, TablePolicy};
 
 use crate::{Designer, Width};
 
@@ -22,6 +22,8 @@ pub struct Setting<'a> {
     pub tables: &'a [&'a TableFacts],
     pub width: Width,
     pub profile: &'a Profile,
+    /// Its ε and δ are for this one stage.
+    pub padding: Padding,
 }
 
 /// The analyst's half of a protection. `context` ties a segment to its table and place.
@@ -30,6 +32,16 @@ pub trait Protector: Send + Sync {
 
     /// How many rows a full segment holds. It must not depend on the data.
     fn segment_rows(&self, policy: &TablePolicy) -> usize;
+
+    /// The positions of the columns by which each upload's rows must come sorted: rising, with NULL first.
+    fn stored_order(&self, _policy: &TablePolicy) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// What `seal` will pad these rows to, under a protection that pads. Its run is the caller's to set.
+    fn shape(&self, _policy: &TablePolicy, _rows: &[RecordBatch]) -> Result<Option<SegmentShape>> {
+        Ok(None)
+    }
 
     fn seal(
         &self,
