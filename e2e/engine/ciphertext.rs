@@ -158,6 +158,7 @@ fn a_high_column_is_refused_any_strand_that_shows_equality_order_or_nulls() {
         let policy = TablePolicy {
             columns: vec![ColumnPolicy::new("a", ColumnType::Integer, sensitivity)],
             primary_key: vec![],
+            row_tier: None,
         };
         let strands = vec![Strand { scheme, shape: Shape::U64, of: vec![0], is_part: false, shows_nulls }];
         let design = Some(Design::new(Layout { sensitivities: vec![sensitivity], strands }, String::new()));

@@ -195,7 +195,7 @@ fn a_written_policy_reads_back_the_same() {
             ..ColumnPolicy::new("a.b", ColumnType::Text, Sensitivity::None)
         },
     ];
-    let policy = TablePolicy { columns, primary_key: vec!["a.b".into()] };
+    let policy = TablePolicy { columns, primary_key: vec!["a.b".into()], row_tier: Some(64) };
     let text = write_policy(&[NamedPolicy { table: "my table".into(), policy: policy.clone() }]);
     let blank = load("\"net \"\"pay\"\" = 0\",a.b\n1,2\n").unwrap().0.policy();
     assert_eq!(PolicyFile::parse("p.toml", &text).unwrap().policy_for("My Table", &blank).unwrap(), policy);

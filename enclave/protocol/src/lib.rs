@@ -5,6 +5,7 @@ mod channel;
 mod manifest;
 mod message;
 mod tls;
+mod true_rows;
 mod url;
 
 pub use batches::{BatchDecoder, BatchEncoder, compact};
@@ -12,4 +13,5 @@ pub use channel::{Channel, ChannelError, PIECE_BYTES};
 pub use manifest::{Description, Manifest, ManifestError, Reader, SegmentEntry, SignedManifest, TableKeys};
 pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request};
 pub use tls::{Acceptor, connect};
+pub use true_rows::TrueRows;
 pub use url::{UrlError, WorkerUrl};

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use hadal_crypto::{Digest, Identity, Inauthentic, PublicIdentity, Sealed, SegmentKey, Signature, Signed, TableKey};
-use hadal_plan::{Design, Layout, Protection, SegmentId, TableFacts, TableId, TablePolicy};
+use hadal_plan::{
+    Design, Layout, Protection, SegmentId, SegmentShape, Statistics, Stored, TableFacts, TableId, TablePolicy,
+};
 use serde::{Deserialize, Serialize};
+
+use crate::TrueRows;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -39,10 +43,14 @@ pub struct SegmentEntry {
     pub id: SegmentId,
     /// The segment's number within its table.
     pub place: u64,
+    /// In a signed manifest, the dummy rows of its shape count too.
     pub rows: u64,
     pub bytes: u64,
     /// The segment's own key, wrapped under the table key.
     pub key: Sealed,
+    /// Under a protection that pads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<SegmentShape>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +61,11 @@ pub struct Description {
     pub erasures: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub design: Option<Arc<Design>>,
+    /// Where segments have shapes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<TrueRows>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statistics: Option<Statistics>,
 }
 
 /// The manifest stays as the text that was signed.
@@ -81,6 +94,20 @@ impl SegmentEntry {
     pub fn context(table: TableId, id: SegmentId, place: u64) -> Vec<u8> {
         [&table.0[..], &id.0, &place.to_be_bytes()].concat()
     }
+
+    /// As many as the site sees. Whatever it can watch the client decide must go by these.
+    pub fn padded_rows(&self) -> u64 {
+        self.shape.as_ref().map_or(self.rows, |shape| shape.rows)
+    }
+
+    pub fn shapes(segments: &[Self]) -> Vec<SegmentShape> {
+        segments.iter().filter_map(|segment| segment.shape.clone()).collect()
+    }
+
+    /// Whether the statistics were measured of just these segments.
+    pub fn are_measured(segments: &[Self], statistics: &Statistics) -> bool {
+        segments.iter().map(|segment| &segment.id).eq(&statistics.segments)
+    }
 }
 
 impl Description {
@@ -88,6 +115,13 @@ impl Description {
     pub fn seal(&self, table: TableId, table_key: &TableKey) -> (Sealed, Sealed) {
         let (key, json) = (SegmentKey::generate(), serde_json::to_vec(self).expect("a description is plain data"));
         (key.seal(&table.0, &json), table_key.wrap_key(&key, &table.0))
+    }
+
+    /// `is_checked` is for a committed version, and never for a draft.
+    pub fn stored(&self, manifest: &Manifest, is_checked: bool) -> Arc<Stored> {
+        let statistics =
+            self.statistics.clone().filter(|statistics| SegmentEntry::are_measured(&manifest.segments, statistics));
+        Arc::new(Stored { shapes: SegmentEntry::shapes(&manifest.segments), is_checked, statistics })
     }
 }
 
@@ -122,7 +156,8 @@ impl Manifest {
         self.describe(&table_key.unwrap_key(&self.description_key, &self.table.0)?)
     }
 
-    /// Each workspace has its own names for the table and its site.
+    /// Each workspace has its own names for the table and its site. Of what is stored this gives the shapes, and
+    /// [`Description::stored`] gives all.
     pub fn facts(
         &self,
         digest: Digest,
@@ -141,6 +176,7 @@ impl Manifest {
             design,
             segments: self.segments.len(),
             rows: self.segments.iter().map(|segment| segment.rows).sum(),
+            stored: Arc::new(Stored { shapes: SegmentEntry::shapes(&self.segments), ..Stored::default() }),
         }
     }
 }

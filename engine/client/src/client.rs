@@ -71,4 +71,9 @@ impl Client {
         let found = self.protectors().iter().find(|protector| protector.leakage().protection() == protection);
         found.copied().ok_or(ClientError::Unavailable(protection))
     }
+
+    /// Whether nothing that this client does to such a table may depend on its rows.
+    pub fn is_padded(&self, protection: Protection) -> bool {
+        self.protector(protection).is_ok_and(|protector| protector.leakage().is_padded())
+    }
 }

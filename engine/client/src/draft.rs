@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use hadal_crypto::{Digest, Inauthentic, PublicIdentity, Signed, TableKey};
-use hadal_plan::{Design, Protection, TableFacts, TableId, TablePolicy};
-use hadal_protocol::{Description, Manifest, Reader, SegmentEntry};
+use hadal_plan::{Design, Protection, Statistics, Stored, TableFacts, TableId, TablePolicy};
+use hadal_protocol::{Description, Manifest, Reader, SegmentEntry, TrueRows};
 use hadal_workspace::{Consent, ForSharing, LoggedTable, now_ms};
 
 use crate::{Client, ClientError, Table};
@@ -20,6 +20,8 @@ pub struct Draft {
     pub segments: Vec<SegmentEntry>,
     /// Raised by a change after which nothing may show the old rows.
     pub erasures: u64,
+    /// They last only as long as the segments that they were measured of.
+    pub statistics: Option<Statistics>,
     pub(crate) id: TableId,
     previous: Option<(u64, Digest)>,
     readers: Vec<Reader>,
@@ -37,6 +39,7 @@ impl Table {
             protection: facts.protection,
             policy: facts.policy,
             design: facts.design,
+            statistics: facts.stored.statistics.clone(),
             next_place: manifest.segments.iter().map(|segment| segment.place + 1).max().unwrap_or(0),
             segments: manifest.segments,
             erasures,
@@ -59,6 +62,7 @@ impl Draft {
             design: None,
             segments,
             erasures: 0,
+            statistics: None,
             id,
             previous: None,
             readers,
@@ -70,7 +74,8 @@ impl Draft {
     pub fn facts(&self) -> TableFacts {
         let sketch = TableFacts::sketch(self.name.clone(), self.site.clone(), self.protection, self.policy.clone());
         let rows = self.segments.iter().map(|segment| segment.rows).sum();
-        TableFacts { id: self.id, rows, design: self.design.clone(), ..sketch }
+        let stored = Arc::new(Stored { shapes: SegmentEntry::shapes(&self.segments), ..Stored::default() });
+        TableFacts { id: self.id, rows, stored, design: self.design.clone(), ..sketch }
     }
 
     pub fn logged(&self) -> LoggedTable {
@@ -108,11 +113,14 @@ impl Draft {
 
 impl Client {
     pub(crate) fn sign(&self, draft: &Draft, name: &str, segments: &[SegmentEntry], kind: Signed) -> Table {
+        let mut padded = segments.to_vec();
         let description = Description {
             name: draft.name.clone(),
             policy: draft.policy.clone(),
             erasures: draft.erasures,
             design: draft.design.clone(),
+            rows: TrueRows::take(&mut padded, draft.id, &draft.key),
+            statistics: draft.statistics.clone().filter(|statistics| SegmentEntry::are_measured(segments, statistics)),
         };
         let (sealed, description_key) = description.seal(draft.id, &draft.key);
         let manifest = Manifest {
@@ -125,18 +133,22 @@ impl Client {
             readers: draft.readers.clone(),
             description: sealed,
             description_key,
-            segments: segments.to_vec(),
+            segments: padded,
             layout: draft.design.as_ref().map(|design| design.layout.clone()),
         };
+        let is_checked = matches!(kind, Signed::Manifest);
         let signed = manifest.sign(self.workspace.identity(), kind);
+        let manifest = Manifest { segments: segments.to_vec(), ..manifest };
+        let stored = description.stored(&manifest, is_checked);
+        let facts = manifest.facts(
+            signed.digest(),
+            name.to_owned(),
+            draft.site.clone(),
+            description.policy,
+            description.design,
+        );
         Table {
-            facts: manifest.facts(
-                signed.digest(),
-                name.to_owned(),
-                draft.site.clone(),
-                description.policy,
-                description.design,
-            ),
+            facts: TableFacts { stored, ..facts },
             manifest,
             updated_at: now_ms(),
             owner: None,

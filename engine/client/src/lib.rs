@@ -8,6 +8,7 @@ mod errands;
 mod error;
 mod holdings;
 mod local;
+mod order;
 mod rework;
 mod run;
 mod segments;

@@ -9,6 +9,7 @@ use crate::{Client, ClientError};
 #[derive(Clone)]
 pub struct Table {
     pub facts: TableFacts,
+    /// With the true counts of rows, where the signed text has padded ones.
     pub manifest: Manifest,
     pub updated_at: u64,
     /// The workspace that shared it with this one.
@@ -64,14 +65,21 @@ impl Client {
     pub(crate) fn open_table(&self, record: TableRecord) -> Result<Table, WorkspaceError> {
         let (TableRecord { name, site, owner, manifest: signed, updated_at }, identity) =
             (record, self.workspace.identity());
-        let manifest = signed.verify(&owner.unwrap_or(identity.public())).map_err(|_| self.workspace.damaged())?;
+        let mut manifest = signed.verify(&owner.unwrap_or(identity.public())).map_err(|_| self.workspace.damaged())?;
         let key = match owner {
             None => self.workspace.unwrap_table_key(manifest.table, &manifest.key)?,
             Some(_) => manifest.key_for(identity).map_err(|_| self.workspace.damaged())?,
         };
         let description = manifest.describe_with(&key).map_err(|_| self.workspace.damaged())?;
+        if let Some(rows) = &description.rows {
+            rows.put_back(&mut manifest.segments, manifest.table, &key).map_err(|_| self.workspace.damaged())?;
+        }
+        let stored = description.stored(&manifest, true);
         let logged = LoggedTable { id: manifest.table, name: name.clone() };
-        let facts = manifest.facts(signed.digest(), name, site, description.policy, description.design);
+        let facts = TableFacts {
+            stored,
+            ..manifest.facts(signed.digest(), name, site, description.policy, description.design)
+        };
         Ok(Table { facts, manifest, updated_at, owner, logged, erasures: description.erasures, signed, key })
     }
 

@@ -1,9 +1,10 @@
 //! Cuts rows into segments, seals them on all cores, and sends them in order.
 
 use datafusion::arrow::array::RecordBatch;
+use datafusion::error::DataFusionError;
 use futures::stream::{self, Stream, StreamExt, TryStreamExt};
 use hadal_crypto::SegmentKey;
-use hadal_plan::{SegmentId, TableId};
+use hadal_plan::{SegmentId, SegmentShape, TableId};
 use hadal_protocol::{PIECE_BYTES, Request, SegmentEntry};
 use hadal_workspace::Sent;
 
@@ -29,23 +30,30 @@ impl Change {
             // Its segments could never be queried there.
             connection.claims().map_err(|cause| cause.at(site))?;
         }
-        let seal = |(number, rows): (usize, Vec<RecordBatch>)| {
+        let seal = |(number, rows): (usize, Result<Vec<RecordBatch>, DataFusionError>)| {
             let (segment, place, key, policy) =
                 (SegmentId::generate(), first_place + number as u64, SegmentKey::generate(), policy.clone());
             let context = SegmentEntry::context(id, segment, place);
-            let count = rows.iter().map(|batch| batch.num_rows() as u64).sum();
-            let entry =
-                SegmentEntry { id: segment, place, rows: count, bytes: 0, key: table_key.wrap_key(&key, &context) };
-            let design = design.clone();
-            let sealing =
-                tokio::task::spawn_blocking(move || protector.seal(&policy, design.as_deref(), rows, &key, context));
-            async move {
-                let sealed = sealing.await.map_err(|error| ClientError::Query(error.to_string()))??;
-                Ok::<_, ClientError>((SegmentEntry { bytes: sealed.len() as u64, ..entry }, sealed))
-            }
+            let (wrapped, design) = (table_key.wrap_key(&key, &context), design.clone());
+            let sealing = tokio::task::spawn_blocking(move || {
+                let rows = rows?;
+                let count = rows.iter().map(|batch| batch.num_rows() as u64).sum();
+                let shape = protector.shape(&policy, &rows)?.map(|shape| SegmentShape { run: first_place, ..shape });
+                let sealed = protector.seal(&policy, design.as_deref(), rows, &key, context)?;
+                let bytes = sealed.len() as u64;
+                Ok::<_, ClientError>((
+                    SegmentEntry { id: segment, place, rows: count, bytes, key: wrapped, shape },
+                    sealed,
+                ))
+            });
+            async move { sealing.await.map_err(|error| ClientError::Query(error.to_string()))? }
         };
         let at_once = crate::run::cores().min(MAX_SEALING_AT_ONCE);
-        let mut sealed = cut(rows, protector.segment_rows(policy)).enumerate().map(seal).buffered(at_once).boxed();
+        let rows = self.client.sorted(rows, policy.schema(), &protector.stored_order(policy))?;
+        // A cut that went by bytes would show how long the values are.
+        let most_bytes = if protector.leakage().is_padded() { usize::MAX } else { MAX_SEGMENT_BYTES };
+        let mut sealed =
+            cut(rows, protector.segment_rows(policy), most_bytes).enumerate().map(seal).buffered(at_once).boxed();
         while let Some((entry, bytes)) = sealed.try_next().await? {
             self.client
                 .workspace
@@ -60,17 +68,23 @@ impl Change {
     }
 }
 
-fn cut(rows: impl Stream<Item = RecordBatch> + Unpin, full: usize) -> impl Stream<Item = Vec<RecordBatch>> {
-    stream::unfold((rows.fuse(), None), move |(mut rows, mut left_over): (_, Option<RecordBatch>)| async move {
+fn cut<E>(
+    rows: impl Stream<Item = Result<RecordBatch, E>> + Unpin,
+    full: usize,
+    most_bytes: usize,
+) -> impl Stream<Item = Result<Vec<RecordBatch>, E>> {
+    stream::try_unfold((rows.fuse(), None), move |(mut rows, mut left_over): (_, Option<RecordBatch>)| async move {
         let (mut segment, mut count, mut bytes) = (Vec::new(), 0, 0);
-        while count < full && bytes < MAX_SEGMENT_BYTES {
-            let Some(batch) = (if left_over.is_some() { left_over.take() } else { rows.next().await }) else { break };
+        while count < full && bytes < most_bytes {
+            let Some(batch) = (if left_over.is_some() { left_over.take() } else { rows.try_next().await? }) else {
+                break;
+            };
             let taken = batch.num_rows().min(full - count);
             left_over = (taken < batch.num_rows()).then(|| batch.slice(taken, batch.num_rows() - taken));
             (count, bytes) = (count + taken, bytes + batch.get_array_memory_size());
             segment.push(batch.slice(0, taken));
         }
-        (count > 0).then_some((segment, (rows, left_over)))
+        Ok((count > 0).then_some((segment, (rows, left_over))))
     })
 }
 

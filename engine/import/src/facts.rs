@@ -1,4 +1,4 @@
-//! Holding each row to what the policy declares: accuracies, signs, ranges, value lists, and what may not be NULL.
+//! Holding each row to what the policy declares: accuracies, signs, widths, ranges, value lists, and what may not be NULL.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -16,6 +16,9 @@ use crate::accuracy::{round_all, rounded};
 use crate::cell::typed;
 use crate::{ImportError, limits};
 
+/// A segment is sealed in memory, with all of its dummy rows.
+const MAX_ROW_TIER: u64 = 1 << 20;
+
 pub(crate) struct Facts(Vec<(usize, String, Fact)>);
 
 /// A value that cannot be stored.
@@ -29,6 +32,8 @@ enum Fact {
     Present,
     Required,
     Short,
+    /// No longer than this many bytes.
+    Narrow(u32),
     /// Rounded to this many places. It comes before the facts that look at the value.
     Accurate(u8),
     Signed(Sign),
@@ -49,6 +54,11 @@ pub fn validate(policy: &TablePolicy) -> Result<(), ImportError> {
 
 impl Facts {
     pub(crate) fn of(policy: &TablePolicy) -> Result<Self, ImportError> {
+        if policy.row_tier.is_some_and(|rows| !(1..=MAX_ROW_TIER).contains(&rows)) {
+            return Err(ImportError::Policy(format!(
+                "the policy's row_tier must be from 1 to {MAX_ROW_TIER} rows. Change it, or leave it out"
+            )));
+        }
         let mut facts = Vec::new();
         for name in &policy.primary_key {
             let position = policy.position(name).ok_or_else(|| {
@@ -86,6 +96,9 @@ impl Facts {
                     Fact::Within(_) => "the value is outside the range that the policy declares".into(),
                     Fact::Among(..) => "the value is not among the values that the policy lists".into(),
                     Fact::Short => format!("the value is longer than {} MiB", limits::CELL_BYTES >> 20),
+                    Fact::Narrow(width) => {
+                        format!("the value has more than {width} bytes, which is the width that the policy declares")
+                    }
                 },
             ));
         }
@@ -102,6 +115,7 @@ fn check_suited(ColumnPolicy { column_type, secure, .. }: &ColumnPolicy) -> Resu
         (secure.sign.is_some() && !column_type.arrow().is_numeric(), "a sign is for numbers"),
         (secure.accuracy.is_some() && *column_type != ColumnType::Float, "an accuracy is for floats"),
         (secure.delimiter.is_some() && !is_text, "a delimiter is for text"),
+        (secure.width.is_some() && !is_text && *column_type != ColumnType::Binary, "a width is for text and binary"),
         (prefixes > 0 && !is_text, "a prefix is for text"),
         (prefixes < secure.composite.len() && !is_day, "a year, a month or a day is for dates and timestamps"),
     ];
@@ -113,6 +127,14 @@ fn check_suited(ColumnPolicy { column_type, secure, .. }: &ColumnPolicy) -> Resu
             "its accuracy must be at most {} places. For more, declare a decimal type",
             SecureType::MAX_ACCURACY
         ));
+    }
+    if secure.width.is_some_and(|bytes| !(1..=limits::CELL_BYTES).contains(&(bytes as usize))) {
+        return Err(format!("its width must be from 1 to {} bytes. Change it, or leave it out", limits::CELL_BYTES));
+    }
+    if let Some((key, _)) =
+        [("repeats", secure.repeats), ("distinct", secure.distinct)].iter().find(|(_, most)| *most == Some(0))
+    {
+        return Err(format!("its {key} must be at least 1. Change that, or leave it out"));
     }
     if secure.composite.iter().enumerate().any(|(at, part)| secure.composite[..at].contains(part)) {
         return Err("its composite names a part twice. Remove the repeat".to_owned());
@@ -138,6 +160,13 @@ pub(crate) fn first_without(sign: Sign, numbers: &ArrayRef) -> Option<usize> {
     }
 }
 
+/// The first row of a column of text or binary whose value has more bytes than this.
+fn first_longer(bytes: usize, column: &ArrayRef) -> Option<usize> {
+    let views = column.as_string_view_opt().map_or_else(|| column.as_binary_view().views(), |text| text.views());
+    // A view begins with its value's length.
+    (0..column.len()).find(|row| column.is_valid(*row) && views[*row] as u32 as usize > bytes)
+}
+
 fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
     let parse = |what: &str, texts: &[&String], column_type: ColumnType| {
         let values = typed(texts.iter().map(|text| Some(text.as_str())), column_type, None)
@@ -148,10 +177,11 @@ fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
     let mut facts =
         Vec::from_iter(matches!(column.column_type, ColumnType::Text | ColumnType::Binary).then_some(Fact::Short));
     check_suited(column)?;
-    let SecureType { required, accuracy, sign, .. } = column.secure;
+    let SecureType { required, accuracy, sign, width, .. } = column.secure;
     facts.extend(required.then_some(Fact::Required));
     facts.extend(accuracy.map(Fact::Accurate));
     facts.extend(sign.map(Fact::Signed));
+    facts.extend(width.map(Fact::Narrow));
     if column.references.is_some() && column.referenced().is_none() {
         return Err("write its reference as \"table.column\"".to_owned());
     }
@@ -171,6 +201,9 @@ fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
         let is_kept = |value: f64, places| rounded(value, places).map(f64::to_bits) == Some(value.to_bits());
         if accuracy.is_some_and(|places| !floats.iter().all(|value| is_kept(*value, places))) {
             return Err("its list has a value that its accuracy does not allow. List the rounded values".to_owned());
+        }
+        if width.is_some_and(|bytes| first_longer(bytes as usize, &values).is_some()) {
+            return Err("its list has a value that is longer than its width. Raise the width".to_owned());
         }
         let count = values.len();
         let converter =
@@ -205,12 +238,8 @@ impl Fact {
             },
             Self::Signed(sign) => first_without(*sign, column),
             Self::Short if column.get_buffer_memory_size() <= limits::CELL_BYTES => None,
-            Self::Short => {
-                let views =
-                    column.as_string_view_opt().map_or_else(|| column.as_binary_view().views(), |text| text.views());
-                // A view begins with its value's length.
-                filled.find(|row| views[*row] as u32 as usize > limits::CELL_BYTES)
-            }
+            Self::Short => first_longer(limits::CELL_BYTES, column),
+            Self::Narrow(width) => first_longer(*width as usize, column),
             Self::Within(bounds) => {
                 let compare = make_comparator(column, bounds, SortOptions::default())?;
                 filled.find(|row| compare(*row, 0).is_lt() || compare(*row, 1).is_gt())

@@ -29,6 +29,7 @@ pub struct PolicyFile {
 #[serde(deny_unknown_fields)]
 struct TableEntry {
     primary_key: Option<Vec<String>>,
+    row_tier: Option<u64>,
     #[serde(default)]
     columns: BTreeMap<String, ColumnEntry>,
 }
@@ -52,6 +53,9 @@ struct ColumnEntry {
     delimiter: Option<char>,
     #[serde(default)]
     composite: Vec<Part>,
+    width: Option<u32>,
+    repeats: Option<u64>,
+    distinct: Option<u64>,
 }
 
 impl PolicyFile {
@@ -89,8 +93,13 @@ impl PolicyFile {
     pub fn policy_for(&self, table: &str, columns: &TablePolicy) -> Result<TablePolicy, ImportError> {
         let default = self.default_sensitivity.unwrap_or_default();
         let plain = |column: &ColumnPolicy| ColumnPolicy::new(&column.name, column.column_type, default);
-        let mut policy = TablePolicy { columns: columns.columns.iter().map(plain).collect(), primary_key: Vec::new() };
+        let mut policy = TablePolicy {
+            columns: columns.columns.iter().map(plain).collect(),
+            primary_key: Vec::new(),
+            row_tier: None,
+        };
         let Some(entry) = self.entry(table) else { return Ok(policy) };
+        policy.row_tier = entry.row_tier;
         let names: Vec<_> = columns.columns.iter().map(|column| column.name.as_str()).collect();
         let position = |name: &str| {
             let unknown =
@@ -107,9 +116,10 @@ impl PolicyFile {
             column.references.clone_from(&said.references);
             column.range = said.range.as_ref().map(|[least, greatest]| (text_of(least), text_of(greatest)));
             column.values = said.values.as_ref().map(|values| values.iter().map(text_of).collect());
-            let ColumnEntry { sign, accuracy, unique, required, delimiter, .. } = *said;
+            let ColumnEntry { sign, accuracy, unique, required, delimiter, width, repeats, distinct, .. } = *said;
+            let composite = said.composite.clone();
             column.secure =
-                SecureType { sign, accuracy, unique, required, delimiter, composite: said.composite.clone() };
+                SecureType { sign, accuracy, unique, required, delimiter, composite, width, repeats, distinct };
         }
         Ok(policy)
     }
@@ -132,8 +142,12 @@ pub fn write_policy(tables: &[NamedPolicy]) -> String {
     };
     let mut text = String::new();
     for NamedPolicy { table, policy } in tables {
-        if !policy.primary_key.is_empty() {
-            text += &format!("[tables.{}]\nprimary_key = {}\n\n", key(table), Value::from(policy.primary_key.clone()));
+        let primary_key = (!policy.primary_key.is_empty())
+            .then(|| format!("primary_key = {}\n", Value::from(policy.primary_key.clone())));
+        let own: String =
+            primary_key.into_iter().chain(policy.row_tier.map(|rows| format!("row_tier = {rows}\n"))).collect();
+        if !own.is_empty() {
+            text += &format!("[tables.{}]\n{own}\n", key(table));
         }
         text += &format!("[tables.{}.columns]\n", key(table));
         for column in &policy.columns {
@@ -150,7 +164,9 @@ fn entry_of(column: &ColumnPolicy) -> Table {
         Ok(number) if column.column_type != ColumnType::Text => Value::Integer(number),
         _ => Value::String(text.clone()),
     };
-    let SecureType { sign, accuracy, unique, required, delimiter, composite } = &column.secure;
+    let SecureType { sign, accuracy, unique, required, delimiter, composite, width, repeats, distinct } =
+        &column.secure;
+    let count = |count: u64| Value::Integer(count.try_into().unwrap_or(i64::MAX));
     let parts = composite.iter().map(|part| Value::String(part.to_string()));
     let entries = [
         ("sensitivity", Some(column.sensitivity.to_string().into())),
@@ -164,6 +180,9 @@ fn entry_of(column: &ColumnPolicy) -> Table {
         ("required", required.then_some(Value::Boolean(true))),
         ("delimiter", delimiter.map(|delimiter| Value::String(delimiter.to_string()))),
         ("composite", (!composite.is_empty()).then(|| Value::Array(parts.collect()))),
+        ("width", width.map(|bytes| count(bytes.into()))),
+        ("repeats", repeats.map(count)),
+        ("distinct", distinct.map(count)),
     ];
     entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

@@ -53,6 +53,7 @@ pub(crate) fn suggest_facts(
             ColumnType::Date | ColumnType::Timestamp { .. } => vec![Part::Year, Part::Month],
             _ => Vec::from_iter(is_phone.then_some(AREA_CODE)),
         },
+        ..SecureType::default()
     };
     (secure, is_listed.then(|| distinct.into_iter().collect()))
 }

@@ -110,7 +110,7 @@ impl Survey {
         let column = |found: &Found| {
             ColumnPolicy::new(&found.name, found.column_type.unwrap_or(ColumnType::Text), Sensitivity::High)
         };
-        TablePolicy { columns: self.columns.iter().map(column).collect(), primary_key: Vec::new() }
+        TablePolicy { columns: self.columns.iter().map(column).collect(), primary_key: Vec::new(), row_tier: None }
     }
 
     pub fn is_whole(&self) -> bool {

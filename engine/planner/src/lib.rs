@@ -1,5 +1,6 @@
 //! SQL to a checked plan. Nothing here touches a disk or a network.
 
+mod allowance;
 mod designer;
 mod edit;
 mod error;
@@ -14,6 +15,7 @@ mod rules;
 mod stage_rows;
 mod text;
 
+pub use allowance::{check_padding, spent_by};
 pub use designer::{Commission, Designed, Designer, Keys};
 pub use edit::Edit;
 pub use error::{Span, SqlError};

@@ -8,7 +8,7 @@ use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::logical_expr::{Expr, LogicalPlan, Projection};
-use hadal_plan::{Columns, Input, Operator, Place, Plan, Stage};
+use hadal_plan::{Columns, Input, Operator, Padding, Place, Plan, Stage};
 use hadal_runtime::{Described, StoredTable, describe};
 
 use crate::{Planner, Setting, StageRows, Width};
@@ -24,9 +24,10 @@ pub(crate) fn lower(
     planner: &Planner,
     context: &TaskContext,
     width: Width,
+    padding: Padding,
     parameters: Vec<String>,
 ) -> Result<Lowered> {
-    let lowering = Lowering { planner, context, width };
+    let lowering = Lowering { planner, context, width, padding };
     let finish = match lowering.place(plan)? {
         Placed::Whole(stage, _) => {
             return Ok(Lowered {
@@ -59,6 +60,7 @@ struct Lowering<'a> {
     planner: &'a Planner<'a>,
     context: &'a TaskContext,
     width: Width,
+    padding: Padding,
 }
 
 impl Lowering<'_> {
@@ -75,7 +77,8 @@ impl Lowering<'_> {
         else {
             return Ok(Placed::Apart);
         };
-        let setting = Setting { tables: &tables, width: self.width, profile: self.planner.profile };
+        let setting =
+            Setting { tables: &tables, width: self.width, profile: self.planner.profile, padding: self.padding };
         if let Some(local) = protector.translate(plan, &setting)? {
             return Ok(Placed::Translated(local));
         }

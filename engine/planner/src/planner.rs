@@ -10,11 +10,12 @@ use datafusion::optimizer::Analyzer;
 use datafusion::prelude::{SQLOptions, SessionConfig, SessionContext};
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{self, Query};
-use hadal_plan::{CheckedPlan, Columns, Profile, Sensitivity, TableFacts, check};
+use hadal_plan::{CheckedPlan, Columns, Padding, Profile, Sensitivity, TableFacts, check};
 use hadal_runtime::{StoredTable, describe, raw_outputs, session};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::allowance::{check_padding, overspenders, share};
 use crate::lower::{Lowered, lower};
 use crate::names::{Names, mentioned};
 use crate::parse::{parameters_of, parse, tokenize};
@@ -34,6 +35,8 @@ pub struct Approach {
     pub width: Width,
     /// Prefer operators that can spill.
     pub frugal: bool,
+    /// Its ε and δ are for all stages together.
+    pub padding: Padding,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -104,13 +107,27 @@ impl Planner<'_> {
     }
 
     pub async fn plan(&self, sql: &str, values: &Parameters, approach: Approach) -> Result<PlannedQuery, SqlError> {
+        check_padding(approach.padding)?;
         let Optimized { plan, written, tables, names, state, parameter_names } =
             self.optimize(sql, values, approach).await?;
 
-        let Lowered { plan: stages, local_finish, fetch_bytes } =
-            lower(&plan, self, &state.task_ctx(), approach.width, parameter_names)?;
         let leakages: Vec<_> = self.protectors.iter().map(|protector| protector.leakage()).collect();
-        let checked = check(stages, tables.into_iter().cloned().collect(), &leakages)?;
+        let mut shares = 1;
+        let (checked, local_finish, fetch_bytes) = loop {
+            let padding = share(approach.padding, shares);
+            let Lowered { plan: stages, local_finish, fetch_bytes } =
+                lower(&plan, self, &state.task_ctx(), approach.width, padding, parameter_names.clone())?;
+            let checked = check(stages, tables.iter().copied().cloned().collect(), &leakages)?;
+            match overspenders(&checked, approach.padding) {
+                None => break (checked, local_finish, fetch_bytes),
+                Some(stages) if stages > shares => shares = stages,
+                Some(_) => {
+                    let message =
+                        "the plan would spend more than the ε and δ that it was given. Run it without private padding";
+                    return Err(SqlError::Invalid { message: message.to_owned(), span: None });
+                }
+            }
+        };
         let schema = plan.schema().as_arrow();
         let columns = names
             .headings(&written, schema)

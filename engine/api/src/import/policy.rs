@@ -119,6 +119,9 @@ fn grown(
     if said.primary_key != stored.primary_key || said.columns.len() != base.columns.len() {
         return Err(differs("its key or its columns".to_owned()));
     }
+    if said.row_tier != stored.row_tier {
+        return Err(differs("its row tier".to_owned()));
+    }
     for ((old, widened), new) in stored.columns.iter().zip(&base.columns).zip(&mut said.columns) {
         if new != old && new != widened {
             return Err(differs(format!("column {}", old.name)));
@@ -192,7 +195,11 @@ fn carried_over(stored: &TablePolicy, survey: &Survey, notes: &mut Vec<String>) 
         }
         ColumnPolicy { name: found.name.clone(), column_type, ..old.clone() }
     };
-    TablePolicy { columns: survey.columns.iter().map(carry).collect(), primary_key: stored.primary_key.clone() }
+    TablePolicy {
+        columns: survey.columns.iter().map(carry).collect(),
+        primary_key: stored.primary_key.clone(),
+        row_tier: stored.row_tier,
+    }
 }
 
 /// Whether a column should keep its type when its new cells suggest another.
@@ -233,6 +240,9 @@ fn dropped(old: &TablePolicy, new: &TablePolicy) -> Vec<String> {
         (!old.primary_key.is_empty() && new.primary_key.is_empty())
             .then(|| "The table no longer has a primary key.".to_owned()),
     );
+    lost.extend(
+        (old.row_tier.is_some() && new.row_tier.is_none()).then(|| "The table no longer has a row tier.".to_owned()),
+    );
     let facts = |column: &ColumnPolicy| {
         [
             ("reference", column.references.is_some()),
@@ -244,6 +254,9 @@ fn dropped(old: &TablePolicy, new: &TablePolicy) -> Vec<String> {
             ("rule against NULL", column.secure.required),
             ("delimiter", column.secure.delimiter.is_some()),
             ("composite parts", !column.secure.composite.is_empty()),
+            ("width", column.secure.width.is_some()),
+            ("bound on repeats", column.secure.repeats.is_some()),
+            ("bound on distinct values", column.secure.distinct.is_some()),
         ]
     };
     for (was, now) in old.columns.iter().filter_map(|was| Some((was, &new.columns[new.position(&was.name)?]))) {

@@ -71,7 +71,7 @@ impl Engine {
         };
         let planned = match plan(client, &tables, &sql, &parameters, Approach::default()).await {
             Err(SqlError::Overflow(_)) => {
-                plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, frugal: false }).await
+                plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, ..Approach::default() }).await
             }
             planned => planned,
         };

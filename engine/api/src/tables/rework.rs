@@ -109,6 +109,11 @@ fn changes(table: &Table, rework: &Rework) -> Vec<String> {
                 false => format!("The primary key is now ({}).", policy.primary_key.join(", ")),
             });
         }
+        if policy.row_tier != facts.policy.row_tier {
+            changes.push(policy.row_tier.map_or("The table no longer has a row tier.".to_owned(), |rows| {
+                format!("The row tier is now {rows}.")
+            }));
+        }
         for (was, now) in facts.policy.columns.iter().zip(&policy.columns) {
             let mut say =
                 |differs: bool, what: String| changes.extend(differs.then(|| format!("Column {} {what}.", now.name)));
