@@ -40,6 +40,12 @@ at: number, trust: Trust, measurement: string | null, tcbStatus: string | null, 
  */
 refusal: string | null, };
 
+export type BudgetInfo = { epsilon: number, delta: number, spentEpsilon: number, spentDelta: number, 
+/**
+ * It came from a backup, so all of it counts as spent until it is reset.
+ */
+isRestored: boolean, };
+
 export type Card = { 
 /**
  * Unique in its report.
@@ -160,7 +166,19 @@ delimiter?: string,
 /**
  * The parts that queries ask about.
  */
-composite?: Array<Part>, };
+composite?: Array<Part>, 
+/**
+ * For text and binary: the most bytes that a value has.
+ */
+width?: number, 
+/**
+ * The most rows that have any one value, but NULL.
+ */
+repeats?: number, 
+/**
+ * The most different values that there are, but NULL.
+ */
+distinct?: number, };
 
 export type ColumnStyle = { label: string | null, format: NumberFormat | null, 
 /**
@@ -491,6 +509,37 @@ sql: string | null,
  */
 warnings: Array<string>, explanation: Explanation, };
 
+export type PaddedSize = { 
+/**
+ * Such as "orders, as stored" or "the answer".
+ */
+of: string, rows: number, 
+/**
+ * It is the true size plus noise, and `rows` is only what is expected.
+ */
+isPrivate: boolean, };
+
+/**
+ * The analyst's choices for one run. With none, every size follows from the policies.
+ */
+export type Padding = { 
+/**
+ * The most ε to spend of each table's budget on smaller, noisy sizes.
+ */
+epsilon: number | null, 
+/**
+ * The same of δ. Null is one in a billion.
+ */
+delta: number | null, 
+/**
+ * No many-to-many join gives more rows than this.
+ */
+joinRows: number | null, 
+/**
+ * Sort inside a cache that the host is trusted to isolate.
+ */
+isolatedCache: boolean, };
+
 export type ParameterKind = "text" | "number" | "dateRange" | "list";
 
 /**
@@ -758,7 +807,19 @@ delimiter?: string,
 /**
  * The parts that queries ask about.
  */
-composite?: Array<Part>, };
+composite?: Array<Part>, 
+/**
+ * For text and binary: the most bytes that a value has.
+ */
+width?: number, 
+/**
+ * The most rows that have any one value, but NULL.
+ */
+repeats?: number, 
+/**
+ * The most different values that there are, but NULL.
+ */
+distinct?: number, };
 
 /**
  * Ordered from least to most sensitive.
@@ -799,7 +860,11 @@ export type SignedReceipt = {
  */
 text: string, signer: string, signature: string, };
 
-export type SiteDisclosure = { site: string, protection: Protection, trust: Trust, headline: string, steps: Array<string>, keys: Array<KeyRelease>, learns: Array<string>, columns: Array<ColumnDisclosure>, };
+export type SiteDisclosure = { site: string, protection: Protection, trust: Trust, headline: string, steps: Array<string>, keys: Array<KeyRelease>, learns: Array<string>, columns: Array<ColumnDisclosure>, 
+/**
+ * Under a protection that pads.
+ */
+sizes?: Sizes, };
 
 /**
  * What a site proved on a connection that the run used.
@@ -826,6 +891,19 @@ export type SitePolicy = { measurements: Array<string>,
 acceptTcb: Array<string>, minSvn: number, allowSimulated: boolean, };
 
 /**
+ * Every size that the host will see of a stage.
+ */
+export type Sizes = { sizes: Array<PaddedSize>, 
+/**
+ * An estimate, for an optimized worker with two cores.
+ */
+seconds: number, 
+/**
+ * What a run takes from each table's budget.
+ */
+spends: Array<Spend>, notes: Array<string>, };
+
+/**
  * Groups of fewer than `least` people are suppressed.
  */
 export type SmallGroups = { least: number, 
@@ -842,6 +920,8 @@ export type Source = { "kind": "path", path: string, } | { "kind": "upload", id:
  * Lines and columns count from 1. The end is exclusive.
  */
 export type Span = { line: number, column: number, endLine: number, endColumn: number, };
+
+export type Spend = { table: string, epsilon: number, delta: number, };
 
 export type Status = { workspace: WorkspaceState, path: string, identity: string | null, version: string, quickBuild: boolean, 
 /**
@@ -971,9 +1051,25 @@ owner: string | null, sharedWith: Array<Colleague>, unfinished: Unfinished | nul
 /**
  * What the site learns from the stored table.
  */
-disclosure: Array<ColumnDisclosure>, design: DesignInfo | null, };
+disclosure: Array<ColumnDisclosure>, design: DesignInfo | null, 
+/**
+ * Its protection pads sizes, so it can have a budget.
+ */
+isPadded: boolean, 
+/**
+ * Its present rows have private statistics.
+ */
+isMeasured: boolean, 
+/**
+ * With none, it allows no private padding.
+ */
+budget: BudgetInfo | null, };
 
-export type TablePolicy = { columns: Array<ColumnPolicy>, primaryKey: Array<string>, };
+export type TablePolicy = { columns: Array<ColumnPolicy>, primaryKey: Array<string>, 
+/**
+ * Where sizes are padded: each segment is filled up to this many rows, or to that times a power of two.
+ */
+rowTier?: number, };
 
 /**
  * A table that is yet to be imported.
@@ -1067,6 +1163,12 @@ export type Commands = {
   exportTable: { args: { table: string, format: ExportFormat, path: string | null, }, reply: Uint8Array },
   /** The keys of the table's present segments, in the clear, as JSON. Replies or writes as `exportRun` does. */
   exportKeys: { args: { table: string, path: string | null, }, reply: Uint8Array },
+  /** The most that private padding and measuring may ever spend of a padded table. What has been spent stays spent. */
+  setBudget: { args: { table: string, epsilon: number, delta: number, }, reply: null },
+  /** Counts none of the budget as spent. */
+  resetBudget: { args: { table: string, }, reply: null },
+  /** Spends ε, and δ of one in a billion, on noisy statistics by which private padding is planned. They last until the rows change. */
+  measureTable: { args: { table: string, epsilon: number, }, reply: null },
   /** Replies with the colleague's file (TABLE.hadal-share), or writes it. `name` is what this workspace calls them. */
   shareTable: { args: { table: string, identity: string, name: string, path: string | null, }, reply: Uint8Array },
   /** Starts a job that ends a colleague's access and rotates the keys. Its outcome is `changed`. */
@@ -1093,8 +1195,12 @@ export type Commands = {
   jobStatus: { args: { job: string, }, reply: JobStatus },
   cancelJob: { args: { job: string, }, reply: null },
   explain: { args: { sql: string, parameters: { [key in string]: string }, }, reply: Explanation },
+  /** If a budget would refuse the run, there is both a disclosure and a failure. */
+  explainPadded: { args: { sql: string, parameters: { [key in string]: string }, padding: Padding, }, reply: Explanation },
   functions: { args: Record<string, never>, reply: Array<string> },
   startQuery: { args: { sql: string, parameters: { [key in string]: string }, }, reply: string },
+  /** What the disclosure says that it spends is debited before any site is sent the query, and never refunded. */
+  startPaddedQuery: { args: { sql: string, parameters: { [key in string]: string }, padding: Padding, }, reply: string },
   /** Waits a moment for more rows than `seen`, or for the end. */
   runStatus: { args: { run: string, seen: number, }, reply: RunStatus },
   /** An Arrow IPC stream of at most `limit` rows. */

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use hadal_attest::SitePolicy;
 use hadal_builder::{Drill, Query, Question};
 use hadal_import::NamedPolicy;
-use hadal_plan::{DesignInfo, Planning, Protection};
+use hadal_plan::{DesignInfo, Padding, Planning, Protection};
 use hadal_report::{Chart, ChartKind, Receipt, Report, SavedQuery, SignedReceipt};
 use hadal_workspace::{Desk, EventKind, HistoryEntry, LogEntry, Preferences, Rework};
 use serde::{Deserialize, Serialize};
@@ -141,6 +141,13 @@ commands! {
     /// The keys of the table's present segments, in the clear, as JSON. Replies or writes as `exportRun` does.
     "exportKeys" => export_keys(table: String, path: Option<String>) -> [bytes];
 
+    /// The most that private padding and measuring may ever spend of a padded table. What has been spent stays spent.
+    "setBudget" => set_budget(table: String, epsilon: f64, delta: f64) -> [()];
+    /// Counts none of the budget as spent.
+    "resetBudget" => reset_budget(table: String) -> [()];
+    /// Spends ε, and δ of one in a billion, on noisy statistics by which private padding is planned. They last until the rows change.
+    "measureTable" => measure_table(table: String, epsilon: f64) -> [()];
+
     /// Replies with the colleague's file (TABLE.hadal-share), or writes it. `name` is what this workspace calls them.
     "shareTable" => share_table(table: String, identity: String, name: String, path: Option<String>) -> [bytes];
     /// Starts a job that ends a colleague's access and rotates the keys. Its outcome is `changed`.
@@ -169,8 +176,12 @@ commands! {
     "cancelJob" => cancel_job(job: String) -> [()];
 
     "explain" => explain(sql: String, parameters: BTreeMap<String, String>) -> [Explanation];
+    /// If a budget would refuse the run, there is both a disclosure and a failure.
+    "explainPadded" => explain_padded(sql: String, parameters: BTreeMap<String, String>, padding: Padding) -> [Explanation];
     "functions" => functions() -> [Vec<String>];
     "startQuery" => start_query(sql: String, parameters: BTreeMap<String, String>) -> [String];
+    /// What the disclosure says that it spends is debited before any site is sent the query, and never refunded.
+    "startPaddedQuery" => start_padded_query(sql: String, parameters: BTreeMap<String, String>, padding: Padding) -> [String];
     /// Waits a moment for more rows than `seen`, or for the end.
     "runStatus" => run_status(run: String, seen: u64) -> [RunStatus];
     /// An Arrow IPC stream of at most `limit` rows.

@@ -105,6 +105,7 @@ impl From<ClientError> for Failure {
                 Self::new(FailureKind::Attestation, error)
             }
             ClientError::Site { .. } | ClientError::UnknownSite(_) => Self::new(FailureKind::Site, error),
+            ClientError::Budget(_) => Self::policy(error),
             ClientError::Invitation(_) => Self::new(FailureKind::File, error),
             ClientError::Workspace(_)
             | ClientError::Unavailable(_)

@@ -4,11 +4,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use datafusion::arrow::array::{AsArray, RecordBatch};
+use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::Int64Type;
-use futures::TryStreamExt;
+use futures::{TryStreamExt, stream};
 use hadal_builder::quoted;
-use hadal_client::{Client, ClientError, Draft, Table};
+use hadal_client::{Client, ClientError, Draft, Spool, Table};
 use hadal_plan::ColumnType;
 use hadal_planner::{Approach, Parameters, SqlError, Width};
 use hadal_protocol::SegmentEntry;
@@ -72,11 +72,13 @@ impl Inquiry {
 
     /// For an answer that fits in memory.
     pub(crate) async fn rows(&self, sql: &str) -> Result<Vec<RecordBatch>, Failure> {
-        let mut approach = Approach::default();
+        let (mut approach, mut spool) = (Approach::default(), Spool::default());
         loop {
             let error = match plan(&self.client, &self.tables, sql, &self.parameters, approach).await {
                 Ok(query) => {
-                    let batches = self.client.run(&query, &self.tables, approach.frugal, &Default::default()).await?;
+                    let started =
+                        self.client.run(&query, &self.tables, approach.frugal, &Default::default(), &mut spool).await;
+                    let batches = stream::iter([started]).try_flatten();
                     match batches.try_filter(|batch| std::future::ready(batch.num_rows() > 0)).try_collect().await {
                         Ok(batches) => return Ok(batches),
                         Err(error) => error,
@@ -86,6 +88,7 @@ impl Inquiry {
                 // The place is in this text, and not in the analyst's.
                 Err(fault) => return Err(Failure { span: None, ..fault.into() }),
             };
+            spool.failed(&error);
             match error {
                 ClientError::Overflow(_) if approach.width == Width::Narrow => approach.width = Width::Wide,
                 _ if error.is_out_of_memory() && !approach.frugal => approach.frugal = true,
@@ -100,12 +103,15 @@ impl Inquiry {
 
     /// `from` begins with FROM.
     pub(crate) async fn count(&self, from: &str) -> Result<u64, Failure> {
-        let rows = self.rows(&format!("SELECT COUNT(*) {from}")).await?;
-        let count = rows
-            .first()
-            .and_then(|row| row.column(0).as_primitive_opt::<Int64Type>())
-            .map(|count| count.value(0) as u64);
-        count.ok_or_else(|| Failure::other("the site gave no count"))
+        Ok(self.counts(&format!("SELECT COUNT(*) {from}")).await?[0])
+    }
+
+    /// For a query that gives one row of counts. NULL is 0.
+    pub(crate) async fn counts(&self, sql: &str) -> Result<Vec<u64>, Failure> {
+        let count =
+            |column: &ArrayRef| Some(column.as_primitive_opt::<Int64Type>()?.iter().next()?.unwrap_or(0) as u64);
+        let counts = self.rows(sql).await?.first().and_then(|row| row.columns().iter().map(count).collect());
+        counts.ok_or_else(|| Failure::other("the site gave no count"))
     }
 
     /// How many selected rows each of the segments has, found by halving so that untouched ones cost little.

@@ -1,5 +1,5 @@
-//! Primary keys, unique columns and references are checked by querying the tables as they will be, before the commit.
-//! So old rows count as well as new, and the check needs no memory here however large the table is.
+//! Primary keys, unique columns, bounds on repeats and references are checked by querying the tables as they will be,
+//! before the commit. So old rows count as well as new, and the check needs no memory here however large the table is.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use datafusion::arrow::compute::SortOptions;
 use hadal_builder::quoted;
 use hadal_client::{Change, Draft};
 use hadal_import::{ImportError, Progress, Survey};
-use hadal_plan::{ColumnPolicy, TableFacts, same_name};
+use hadal_plan::{ColumnPolicy, SecureType, TableFacts, same_name};
 use hadal_protocol::SegmentEntry;
 
 use crate::Failure;
@@ -53,6 +53,9 @@ impl Check {
         for column in &draft.policy.columns {
             if column.secure.unique && draft.policy.primary_key != [column.name.as_str()] {
                 self.unique_column(subject, &column.name).await?;
+            }
+            if !subject.added.is_empty() {
+                self.bounds(draft, column).await?;
             }
         }
         let tables: Vec<_> = self
@@ -114,10 +117,11 @@ impl Check {
             let equal: Vec<_> =
                 key.iter().map(|column| format!("hadal_new.{0} = hadal_old.{0}", quoted(column))).collect();
             let old = self.0.add(draft, &kept);
+            // Not a join, which would be padded as if keys that are yet to be checked could all be equal.
             repeated = self
                 .0
                 .first_row(&format!(
-                    "SELECT {columns} FROM {new} hadal_new JOIN {old} hadal_old ON {}",
+                    "SELECT {columns} FROM {new} hadal_new WHERE EXISTS (SELECT 1 FROM {old} hadal_old WHERE {})",
                     equal.join(" AND ")
                 ))
                 .await?;
@@ -164,6 +168,27 @@ impl Check {
         Err(Failure::policy(format!(
             "{fault}, and the policy declares it unique. Remove the repeat, or change the policy"
         )))
+    }
+
+    /// That no value is in more rows, and that there are no more values, than the policy declares.
+    async fn bounds(&mut self, draft: &Draft, column: &ColumnPolicy) -> Result<(), Failure> {
+        let SecureType { repeats, distinct, .. } = column.secure;
+        if repeats.or(distinct).is_none() {
+            return Ok(());
+        }
+        let (table, name) = (self.0.add(draft, &draft.segments), quoted(&column.name));
+        let groups = format!("SELECT COUNT(*) AS hadal_rows FROM {table} WHERE {name} IS NOT NULL GROUP BY {name}");
+        let found = self.0.counts(&format!("SELECT MAX(hadal_rows), COUNT(*) FROM ({groups})")).await?;
+        let bounds = [(repeats, "rows with one value", "repeats"), (distinct, "different values", "distinct")];
+        for ((most, what, key), found) in bounds.into_iter().zip(found) {
+            if let Some(most) = most.filter(|most| found > *most) {
+                return Err(Failure::policy(format!(
+                    "column {} of table {} would have {found} {what}, and the policy declares {key} = {most}. Correct the rows, or raise the bound",
+                    column.name, draft.name
+                )));
+            }
+        }
+        Ok(())
     }
 
     async fn reference(

@@ -16,6 +16,7 @@ use crate::Failure;
 use crate::failure::blocking;
 use crate::inquiry::{Inquiry, Selection};
 use crate::jobs::Job;
+use crate::results::ResultRows;
 
 /// An append merges the segments at a table's end once there are this many that are small.
 const MERGED_AT_ONCE: usize = 4;
@@ -23,11 +24,14 @@ const MERGED_AT_ONCE: usize = 4;
 const TINY_ROWS: u64 = 4096;
 const MAX_MERGED_BYTES: u64 = 64 << 20;
 
-/// Holds rows to the draft's policy, and uploads them.
-async fn upload(change: &Change, draft: &mut Draft, rows: Vec<RecordBatch>) -> Result<Vec<SegmentEntry>, Failure> {
+/// Holds rows to the draft's policy.
+async fn conformed(draft: &Draft, rows: Vec<RecordBatch>) -> Result<Vec<RecordBatch>, Failure> {
     let conformer = Conformer::new(&draft.policy)?;
-    let rows =
-        blocking(move || rows.iter().map(|batch| conformer.conform(batch)).collect::<Result<Vec<_>, _>>()).await?;
+    blocking(move || rows.iter().map(|batch| conformer.conform(batch)).collect::<Result<Vec<_>, _>>()).await
+}
+
+async fn upload(change: &Change, draft: &mut Draft, rows: Vec<RecordBatch>) -> Result<Vec<SegmentEntry>, Failure> {
+    let rows = conformed(draft, rows).await?;
     Ok(change.upload(draft, stream::iter(rows)).await?)
 }
 
@@ -49,12 +53,12 @@ pub(crate) async fn recast(
 pub(crate) fn small_runs(segments: &[SegmentEntry], full: u64) -> Vec<Range<usize>> {
     let (mut runs, mut rows, mut bytes) = (Vec::<Range<usize>>::new(), 0, 0);
     for (at, segment) in segments.iter().enumerate() {
-        (rows, bytes) = (rows + segment.rows, bytes + segment.bytes);
+        (rows, bytes) = (rows + segment.padded_rows(), bytes + segment.bytes);
         match runs.last_mut().filter(|_| rows <= full && bytes <= MAX_MERGED_BYTES) {
             Some(run) => run.end = at + 1,
             None => {
                 runs.push(at..at + 1);
-                (rows, bytes) = (segment.rows, segment.bytes);
+                (rows, bytes) = (segment.padded_rows(), segment.bytes);
             }
         }
     }
@@ -67,9 +71,9 @@ pub(crate) fn small_runs(segments: &[SegmentEntry], full: u64) -> Vec<Range<usiz
 pub(crate) fn due_tail(segments: &[SegmentEntry], full: u64) -> Option<Range<usize>> {
     let (mut rows, mut bytes) = (0, 0);
     let joins = |(after, segment): &(usize, &SegmentEntry)| {
-        let is_small = *after < MERGED_AT_ONCE - 1 || segment.rows <= TINY_ROWS.max(rows);
-        let is_dwarfed = *after > 0 && segment.rows > TINY_ROWS.max(rows * MERGED_AT_ONCE as u64);
-        (rows, bytes) = (rows + segment.rows, bytes + segment.bytes);
+        let is_small = *after < MERGED_AT_ONCE - 1 || segment.padded_rows() <= TINY_ROWS.max(rows);
+        let is_dwarfed = *after > 0 && segment.padded_rows() > TINY_ROWS.max(rows * MERGED_AT_ONCE as u64);
+        (rows, bytes) = (rows + segment.padded_rows(), bytes + segment.bytes);
         is_small && !is_dwarfed && rows <= full && bytes <= MAX_MERGED_BYTES
     };
     let count = segments.iter().rev().enumerate().take_while(joins).count();
@@ -97,6 +101,12 @@ pub(crate) struct Revision<'a> {
 
 fn columns(draft: &Draft) -> String {
     draft.policy.columns.iter().map(|column| format!("{0} AS {0}", quoted(&column.name))).collect::<Vec<_>>().join(", ")
+}
+
+fn unsteady() -> Failure {
+    Failure::sql(
+        "the condition picks other rows each time that it runs. Leave out now(), and give each LIMIT an order with no ties",
+    )
 }
 
 impl Revision<'_> {
@@ -137,6 +147,50 @@ impl Revision<'_> {
         Ok((rows, picked))
     }
 
+    /// What a segment's rows become, and how many were picked.
+    async fn revised(
+        &self,
+        inquiry: &Inquiry,
+        draft: &Draft,
+        segment: &SegmentEntry,
+    ) -> Result<(Vec<RecordBatch>, u64), Failure> {
+        let mut narrowed = inquiry.clone();
+        let part = narrowed.add(draft, std::slice::from_ref(segment));
+        if !self.assignments.is_empty() {
+            return self.updated(&narrowed, &part, draft).await;
+        }
+        let rows = narrowed.rows(&format!("SELECT {} {}", columns(draft), self.selection.rest().of(&part))).await?;
+        let left = rows.iter().map(|batch| batch.num_rows() as u64).sum();
+        Ok((rows, segment.rows.checked_sub(left).ok_or_else(unsteady)?))
+    }
+
+    /// Asks the same of every segment, and only then uploads, so that the site cannot tell where the rows were.
+    async fn apply_to_all(
+        &self,
+        change: &Change,
+        inquiry: &Inquiry,
+        draft: &mut Draft,
+        job: &Job,
+    ) -> Result<Vec<SegmentEntry>, Failure> {
+        let unkept =
+            |error: ArrowError| Failure::other(format!("cannot keep the rows in the workspace's folder: {error}"));
+        let (kept, mut picked) = (ResultRows::new(draft.policy.schema(), change.client().workspace().scratch()), 0);
+        job.begin_pass(draft.segments.iter().map(|segment| segment.bytes).sum());
+        for segment in &draft.segments {
+            let (rows, count) = self.revised(inquiry, draft, segment).await?;
+            conformed(draft, rows).await?.iter().try_for_each(|batch| kept.push(batch).map(drop)).map_err(unkept)?;
+            picked += count;
+            job.bytes.advance(segment.bytes)?;
+        }
+        if picked != self.rows {
+            return Err(unsteady());
+        }
+        let mut lost = None;
+        let rows = kept.batches().map_while(|batch| batch.map_err(|error| lost = Some(error)).ok());
+        draft.segments = change.upload(draft, stream::iter(rows)).await?;
+        lost.map_or_else(|| Ok(draft.segments.clone()), |error| Err(unkept(error)))
+    }
+
     /// Rewrites the draft's segments that hold selected rows, and returns the new ones.
     pub(crate) async fn apply(
         &self,
@@ -145,6 +199,9 @@ impl Revision<'_> {
         draft: &mut Draft,
         job: &Arc<Job>,
     ) -> Result<Vec<SegmentEntry>, Failure> {
+        if change.client().is_padded(draft.protection) {
+            return self.apply_to_all(change, inquiry, draft, job).await;
+        }
         let (old, mut made) = (std::mem::take(&mut draft.segments), Vec::new());
         let counts = inquiry.locate(draft, &old, self.selection, self.rows).await?;
         job.begin_pass(
@@ -155,24 +212,11 @@ impl Revision<'_> {
                 draft.segments.push(segment);
                 continue;
             }
-            let (mut narrowed, mut rows) = (inquiry.clone(), Vec::new());
-            let part = narrowed.add(draft, std::slice::from_ref(&segment));
-            let is_steady = if !self.assignments.is_empty() {
-                let picked;
-                (rows, picked) = self.updated(&narrowed, &part, draft).await?;
-                picked == count
-            } else {
-                if count < segment.rows {
-                    rows = narrowed
-                        .rows(&format!("SELECT {} {}", columns(draft), self.selection.rest().of(&part)))
-                        .await?;
-                }
-                rows.iter().map(|batch| batch.num_rows() as u64).sum::<u64>() == segment.rows - count
-            };
-            if !is_steady {
-                return Err(Failure::sql(
-                    "the condition picks other rows each time that it runs. Leave out now(), and give each LIMIT an order with no ties",
-                ));
+            let is_gone = self.assignments.is_empty() && count == segment.rows;
+            let (rows, picked) =
+                if is_gone { (Vec::new(), count) } else { self.revised(inquiry, draft, &segment).await? };
+            if picked != count {
+                return Err(unsteady());
             }
             let rewritten = upload(change, draft, rows).await?;
             draft.segments.extend(rewritten.iter().cloned());

@@ -5,6 +5,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use hadal_api::ExportFormat;
 use hadal_plan::Protection;
 
+use crate::budget::{BudgetCommand, PaddingArguments};
 use crate::design::MeterArguments;
 use crate::edit::Confirmation;
 use crate::import::ImportArguments;
@@ -87,6 +88,9 @@ pub enum Command {
     /// Rename, move, tidy or rotate the keys of a table, or change its policy
     #[command(subcommand)]
     Table(TableCommand),
+    /// Show, set, reset and spend the privacy budget of a table whose sizes are padded
+    #[command(subcommand)]
+    Budget(BudgetCommand),
     /// Write out a whole table, or its keys
     Export(ExportArguments),
     /// Share tables with colleagues, and accept theirs
@@ -194,6 +198,8 @@ pub struct QueryArguments {
     pub format: RowFormat,
     #[command(flatten)]
     pub confirmation: Confirmation,
+    #[command(flatten)]
+    pub padding: PaddingArguments,
 }
 
 #[derive(Args)]
@@ -205,6 +211,8 @@ pub struct ExplainArguments {
     /// Add the schemes that would keep the query from fetching so much. Their tables are encrypted again
     #[arg(long)]
     pub apply_advice: bool,
+    #[command(flatten)]
+    pub padding: PaddingArguments,
 }
 
 #[derive(Args)]

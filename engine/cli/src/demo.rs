@@ -28,7 +28,7 @@ pub async fn run() -> Result<(), Failure> {
         ))?;
         query::print_disclosure(&query::disclosure(&engine, &example.sql, &Parameters::new()).await?)?;
         print("\n== 5. The answer\n")?;
-        query::answer(&engine, example.sql.clone(), Parameters::new(), ExportFormat::Table).await?;
+        query::answer(&engine, example.sql.clone(), Parameters::new(), Default::default(), ExportFormat::Table).await?;
     }
     print("\nThe demo's workspace is now deleted. `npm start` opens the app.")
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod backup;
+mod budget;
 mod demo;
 mod design;
 mod edit;
@@ -77,6 +78,7 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::Policy { tables } => tables::policy(&*workspace::unlocked().await?, &tables).await,
         Command::Drop { table } => workspace::unlocked().await?.drop_table(table).await.map(output::warn),
         Command::Table(command) => table::run(&*workspace::unlocked().await?, command).await,
+        Command::Budget(command) => budget::run(&*workspace::unlocked().await?, command).await,
         Command::Export(arguments) => table::export(&*workspace::unlocked().await?, arguments).await,
         Command::Share(command) => share::run(&*workspace::unlocked().await?, command).await,
         Command::Backup { file, site } => backup::backup(file, site).await,

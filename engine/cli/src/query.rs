@@ -1,8 +1,8 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use hadal_api::{Engine, ExportFormat, Failure, FailureKind, Parameters};
+use hadal_api::{Engine, ExportFormat, Failure, FailureKind, PROTECTORS, Parameters};
 use hadal_builder::Query;
-use hadal_plan::{Disclosure, Protection, SiteDisclosure, Trust};
+use hadal_plan::{Disclosure, Padding, SiteDisclosure, Trust};
 use indicatif::HumanBytes;
 
 use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, Sql, misuse};
@@ -50,7 +50,9 @@ impl Sql {
 
 /// A simulated enclave is no danger to a table whose keys it is not sent.
 pub fn is_exposed(site: &SiteDisclosure) -> bool {
-    site.trust == Trust::Simulated && (site.protection == Protection::Enclave || !site.keys.is_empty())
+    let mut leakages = PROTECTORS.iter().map(|protector| protector.leakage());
+    site.trust == Trust::Simulated
+        && leakages.any(|leakage| leakage.protection() == site.protection && leakage.needs_keys())
 }
 
 pub fn warn_simulated(site: &str) {
@@ -76,9 +78,22 @@ pub fn located(mut failure: Failure, sql: &str) -> Failure {
 }
 
 pub async fn disclosure(engine: &Engine, sql: &str, parameters: &Parameters) -> Result<Disclosure, Failure> {
-    let explanation = engine.explain(sql.to_owned(), parameters.clone()).await?;
+    Ok(padded_disclosure(engine, sql, parameters, Padding::default()).await?.0)
+}
+
+/// With a budget's refusal, if there would be one.
+async fn padded_disclosure(
+    engine: &Engine,
+    sql: &str,
+    parameters: &Parameters,
+    padding: Padding,
+) -> Result<(Disclosure, Option<Failure>), Failure> {
+    if hadal_api::is_edit(sql) && padding != Padding::default() {
+        misuse("a DELETE or an UPDATE is always fully padded. Leave out the options for padding");
+    }
+    let explanation = engine.explain_padded(sql.to_owned(), parameters.clone(), padding).await?;
     let refused = |message| Err(Failure::new(FailureKind::Sql, message));
-    if let Some(failure) = explanation.failure {
+    if let Some(failure) = explanation.failure.clone().filter(|_| explanation.disclosure.is_none()) {
         return Err(located(failure, sql));
     }
     if let Some(unused) = parameters.keys().find(|name| !explanation.parameters.contains(name)) {
@@ -88,14 +103,14 @@ pub async fn disclosure(engine: &Engine, sql: &str, parameters: &Parameters) -> 
         explanation.parameters.iter().find(|name| !parameters.contains_key(*name)).cloned().unwrap_or_default();
     explanation.disclosure.map_or_else(
         || refused(format!("the parameter ${missing} has no value. Give it one with --param {missing}=VALUE")),
-        Ok,
+        |disclosure| Ok((disclosure, explanation.failure)),
     )
 }
 
 pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Failure> {
-    let format = arguments.format.for_output();
+    let (format, padding) = (arguments.format.for_output(), arguments.padding.into());
     let (sql, parameters) = arguments.sql.read(engine).await?;
-    let mut sites = disclosure(engine, &sql, &parameters).await?.sites;
+    let mut sites = padded_disclosure(engine, &sql, &parameters, padding).await?.0.sites;
     sites.retain(is_exposed);
     sites.dedup_by(|one, other| one.site == other.site);
     for site in &sites {
@@ -103,13 +118,19 @@ pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Fai
     }
     match hadal_api::is_edit(&sql) {
         true => crate::edit::run(engine, sql, parameters, arguments.confirmation).await,
-        false => answer(engine, sql, parameters, format).await,
+        false => answer(engine, sql, parameters, padding, format).await,
     }
 }
 
 /// Nothing is written until the whole answer is in, so a failure never leaves part of one.
-pub async fn answer(engine: &Engine, sql: String, parameters: Parameters, format: ExportFormat) -> Result<(), Failure> {
-    let run = engine.start_query(sql.clone(), parameters).await?;
+pub async fn answer(
+    engine: &Engine,
+    sql: String,
+    parameters: Parameters,
+    padding: Padding,
+    format: ExportFormat,
+) -> Result<(), Failure> {
+    let run = engine.start_padded_query(sql.clone(), parameters, padding).await?;
     engine.finish_run(&run).await.map_err(|failure| located(failure, &sql))?;
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
     written(engine.write_run(&run, format, &mut output)?.and_then(|()| output.flush()))
@@ -117,11 +138,12 @@ pub async fn answer(engine: &Engine, sql: String, parameters: Parameters, format
 
 pub async fn explain(engine: &Engine, arguments: ExplainArguments) -> Result<(), Failure> {
     let (sql, parameters) = arguments.sql.read(engine).await?;
-    let disclosure = disclosure(engine, &sql, &parameters).await?;
+    let (disclosure, refusal) = padded_disclosure(engine, &sql, &parameters, arguments.padding.into()).await?;
     match arguments.format {
         ReportFormat::Json => print_json(&disclosure)?,
         ReportFormat::Text => print_disclosure(&disclosure)?,
     }
+    warn(refusal.map(|refusal| format!("This run would be refused. {refusal}")));
     let is_text = arguments.format == ReportFormat::Text;
     let advice = if is_text || arguments.apply_advice { engine.advice(sql, parameters).await? } else { None };
     if let Some(advice) = advice.as_ref().filter(|_| is_text) {
@@ -157,6 +179,7 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
                 ),
             ]])?;
         }
+        site.sizes.iter().try_for_each(crate::budget::print_sizes)?;
         print("")?;
     }
     print(match (disclosure.sites.is_empty(), disclosure.fetch_bytes) {

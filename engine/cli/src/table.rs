@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use hadal_api::{Engine, ExportFormat, Failure, NamedPolicy, Outcome, Parameters, Rework};
 use hadal_builder::quoted;
-use hadal_plan::{Protection, counted};
+use hadal_plan::{Padding, Protection, counted};
 
-use crate::arguments::{ReportFormat, RowFormat, protection};
+use crate::arguments::{ReportFormat, RowFormat, TablesArguments, protection};
 use crate::design::{self, PlanningArguments};
 use crate::jobs::{change, follow};
 use crate::output::{print, print_bytes, print_json, read_text, remarks, summarize};
@@ -15,6 +15,12 @@ use crate::tables::one;
 
 #[derive(Subcommand)]
 pub enum TableCommand {
+    /// Show a table's columns, how they are stored, and its privacy budget
+    Show {
+        table: String,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
     /// Rename a table. Saved queries, reports and references follow
     Rename { table: String, name: String },
     /// Encrypt a table again with another policy, site or protection, or for a workload. It stays readable meanwhile
@@ -67,6 +73,9 @@ pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> 
         one(engine, table).await?.unfinished.ok_or_else(nothing)
     };
     match command {
+        TableCommand::Show { table, format } => {
+            crate::tables::list(engine, TablesArguments { table: Some(table), format }).await
+        }
         TableCommand::Rename { table, name } => engine.rename_table(table, name).await.map(summarize),
         TableCommand::Change { table, policy, site, protection, planning, preview } => {
             let info = one(engine, &table).await?;
@@ -159,6 +168,7 @@ pub async fn export(
                 engine,
                 format!("SELECT * FROM {}", quoted(&info.name)),
                 Parameters::new(),
+                Padding::default(),
                 format.for_output(),
             )
             .await

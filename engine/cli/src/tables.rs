@@ -54,6 +54,9 @@ pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Fai
             print_columns(
                 [["column", "type", "sensitivity", "the site learns"].map(String::from)].into_iter().chain(rows),
             )?;
+            if table.is_padded {
+                print(format!("\n{}", crate::budget::in_words(table)))?;
+            }
             table.design.iter().try_for_each(|design| print(format!("\n{}", design::in_words(&table.name, design))))
         }
         _ => {

@@ -29,6 +29,8 @@ pub enum ClientError {
     Memory,
     #[error("{0}")]
     Query(String),
+    #[error("{0}")]
+    Budget(String),
     #[error("the protection {0} is not available in this version")]
     Unavailable(hadal_plan::Protection),
 }

@@ -1,8 +1,8 @@
 //! Running a checked plan: each site stage over its own connection, and the local finish over their rows.
 
 use std::num::NonZero;
-use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
@@ -11,12 +11,12 @@ use datafusion::error::DataFusionError;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::logical_expr::LogicalPlan;
 use futures::stream::{BoxStream, StreamExt, TryStreamExt};
-use hadal_plan::{CheckError, CheckedPlan, Input, Place, Profile};
+use hadal_plan::{CheckError, CheckedPlan, Input, Place, Profile, Sizes};
 use hadal_planner::{PlannedQuery, StageRows};
 use hadal_runtime::{session, session_config};
 
 use crate::stage::SiteStage;
-use crate::{Client, ClientError, Table, Witness};
+use crate::{Client, ClientError, Spool, Table, Witness};
 
 /// Dropping it cancels the work, at the sites too.
 pub type Batches = BoxStream<'static, Result<RecordBatch, ClientError>>;
@@ -32,6 +32,18 @@ pub struct Dealings {
 }
 
 pub type Witnesses = Arc<Dealings>;
+
+impl Dealings {
+    pub(crate) fn count_fetched(&self, bytes: usize) {
+        self.fetched.fetch_add(bytes as u64, Ordering::Relaxed);
+    }
+
+    pub(crate) fn add(&self, other: &Self) {
+        let sites = other.sites.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.sites.lock().unwrap_or_else(PoisonError::into_inner).extend(sites);
+        self.fetched.fetch_add(other.fetched.load(Ordering::Relaxed), Ordering::Relaxed);
+    }
+}
 
 struct Run<'a> {
     client: &'a Arc<Client>,
@@ -53,10 +65,18 @@ impl Client {
         tables: &[Table],
         frugal: bool,
         witnesses: &Witnesses,
+        spool: &mut Spool,
     ) -> Result<Batches, ClientError> {
         let run = Run { client: self, checked: &query.checked, tables, frugal, witnesses };
-        let Some(finish) = &query.local_finish else { return Ok(run.stage(0, Arc::clone(&query.schema))?.rows()) };
-        run.connect(finish)?;
+        spool.fill(self, run.padded(&query.schema)?, tables).await?;
+        let Some(finish) = &query.local_finish else {
+            return Ok(run.stage(0, Arc::clone(&query.schema))?.served_by(spool).rows());
+        };
+        let mut spooled = Vec::new();
+        run.connect(finish, spool, &mut spooled)?;
+        for stage in spooled {
+            stage.examine().await?;
+        }
         Ok(self.run_locally(finish, frugal).await?.map_err(ClientError::from).boxed())
     }
 
@@ -74,13 +94,26 @@ impl Client {
 }
 
 impl Run<'_> {
-    /// Gives each stage that a local plan reads its source.
-    fn connect(&self, plan: &LogicalPlan) -> Result<(), DataFusionError> {
+    /// The stages under a protection that pads, in order. They are only to be fetched, so any schema will do.
+    fn padded(&self, schema: &SchemaRef) -> Result<Vec<(SiteStage, Option<&Sizes>)>, ClientError> {
+        let is_padded =
+            |place: &Place| matches!(place, Place::Site { protection, .. } if self.client.is_padded(*protection));
+        let sizes = |number| self.checked.sizes().find(|(own, _)| *own == number).map(|(_, sizes)| sizes);
+        let stages = self.checked.plan().stages.iter().enumerate().filter(|(_, stage)| is_padded(&stage.place));
+        stages.map(|(number, _)| Ok((self.stage(number, Arc::clone(schema))?, sizes(number)))).collect()
+    }
+
+    /// Gives each stage that a local plan reads its source, and lists those whose source is the spool.
+    fn connect(&self, plan: &LogicalPlan, spool: &Spool, spooled: &mut Vec<SiteStage>) -> Result<(), DataFusionError> {
         StageRows::each_in(plan, &mut |rows| {
-            rows.supplies.iter().try_for_each(|supply| self.connect(supply))?;
+            if rows.source.get().is_some() {
+                return Ok(());
+            }
+            rows.supplies.iter().try_for_each(|supply| self.connect(supply, spool, spooled))?;
             let stage = self.stage(rows.stage.get().copied().unwrap_or(usize::MAX), Arc::clone(&rows.schema));
-            let stage = stage.map_err(|error| DataFusionError::External(error.into()))?;
+            let stage = stage.map_err(|error| DataFusionError::External(error.into()))?.served_by(spool);
             let stage = SiteStage { supplies: rows.supplies.clone().into(), opener: rows.opener.clone(), ..stage };
+            spooled.extend(stage.spooled.is_some().then(|| stage.clone()));
             let fetched = StreamingTable::try_new(Arc::clone(&rows.schema), vec![Arc::new(stage)])?;
             rows.source.get_or_init(|| Arc::new(fetched));
             Ok(())
@@ -115,6 +148,8 @@ impl Run<'_> {
             frugal: self.frugal,
             supplies: Arc::new([]),
             opener: None,
+            spooled: None,
+            opened: Arc::default(),
         })
     }
 }

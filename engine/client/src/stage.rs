@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use datafusion::arrow::array::{RecordBatch, RecordBatchOptions};
 use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::error::DataFusionError;
@@ -22,10 +23,13 @@ use hadal_workspace::{Event, EventKind};
 
 use crate::connection::Connection;
 use crate::run::cores;
-use crate::{Batches, Client, ClientError, SiteError, Table, Witnesses};
+use crate::spool::Spooled;
+use crate::{Batches, Client, ClientError, SiteError, Spool, Table, Witnesses};
 
 /// What the log calls a worker that proved nothing.
 pub const SIMULATED: &str = "a simulated enclave";
+/// A spooled answer that is larger than this, once opened, is opened again when it is read.
+const KEPT_BYTES: usize = 128 << 20;
 
 #[derive(Clone)]
 pub(crate) struct SiteStage {
@@ -40,6 +44,9 @@ pub(crate) struct SiteStage {
     pub(crate) frugal: bool,
     pub(crate) supplies: Arc<[LogicalPlan]>,
     pub(crate) opener: Option<Arc<dyn Opener>>,
+    /// Its answer, if it is padded.
+    pub(crate) spooled: Option<Arc<Spooled>>,
+    pub(crate) opened: Arc<OnceLock<Vec<RecordBatch>>>,
 }
 
 /// An answer on its way.
@@ -58,24 +65,72 @@ impl SiteStage {
         stream::once(async move { self.open().await }).try_flatten().boxed()
     }
 
-    async fn open(self) -> Result<Batches, ClientError> {
-        let (connection, opening_nanos) = (self.start().await?, Arc::<AtomicU64>::default());
-        let (decoder, bytes, waited) = Default::default();
-        let answer = Answer {
-            stage: self.clone(),
-            connection,
-            decoder,
-            bytes,
-            waited,
-            opening_nanos: Arc::clone(&opening_nanos),
+    pub(crate) fn served_by(self, spool: &Spool) -> Self {
+        let spooled = spool.answer(self.fingerprint).inspect(|answer| self.witnesses.add(&answer.dealings));
+        Self { spooled, ..self }
+    }
+
+    /// Opens all of a spooled answer. Any batch may carry an error, and the local finish may not read so far.
+    pub(crate) async fn examine(self) -> Result<(), ClientError> {
+        let (mut rows, mut kept, mut bytes) = (self.clone().rows(), Some(Vec::new()), 0);
+        while let Some(batch) = rows.try_next().await? {
+            bytes += batch.get_array_memory_size();
+            match &mut kept {
+                Some(kept) if bytes <= KEPT_BYTES => kept.push(batch),
+                _ => kept = None,
+            }
+        }
+        if let Some(kept) = kept {
+            self.opened.get_or_init(|| kept);
+        }
+        Ok(())
+    }
+
+    fn replay(self, answer: Arc<Spooled>) -> Batches {
+        let (mut decoder, mut numbers) = (BatchDecoder::default(), 0..);
+        let mut next = move || {
+            let piece = answer.piece(numbers.next().unwrap_or_default())?;
+            self.decode(&mut decoder, piece).map_err(|cause| self.blame(cause))
         };
+        let pieces = stream::iter(std::iter::from_fn(move || next().transpose()));
+        pieces.map_ok(|batches| stream::iter(batches).map(Ok)).try_flatten().boxed()
+    }
+
+    async fn fetch(self, opening_nanos: Arc<AtomicU64>) -> Result<Batches, ClientError> {
+        let (connection, (decoder, bytes, waited)) = (self.start().await?, Default::default());
+        let answer = Answer { stage: self, connection, decoder, bytes, waited, opening_nanos };
         let pieces = stream::try_unfold(answer, |mut answer| async move {
             match answer.next().await.map_err(|cause| answer.stage.blame(cause))? {
                 Some(batches) => Ok(Some((stream::iter(batches).map(Ok), answer))),
                 None => Ok::<_, ClientError>(answer.end()),
             }
         });
-        let Some(opener) = self.opener else { return Ok(pieces.try_flatten().boxed()) };
+        Ok(pieces.try_flatten().boxed())
+    }
+
+    /// The batches that a piece completes. `None` is the answer's end.
+    fn decode(&self, decoder: &mut BatchDecoder, piece: Option<Bytes>) -> Result<Option<Vec<RecordBatch>>, SiteError> {
+        let Some(piece) = piece else { return decoder.finish().map(|()| None).map_err(|_| SiteError::Nonsense) };
+        let schema = self.opener.as_ref().map_or_else(|| Arc::clone(&self.schema), |opener| opener.stored());
+        let conform = |batch: RecordBatch| {
+            let options =
+                RecordBatchOptions::new().with_row_count(Some(batch.num_rows())).with_match_field_names(false);
+            RecordBatch::try_new_with_options(Arc::clone(&schema), batch.columns().to_vec(), &options)
+        };
+        let batches = decoder.decode(piece).and_then(|batches| batches.into_iter().map(conform).collect());
+        batches.map(Some).map_err(|_| SiteError::Nonsense)
+    }
+
+    async fn open(self) -> Result<Batches, ClientError> {
+        if let Some(rows) = self.opened.get() {
+            return Ok(stream::iter(rows.clone()).map(Ok).boxed());
+        }
+        let (opening_nanos, is_padded) = (Arc::<AtomicU64>::default(), self.spooled.is_some());
+        let stored = match self.spooled.clone() {
+            Some(answer) => self.clone().replay(answer),
+            None => self.clone().fetch(Arc::clone(&opening_nanos)).await?,
+        };
+        let Some(opener) = self.opener else { return Ok(stored) };
         let keys = self.tables.iter().map(|table| Ok(self.client.keys_of(table)?.segments));
         let keys: Arc<[_]> = keys.collect::<Result<_, ClientError>>()?;
         let open = move |batch: RecordBatch| {
@@ -90,15 +145,17 @@ impl SiteStage {
                 match opening.await.map(|opened| opened.map_err(ClientError::from)) {
                     Ok(Ok(batch)) => Ok(batch),
                     Ok(Err(overflow @ ClientError::Overflow(_))) => Err(overflow),
+                    // The query's own errors come inside a padded answer.
+                    Ok(Err(error)) if is_padded => Err(error),
                     _ => Err(SiteError::Nonsense.at(&site)),
                 }
             }
         };
-        Ok(pieces.try_flatten().map_ok(open).try_buffered(cores()).boxed())
+        Ok(stored.map_ok(open).try_buffered(cores()).boxed())
     }
 
     /// A site with no keys knows no names.
-    fn blame(&self, mut cause: SiteError) -> ClientError {
+    pub(crate) fn blame(&self, mut cause: SiteError) -> ClientError {
         if let SiteError::Fault(Fault::Segment { table: name, .. }) = &mut cause
             && let Some(table) = self.tables.iter().find(|table| table.facts.alias() == *name)
         {
@@ -107,7 +164,7 @@ impl SiteStage {
         cause.at(&self.site)
     }
 
-    async fn start(&self) -> Result<Connection, ClientError> {
+    pub(crate) async fn start(&self) -> Result<Connection, ClientError> {
         let mut supplied = Vec::new();
         for supply in self.supplies.iter() {
             supplied.push(self.work_out(supply).await?);
@@ -172,21 +229,13 @@ impl SiteStage {
 impl Answer {
     async fn next(&mut self) -> Result<Option<Vec<RecordBatch>>, SiteError> {
         let asked = Instant::now();
-        let Some(piece) = self.connection.piece().await? else {
-            return self.decoder.finish().map(|()| None).map_err(|_| SiteError::Nonsense);
-        };
-        self.waited += if self.bytes > 0 { asked.elapsed() } else { Duration::ZERO };
-        self.bytes += piece.len() as u64;
-        self.stage.witnesses.fetched.fetch_add(piece.len() as u64, Ordering::Relaxed);
-        let schema =
-            self.stage.opener.as_ref().map_or_else(|| Arc::clone(&self.stage.schema), |opener| opener.stored());
-        let conform = |batch: RecordBatch| {
-            let options =
-                RecordBatchOptions::new().with_row_count(Some(batch.num_rows())).with_match_field_names(false);
-            RecordBatch::try_new_with_options(Arc::clone(&schema), batch.columns().to_vec(), &options)
-        };
-        let batches = self.decoder.decode(piece).and_then(|batches| batches.into_iter().map(conform).collect());
-        batches.map(Some).map_err(|_| SiteError::Nonsense)
+        let piece = self.connection.piece().await?;
+        if let Some(piece) = &piece {
+            self.waited += if self.bytes > 0 { asked.elapsed() } else { Duration::ZERO };
+            self.bytes += piece.len() as u64;
+            self.stage.witnesses.count_fetched(piece.len());
+        }
+        self.stage.decode(&mut self.decoder, piece)
     }
 
     fn end<T>(self) -> Option<T> {

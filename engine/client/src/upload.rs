@@ -49,12 +49,18 @@ impl Change {
             async move { sealing.await.map_err(|error| ClientError::Query(error.to_string()))? }
         };
         let at_once = crate::run::cores().min(MAX_SEALING_AT_ONCE);
-        let rows = self.client.sorted(rows, policy.schema(), &protector.stored_order(policy))?;
+        let order = protector.stored_order(policy);
+        let rows = self.client.sorted(rows, policy.schema(), &order)?;
         // A cut that went by bytes would show how long the values are.
         let most_bytes = if protector.leakage().is_padded() { usize::MAX } else { MAX_SEGMENT_BYTES };
         let mut sealed =
             cut(rows, protector.segment_rows(policy), most_bytes).enumerate().map(seal).buffered(at_once).boxed();
         while let Some((entry, bytes)) = sealed.try_next().await? {
+            if segments.is_empty() && !order.is_empty() {
+                // The sort may have taken longer than a worker waits.
+                self.client.put_back(site, connection);
+                connection = self.client.connect(site).await?;
+            }
             self.client
                 .workspace
                 .write(|catalog| catalog.put(&Sent { site: site.clone(), table: id, segment: entry.id }))?;

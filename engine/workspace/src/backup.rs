@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::{self, Catalog};
 use crate::keyring::Keyring;
 use crate::workspace::make_private_folder;
-use crate::{Consent, ForBackup, Restored, Workspace, WorkspaceError, now_ms};
+use crate::{Consent, ForBackup, Workspace, WorkspaceError, now_ms};
 
 const MAGIC: &str = "hadal-backup/";
 const FORMAT: &str = "1";
@@ -189,8 +189,7 @@ impl Workspace {
                 _ => {}
             }
         }
-        catalog
-            .transact(&master, TransactionBehavior::Immediate, |catalog| catalog.put(&Restored { as_of: reader.at }))?;
+        catalog.transact(&master, TransactionBehavior::Immediate, |catalog| catalog.mark_restored(reader.at))?;
         catalog.flush()?;
         drop(catalog);
         std::fs::rename(Catalog::path(draft.path()), Catalog::path(folder)).map_err(unwritten)?;

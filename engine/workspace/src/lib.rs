@@ -14,7 +14,7 @@ pub use catalog::{Record, Transaction};
 pub use error::WorkspaceError;
 pub use log::{Consent, Event, EventKind, ForBackup, ForExport, ForSharing, LogEntry, LoggedTable, verify_log_export};
 pub use records::{
-    Attestation, Chore, Colleague, Desk, Errand, HistoryEntry, ImportedFile, LastResult, Preferences, QueryVersions,
-    Restored, Rework, Reworking, Sent, SiteRecord, Tab, TableRecord, now_ms,
+    Attestation, BudgetRecord, Chore, Colleague, Desk, Errand, HistoryEntry, ImportedFile, LastResult, Preferences,
+    QueryVersions, Restored, Rework, Reworking, Sent, SiteRecord, Tab, TableRecord, now_ms,
 };
 pub use workspace::{Workspace, WriterLock, default_folder};

@@ -8,6 +8,7 @@ use hadal_attest::SitePolicy;
 use hadal_builder::Question;
 use hadal_crypto::{Digest, PublicIdentity, Sealed};
 use hadal_plan::{Design, Planning, Profile, Protection, SegmentId, TableId, TablePolicy, Trust, same_name};
+use hadal_privacy::Budget;
 use hadal_protocol::{SegmentEntry, SignedManifest, WorkerUrl};
 use hadal_report::{CardResult, Chart, Report, SavedQuery};
 use serde::{Deserialize, Serialize};
@@ -108,6 +109,13 @@ pub struct Reworking {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Restored {
     pub as_of: u64,
+}
+
+/// A table with none allows no private padding.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BudgetRecord {
+    pub table: TableId,
+    pub budget: Budget,
 }
 
 /// A file whose rows went into a table.
@@ -212,6 +220,14 @@ impl Transaction<'_> {
         self.all::<LastResult>()?.iter().filter(is_from).try_for_each(|last| self.remove::<LastResult>(&last.name()))
     }
 
+    /// A backup cannot know what has been spent since it was made.
+    pub(crate) fn mark_restored(&self, as_of: u64) -> Result<(), WorkspaceError> {
+        for record in self.all::<BudgetRecord>()? {
+            self.put(&BudgetRecord { budget: record.budget.restored(), ..record })?;
+        }
+        self.put(&Restored { as_of })
+    }
+
     pub fn forget_files_of(&self, table: TableId) -> Result<(), WorkspaceError> {
         let files = self.all::<ImportedFile>()?;
         files.iter().filter(|file| file.table == table).try_for_each(|file| self.remove::<ImportedFile>(&file.name()))
@@ -241,6 +257,7 @@ record!(Desk, "desk", |_| String::new());
 record!(Preferences, "preferences", |_| String::new());
 record!(Profile, "profile", |_| String::new());
 record!(Restored, "restored", |_| String::new());
+record!(BudgetRecord, "budget", |record| record.table.to_string());
 record!(Colleague, "colleague", |colleague| colleague.identity.clone());
 record!(ImportedFile, "file", |file| format!("{}/{}", file.table, file.fingerprint));
 record!(Sent, "sent", |sent| sent.segment.to_string());

@@ -162,7 +162,14 @@ impl Engine {
             format!("Table {} is shared. Colleagues' reports lose their results at their next query of it, but what they exported stays.", table.facts.name)
         });
         let always = [
-            "The site sees which segments are rewritten, and deletes the old ones. Its own backups may keep them, encrypted.",
+            match tables.iter().all(|table| client.is_padded(table.facts.protection)) {
+                true => {
+                    "If any row meets the condition, every segment is rewritten. The site sees that, and the new sizes, but not where the rows were. Its own backups may keep the old segments, encrypted."
+                }
+                false => {
+                    "The site sees which segments are rewritten, and deletes the old ones. Its own backups may keep them, encrypted."
+                }
+            },
             "Reports lose the results that came from these tables. The history and saved queries keep any values that were typed into them.",
         ];
         Ok(EditPreview {

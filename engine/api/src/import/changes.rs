@@ -29,6 +29,8 @@ pub(super) struct Comparer {
     key: Vec<String>,
     same_key: String,
     same_row: String,
+    /// Then which queries are asked must not depend on their answers.
+    is_padded: bool,
 }
 
 /// As a balanced tree, because a chain of thousands would be too deep to plan.
@@ -50,6 +52,7 @@ impl Comparer {
     ) -> Self {
         let (mut inquiry, mut same_key, mut same_row) =
             (Inquiry::new(client, vec![old.clone()]), Vec::new(), Vec::new());
+        let is_padded = client.is_padded(old.facts.protection) || client.is_padded(draft.protection);
         for column in &draft.policy.columns {
             let own = (format!("hadal_new.{}", quoted(&column.name)), column.column_type);
             let Some(theirs) = old.facts.policy.position(&column.name).map(|at| &old.facts.policy.columns[at]) else {
@@ -58,8 +61,14 @@ impl Comparer {
             };
             let (own, theirs) = comparable(own, (format!("hadal_old.{}", quoted(&theirs.name)), theirs.column_type));
             let is_key = key.contains(&column.name);
-            same_row.push(format!("({own} {} {theirs})", if is_key { "=" } else { "IS NOT DISTINCT FROM" }));
-            same_key.extend(same_row.last().filter(|_| is_key).cloned());
+            let (equal, alike) = (format!("({own} = {theirs})"), format!("({own} IS NOT DISTINCT FROM {theirs})"));
+            same_key.extend(is_key.then(|| equal.clone()));
+            same_row.push(match (is_key, is_padded) {
+                (false, _) => alike,
+                (true, false) => equal,
+                // With both kinds of equality only the key's would be sorted by, and all its pairs would be padded for.
+                (true, true) => format!("({alike} AND {theirs} IS NOT NULL)"),
+            });
         }
         let new = (inquiry.add(draft, added), added.iter().map(|segment| segment.rows).sum());
         let same_key = all_of(if key.is_empty() { &same_row } else { &same_key });
@@ -70,6 +79,7 @@ impl Comparer {
             key: key.to_vec(),
             same_key,
             same_row: all_of(&same_row),
+            is_padded,
         }
     }
 
@@ -85,12 +95,13 @@ impl Comparer {
         let matching =
             |same: &str| format!("FROM {new} hadal_new WHERE EXISTS (SELECT 1 FROM {old} hadal_old WHERE {same})");
         let known = self.inquiry.count(&matching(&self.same_key)).await?;
-        let repeated = if known == 0 || self.same_row == self.same_key {
+        let is_settled = known == 0 && !self.is_padded;
+        let repeated = if is_settled || self.same_row == self.same_key {
             known
         } else {
             self.inquiry.count(&matching(&self.same_row)).await?
         };
-        let superseded = if known == 0 { 0 } else { self.inquiry.count(&self.selection().of(old)).await? };
+        let superseded = if is_settled { 0 } else { self.inquiry.count(&self.selection().of(old)).await? };
         if is_merge && superseded > known {
             return Err(Failure::policy(format!(
                 "the key ({}) repeats in the table, so one row of the file would take the place of several. Use a key that identifies a row",

@@ -1,11 +1,13 @@
 //! A query runs the fast way first. It runs again, another way, after the few failures that this can mend.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{DataType, Decimal128Type, Decimal256Type};
-use futures::TryStreamExt;
-use hadal_client::{Client, ClientError, SiteError, Table};
+use futures::{TryStreamExt, stream};
+use hadal_client::{Client, ClientError, SiteError, Spool, Table};
+use hadal_plan::Padding;
 use hadal_planner::{Approach, Parameters, SqlError, Width, without_constants};
 use hadal_protocol::Fault;
 use hadal_workspace::{Event, EventKind};
@@ -18,9 +20,15 @@ use crate::sharing::latest_tables;
 
 const MAX_ATTEMPTS: usize = 6;
 
-pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameters: &Parameters) -> Result<(), Failure> {
-    let (mut approach, mut tables) = (Approach::default(), latest_tables(client, sql).await?);
-    let mut is_logged = false;
+pub(super) async fn answer(
+    client: &Arc<Client>,
+    run: &Run,
+    sql: &str,
+    parameters: &Parameters,
+    padding: Padding,
+) -> Result<(), Failure> {
+    let (mut approach, mut tables) = (Approach { padding, ..Approach::default() }, latest_tables(client, sql).await?);
+    let (mut is_logged, mut spool) = (false, Spool::default());
     for _ in 0..MAX_ATTEMPTS {
         let error = match plan(client, &tables, sql, parameters, approach).await {
             Ok(query) => {
@@ -32,7 +40,8 @@ pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameter
                 }
                 run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
                 let witnesses = Default::default();
-                let mut batches = client.run(&query, &tables, approach.frugal, &witnesses).await?;
+                let started = client.run(&query, &tables, approach.frugal, &witnesses, &mut spool).await;
+                let mut batches = pin!(stream::iter([started]).try_flatten());
                 loop {
                     match batches.try_next().await.and_then(|batch| batch.map(within_precision).transpose()) {
                         Ok(Some(batch)) => run.push(&batch)?,
@@ -50,6 +59,7 @@ pub(super) async fn answer(client: &Arc<Client>, run: &Run, sql: &str, parameter
             Err(fault) if approach.width == Width::Wide => ClientError::Overflow(fault.to_string()),
             Err(fault) => return Err(fault.into()),
         };
+        spool.failed(&error);
         let is_outdated =
             matches!(error.site_cause(), Some(SiteError::Fault(Fault::Stale { .. } | Fault::Segment { .. })));
         match error {

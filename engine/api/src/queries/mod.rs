@@ -8,8 +8,10 @@ mod sort;
 use std::sync::Arc;
 
 use hadal_client::{Client, Table, trust_in};
-use hadal_plan::{Disclosure, Trust};
-use hadal_planner::{Approach, Edit, Parameters, PlannedQuery, Planner, SqlError, Width, parameter_names};
+use hadal_plan::{Disclosure, Padding, Trust};
+use hadal_planner::{
+    Approach, Edit, Parameters, PlannedQuery, Planner, SqlError, Width, check_padding, parameter_names,
+};
 use hadal_report::Cells;
 use hadal_workspace::{HistoryEntry, now_ms};
 pub(crate) use provenance::Provenance;
@@ -59,8 +61,17 @@ fn disclosure(client: &Client, query: &PlannedQuery) -> Result<Disclosure, Failu
 }
 
 impl Engine {
-    /// Contacts no site.
     pub async fn explain(&self, sql: String, parameters: Parameters) -> Result<Explanation, Failure> {
+        self.explain_padded(sql, parameters, Padding::default()).await
+    }
+
+    /// Contacts no site, and spends nothing.
+    pub async fn explain_padded(
+        &self,
+        sql: String,
+        parameters: Parameters,
+        padding: Padding,
+    ) -> Result<Explanation, Failure> {
         let client = &self.session()?.client;
         let (tables, is_edit) = (client.tables()?, Edit::begins(&sql));
         let sql = match if is_edit { crate::edit::as_query(&sql) } else { Ok(sql) } {
@@ -69,14 +80,19 @@ impl Engine {
                 return Ok(Explanation { is_edit, parameters: Vec::new(), disclosure: None, failure: Some(failure) });
             }
         };
-        let planned = match plan(client, &tables, &sql, &parameters, Approach::default()).await {
+        // An edit is always fully padded.
+        let approach = Approach { padding: if is_edit { Padding::default() } else { padding }, ..Approach::default() };
+        let planned = match plan(client, &tables, &sql, &parameters, approach).await {
             Err(SqlError::Overflow(_)) => {
-                plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, ..Approach::default() }).await
+                plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, ..approach }).await
             }
             planned => planned,
         };
         let (disclosure, failure) = match planned {
-            Ok(query) => (Some(disclosure(client, &query)?), None),
+            Ok(query) => {
+                let refusal = client.afford(query.checked.sizes().map(|(_, sizes)| sizes), &tables).err();
+                (Some(disclosure(client, &query)?), refusal.map(Failure::from))
+            }
             Err(SqlError::MissingParameter(_)) => (None, None),
             Err(fault) if is_edit => (None, Some(Failure { span: None, ..fault.into() })),
             Err(fault) => (None, Some(fault.into())),
@@ -89,6 +105,16 @@ impl Engine {
     }
 
     pub async fn start_query(&self, sql: String, parameters: Parameters) -> Result<String, Failure> {
+        self.start_padded_query(sql, parameters, Padding::default()).await
+    }
+
+    pub async fn start_padded_query(
+        &self,
+        sql: String,
+        parameters: Parameters,
+        padding: Padding,
+    ) -> Result<String, Failure> {
+        check_padding(padding)?;
         let session = self.session()?;
         let client = Arc::clone(&session.client);
         let mut entry = HistoryEntry {
@@ -110,14 +136,18 @@ impl Engine {
                 catalog.put(&entry).and_then(|()| catalog.keep_latest::<HistoryEntry>(HISTORY_LENGTH))
             });
         };
-        Ok(session.start_run(|run| async move { attempts::answer(&client, &run, &sql, &parameters).await }, record))
+        Ok(session
+            .start_run(|run| async move { attempts::answer(&client, &run, &sql, &parameters, padding).await }, record))
     }
 
     /// Starts a run that stays out of the history.
     fn start_aside(&self, sql: String, parameters: Parameters) -> Result<String, Failure> {
         let session = self.session()?;
         let client = Arc::clone(&session.client);
-        Ok(session.start_run(|run| async move { attempts::answer(&client, &run, &sql, &parameters).await }, |_| ()))
+        Ok(session.start_run(
+            |run| async move { attempts::answer(&client, &run, &sql, &parameters, Padding::default()).await },
+            |_| (),
+        ))
     }
 
     pub async fn start_preview(&self, sql: String, parameters: Parameters, rows: u64) -> Result<String, Failure> {

@@ -32,7 +32,7 @@ impl Engine {
         self.allow_path(path.as_ref())?;
         let client = Arc::clone(&self.session()?.client);
         let table = client.table(&table)?;
-        if table.facts.design.is_some() {
+        if table.facts.design.is_some() || client.is_padded(table.facts.protection) {
             return Err(Failure::other(format!(
                 "only Hadal reads the segments of the protection {}. Export the table's rows instead",
                 table.facts.protection

@@ -1,12 +1,15 @@
 //! Tables as they are, and what can be done to one besides changing its rows.
 
+mod budget;
 mod export;
+mod measure;
 mod rename;
 mod rework;
 mod upkeep;
 
 use std::sync::Arc;
 
+pub use budget::BudgetInfo;
 use hadal_client::{Change, Client, Table, table_named, trust_in};
 use hadal_import::cells_as_text;
 use hadal_plan::{ColumnDisclosure, DesignInfo, Protection, Sensitivity, TablePolicy, same_name, stored_disclosure};
@@ -43,6 +46,12 @@ pub struct TableInfo {
     /// What the site learns from the stored table.
     pub disclosure: Vec<ColumnDisclosure>,
     pub design: Option<DesignInfo>,
+    /// Its protection pads sizes, so it can have a budget.
+    pub is_padded: bool,
+    /// Its present rows have private statistics.
+    pub is_measured: bool,
+    /// With none, it allows no private padding.
+    pub budget: Option<BudgetInfo>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -99,11 +108,15 @@ fn info(client: &Client, table: Table) -> Result<TableInfo, Failure> {
         done: work.done.len(),
         total: table.facts.segments,
     });
+    let budget = client.budget(&table)?.map(BudgetInfo::from);
     let Table { facts, manifest, updated_at, owner, .. } = table;
     let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(&facts.site)?));
     Ok(TableInfo {
         disclosure: stored_disclosure(&facts, leakage, trust),
         design: crate::design::describe(client, &facts, Vec::new()),
+        is_padded: leakage.is_padded(),
+        is_measured: facts.stored.statistics.is_some(),
+        budget,
         name: facts.name,
         site: facts.site,
         protection: facts.protection,
@@ -133,7 +146,7 @@ impl Engine {
         let table = client.table(&table)?;
         // The whole segment is fetched, so take the smallest that fills the view.
         let Some(entry) =
-            table.manifest.segments.iter().min_by_key(|entry| (entry.rows < VIEW_ROWS as u64, entry.bytes))
+            table.manifest.segments.iter().min_by_key(|entry| (entry.padded_rows() < VIEW_ROWS as u64, entry.bytes))
         else {
             return Ok(ServerView::default());
         };
