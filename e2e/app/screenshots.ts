@@ -6,6 +6,7 @@ import { Builder } from "./harness/Builder";
 import { reportTour } from "./harness/clinicReport";
 import { lifeTour } from "./harness/lifeTour";
 import { HEAVY_SQL, ORDERS_CSV, WORKLOAD } from "./harness/orders";
+import { paddingTour } from "./harness/paddingTour";
 import { repository } from "./harness/programs";
 import { Seed } from "./harness/Seed";
 import { identityOf } from "./harness/stock";
@@ -29,6 +30,7 @@ const IN_DOCS = [
   "log",
   "design",
   "meter",
+  "padding",
 ];
 
 test.use({ deviceScaleFactor: 1.5 });
@@ -104,4 +106,8 @@ test("take the screenshots of a design and the meter", async ({ app, seed, machi
     await expect(app.button(`Make safer: ${column}`)).toBeVisible();
   }
   await photograph(app, "meter");
+});
+
+test("take the screenshots of padding", async ({ app, machine }) => {
+  await paddingTour(app, machine, (screen) => photograph(app, screen));
 });

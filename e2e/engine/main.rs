@@ -2,6 +2,7 @@
 
 mod attestation;
 mod backup;
+mod budget;
 mod builder;
 mod ciphertext;
 mod command_line;

@@ -1,14 +1,17 @@
 //! Random sequences of everything that can happen to a table, killed between and within, beside a map in memory.
 //!
-//! `HADAL_SEEDS=1..50` runs more sequences than the two that every test run has.
+//! `HADAL_SEEDS=1..50` runs more sequences than the three that every test run has.
 
 use std::collections::BTreeMap;
 use std::process::Stdio;
 use std::time::Duration;
 
+use hadal_plan::Protection;
+
 use crate::world::*;
 
 const STEPS: usize = 26;
+const PROTECTIONS: [Protection; 3] = [Protection::Enclave, Protection::Ciphertext, Protection::Oblivious];
 
 #[derive(Clone, Debug, PartialEq)]
 struct Model {
@@ -87,7 +90,7 @@ impl Sequence {
                 let level = ["high", "low", "none"][self.draw.usize(..3)];
                 let policy = self.world.file(
                     "policy.toml",
-                    format!("default_sensitivity = \"{level}\"\ntables.{name}.primary_key = [\"id\"]"),
+                    format!("default_sensitivity = \"{level}\"\ntables.{name}.primary_key = [\"id\"]\ntables.{name}.row_tier = {count}"),
                 );
                 format!("table|change|{name}|--policy|{policy}")
             }
@@ -96,10 +99,10 @@ impl Sequence {
             13 if !info.shared_with.is_empty() => format!("share|revoke|{name}|{}", self.colleague.identity()),
             13 if info.site == "remote" => format!("share|add|{name}|{}", self.colleague.identity()),
             14 => format!("backup|{}|--site|remote", self.world.inputs.path().join("latest").display()),
-            15 => format!(
-                "table|change|{name}|--protection|{}",
-                if info.design.is_some() { "enclave" } else { "ciphertext" }
-            ),
+            15 => {
+                let others: Vec<_> = PROTECTIONS.iter().filter(|other| **other != info.protection).collect();
+                format!("table|change|{name}|--protection|{}", others[every as usize % others.len()])
+            }
             _ => "table|tidy".to_owned(),
         };
         (command, after)
@@ -109,7 +112,7 @@ impl Sequence {
 /// Returns how many commands a kill cut short.
 fn run(seed: u64) -> usize {
     let (mut world, colleague) = (World::new(), World::new());
-    world.protection = (seed % 2 == 1).then_some(hadal_plan::Protection::Ciphertext);
+    world.protection = Some(PROTECTIONS[seed as usize % PROTECTIONS.len()]);
     let allow = ["--allow".to_owned(), colleague.identity()];
     let allow = allow.each_ref().map(String::as_str);
     let mut worker = world.site("remote", &allow);
@@ -169,7 +172,7 @@ fn run(seed: u64) -> usize {
 
 #[test]
 fn no_sequence_of_changes_and_kills_loses_a_row() {
-    let cut_short: usize = seeds(0..2).map(run).sum();
+    let cut_short: usize = seeds(0..3).map(run).sum();
     println!("{cut_short} commands were cut short");
     assert!(cut_short > 0);
 }

@@ -7,6 +7,7 @@ import { shortcut } from "../design/keys";
 import { useShortcut } from "../design/useShortcut";
 import { editTab, openTab } from "../desk/desk";
 import { DisclosurePanel } from "../disclosure/DisclosurePanel";
+import { usePadding } from "../padding/choice";
 import { Parameters } from "../query/Parameters";
 import { withValues } from "../query/query";
 import { QueryBar } from "../query/QueryBar";
@@ -30,11 +31,11 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   const { id, saved } = tab;
   const { steps, timeZone } = question;
   const parameters = useMemo(() => withValues(tab.parameters), [tab.parameters]);
-  const outlined = useOutline(question, parameters, (query, running, first) => {
+  const outlined = useOutline(question, parameters, usePadding(id), (query, running, first, padding) => {
     followHeadings(tab, first, running);
-    startRun(id, query, { query: { kind: "steps", question }, parameters, warnings: running.warnings });
+    startRun(id, query, { query: { kind: "steps", question }, parameters, warnings: running.warnings }, padding);
   });
-  const { outline, isCurrent, error, run } = outlined;
+  const { outline, padded, isCurrent, error, run } = outlined;
   useDrilledRun(question, outlined);
   useReportSites(outline?.explanation.disclosure);
 
@@ -104,9 +105,10 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
       result={hasResult ? <ResultPane tab={tab} /> : null}
       disclosure={
         <DisclosurePanel
-          explained={{ explanation: isWaiting ? undefined : outline?.explanation, isCurrent, error }}
+          explained={{ explanation: isWaiting ? undefined : outline?.explanation, padded, isCurrent, error }}
           ofSelection={false}
           query={sql === null ? undefined : { sql, parameters }}
+          tab={id}
         />
       }
       sql={<SqlPanel sql={sql} onOpen={sql === null ? undefined : openAsSql} />}

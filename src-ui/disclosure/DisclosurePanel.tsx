@@ -5,6 +5,7 @@ import type { Disclosure } from "../backend/generated";
 import { ErrorNotice } from "../design/Notice";
 import { byteSize } from "../design/quantities";
 import { Empty } from "../design/states";
+import { PaddingControl } from "../padding/PaddingControl";
 import type { Query } from "../query/query";
 import type { Explained } from "../query/useDisclosedRun";
 import { hasDesign } from "../sites/protections";
@@ -17,9 +18,11 @@ type PanelProps = {
   ofSelection: boolean;
   /** What is explained, where advice on it is wanted. */
   query?: Query;
+  /** The id of the tab that runs it, where its padding can be chosen. */
+  tab?: string;
 };
 
-export function DisclosurePanel({ explained, ofSelection, query }: PanelProps): ReactNode {
+export function DisclosurePanel({ explained, ofSelection, query, tab }: PanelProps): ReactNode {
   const details = useRef<HTMLDivElement>(null);
   return (
     <section className="disclosure fill" aria-label="Disclosure" aria-busy={!explained.isCurrent}>
@@ -30,16 +33,18 @@ export function DisclosurePanel({ explained, ofSelection, query }: PanelProps): 
       <div ref={details} className="disclosure-body" tabIndex={0} role="group" aria-label="Details">
         <Body {...explained} />
       </div>
+      {tab && explained.padded && <PaddingControl tab={tab} plan={explained.padded} />}
       {/* Its button goes away, and the plan that changes is the next thing to read. */}
       {query && <AdviceSection query={query} explained={explained} onFollow={() => details.current?.focus()} />}
     </section>
   );
 }
 
-function Body({ explanation, error }: Explained): ReactNode {
+function Body({ explanation, error, padded }: Explained): ReactNode {
   const stages = explanation?.disclosure?.sites;
   const sites = useMemo(() => bySite(stages ?? []), [stages]);
-  const fault = error ?? explanation?.failure;
+  // A budget's refusal is shown beside the budget, and leaves the disclosure to be read.
+  const fault = error ?? (padded?.refusal ? null : explanation?.failure);
   if (fault) {
     return (
       <div className="disclosure-part stack tight">

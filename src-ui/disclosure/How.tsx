@@ -1,4 +1,3 @@
-import "./disclosure.css";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
 import { withCode } from "./withCode";
@@ -7,7 +6,7 @@ import { withCode } from "./withCode";
 export function How({ label, scheme }: { label: string; scheme: string }): ReactNode {
   return (
     <Popover.Root>
-      <Popover.Trigger className="learns-how" aria-label={label}>
+      <Popover.Trigger className="link" aria-label={label}>
         How?
       </Popover.Trigger>
       <Popover.Portal>

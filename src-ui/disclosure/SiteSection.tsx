@@ -5,10 +5,11 @@ import { plural } from "../design/quantities";
 import { needsEnclave } from "../sites/protections";
 import { lookUnder } from "../sites/trust";
 import { ColumnLeaks } from "./ColumnLeaks";
+import { PaddedSizes } from "./PaddedSizes";
 import type { SiteStages } from "./stages";
 
 export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNode {
-  const { site, protection, trust, headline, learns, columns, stages, keys } = disclosure;
+  const { site, protection, trust, headline, learns, columns, stages, keys, sizes } = disclosure;
   return (
     <div className="disclosure-part stack">
       <div className="row">
@@ -19,6 +20,11 @@ export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNo
         </span>
       </div>
       <Notice tone={lookUnder(trust, [protection]).tone}>{headline}</Notice>
+      {sizes && (
+        <Topic title="Sizes that the host will see" items={sizes.sizes}>
+          <PaddedSizes sizes={sizes} />
+        </Topic>
+      )}
       <Topic title="Runs at the site" items={stages}>
         {stages.map((steps, stage) => (
           <div key={stage}>

@@ -1,4 +1,4 @@
-import type { ColumnDisclosure, SiteDisclosure } from "../backend/generated";
+import type { ColumnDisclosure, SiteDisclosure, Sizes } from "../backend/generated";
 
 /** All of a query's stages at one site under one protection. `stages` has the steps of each. */
 export type SiteStages = Omit<SiteDisclosure, "steps"> & { stages: string[][] };
@@ -22,6 +22,22 @@ function merged(columns: ColumnDisclosure[]): ColumnDisclosure[] {
   }));
 }
 
+/** The padded stages run one after another. */
+function summed(stages: Sizes[]): Sizes | undefined {
+  if (stages.length === 0) return undefined;
+  return {
+    sizes: stages.flatMap(({ sizes }) => sizes),
+    seconds: stages.reduce((sum, { seconds }) => sum + seconds, 0),
+    spends: grouped(
+      stages.flatMap(({ spends }) => spends),
+      ({ table }) => [table],
+    ).map((same) =>
+      same.reduce((sum, { epsilon, delta }) => ({ ...sum, epsilon: sum.epsilon + epsilon, delta: sum.delta + delta })),
+    ),
+    notes: [...new Set(stages.flatMap(({ notes }) => notes))],
+  };
+}
+
 /** A site sees all of its stages, so what they have in common is said once. */
 export function bySite(stages: SiteDisclosure[]): SiteStages[] {
   return grouped(stages, ({ site, protection }) => [site, protection]).map((own) => {
@@ -36,6 +52,7 @@ export function bySite(stages: SiteDisclosure[]): SiteStages[] {
       keys: grouped(keys, ({ table }) => [table]).map(([first]) => first),
       learns: [...new Set(own.flatMap(({ learns }) => learns))],
       columns: merged(own.flatMap(({ columns }) => columns)),
+      sizes: summed(own.flatMap(({ sizes }) => sizes ?? [])),
     };
   });
 }

@@ -1,17 +1,18 @@
 import { FileDown, FileUp, LockKeyhole } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { useReply } from "../backend/queries";
 import { Button } from "../design/Button";
 import { FileButton } from "../design/FileButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { plural } from "../design/quantities";
 import { budgetFault, planningOf, USUAL_PLANNING } from "../schemes/planning";
-import { hasDesign, mismatch } from "../sites/protections";
+import { hasDesign, mismatch, pads } from "../sites/protections";
 import { LOCAL_SITE } from "../sites/trust";
 import { savePolicyFile } from "../tables/policyFile";
 import { clash, useComparisons } from "./destination/comparisons";
 import { useDesigns } from "./destination/designs";
 import { PlacePicker, PlaceTrust, type Place } from "./destination/Place";
+import { Recommendation } from "./destination/Recommendation";
 import { currentFile, tableOf, type Draft } from "./draft";
 import { DraftDesign } from "./DraftDesign";
 import { DraftEditor } from "./DraftEditor";
@@ -26,6 +27,7 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
   const [chosenId, setChosenId] = useState<number | null>(null);
   const [chosenPlace, setChosenPlace] = useState<Place>({ site: LOCAL_SITE, protection: "enclave" });
   const [form, setForm] = useState(USUAL_PLANNING);
+  const protectionPicker = useRef<HTMLSelectElement>(null);
   const chosen = drafts.find(({ id }) => id === chosenId) ?? drafts[0]!;
   const comparisons = useComparisons(drafts, tables, !hidden);
 
@@ -55,6 +57,12 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
     return obstacleOf(draft) || loweredIn(draft) || error || table?.warnings.length;
   });
 
+  function chooseOblivious(): void {
+    // The recommendation's button is about to go.
+    protectionPicker.current?.focus();
+    setChosenPlace({ ...chosenPlace, protection: "oblivious" });
+  }
+
   function start(): void {
     const imports = drafts.map((draft) => ({
       ...importOf(draft, tables),
@@ -74,6 +82,7 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
           tables={tables}
           targets={targets}
           comparison={comparisons.get(chosen.id)}
+          isPadded={pads(place.protection)}
           design={
             hasDesign(place.protection) ? (
               <DraftDesign draft={chosen} tables={tables} designs={designs} form={form} onForm={setForm} />
@@ -86,6 +95,14 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
         {blocker && <Notice tone="info">{blocker}</Notice>}
         {warningCount > 0 && (
           <Notice tone="warning">{plural(warningCount, "column")} marked lower than suggested.</Notice>
+        )}
+        {!fixed && !pads(place.protection) && (
+          <Recommendation
+            tables={policies}
+            site={site}
+            workload={planningOf(form).workload}
+            onAccept={chooseOblivious}
+          />
         )}
         <PlaceTrust site={site} protection={place.protection} />
       </div>
@@ -106,7 +123,13 @@ export function Annotate({ drafts, error, hidden }: { drafts: Draft[]; error: un
             </Button>
           </>
         )}
-        <PlacePicker place={place} sites={sites} isFixed={!!fixed} onChange={setChosenPlace} />
+        <PlacePicker
+          place={place}
+          sites={sites}
+          isFixed={!!fixed}
+          protectionRef={protectionPicker}
+          onChange={setChosenPlace}
+        />
         <Button tone="primary" icon={LockKeyhole} disabled={!!blocker || isWaiting} onClick={start}>
           Encrypt and import
         </Button>

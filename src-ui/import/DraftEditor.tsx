@@ -23,10 +23,11 @@ type EditorProps = {
   tables: TableInfo[];
   targets: string[];
   comparison: Comparison | undefined;
+  isPadded: boolean;
   design: ReactNode;
 };
 
-export function DraftEditor({ draft, tables, targets, comparison, design }: EditorProps): ReactNode {
+export function DraftEditor({ draft, tables, targets, comparison, isPadded, design }: EditorProps): ReactNode {
   const { drafts, reading, into } = useWizard();
   const { file, target, options, failure, isReading } = draft;
   const current = currentFile(draft);
@@ -98,7 +99,7 @@ export function DraftEditor({ draft, tables, targets, comparison, design }: Edit
           <Remarks tone="info" sentences={[[...notes].join(" ")]} />
         </div>
       )}
-      <DraftViews draft={draft} tables={tables} targets={targets} design={design} />
+      <DraftViews draft={draft} tables={tables} targets={targets} isPadded={isPadded} design={design} />
     </div>
   );
 }

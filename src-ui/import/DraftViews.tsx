@@ -1,5 +1,6 @@
 import { Tabs } from "radix-ui";
 import { useState, type ReactNode } from "react";
+import { RowTier } from "../padding/RowTier";
 import { SensitivityLegend } from "../sensitivity/Sensitivity";
 import { ColumnSheet } from "./ColumnSheet";
 import type { Draft, Stored } from "./draft";
@@ -11,12 +12,13 @@ type ViewsProps = {
   draft: Draft;
   tables: Stored[];
   targets: string[];
+  isPadded: boolean;
   /** Null under a protection that has no choice of schemes. */
   design: ReactNode;
 };
 
 /** A file's columns, first rows and design. The chosen view outlasts a new reading. */
-export function DraftViews({ draft, tables, targets, design }: ViewsProps): ReactNode {
+export function DraftViews({ draft, tables, targets, isPadded, design }: ViewsProps): ReactNode {
   const [view, setView] = useState("columns");
   // Choosing such a protection shows its design, which is to be read before anything is uploaded.
   const [hadDesign, setHadDesign] = useState(design !== null);
@@ -51,6 +53,11 @@ export function DraftViews({ draft, tables, targets, design }: ViewsProps): Reac
           keepsStored={keepsStored(draft)}
           onChange={(policy) => changeDraft(withPolicy(draft, policy))}
         />
+        {(isPadded || policy.rowTier !== undefined) && (
+          <fieldset disabled={keepsStored(draft)}>
+            <RowTier policy={policy} onChange={(policy) => changeDraft(withPolicy(draft, policy))} />
+          </fieldset>
+        )}
       </Tabs.Content>
       <Tabs.Content className="draft-view" value="rows">
         <SampleRows file={file} policy={policy} />

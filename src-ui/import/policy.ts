@@ -39,7 +39,7 @@ export function withEditsKept(suggested: TablePolicy, edited: TablePolicy, next:
   });
   const keepsKey =
     !isSame(edited.primaryKey, suggested.primaryKey) && edited.primaryKey.every((name) => columnOf(next, name));
-  return { columns, primaryKey: keepsKey ? edited.primaryKey : next.primaryKey };
+  return { ...edited, columns, primaryKey: keepsKey ? edited.primaryKey : next.primaryKey };
 }
 
 /** The suggestions that a policy falls below. */

@@ -47,7 +47,7 @@ function carriedOver(draft: Draft, stored: TablePolicy, edited: TablePolicy | nu
   const column = ({ name, type }: ColumnPolicy): ColumnPolicy =>
     columnOf(edited, name) ??
     columnOf(stored, name) ?? { name, type, sensitivity: "high", references: null, range: null, values: null };
-  if (!keepsStored(draft)) return { columns: inFile.map(column), primaryKey: (edited ?? stored).primaryKey };
+  if (!keepsStored(draft)) return { ...(edited ?? stored), columns: inFile.map(column) };
   return {
     ...stored,
     columns: [...stored.columns, ...inFile.filter(({ name }) => !columnOf(stored, name)).map(column)],

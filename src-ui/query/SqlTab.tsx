@@ -11,6 +11,7 @@ import { DisclosurePanel } from "../disclosure/DisclosurePanel";
 import { EditDialog } from "../edit/EditDialog";
 import { locate, type Excerpt } from "../editor/excerpt";
 import { SqlEditor } from "../editor/SqlEditor";
+import { usePadding } from "../padding/choice";
 import { ResultPane } from "../results/ResultPane";
 import { startRun } from "../results/runs";
 import { useReportSites } from "../sites/inView";
@@ -25,10 +26,19 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
   const [selection, setSelection] = useState<Excerpt | null>(null);
   const excerpt = selection ?? { text: tab.sql, start: 0 };
   const [edit, setEdit] = useState<Query | null>(null);
-  const { explained, run } = useDisclosedRun({ sql: excerpt.text, parameters }, (query, { isEdit }) => {
-    if (isEdit) return setEdit(query);
-    startRun(tab.id, query, { query: { kind: "sql", sql: query.sql }, parameters: query.parameters, warnings: [] });
-  });
+  const { explained, run } = useDisclosedRun(
+    { sql: excerpt.text, parameters },
+    (query, { isEdit }, padding) => {
+      if (isEdit) return setEdit(query);
+      startRun(
+        tab.id,
+        query,
+        { query: { kind: "sql", sql: query.sql }, parameters: query.parameters, warnings: [] },
+        padding,
+      );
+    },
+    usePadding(tab.id),
+  );
   const { explanation, isCurrent } = explained;
   useReportSites(explanation?.disclosure);
 
@@ -81,6 +91,7 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
           explained={explained}
           ofSelection={selection !== null}
           query={{ sql: excerpt.text, parameters }}
+          tab={tab.id}
         />
       }
     />

@@ -1,8 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { call } from "../backend/call";
-import type { Explanation } from "../backend/generated";
+import type { Explanation, Padding } from "../backend/generated";
 import { toast } from "../design/toasts";
+import { FULL_PADDING, withPadding, type PaddedPlan } from "../padding/plan";
 import { withOnly, type Query } from "./query";
 import { useRunRequest } from "./useRunRequest";
 
@@ -11,6 +12,8 @@ const TYPING_PAUSE_MS = 200;
 export type Explained = {
   /** While `isCurrent` is false, this is of earlier text. */
   explanation: Explanation | undefined;
+  /** Where the plan has a padded stage. It is of the same text as `explanation`. */
+  padded?: PaddedPlan | null;
   isCurrent: boolean;
   error: unknown;
 };
@@ -18,9 +21,10 @@ export type Explained = {
 /** Explains SQL as it changes, and is the only way to run it. The caller must show `explained`. */
 export function useDisclosedRun(
   query: Query,
-  start: (query: Query, explanation: Explanation) => void,
+  start: (query: Query, explanation: Explanation, padding?: Padding) => void,
+  padding: Padding = FULL_PADDING,
 ): { explained: Explained; run: () => void } {
-  const key = JSON.stringify(query);
+  const key = JSON.stringify([query, padding]);
   const [settled, setSettled] = useState(key);
 
   useEffect(() => {
@@ -31,23 +35,27 @@ export function useDisclosedRun(
   const isBlank = query.sql.trim() === "";
   const reply = useQuery({
     queryKey: ["explain", settled],
-    queryFn: () => call("explain", JSON.parse(settled) as Query),
+    async queryFn() {
+      const [query, padding] = JSON.parse(settled) as [Query, Padding];
+      return withPadding(query, await call("explain", query), padding);
+    },
     enabled: !isBlank && settled === key,
     placeholderData: keepPreviousData,
     staleTime: 0,
     gcTime: 0,
   });
   const isCurrent = settled === key && !reply.isPlaceholderData && !reply.isPending;
-  const explanation = isBlank || reply.error ? undefined : reply.data;
+  const { explanation, padded } = (isBlank || reply.error ? undefined : reply.data) ?? {};
 
   const request = useRunRequest(key, isCurrent && !reply.isFetching, () => {
-    if (explanation?.disclosure) start(withOnly(explanation.parameters, query), explanation);
+    if (explanation?.disclosure && !padded?.refusal)
+      start(withOnly(explanation.parameters, query), explanation, padded?.padding);
     // An earlier result stays on screen, and must not pass for this query's.
     else toast("Nothing ran. The panel on the right says why.");
   });
 
   return {
-    explained: { explanation, isCurrent: isCurrent || isBlank, error: isBlank ? null : reply.error },
+    explained: { explanation, padded, isCurrent: isCurrent || isBlank, error: isBlank ? null : reply.error },
     run() {
       if (isBlank) return;
       setSettled(key);

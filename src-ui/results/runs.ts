@@ -2,10 +2,11 @@
 import { create } from "zustand";
 import { call, release } from "../backend/call";
 import { EngineError, isCancellation } from "../backend/failure";
-import type { Query as Written, RunStatus, Tab } from "../backend/generated";
+import type { Padding, Query as Written, RunStatus, Tab } from "../backend/generated";
 import { refresh } from "../backend/queries";
 import { toastError } from "../design/toasts";
 import { onTabClosed } from "../desk/desk";
+import { FULL_PADDING, isFull } from "../padding/plan";
 import { withValues, type Query } from "../query/query";
 import { isSame } from "../saved/content";
 
@@ -65,22 +66,32 @@ export async function follow(id: string, signal: AbortSignal, report: (run: Run)
 }
 
 /** Only `useRunRequest` may lead here. */
-export function startRun(owner: string, query: Query, origin: Origin): void {
+export function startRun(owner: string, query: Query, origin: Origin, padding: Padding = FULL_PADDING): void {
   closeResult(owner);
   const lifetime = { query: new AbortController(), stop: new AbortController() };
   const { signal } = lifetime.query;
   lifetimes.set(owner, lifetime);
   useResults.setState({ [owner]: { origin, query, run: null, sort: null, sorted: null, error: null } });
 
-  call("startQuery", query)
+  const started = isFull(padding) ? call("startQuery", query) : call("startPaddedQuery", { ...query, padding });
+  started
     .then((id) => {
       whenAborted(signal, () => release("closeRun", { run: id }));
       whenAborted(lifetime.stop.signal, () => release("cancelRun", { run: id }));
       return follow(id, signal, (run) => update(owner, { run }));
     })
     .catch((error: unknown) => signal.aborted || update(owner, { error }))
-    // A run attests its sites, which changes what is known of them.
-    .finally(() => void refresh("history", "sites", "explain", "outline"));
+    // A run attests its sites, which changes what is known of them. It may also spend from its tables' budgets.
+    .finally(
+      () =>
+        void refresh(
+          "history",
+          "sites",
+          "explain",
+          "outline",
+          ...(padding.epsilon === null ? [] : ["tables" as const]),
+        ),
+    );
 }
 
 export function stopRun(owner: string): void {

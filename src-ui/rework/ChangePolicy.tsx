@@ -8,6 +8,7 @@ import { Dialog } from "../design/Dialog";
 import { ErrorNotice } from "../design/Notice";
 import { ColumnSheet } from "../import/ColumnSheet";
 import { referenceTargets } from "../import/policy";
+import { RowTier } from "../padding/RowTier";
 import { isSame } from "../saved/content";
 import { SensitivityLegend } from "../sensitivity/Sensitivity";
 import type { TableDialogProps } from "../tables/dialogs";
@@ -37,6 +38,7 @@ export function ChangePolicy({ table, onClose }: TableDialogProps): ReactNode {
         <div className="fill">
           <div className="rework-columns">
             <ColumnSheet policy={policy} targets={targets} onChange={setPolicy} fixedTypes />
+            {(table.isPadded || table.policy.rowTier !== undefined) && <RowTier policy={policy} onChange={setPolicy} />}
           </div>
           <SensitivityLegend />
         </div>

@@ -26,7 +26,7 @@ export function SiteFacts({ site: { name, urls, tables, policy, attestation, tru
           facts={{
             Hardware: "None is trusted, so the site is not attested and never gets a key.",
             Protection: `Only ciphertext. ${PROTECTIONS.ciphertext.trusts}`,
-            "For enclave": "Edit the site, and add the measurement of a worker that runs in SGX.",
+            "For an enclave": "Edit the site, and add the measurement of a worker that runs in SGX.",
             "Last checked": attestation && moment(attestation.at),
           }}
         />

@@ -9,8 +9,9 @@ export const PROTECTIONS: Record<Protection, Terms> = {
     trusts: "You trust SGX and the measured worker, which gets the keys once it has proved what it is.",
   },
   oblivious: {
-    brief: "needs SGX",
-    trusts: "You trust SGX and the measured worker, which also hides which rows a query touches.",
+    brief: "needs SGX, slower",
+    trusts:
+      "You trust SGX and the measured worker, as with enclave. The host sees the same run whatever the data: only the stored sizes, the query’s shape and padded sizes. Queries are roughly ten to twenty times slower, and low is treated as high.",
   },
   ciphertext: {
     brief: "any server",
@@ -30,6 +31,9 @@ export const needsEnclave = (protection: Protection): boolean => protection === 
 
 /** Whether it chooses schemes for each column. */
 export const hasDesign = (protection: Protection): boolean => protection === "ciphertext";
+
+/** Whether it hides sizes by padding them. */
+export const pads = (protection: Protection): boolean => protection === "oblivious";
 
 /** Why a site cannot take a protection. */
 export function mismatch(site: SiteInfo | undefined, protection: Protection): string | null {

@@ -9,6 +9,7 @@ import { Button } from "../design/Button";
 import { byteSize, moment, plural } from "../design/quantities";
 import { Empty, Loaded } from "../design/states";
 import { addRowsTo } from "../import/wizard";
+import { BudgetView } from "../padding/BudgetView";
 import { UnfinishedBanner } from "../rework/UnfinishedBanner";
 import { MeterSheet } from "../schemes/MeterSheet";
 import { TableDesign } from "../schemes/TableDesign";
@@ -35,10 +36,11 @@ export function TablePage({ name }: { name: string }): ReactNode {
 }
 
 function Table({ table }: { table: TableInfo }): ReactNode {
-  const { name, site, owner, sharedWith, design } = table;
+  const { name, site, owner, sharedWith, design, isPadded } = table;
   const [view, setView] = useState("policy");
-  // A change of protection can take the design away.
+  // A change of protection can take the design or the budget away.
   if (!design && (view === "design" || view === "meter")) setView("policy");
+  if (!isPadded && view === "budget") setView("policy");
   const [dialog, setDialog] = useState<TableDialog | null>(null);
   const isBusy = useIsBusy(name);
   const OpenDialog = dialog && TABLE_DIALOGS[dialog];
@@ -47,6 +49,7 @@ function Table({ table }: { table: TableInfo }): ReactNode {
     plural(table.rows, "row"),
     `${byteSize(table.bytes)} in ${plural(table.segments, "segment")}`,
     `protection ${table.protection} at ${site}`,
+    ...(isPadded && table.policy.rowTier ? [`in tiers of ${plural(table.policy.rowTier, "row")}`] : []),
     `version ${table.version}, ${moment(table.updatedAt)}`,
     ...(sharedWith.length > 0 ? [`shared with ${plural(sharedWith.length, "colleague")}`] : []),
   ];
@@ -77,6 +80,7 @@ function Table({ table }: { table: TableInfo }): ReactNode {
         <Tabs.Trigger value="policy">Policy</Tabs.Trigger>
         {design && <Tabs.Trigger value="design">Design</Tabs.Trigger>}
         {design && <Tabs.Trigger value="meter">Leakage meter</Tabs.Trigger>}
+        {isPadded && <Tabs.Trigger value="budget">Privacy budget</Tabs.Trigger>}
         <Tabs.Trigger value="profile">Profile</Tabs.Trigger>
         <Tabs.Trigger value="server">Server’s view</Tabs.Trigger>
         <Tabs.Trigger value="sharing">Sharing</Tabs.Trigger>
@@ -93,6 +97,11 @@ function Table({ table }: { table: TableInfo }): ReactNode {
             <MeterSheet table={table} design={design} />
           </Tabs.Content>
         </>
+      )}
+      {isPadded && (
+        <Tabs.Content value="budget">
+          <BudgetView table={table} onOpen={setDialog} />
+        </Tabs.Content>
       )}
       <Tabs.Content value="profile">
         <ProfileSheet table={table} />

@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import type { TableInfo } from "../backend/generated";
 import { EraseRows } from "../edit/EraseRows";
+import { MeasureTable, ResetBudget, SetBudget } from "../padding/BudgetDialogs";
 import { AddSchemes } from "../rework/AddSchemes";
 import { ChangePolicy } from "../rework/ChangePolicy";
 import { MoveTable } from "../rework/MoveTable";
@@ -21,6 +22,9 @@ export const TABLE_DIALOGS = {
   rotate: RotateKeys,
   export: ExportTable,
   keys: ExportKeys,
+  budget: SetBudget,
+  reset: ResetBudget,
+  measure: MeasureTable,
   drop: DropTable,
 } satisfies Record<string, ComponentType<TableDialogProps>>;
 

@@ -16,6 +16,7 @@ function partName(part: Part): string {
 /** What a policy declares of a column, other than its type and sensitivity. */
 export function factsOf(column: Partial<ColumnPolicy>): string[] {
   const { references, range, values, sign, accuracy, unique, required, delimiter, composite } = column;
+  const { width, repeats, distinct } = column;
   return [
     references && `→ ${references}`,
     range && `${range[0]} to ${range[1]}`,
@@ -26,5 +27,8 @@ export function factsOf(column: Partial<ColumnPolicy>): string[] {
     required && "required",
     delimiter && `words separated by ${delimiter === " " ? "spaces" : JSON.stringify(delimiter)}`,
     composite?.length && `parts: ${composite.map(partName).join(", ")}`,
+    width && `at most ${plural(width, "byte")}`,
+    repeats && `each value in at most ${plural(repeats, "row")}`,
+    distinct && `at most ${plural(distinct, "different value")}`,
   ].filter((fact) => typeof fact === "string");
 }

@@ -11,8 +11,11 @@ export async function scan(page: Page, screen: string): Promise<void> {
   for (const theme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme: theme, reducedMotion: "reduce" });
     await expect(page.locator("html")).toHaveAttribute("data-theme", theme);
+    // Left to itself, each scan sends the page axe's megabyte of source, twice.
+    const axeSource = (await page.evaluate(() => "axe" in window)) ? "void 0" : undefined;
     // Gathering the details of what passes takes much of a scan's time.
-    const axe = new AxeBuilder({ page }).options({ preload: false, resultTypes: ["violations"], ...RULES[theme] });
+    const axe = new AxeBuilder({ page, axeSource });
+    axe.options({ preload: false, resultTypes: ["violations"], ...RULES[theme] });
     if (isCovered) axe.exclude("#root");
     const { violations } = await axe.setLegacyMode().analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");

@@ -21,3 +21,10 @@ SELECT count(*) FROM orders WHERE region = 'North';`;
 export const HEAVY_SQL = "SELECT sum(amount) AS total FROM orders WHERE weight > 700";
 
 export const HEAVY_TOTAL = ORDERS.reduce((sum, { weight, amount }) => (weight > 700 ? sum + amount : sum), 0);
+
+/** It keeps one row in a thousand and then sorts, which is where private padding pays. */
+export const RARE_SQL = "SELECT id, amount\nFROM orders\nWHERE weight = 7\nORDER BY amount DESC";
+
+export const RARE_ROWS = ORDERS.filter(({ weight }) => weight === 7)
+  .sort((a, b) => b.amount - a.amount)
+  .map(({ id, amount }) => `${id},${amount}`);

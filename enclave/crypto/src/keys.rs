@@ -175,6 +175,15 @@ impl SegmentKey {
         SchemeKey(*derive(&self.0, &format!("{} {number}", labels::STRAND)))
     }
 
+    /// For a segment that is sealed in blocks, once.
+    pub fn seal_blocks(&self, context: &[u8]) -> SeriesSealer {
+        SeriesSealer(self.open_blocks(context).0, 0)
+    }
+
+    pub fn open_blocks(&self, context: &[u8]) -> SeriesOpener {
+        SeriesOpener(cipher(&derive(&self.0, &format!("{} {}", labels::BLOCKS, hex::encode(context)))), 0)
+    }
+
     pub fn from_released(bytes: &[u8; KEY_BYTES]) -> Self {
         Self(*bytes)
     }

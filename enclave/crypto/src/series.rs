@@ -1,4 +1,4 @@
-//! Messages under a key of their own, which open only in the order in which they were sealed.
+//! Messages under a key of their own, each of which opens only in its own place.
 
 use ring::aead::{Aad, LessSafeKey};
 
@@ -19,9 +19,14 @@ impl SeriesSealer {
 }
 
 impl SeriesOpener {
-    pub fn open(&mut self, mut sealed: Vec<u8>) -> Result<Vec<u8>, Inauthentic> {
+    pub fn open(&mut self, sealed: Vec<u8>) -> Result<Vec<u8>, Inauthentic> {
         self.1 += 1;
-        let length = self.0.open_in_place(nonce(self.1), Aad::empty(), &mut sealed).map_err(|_| Inauthentic)?.len();
+        self.open_at(self.1 - 1, sealed)
+    }
+
+    /// The message that was sealed after that many others.
+    pub fn open_at(&self, number: usize, mut sealed: Vec<u8>) -> Result<Vec<u8>, Inauthentic> {
+        let length = self.0.open_in_place(nonce(number + 1), Aad::empty(), &mut sealed).map_err(|_| Inauthentic)?.len();
         sealed.truncate(length);
         Ok(sealed)
     }

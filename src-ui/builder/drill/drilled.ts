@@ -32,10 +32,11 @@ export function showAndRun(source: Source, kind: Drill["kind"], question: Questi
   showQuestion(source, kind, question);
 }
 
-/** A drill runs by itself, unless a preview of it would wait for a click. */
-export function useDrilledRun(question: Question, { outline, isCurrent, run }: Outlined): void {
+/** A drill runs by itself, unless a preview of it would wait for a click, or it might spend from a budget. */
+export function useDrilledRun(question: Question, { outline, padded, isCurrent, run }: Outlined): void {
   const decide = useEffectEvent(() => {
-    const waits = outline?.steps.at(-1)?.previewWaits;
+    const isPrivate = padded !== null && padded.padding.epsilon !== null;
+    const waits = isPrivate ? "Private padding spends from a budget." : outline?.steps.at(-1)?.previewWaits;
     if (waits) toast(`Press Run when you are ready. ${waits}`);
     else run();
   });

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { ReactNode, Ref } from "react";
 import type { Protection, SiteInfo } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { Notice } from "../../design/Notice";
@@ -8,9 +8,16 @@ import { lookUnder, TRUST } from "../../sites/trust";
 /** Where an import's tables go, and how they are kept from that site. */
 export type Place = { site: string; protection: Protection };
 
-type PickerProps = { place: Place; sites: SiteInfo[]; isFixed: boolean; onChange: (place: Place) => void };
+type PickerProps = {
+  place: Place;
+  sites: SiteInfo[];
+  isFixed: boolean;
+  protectionRef: Ref<HTMLSelectElement>;
+  onChange: (place: Place) => void;
+};
 
-export function PlacePicker({ place: { site, protection }, sites, isFixed, onChange }: PickerProps): ReactNode {
+export function PlacePicker({ place, sites, isFixed, protectionRef, onChange }: PickerProps): ReactNode {
+  const { site, protection } = place;
   const protections = useReply("status", {}).data?.protections ?? [protection];
   return (
     <div className="place-picker row push">
@@ -34,6 +41,7 @@ export function PlacePicker({ place: { site, protection }, sites, isFixed, onCha
         <select
           className="input"
           disabled={isFixed}
+          ref={protectionRef}
           value={protection}
           onChange={({ target }) => onChange({ site, protection: target.value as Protection })}
         >

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from "react";
 import type { ColumnPolicy, SecureType, Sign } from "../../backend/generated";
+import { CountField } from "../../design/CountField";
 import { Checkbox, TextField } from "../../design/Field";
 import { plural } from "../../design/quantities";
 import { SelectField } from "../../design/SelectField";
@@ -10,14 +11,15 @@ import { DATE_PARTS, isDated, prefixLengths, suits, withDatePart, withPrefixes }
 type FieldsProps = { column: ColumnPolicy; onChange: (edit: SecureType) => void };
 
 const MOST_PLACES = 9;
+const MOST_WIDTH = 2 ** 32 - 1;
 const ROUNDINGS = Array.from({ length: MOST_PLACES + 1 }, (_, places): [string, string] => [
   String(places),
   `Round to ${plural(places, "decimal place")}`,
 ]);
 
-/** The facts from which schemes are chosen. One that no longer suits the type stays, so that it can be taken away. */
+/** The facts from which schemes and padding are chosen. One that no longer suits the type stays, so that it can be taken away. */
 export function SecureFields({ column, onChange }: FieldsProps): ReactNode {
-  const { type, sign, accuracy, unique, required, delimiter } = column;
+  const { type, sign, accuracy, unique, required, delimiter, width, repeats, distinct } = column;
   const shows = (fact: keyof SecureType) => suits(fact, type) || column[fact] !== undefined;
   return (
     <>
@@ -56,6 +58,21 @@ export function SecureFields({ column, onChange }: FieldsProps): ReactNode {
         />
       )}
       <PartFields column={column} onChange={onChange} />
+      <fieldset className="stack tight">
+        <legend>Bounds, by which oblivious pads less</legend>
+        <div className="fact-bounds">
+          {shows("width") && (
+            <CountField
+              label="Most bytes in a value"
+              most={MOST_WIDTH}
+              value={width}
+              onCount={(width) => onChange({ width })}
+            />
+          )}
+          <CountField label="Most rows with one value" value={repeats} onCount={(repeats) => onChange({ repeats })} />
+          <CountField label="Most different values" value={distinct} onCount={(distinct) => onChange({ distinct })} />
+        </div>
+      </fieldset>
     </>
   );
 }

@@ -15,6 +15,10 @@ export function suits(fact: keyof SecureType, type: ColumnType): boolean {
       return type === "text";
     case "composite":
       return type === "text" || isDated(type);
+    case "width":
+      return type === "text" || type === "binary";
+    case "repeats":
+    case "distinct":
     case "unique":
     case "required":
       return true;

@@ -1,0 +1,119 @@
+//! The machine that oblivious operators run on. Its steps take whole columns of secret words, and what a step does
+//! depends only on their lengths. An operator cannot look inside a column but by [`Machine::reveal`].
+
+mod enclave;
+#[allow(unsafe_code)]
+mod kernel;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::any::Any;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use enclave::{BLOCK_ROWS, Blocks, EnclaveMachine, Host, Scratch, Settings};
+use hadal_circuit::Circuit;
+pub use kernel::Path;
+pub use tally::Tally;
+
+/// No column is longer.
+pub const MAX_ROWS: usize = 1 << 31;
+
+/// Only the machine that made it can use it.
+#[derive(Clone)]
+pub struct Column {
+    rows: usize,
+    body: Arc<dyn Any + Send + Sync>,
+}
+
+/// Zero changes nothing under any of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Sum,
+    Max,
+    Or,
+    First,
+}
+
+/// All the reasons that there are to reveal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// It goes to the analyst, encrypted, and nothing is decided by it.
+    Answer,
+    /// A size with its noise.
+    PaddedSize,
+    /// It comes from `none` columns alone.
+    Public,
+}
+
+/// Why a machine stopped. None of these depends on the data.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Halt {
+    #[error("the query was cancelled")]
+    Cancelled,
+    #[error("a segment of table {0} is damaged")]
+    Damaged(String),
+    #[error("{0}")]
+    Storage(String),
+    #[error("a step needs more memory than the limit")]
+    Memory,
+}
+
+/// Where a step takes several columns, they are the words of one table's rows. A machine that has halted goes on giving
+/// columns, and says so at the next `reveal`.
+pub trait Machine {
+    fn constant(&self, word: u64, rows: usize) -> Column;
+
+    /// One row.
+    fn random(&self) -> Column;
+
+    fn slice(&self, column: &Column, rows: Range<usize>) -> Column;
+
+    fn concat(&self, columns: &[Column]) -> Column;
+
+    fn reverse(&self, column: &Column) -> Column;
+
+    /// Each row `each` times in a row, and all that `times` over.
+    fn repeat(&self, column: &Column, each: usize, times: usize) -> Column;
+
+    fn map(&self, circuit: &Circuit, inputs: &[Column], rows: usize) -> Vec<Column>;
+
+    /// Folds each of the circuit's outputs to one row, by anything but `First`.
+    fn fold(&self, circuit: &Circuit, inputs: &[Column], rows: usize, folds: &[Fold]) -> Vec<Column>;
+
+    /// Running folds, which start afresh at each row where `heads` is 1.
+    fn scan(&self, heads: &Column, columns: &[(Fold, Column)]) -> Vec<Column>;
+
+    /// Sorts each `run` of rows by their first `keys` words. No row's first word may be all ones.
+    fn sort(&self, words: &[Column], keys: usize, run: usize) -> Vec<Column>;
+
+    /// The same of all the rows, by a key that the host may learn.
+    fn sort_public(&self, key: &Column, words: &[Column]) -> Vec<Column>;
+
+    /// Of two tables that are each sorted by some leading bits of their keys. The result is sorted by those.
+    fn merge(&self, first: &[Column], second: &[Column], keys: usize) -> Vec<Column>;
+
+    /// The rows for which `keep` is 1, in their order, then others or zeros, up to `bound` in all.
+    fn compact(&self, words: &[Column], keep: &Column, bound: usize) -> Vec<Column>;
+
+    /// The reverse: moves the rows for which `is_real` is 1, which come first, to their rising `places` among `rows`.
+    fn expand(&self, words: &[Column], is_real: &Column, places: &Column, rows: usize) -> Vec<Column>;
+
+    /// The one way out.
+    fn reveal(&self, column: &Column, reason: Reason) -> Result<Vec<u64>, Halt>;
+}
+
+impl Column {
+    pub fn new(rows: usize, body: impl Any + Send + Sync) -> Self {
+        Self { rows, body: Arc::new(body) }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+}
+
+fn rows_of(words: &[Column]) -> usize {
+    words.first().map_or(0, Column::rows)
+}

@@ -1,0 +1,19 @@
+//! The protection `oblivious` at a site. The operators are written once, over [`hadal_machine::Machine`], and so cannot
+//! look at a value: all that they decide follows from the program and from public sizes.
+
+mod answer;
+mod bounds;
+mod describe;
+mod leakage;
+mod operators;
+mod program;
+mod run;
+mod segment;
+
+pub use answer::AnswerBlock;
+pub use bounds::{Bounds, Method};
+pub use describe::describe;
+pub use leakage::ObliviousLeakage;
+pub use program::{Action, Call, Extent, Join, JoinKind, Measure, Private, Program, Size, SortKey, Step, Table};
+pub use run::{Failed, Planes, Tables, estimate, run};
+pub use segment::{Layout, Plane, is_public, stored_order};

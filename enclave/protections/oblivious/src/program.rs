@@ -1,0 +1,180 @@
+//! A stage's body: a tree of steps over columns that keep one name throughout.
+
+use std::collections::BTreeSet;
+
+use hadal_circuit::{Expr, Id, Malformed, Shape};
+use hadal_plan::PrivacyCost;
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u8 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Program {
+    pub tables: Vec<Table>,
+    /// Each reads earlier ones. The last gives the answer.
+    pub steps: Vec<Step>,
+    pub outputs: Vec<Id>,
+    pub isolated_cache: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Table {
+    pub name: String,
+    /// As the policy declares them. Text of no declared width is `Text(0)`, and has the width of its segment.
+    pub shapes: Vec<Shape>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub inputs: Vec<usize>,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Action {
+    /// Each column with its position in the table.
+    Scan { table: usize, columns: Vec<(Id, usize)> },
+    Filter(Expr),
+    Compute(Vec<(Id, Expr)>),
+    Join(Join),
+    Group { by: Vec<Id>, measures: Vec<(Id, Measure)> },
+    Window { by: Vec<Id>, order: Vec<SortKey>, calls: Vec<(Id, Call)> },
+    Sort { by: Vec<SortKey>, keep: Option<u64> },
+    Limit { skip: u64, keep: Option<u64> },
+    /// Each column with the one that it is in each input.
+    Union(Vec<(Id, Vec<Id>)>),
+    /// Drops dummy rows, down to the true number plus noise.
+    Trim(Private),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Join {
+    pub kind: JoinKind,
+    pub on: Vec<(Id, Id)>,
+    pub nulls_are_equal: bool,
+    pub filter: Option<Expr>,
+    /// Of the pairs of a many-to-many join.
+    pub size: Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum JoinKind {
+    Inner,
+    Left,
+    Full,
+    Semi,
+    Anti,
+    /// Every left row, with a column that says whether it has a match.
+    Mark(Id),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Size {
+    Derived,
+    /// By the analyst, who is told if it is too small.
+    Declared(u64),
+    Private(Private),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Private {
+    pub cost: PrivacyCost,
+    /// How far replacing one row of one table can move the size.
+    pub sensitivity: u64,
+    /// The planner's guess at the true size, for the estimate alone.
+    pub expected: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Measure {
+    Count(Option<Id>),
+    Sum(Id),
+    Min(Id),
+    Max(Id),
+    /// Of floats: the sum of the squares of their distances from their mean.
+    Spread(Id),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SortKey {
+    pub column: Id,
+    pub is_descending: bool,
+    pub nulls_first: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Call {
+    RowNumber,
+    Rank,
+    DenseRank,
+    /// The value that many rows before, or after if it is negative.
+    Lag { value: Id, rows: i64, otherwise: Id },
+    Total(Measure, Extent),
+}
+
+/// Where a window ends. Each begins with its partition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Extent {
+    Row,
+    Peers,
+    Partition,
+}
+
+impl JoinKind {
+    /// Whether it gives only the left side's rows, each once.
+    pub fn only_asks(self) -> bool {
+        matches!(self, Self::Semi | Self::Anti | Self::Mark(_))
+    }
+}
+
+impl Measure {
+    pub fn column(self) -> Option<Id> {
+        match self {
+            Self::Count(column) => column,
+            Self::Sum(column) | Self::Min(column) | Self::Max(column) | Self::Spread(column) => Some(column),
+        }
+    }
+}
+
+impl Call {
+    pub(crate) fn columns(self) -> Vec<Id> {
+        match self {
+            Self::RowNumber | Self::Rank | Self::DenseRank => Vec::new(),
+            Self::Lag { value, otherwise, .. } => vec![value, otherwise],
+            Self::Total(measure, _) => measure.column().into_iter().collect(),
+        }
+    }
+}
+
+impl Join {
+    pub(crate) fn columns(&self) -> BTreeSet<Id> {
+        self.on.iter().flat_map(|(left, right)| [*left, *right]).chain(self.filter.iter().flat_map(Expr::columns)).collect()
+    }
+}
+
+impl Action {
+    pub fn private(&self) -> Option<&Private> {
+        if let Self::Trim(private) | Self::Join(Join { size: Size::Private(private), .. }) = self { Some(private) } else { None }
+    }
+
+    pub fn private_mut(&mut self) -> Option<&mut Private> {
+        if let Self::Trim(private) | Self::Join(Join { size: Size::Private(private), .. }) = self { Some(private) } else { None }
+    }
+}
+
+impl Program {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = vec![FORMAT];
+        serde_json::to_writer(&mut bytes, self).expect("a program is plain data");
+        bytes
+    }
+
+    /// A step that was read twice would draw its noise twice, and be paid for once.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
+        let program: Self = serde_json::from_slice(bytes.strip_prefix(&[FORMAT]).ok_or(Malformed)?).map_err(|_| Malformed)?;
+        let mut read: Vec<_> = program.steps.iter().flat_map(|step| step.inputs.iter().copied()).collect();
+        read.sort_unstable();
+        let is_tree = !program.steps.is_empty() && read.into_iter().eq(0..program.steps.len() - 1);
+        if is_tree { Ok(program) } else { Err(Malformed) }
+    }
+}
