@@ -1,6 +1,7 @@
 //! `hadal-worker`: stores segments, proves what it is, and runs the plans of the workspaces on its allow-list.
 
 mod connection;
+mod oblivious;
 mod query;
 mod server;
 mod storage;

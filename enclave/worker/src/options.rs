@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 const DEFAULT_MEMORY_LIMIT: &str = "4G";
 const MIN_MEMORY_LIMIT: usize = 16 << 20;
+const MIN_CACHE: usize = 16 << 10;
 
 /// Stores encrypted tables and runs queries on them. Its first line of output is its URL.
 #[derive(Parser, Deserialize, Default)]
@@ -36,6 +37,9 @@ pub struct Options {
     /// Threads for queries [default: one for each core]
     #[arg(long)]
     threads: Option<NonZero<usize>>,
+    /// This host gives each core this much cache that nothing else can watch, such as 1M. Hadal cannot check that
+    #[arg(long, value_name = "SIZE")]
+    isolated_cache: Option<String>,
     /// Under SGX, the platform's DCAP collateral as JSON [default: collateral.json in the data folder]
     #[arg(long, value_name = "FILE")]
     collateral: Option<PathBuf>,
@@ -71,7 +75,12 @@ impl Options {
             io::Error::other(format!("\"{limit}\" is not a memory limit. Give 16M or more, such as 512M or 8G"))
         })?;
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        Ok(Settings { listen, data, allow: self.allow, attester, memory_limit, threads })
+        let isolated_cache = self.isolated_cache.map(|size| {
+            let refusal = || io::Error::other(format!("\"{size}\" is not a cache's size. Give 16K or more, such as 1M"));
+            bytes(&size).filter(|bytes| *bytes >= MIN_CACHE).ok_or_else(refusal)
+        });
+        let isolated_cache = isolated_cache.transpose()?;
+        Ok(Settings { listen, data, allow: self.allow, attester, memory_limit, threads, isolated_cache })
     }
 }
 

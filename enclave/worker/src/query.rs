@@ -8,6 +8,7 @@ use hadal_attest::Attester;
 use hadal_ciphertext_site::{CiphertextLeakage, HeldTable};
 use hadal_crypto::Signed;
 use hadal_enclave_site::{EnclaveLeakage, OpenedFooters, ReleasedTable};
+use hadal_oblivious_site::ObliviousLeakage;
 use hadal_plan::{Design, Leakage, Plan, Protection, TableFacts, check};
 use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, Manifest, NamedManifest, TableKeys};
 use hadal_runtime::{session, session_config};
@@ -16,7 +17,7 @@ use tokio::sync::mpsc;
 use crate::server::Shared;
 use crate::storage::{Pin, Shelf};
 
-const PROTECTIONS: &[&dyn Leakage] = &[&EnclaveLeakage, &CiphertextLeakage];
+const PROTECTIONS: &[&dyn Leakage] = &[&EnclaveLeakage, &ObliviousLeakage, &CiphertextLeakage];
 
 pub(crate) struct Query {
     pub(crate) manifests: Vec<NamedManifest>,
@@ -75,11 +76,16 @@ pub(crate) async fn run(
         let release = |(manifest, named): (Manifest, &NamedManifest)| {
             let keys = TableKeys::take(&mut left, &manifest)
                 .ok_or_else(|| Fault::refused("the query came without its keys"))?;
-            let policy = manifest.describe(&keys.description).map_err(Fault::refused)?.policy;
-            let facts = manifest.facts(named.manifest.digest(), named.name.clone(), named.site.clone(), policy, None);
+            let description = manifest.describe(&keys.description).map_err(Fault::refused)?;
+            let (digest, name, site) = (named.manifest.digest(), named.name.clone(), named.site.clone());
+            let stored = description.stored(&manifest, named.manifest.verify(&named.owner).is_ok());
+            let facts = TableFacts { stored, ..manifest.facts(digest, name, site, description.policy, None) };
             Ok((facts.clone(), ReleasedTable { store: store(named, &manifest)?, facts, manifest, keys }))
         };
         let (facts, tables) = tables.map(release).collect::<Result<(Vec<_>, Vec<_>), Fault>>()?;
+        if protection == Some(Protection::Oblivious) {
+            return crate::oblivious::run(Arc::clone(&shared), checked(facts)?, tables, output).await;
+        }
         hadal_enclave_site::execute(&checked(facts)?, tables, &query.footers, state).await?
     };
     let mut encoder = BatchEncoder::new(&schema).map_err(Fault::refused)?;

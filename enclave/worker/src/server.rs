@@ -26,12 +26,16 @@ pub struct Settings {
     pub attester: Attester,
     pub memory_limit: usize,
     pub threads: usize,
+    /// The bytes of cache that the host is trusted to hide, if any.
+    pub isolated_cache: Option<usize>,
 }
 
 pub(crate) struct Shared {
     pub(crate) settings: Settings,
     pub(crate) environment: Arc<RuntimeEnv>,
     pub(crate) queries: QueryThreads,
+    /// Held by the oblivious query that is running.
+    pub(crate) machine: Arc<tokio::sync::Mutex<()>>,
     acceptor: Acceptor,
 }
 
@@ -70,7 +74,7 @@ impl Worker {
         let environment = hadal_runtime::environment(settings.memory_limit, scratch)?;
         let runtime = hadal_runtime::threads(settings.threads)?;
         let queries = QueryThreads { handle: runtime.handle().clone(), runtime: Some(runtime) };
-        Ok(Self { listener, url, shared: Arc::new(Shared { settings, environment, queries, acceptor }) })
+        Ok(Self { listener, url, shared: Arc::new(Shared { settings, environment, queries, machine: Arc::default(), acceptor }) })
     }
 
     pub fn url(&self) -> &WorkerUrl {

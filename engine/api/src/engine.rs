@@ -9,6 +9,7 @@ use hadal_attest::Verifier;
 use hadal_ciphertext_owner::Ciphertext;
 use hadal_client::{Client, Setup};
 use hadal_enclave_owner::Enclave;
+use hadal_oblivious_owner::Oblivious;
 use hadal_plan::Protection;
 use hadal_planner::Protector;
 use hadal_workspace::{Workspace, keychain};
@@ -26,7 +27,7 @@ use crate::reports::Previewed;
 use crate::uploads::Upload;
 use crate::{Failure, FailureKind};
 
-pub const PROTECTORS: &[&dyn Protector] = &[&Enclave, &Ciphertext];
+pub const PROTECTORS: &[&dyn Protector] = &[&Enclave, &Oblivious, &Ciphertext];
 pub const QUICK_BUILD: bool = cfg!(debug_assertions);
 
 pub struct Engine {

@@ -7,7 +7,7 @@ use datafusion::common::not_impl_err;
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
 use datafusion::execution::TaskContext;
-use datafusion::logical_expr::{Expr, LogicalPlan, Projection};
+use datafusion::logical_expr::LogicalPlan;
 use hadal_plan::{Columns, Input, Operator, Padding, Place, Plan, Stage};
 use hadal_runtime::{Described, StoredTable, describe};
 
@@ -112,17 +112,12 @@ impl Lowering<'_> {
     }
 }
 
-/// A scan of the stage's result, under the names that `part` gave its columns.
 fn read_back(part: &LogicalPlan, stage: Stage, outputs: Vec<Columns>) -> Result<LogicalPlan> {
     let fields = part.schema().fields().iter().enumerate();
     let fields: Vec<_> = fields
         .map(|(at, field)| Field::new(format!("c{at}"), field.data_type().clone(), field.is_nullable()))
         .collect();
-    let scan = StageRows::new(stage, Arc::new(Schema::new(fields)), outputs).scan()?;
-    let columns = scan.schema().columns().into_iter().zip(part.schema().iter());
-    let renamed =
-        columns.map(|(own, (qualifier, field))| Expr::Column(own).alias_qualified(qualifier.cloned(), field.name()));
-    Projection::try_new(renamed.collect(), Arc::new(scan)).map(LogicalPlan::Projection)
+    StageRows::new(stage, Arc::new(Schema::new(fields)), outputs).scan_for(part)
 }
 
 /// Puts stages in an order in which each follows those that it reads.

@@ -12,7 +12,7 @@ use datafusion::common::internal_datafusion_err;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::datasource::{provider_as_source, source_as_provider};
 use datafusion::error::Result;
-use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, TableType};
+use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Projection, TableType};
 use datafusion::physical_plan::ExecutionPlan;
 use hadal_crypto::SegmentKey;
 use hadal_plan::{Columns, Stage};
@@ -52,6 +52,15 @@ impl StageRows {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("hadal_stage_{}", NEXT.fetch_add(1, Ordering::Relaxed));
         LogicalPlanBuilder::scan(name, provider_as_source(Arc::new(self)), None)?.build()
+    }
+
+    /// A scan, under the names that `part` gave its columns.
+    pub fn scan_for(self, part: &LogicalPlan) -> Result<LogicalPlan> {
+        let scan = self.scan()?;
+        let columns = scan.schema().columns().into_iter().zip(part.schema().iter());
+        let renamed =
+            columns.map(|(own, (qualifier, field))| Expr::Column(own).alias_qualified(qualifier.cloned(), field.name()));
+        Projection::try_new(renamed.collect(), Arc::new(scan)).map(LogicalPlan::Projection)
     }
 
     /// Visits the stages that a local plan reads itself.

@@ -25,7 +25,7 @@ impl AnswerBlock {
         let head = [shapes.len() as u64, self.planes[0].len() as u64, self.flags].map(u64::to_le_bytes);
         let mut bytes = [head.as_flattened(), &shapes].concat();
         for (plane, width) in self.planes.iter().zip(widths(&self.shapes)) {
-            plane.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()[..width]));
+            bytes.extend(Self::bytes(plane, width));
         }
         bytes
     }
@@ -36,6 +36,15 @@ impl AnswerBlock {
         let shapes: Vec<Shape> = serde_json::from_slice(bytes.split_off(..length)?).ok()?;
         let plane = |width| Some(Self::words(bytes.split_off(..rows.checked_mul(width)?)?, width));
         Some(Self { planes: widths(&shapes).map(plane).collect::<Option<_>>()?, shapes, flags })
+    }
+
+    /// A plane's bytes, that many to a word.
+    pub fn bytes(words: &[u64], width: usize) -> Vec<u8> {
+        let mut bytes = vec![0; words.len() * width + 8];
+        // Each word overwrites the spare bytes of the one before.
+        words.iter().enumerate().for_each(|(at, word)| bytes[at * width..][..8].copy_from_slice(&word.to_le_bytes()));
+        bytes.truncate(words.len() * width);
+        bytes
     }
 
     /// The words of a plane, from their bytes.

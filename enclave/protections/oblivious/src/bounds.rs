@@ -267,7 +267,7 @@ impl Bounds {
     }
 
     /// The tables that the rows depend on.
-    pub(crate) fn tables(&self) -> impl Iterator<Item = usize> {
+    pub fn tables(&self) -> impl Iterator<Item = usize> {
         self.stability.iter().flat_map(BTreeMap::keys).copied()
     }
 }

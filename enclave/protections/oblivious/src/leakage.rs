@@ -6,7 +6,7 @@ use hadal_plan::{
 };
 use hadal_privacy::Noise;
 
-use crate::{Bounds, Program, Tables, describe, estimate, is_public};
+use crate::{Action, Bounds, Program, Step, Tables, describe, estimate, is_public};
 
 const ISOLATED_CACHE: &str = "Sorts run in the ordinary way inside one core's cache, padded to a fixed time. A host that \
     can watch that cache learns the order of the rows. Hadal cannot check that it is isolated.";
@@ -19,8 +19,11 @@ pub struct ObliviousLeakage;
 fn spends(program: &Program, tables: &Tables) -> Result<Vec<Spend>, CheckError> {
     let bounds = Bounds::of_all(program, tables).map_err(|_| CheckError::Encoding)?;
     let mut costs = BTreeMap::<usize, PrivacyCost>::new();
-    for (step, bounds) in program.steps.iter().zip(&bounds) {
+    for (at, step) in program.steps.iter().enumerate() {
         let Some(private) = step.action.private() else { continue };
+        let counted = if let Action::Join(join) = &step.action { Action::Join(join.pairs()) } else { step.action.clone() };
+        let counted = Step { inputs: step.inputs.clone(), action: counted };
+        let bounds = Bounds::of(&counted, &bounds[..at], program, tables).map_err(|_| CheckError::Encoding)?;
         let is_enough = bounds.sensitivity().is_some_and(|derived| derived <= private.sensitivity);
         Noise::new(private.cost, private.sensitivity).filter(|_| is_enough).ok_or(CheckError::Understated)?;
         for table in bounds.tables() {

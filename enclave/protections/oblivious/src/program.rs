@@ -147,7 +147,12 @@ impl Call {
 }
 
 impl Join {
-    pub(crate) fn columns(&self) -> BTreeSet<Id> {
+    /// The join that gives all the pairs with equal keys, which is what a many-to-many join is padded to.
+    pub fn pairs(&self) -> Self {
+        Self { kind: JoinKind::Inner, filter: None, size: Size::Derived, ..self.clone() }
+    }
+
+    pub fn columns(&self) -> BTreeSet<Id> {
         self.on.iter().flat_map(|(left, right)| [*left, *right]).chain(self.filter.iter().flat_map(Expr::columns)).collect()
     }
 }

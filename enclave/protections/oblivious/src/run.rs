@@ -48,7 +48,7 @@ impl Program {
 /// What a run would take, and every size in it.
 pub fn estimate(program: &Program, tables: &Tables) -> Result<(Tally, Vec<PaddedSize>), Failed> {
     let tally = Tally::default();
-    let sizes = run(program, tables, &tally, &|_, _, plane| tally.constant(0, plane.rows), &mut |_| ())?;
+    let sizes = run(program, tables, &tally, &|_, _, plane| tally.constant(0, plane.rows), &mut |_| Ok(()))?;
     Ok((tally, sizes))
 }
 
@@ -58,7 +58,7 @@ pub fn run(
     tables: &Tables,
     machine: &dyn Machine,
     planes: Planes,
-    answer: &mut dyn FnMut(AnswerBlock),
+    answer: &mut dyn FnMut(AnswerBlock) -> Result<(), Halt>,
 ) -> Result<Vec<PaddedSize>, Failed> {
     let (context, labels) = (Context::new(machine), describe(program, tables).labels);
     let run = Run { context: &context, program, tables, planes, bounds: Bounds::of_all(program, tables)?, labels: &labels };
@@ -77,7 +77,7 @@ pub fn run(
     for start in (0..c.rows).step_by(step) {
         let reveal = |column| machine.reveal(&machine.slice(column, start..c.rows.min(start + step)), Reason::Answer);
         let planes = columns.iter().map(reveal).collect::<Result<_, _>>()?;
-        answer(AnswerBlock { shapes: shapes.clone(), flags: flags.first().copied().unwrap_or(0), planes });
+        answer(AnswerBlock { shapes: shapes.clone(), flags: flags.first().copied().unwrap_or(0), planes })?;
     }
     Ok(context.sizes())
 }

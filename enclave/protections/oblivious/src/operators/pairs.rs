@@ -12,6 +12,7 @@ use crate::{Failed, Join, Size};
 
 pub(super) fn pairs<'a>(sides: [Rows<'a>; 2], join: &Join, bound: u64, label: &'a str) -> Result<Rows<'a>, Failed> {
     let mut rows = if join.on.is_empty() { product(sides)? } else { expansion(sides, join, bound, label)? };
+    rows.frame.context.saw(label, rows.frame.rows, false);
     rows.valid = join.filter.as_ref().map_or(Ok(rows.valid), |filter| rows.satisfying(filter, rows.valid))?;
     if let Size::Declared(declared) = join.size
         && declared < rows.most as u64

@@ -1,0 +1,192 @@
+//! Summaries. Over a join, one side may be summarized first, which gives it a key and so spares the join its pairs.
+
+use datafusion::arrow::datatypes::DataType;
+use datafusion::common::DFSchema;
+use datafusion::logical_expr::{self as logical, Aggregate, ExprSchemable};
+use hadal_circuit::{Expr, Function, Id, Literal};
+use hadal_oblivious_site::{Action, Call, Measure};
+
+use super::cast::{float, places};
+use super::draft::Draft;
+use super::region::Region;
+
+/// An aggregate function, as measures of one value and a formula over them.
+#[derive(Clone, Copy)]
+pub(super) enum Formula {
+    Plain(fn(Id) -> Measure),
+    /// It is exact up to the last division if its numbers have `places`.
+    Variance { places: Option<u32>, is_sample: bool, is_root: bool },
+}
+
+/// A call of an aggregate function.
+pub(super) struct Total {
+    pub(super) formula: Formula,
+    pub(super) value: logical::Expr,
+}
+
+impl Total {
+    pub(super) fn of(name: &str, arguments: &[logical::Expr], filter: Option<&logical::Expr>, schema: &DFSchema) -> Option<Self> {
+        let [value] = arguments else { return None };
+        let mut value = value.clone();
+        let formula = match name {
+            "count" => Formula::Plain(|id| Measure::Count(Some(id))),
+            "sum" => Formula::Plain(Measure::Sum),
+            "min" | "bool_and" => Formula::Plain(Measure::Min),
+            "max" | "bool_or" => Formula::Plain(Measure::Max),
+            "var" | "var_pop" | "stddev" | "stddev_pop" => {
+                if let logical::Expr::Cast(cast) = &value
+                    && is_narrow_number(&cast.expr.get_type(schema).ok()?)
+                {
+                    value = (*cast.expr).clone();
+                }
+                let places = Some(value.get_type(schema).ok()?).filter(is_narrow_number).map(|own| places(&own));
+                Formula::Variance { places, is_sample: !name.ends_with("_pop"), is_root: name.starts_with("stddev") }
+            }
+            _ => return None,
+        };
+        let value = filter.map_or(Ok(value.clone()), |filter| logical::when(filter.clone(), value).end()).ok()?;
+        Some(Self { formula, value })
+    }
+}
+
+/// Its squares can be summed, and the sum squared, within a number's 76 digits.
+fn is_narrow_number(data_type: &DataType) -> bool {
+    data_type.is_integer() || matches!(data_type, DataType::Decimal128(..=28, 0..))
+}
+
+impl Formula {
+    /// The values that its measures take.
+    pub(super) fn terms(self, value: Expr) -> Vec<Expr> {
+        match self {
+            Self::Variance { places: Some(_), .. } => vec![value.clone(), Function::Multiply.of([value.clone(), value])],
+            _ => vec![value],
+        }
+    }
+
+    pub(super) fn finish(self, terms: &[Id], measure: &mut dyn FnMut(Measure) -> Expr) -> Expr {
+        let (places, is_sample, is_root) = match self {
+            Self::Plain(own) => return measure(own(terms[0])),
+            Self::Variance { places, is_sample, is_root } => (places, is_sample, is_root),
+        };
+        let count = measure(Measure::Count(Some(terms[0])));
+        let freedom = Function::Subtract.of([count.clone(), Expr::number(u8::from(is_sample))]);
+        let (spread, divisor) = match places {
+            None => (measure(Measure::Spread(terms[0])), float(freedom.clone(), 0)),
+            Some(places) => {
+                let (sum, squares) = (measure(Measure::Sum(terms[0])), measure(Measure::Sum(terms[1])));
+                let spread = Function::Subtract.of([[count.clone(), squares], [sum.clone(), sum]].map(|both| Function::Multiply.of(both)));
+                (float(spread, 2 * places), float(Function::Multiply.of([count, freedom.clone()]), 0))
+            }
+        };
+        let variance = Function::Divide.of([spread, divisor]);
+        let result = if is_root { Function::Root.of([variance]) } else { variance };
+        Function::Case.of([Function::Less.of([Expr::number(0), freedom]), result, Expr::NULL])
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn aggregate(&mut self, plan: &Aggregate) -> Option<Region> {
+        let (mut region, schema) = (self.relation(&plan.input)?, plan.input.schema());
+        let total = |expr: &logical::Expr| {
+            let logical::Expr::AggregateFunction(call) = expr.clone().unalias_nested().data else { return None };
+            let total = Total::of(call.func.name(), &call.params.args, call.params.filter.as_deref(), schema)?;
+            Some((total, call.params.distinct))
+        };
+        let totals = plan.aggr_expr.iter().map(total).collect::<Option<Vec<_>>>()?;
+        let exprs: Vec<_> = plan.group_expr.iter().chain(totals.iter().map(|(total, _)| &total.value)).collect();
+        let ids = std::mem::take(&mut region.columns);
+        let mut keys = self.scalars(&mut region, schema, &ids, &exprs)?;
+        let mut values = keys.split_off(plan.group_expr.len());
+        region.columns = values.iter().flat_map(Expr::columns).collect();
+        let by = self.named(&mut region, keys)?;
+        region.columns.extend(&by);
+        for (value, _) in values.iter_mut().zip(&totals).filter(|(_, (_, is_distinct))| *is_distinct) {
+            *value = self.first_of_each(&mut region, &by, value.clone())?;
+        }
+        region.columns.clone_from(&by);
+
+        let (mut measures, mut results) = (Vec::<(Id, Measure)>::new(), Vec::new());
+        let counts_rows = |value: &Expr| matches!(value, Expr::Literal(literal) if *literal != Literal::Null);
+        let terms: Vec<_> = values.iter().zip(&totals).map(|(value, (total, _))| total.formula.terms(value.clone())).collect();
+        let mut named = &self.named(&mut region, terms.concat())?[..];
+        for ((total, _), terms) in totals.iter().zip(&terms) {
+            results.push(total.formula.finish(named.split_off(..terms.len())?, &mut |measure| {
+                let measure = if matches!(measure, Measure::Count(_)) && counts_rows(&terms[0]) { Measure::Count(None) } else { measure };
+                if !measures.iter().any(|(_, own)| *own == measure) {
+                    measures.push((self.id(), measure));
+                }
+                measures.iter().find(|(_, own)| *own == measure).map_or(Expr::NULL, |(id, _)| Expr::Column(*id))
+            }));
+        }
+        let mut summary = Region::of(self.summarized(&region, &by, &measures)?, by);
+        let results = self.named(&mut summary, results)?;
+        summary.columns.extend(results);
+        Some(summary)
+    }
+
+    /// The value, but NULL in every row of its group that repeats it.
+    fn first_of_each(&mut self, region: &mut Region, by: &[Id], value: Expr) -> Option<Expr> {
+        let (value, number) = (self.named(region, vec![value])?[0], self.id());
+        region.columns.push(value);
+        let window = Action::Window { by: [by, &[value]].concat(), order: Vec::new(), calls: vec![(number, Call::RowNumber)] };
+        *region = self.then(region.clone(), window)?;
+        Some(Function::Case.of([Function::In.of([Expr::Column(number), Expr::number(1)]), Expr::Column(value), Expr::NULL]))
+    }
+
+    fn grouped(&mut self, mut region: Region, by: &[Id], measures: Vec<(Id, Measure)>) -> Option<usize> {
+        let step = self.close_with(&mut region, measures.iter().filter_map(|(_, measure)| measure.column()))?;
+        self.add(vec![step], Action::Group { by: by.to_vec(), measures })
+    }
+
+    fn summarized(&mut self, region: &Region, by: &[Id], measures: &[(Id, Measure)]) -> Option<usize> {
+        let mut steps = vec![self.grouped(region.clone(), by, measures.to_vec())?];
+        for leaf in (0..region.leaves.len()).filter(|_| region.leaves.len() > 1) {
+            steps.extend(self.summarized_early(region.clone(), leaf, by, measures));
+        }
+        let wanted: Vec<_> = by.iter().copied().chain(measures.iter().map(|(id, _)| *id)).collect();
+        let fastest = self.fastest(&Vec::from_iter(steps.iter().map(|step| (*step, wanted.clone()))))?;
+        Some(steps[fastest])
+    }
+
+    /// Counts and sums of the other leaves' columns are weighed by how many rows each of this leaf's groups stands for.
+    fn summarized_early(&mut self, mut region: Region, leaf: usize, by: &[Id], measures: &[(Id, Measure)]) -> Option<usize> {
+        let bounds = self.bounds[region.leaves[leaf]].clone();
+        let joined = region.equalities.iter().flat_map(|(one, other)| [*one, *other]);
+        let keys = joined.chain(region.conditions.iter().flat_map(Expr::columns)).chain(by.iter().copied());
+        let keys: Vec<_> = keys.filter(|id| bounds.has(*id)).collect();
+        if bounds.repeats(&keys, true) == 1 || measures.iter().any(|(_, measure)| matches!(measure, Measure::Spread(_))) {
+            return None;
+        }
+        let weight = self.id();
+        let (mut early, mut terms) = (vec![(weight, Measure::Count(None))], Vec::new());
+        for (_, measure) in measures {
+            terms.push(match (measure, measure.column()) {
+                (_, None) => Expr::Column(weight),
+                (_, Some(id)) if bounds.has(id) => {
+                    early.push((self.id(), *measure));
+                    Expr::Column(early[early.len() - 1].0)
+                }
+                (Measure::Count(_), Some(id)) => Function::Case.of([Function::IsNull.of([Expr::Column(id)]), Expr::number(0), Expr::Column(weight)]),
+                (Measure::Sum(_), Some(id)) => Function::Multiply.of([id, weight].map(Expr::Column)),
+                (_, Some(id)) => Expr::Column(id),
+            });
+        }
+        let rows = self.trimmed(region.leaves[leaf])?;
+        region.leaves[leaf] = self.add(vec![rows], Action::Group { by: keys, measures: early })?;
+        let (mut late, mut counts) = (Vec::new(), Vec::new());
+        for ((id, measure), term) in measures.iter().zip(self.named(&mut region, terms)?) {
+            late.push(match measure {
+                Measure::Min(_) => (*id, Measure::Min(term)),
+                Measure::Max(_) => (*id, Measure::Max(term)),
+                Measure::Count(_) => {
+                    let sum = self.id();
+                    counts.push((*id, Function::Coalesce.of([Expr::Column(sum), Expr::number(0)])));
+                    (sum, Measure::Sum(term))
+                }
+                _ => (*id, Measure::Sum(term)),
+            });
+        }
+        let step = self.grouped(region, by, late)?;
+        self.add(vec![step], Action::Compute(counts))
+    }
+}

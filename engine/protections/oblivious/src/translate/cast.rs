@@ -1,0 +1,92 @@
+//! Constants, and changes of type.
+
+use datafusion::arrow::datatypes::DataType;
+use datafusion::common::ScalarValue;
+use datafusion::logical_expr as logical;
+use hadal_circuit::{Expr, Flag, Function, I256, Literal, power_of_ten};
+
+use super::scalar::not;
+use super::time;
+use crate::cells::numbers;
+use crate::declared::extent;
+
+pub(super) fn places(data_type: &DataType) -> u32 {
+    match *data_type {
+        DataType::Decimal128(_, scale) | DataType::Decimal256(_, scale) => scale.unsigned_abs().into(),
+        _ => 0,
+    }
+}
+
+pub(super) fn literal(value: &ScalarValue) -> Option<Literal> {
+    Some(match value {
+        _ if value.is_null() => Literal::Null,
+        ScalarValue::Float64(Some(float)) => Literal::Float(float.to_bits()),
+        ScalarValue::Decimal256(Some(digits), _, 0..) => Literal::Number(I256::from_le_bytes(digits.to_le_bytes())),
+        ScalarValue::Binary(Some(bytes)) | ScalarValue::BinaryView(Some(bytes)) => Literal::Text(bytes.clone()),
+        _ if extent(&value.data_type()).is_some() => Literal::Number(numbers(&value.to_array().ok()?).ok()?[0]?.into()),
+        _ => Literal::Text(value.try_as_str()??.into()),
+    })
+}
+
+pub(super) fn text(expr: &logical::Expr) -> Option<&str> {
+    expr.as_literal()?.try_as_str()?
+}
+
+pub(super) fn whole(expr: &logical::Expr) -> Option<i64> {
+    let value = expr.as_literal().filter(|value| value.data_type().is_integer())?;
+    if let Literal::Number(number) = literal(value)? { number.try_into().ok() } else { None }
+}
+
+/// With that many more places.
+pub(super) fn scaled(value: Expr, places: u32) -> Expr {
+    time::times(value, power_of_ten(places))
+}
+
+/// With that many fewer, and ties away from zero.
+pub(super) fn rounded(value: Expr, places: u32) -> Expr {
+    if places == 0 {
+        return value;
+    }
+    let unit = power_of_ten(places);
+    let half = Function::Case.of([Function::Less.of([value.clone(), Expr::number(0)]), Expr::number(-unit / 2), Expr::number(unit / 2)]);
+    Function::Divide.of([Function::Add.of([value, half]), Expr::number(unit)])
+}
+
+/// Of a number with that many places.
+pub(super) fn float(value: Expr, places: u32) -> Expr {
+    let (digits, unit) = (Function::ToFloat.of([value]), Literal::Float(10f64.powi(places as i32).to_bits()));
+    if places == 0 { digits } else { Function::Divide.of([digits, Expr::Literal(unit)]) }
+}
+
+fn is_exact(data_type: &DataType) -> bool {
+    extent(data_type).is_some() && !data_type.is_temporal()
+}
+
+fn is_bytes(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::Binary | DataType::LargeBinary | DataType::BinaryView)
+}
+
+pub(super) fn may_fail(from: &DataType, to: &DataType) -> bool {
+    let Some(((least, most), (floor, ceiling))) = extent(from).zip(extent(to)) else { return false };
+    let (gain, loss) = (places(to).saturating_sub(places(from)), places(from).saturating_sub(places(to)));
+    let moved = |end: I256| end.saturating_mul(power_of_ten(gain)) / power_of_ten(loss) + if loss > 0 { end.signum() } else { I256::ZERO };
+    is_exact(from) && *to != DataType::Boolean && (moved(least) < floor || moved(most) > ceiling)
+}
+
+pub(super) fn cast(value: Expr, from: &DataType, to: &DataType) -> Option<Expr> {
+    let (before, after) = (places(from), places(to));
+    let converted = match to {
+        _ if from == to || from.is_null() => return Some(value),
+        _ if (from.is_string() && to.is_string()) || ((from.is_string() || is_bytes(from)) && is_bytes(to)) => return Some(value),
+        _ if from.is_temporal() => return time::cast(value, from, to),
+        _ if !is_exact(from) => return None,
+        DataType::Float64 => return Some(float(value, before)),
+        DataType::Boolean if from.is_integer() => return Some(not(Function::In.of([value, Expr::number(0)]))),
+        _ if !to.is_numeric() => return None,
+        _ if before <= after => scaled(value, after - before),
+        _ if to.is_integer() => Function::Divide.of([value, Expr::number(power_of_ten(before))]),
+        _ => rounded(value, before - after),
+    };
+    let (least, most) = extent(to)?;
+    Some(if may_fail(from, to) { Function::Within(least, most, Flag::Cast).of([converted]) } else { converted })
+}

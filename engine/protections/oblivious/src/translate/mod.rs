@@ -1,0 +1,68 @@
+//! A logical plan to a program. Throughout, `None` means that the site cannot do it: the planner then keeps that node
+//! for the local finish, and tries again below it.
+//!
+//! Nothing here may depend on the data but through padded sizes and private statistics, since the host sees the result.
+
+mod aggregate;
+mod cast;
+mod draft;
+mod expected;
+mod functions;
+mod join;
+mod join_order;
+mod padding;
+mod region;
+mod relation;
+mod scalar;
+mod time;
+mod window;
+
+use std::sync::Arc;
+
+use datafusion::arrow::datatypes::{Field, Schema};
+use datafusion::error::Result;
+use datafusion::logical_expr::LogicalPlan;
+use hadal_oblivious_site::{Action, Program, Tables, describe, estimate};
+use hadal_plan::{Input, Place, Protection, Stage};
+use hadal_planner::{Setting, StageRows};
+
+use self::draft::Draft;
+use crate::opener::Unpadding;
+
+/// A step may have this many rows, or `GROWTH` times as many as are read. Past that, fetching its inputs is cheaper.
+const ALWAYS_AFFORDABLE: u64 = 1 << 22;
+const GROWTH: u64 = 16;
+
+pub(crate) fn translate(plan: &LogicalPlan, setting: &Setting) -> Result<Option<LogicalPlan>> {
+    let tables = setting.tables;
+    let is_together = tables.iter().all(|table| table.site == tables[0].site);
+    let Some(program) = is_together.then(|| program(plan, setting)).flatten() else { return Ok(None) };
+    let described = describe(&program, tables);
+    let stage = Stage {
+        place: Place::Site { name: tables[0].site.clone(), protection: Protection::Oblivious },
+        inputs: tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect(),
+        operators: described.operators,
+        body: program.encode(),
+    };
+    let fields = plan.schema().fields().iter().enumerate();
+    let schema = Arc::new(Schema::new(Vec::from_iter(fields.map(|(at, own)| Field::new(format!("c{at}"), own.data_type().clone(), true)))));
+    let opener = Arc::new(Unpadding(Arc::clone(&schema)));
+    StageRows { opener: Some(opener), ..StageRows::new(stage, schema, described.outputs) }.scan_for(plan).map(Some)
+}
+
+fn program(plan: &LogicalPlan, setting: &Setting) -> Option<Program> {
+    let mut draft = Draft::new(setting.tables, setting.padding);
+    let mut answer = draft.relation(plan)?;
+    let last = draft.close(&mut answer)?;
+    // Decoding refuses an expression that is nested too deeply.
+    let program = Program::decode(&draft.with_best_padding(last, &answer.columns).encode()).ok()?;
+    let largest = estimate(&program, setting.tables).ok()?.1.iter().map(|size| size.rows).max()?;
+    let declared = setting.padding.join_rows.map_or(0, |rows| rows.saturating_mul(2));
+    (largest <= affordable(&program, setting.tables).max(declared)).then_some(program)
+}
+
+fn affordable(program: &Program, tables: &Tables) -> u64 {
+    let scanned = program.steps.iter().filter_map(|step| if let Action::Scan { table, .. } = step.action { Some(tables[table]) } else { None });
+    let read: u64 = scanned.flat_map(|table| &table.stored.shapes).map(|shape| shape.rows).sum();
+    ALWAYS_AFFORDABLE.max(GROWTH * read)
+}
