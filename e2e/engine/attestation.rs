@@ -38,6 +38,7 @@ fn enclave_worker(
         allow,
         attester,
         memory_limit: 1 << 30,
+        isolated_cache: None,
         threads: 2,
     };
     let worker = wait(Worker::bind(settings)).unwrap();

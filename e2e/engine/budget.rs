@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use hadal_api::ImportMode::{Append, Merge, Replace};
 use hadal_api::*;
-use hadal_plan::{Padding, Protection, Statistics};
+use hadal_plan::{Padding, Statistics};
 use hadal_protocol::{Manifest, SignedManifest};
 use hadal_workspace::TableRecord;
 
@@ -17,17 +17,13 @@ const POLICY: &str = "tables.t.columns.k.repeats = 50";
 const JOIN: &str = "SELECT COUNT(*), SUM(a.n % (b.n + 1)) FROM t a JOIN t b ON a.k = b.k";
 const ROWS: u32 = 4000;
 
-fn oblivious() -> World {
-    World { protection: Some(Protection::Oblivious), ..World::new() }
-}
-
 fn rows(count: u32) -> String {
     numbers("k,n", (0..count).map(|n| format!("{n},{n}")))
 }
 
 /// With a table t, and a budget of that many ε.
 fn funded(epsilon: f64) -> World {
-    let world = oblivious();
+    let world = World::oblivious();
     world.load("local", "t", rows(ROWS), POLICY).unwrap();
     wait(world.engine.set_budget("t".into(), epsilon, 1e-6)).unwrap();
     world
@@ -39,9 +35,7 @@ fn allowing(epsilon: f64) -> Padding {
 
 impl World {
     fn privately(&self, sql: &str) -> Result<String, Failure> {
-        let run = wait(self.engine.start_padded_query(sql.into(), Parameters::new(), allowing(1.0)))?;
-        wait(self.engine.finish_run(&run))?;
-        Ok(spelled(decode(&self.export(&run, ExportFormat::Arrow))))
+        self.padded_rows(sql, allowing(1.0)).map(spelled)
     }
 
     fn spent(&self, table: &str) -> f64 {
@@ -62,7 +56,7 @@ impl World {
 
 #[test]
 fn a_budget_falls_and_then_refuses() {
-    let world = oblivious();
+    let world = World::oblivious();
     world.load("local", "t", rows(ROWS), POLICY).unwrap();
     assert_says(world.privately(JOIN), "no privacy budget");
     assert_says(wait(world.engine.set_budget("t".into(), f64::NAN, 1e-6)), "must be from 0");
@@ -115,7 +109,7 @@ fn a_run_that_fails_or_is_killed_stays_paid_for() {
 
 #[test]
 fn an_overflow_asks_nothing_more_of_the_site() {
-    let world = oblivious();
+    let world = World::oblivious();
     world.load("local", "t", "n\n9223372036854775807\n1\n", "").unwrap();
     for sql in ["SELECT SUM(n) FROM t", "SELECT MAX(n + 1) FROM t"] {
         let (releases, answer) = (world.releases(), world.answer(sql));
@@ -141,7 +135,7 @@ fn a_restored_budget_is_spent_until_it_is_reset() {
 
 #[test]
 fn only_a_tables_owner_spends_its_budget() {
-    let (owner, colleague) = (oblivious(), World::new());
+    let (owner, colleague) = (World::oblivious(), World::new());
     let _worker = owner.site("remote", &["--allow", &colleague.identity()]);
     owner.load("remote", "t", rows(ROWS), &format!("{POLICY}\ntables.t.row_tier = 4096")).unwrap();
     wait(owner.engine.set_budget("t".into(), 5.0, 1e-6)).unwrap();
@@ -158,7 +152,7 @@ fn only_a_tables_owner_spends_its_budget() {
 
 #[test]
 fn statistics_are_paid_for_once_and_last_until_the_rows_change() {
-    let world = oblivious();
+    let world = World::oblivious();
     let policy = "[tables.t.columns]\nk.references = 'u.id'\nkind.values = ['x', 'b', 'a']\nn.range = [0, 1600]\n\
         day.range = ['2024-01-01', '2024-01-17']\ncost = { type = 'decimal(6,2)', range = [0, 1] }\n\
         at.range = ['2024-01-01T00:00:00Z', '2024-01-01T16:00:00Z']";
@@ -191,7 +185,7 @@ fn statistics_are_paid_for_once_and_last_until_the_rows_change() {
 
 #[test]
 fn declared_bounds_hold_for_old_and_new_rows_together() {
-    for world in [World::new(), oblivious()] {
+    for world in [World::new(), World::oblivious()] {
         let load = |policy: &str| {
             world.load("local", "t", "id,tag\n1,né\n2,né\n3,\n4,\n5,\n6,x\n", &format!("[tables.t]\n{policy}"))
         };
@@ -224,7 +218,7 @@ fn declared_bounds_hold_for_old_and_new_rows_together() {
 fn a_row_tier_hides_the_true_count_from_the_site() {
     // The size of each file, and the counts in the manifest.
     let seen = |count: u32, policy: &str| {
-        let world = oblivious();
+        let world = World::oblivious();
         world.load("local", "t", rows(count), policy).unwrap();
         assert_eq!(
             (world.info("t").rows, world.answer("SELECT COUNT(*) FROM t").unwrap()),
@@ -244,7 +238,7 @@ fn a_row_tier_hides_the_true_count_from_the_site() {
 
 #[test]
 fn an_edit_rewrites_every_segment_into_one_sorted_run() {
-    let world = oblivious();
+    let world = World::oblivious();
     world.load("local", "t", "id,n\n5,0\n1,0\n", "tables.t.primary_key = ['id']").unwrap();
     let stored = || segments_in(&world.folder().join("local")).into_iter().collect::<HashSet<_>>();
     let in_order = || spelled(wait(world.engine.server_view("t".into())).unwrap().rows);

@@ -58,6 +58,16 @@ fn the_corpus_across_two_sites() {
     corpus(World::new(), LOW, "other");
 }
 
+#[test]
+fn the_corpus_under_oblivious() {
+    corpus(World::oblivious(), "", "local");
+}
+
+#[test]
+fn the_corpus_under_oblivious_with_public_columns_and_a_tier() {
+    corpus(World::oblivious(), "default_sensitivity = \"none\"\ntables.accounts.row_tier = 16", "local");
+}
+
 /// Designed for the corpus's own queries, so that the site does all that it can.
 fn under_ciphertext(policy: &str, second_site: &str) {
     let records =

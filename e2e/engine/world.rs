@@ -79,6 +79,10 @@ impl World {
         self
     }
 
+    pub fn oblivious() -> Self {
+        Self { protection: Some(hadal_plan::Protection::Oblivious), ..Self::new() }
+    }
+
     pub fn absent() -> Self {
         Self::without_workspace(Verifier::intel())
     }
@@ -150,6 +154,12 @@ impl World {
 
     pub fn rows(&self, sql: &str) -> Result<Vec<Vec<Option<String>>>, Failure> {
         Ok(decode(&self.export(&self.run(sql, &[])?, ExportFormat::Arrow)))
+    }
+
+    pub fn padded_rows(&self, sql: &str, padding: hadal_plan::Padding) -> Result<Vec<Vec<Option<String>>>, Failure> {
+        let run = wait(self.engine.start_padded_query(sql.into(), Parameters::new(), padding))?;
+        wait(self.engine.finish_run(&run))?;
+        Ok(decode(&self.export(&run, ExportFormat::Arrow)))
     }
 
     /// The answer on one line: cells apart by spaces, rows by semicolons.

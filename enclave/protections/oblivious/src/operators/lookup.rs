@@ -63,7 +63,7 @@ impl<'a> Merged<'a> {
             let after = [Field::new(tag, 1), Field::new(keyed.rows.valid, 1)];
             let (cargo, words) = keyed.lined_up(&after);
             prefix = led(&[&keyed.key, &after[..]].concat());
-            kept_order = keys.is_empty().then_some(keyed.rows.order);
+            kept_order = keys.is_empty().then(|| keyed.rows.order.clone());
             let (ids, Rows { values, most, .. }) = (keys.iter().map(|(id, ..)| *id).collect(), keyed.rows);
             Ok((Side { cargo, values, words: words.len(), most, ids }, words))
         };

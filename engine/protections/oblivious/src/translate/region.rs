@@ -68,12 +68,16 @@ impl Draft<'_> {
             match self.leaf_with(region, part.columns()) {
                 _ if may_fail(&part) => risky.push(part),
                 Some(leaf) => own[leaf].push(part),
-                None => match self.sunk(region, part)? {
-                    Expr::Call(Function::In, sides) if let [Expr::Column(one), Expr::Column(other)] = sides[..] => {
+                None => {
+                    let part = self.sunk(region, part)?;
+                    if let Expr::Call(Function::In, sides) = &part
+                        && let [Expr::Column(one), Expr::Column(other)] = sides[..]
+                    {
                         region.equalities.push((one, other));
+                    } else {
+                        region.conditions.push(part);
                     }
-                    part => region.conditions.push(part),
-                },
+                }
             }
         }
         for (leaf, parts) in region.leaves.iter_mut().zip(own).filter(|(_, parts)| !parts.is_empty()) {

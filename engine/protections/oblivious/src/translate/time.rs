@@ -34,7 +34,7 @@ fn is_moment(data_type: &DataType) -> bool {
 pub(super) fn times(value: Expr, factor: impl Into<I256>) -> Expr {
     match (value, factor.into()) {
         (value, I256::ONE) => value,
-        (Expr::Literal(Literal::Number(own)), factor) if let Some(product) = own.checked_mul(factor) => Expr::number(product),
+        (Expr::Literal(Literal::Number(own)), factor) if own.checked_mul(factor).is_some() => Expr::number(own * factor),
         (value, factor) => Function::Multiply.of([value, Expr::number(factor)]),
     }
 }
