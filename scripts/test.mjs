@@ -2,13 +2,15 @@
 import { buildEngine, buildWindow, cargo, installTauriDriver, quick } from "./steps/cargo.mjs";
 import { installPyarrow } from "./steps/python.mjs";
 import { run, say } from "./steps/shell.mjs";
-import { chromium, compiler, install, webview, windowDriver } from "./steps/system.mjs";
+import { auditTools, chromium, compiler, headlessShell, install, webview, windowDriver } from "./steps/system.mjs";
 import { buildUi, tool, toolCommand } from "./steps/ui.mjs";
 
 const linux = process.platform === "linux";
 const env = { HADAL_BIN: quick.folder };
 
-install([compiler, chromium, ...(linux ? [webview, windowDriver] : [])]);
+install([compiler, chromium, ...(linux ? [webview, windowDriver, auditTools] : [])]);
+// Only once apt has its lists can it say whether it has this.
+install(linux ? [headlessShell] : []);
 buildUi();
 tool("vitest", ["run"]);
 

@@ -156,3 +156,48 @@ fn every_stored_scheme_still_answers() {
         assert!(world.damage().is_empty());
     }
 }
+
+const EVERY_SHAPE: &str = r#"
+    [tables.a]
+    primary_key = ["id"]
+    row_tier = 4
+    columns = { ward.values = ["A", "B"], code.width = 3, age = { range = [-1, 120], required = true } }"#;
+
+fn padded() -> PathBuf {
+    stored().with_file_name("oblivious")
+}
+
+#[test]
+#[ignore = "writes this version's fixtures"]
+fn write_stored_formats_of_oblivious() {
+    let (world, folder) = (World::oblivious(), padded().join(env!("CARGO_PKG_VERSION")));
+    assert!(!folder.exists(), "this version has its fixtures");
+    let header = "id,ward,code,age,name,cost,weight,day,seen,paid";
+    let first =
+        format!("{header}\n3,B,abc,-1,Zoë Brown,-1.50,2.5e-1,2024-01-31,2024-01-31 10:00:01,true\n1,,,120,,,,,,\n");
+    world.load("local", "a", first, EVERY_SHAPE).unwrap();
+    world
+        .change("local", "a", &format!("{header}\n2,A,x,7,Al,9,1e3,1969-12-31,1969-12-31 23:59:59,false\n"), Append)
+        .unwrap();
+    wait(world.engine.set_budget("a".into(), 3.0, 1e-6)).unwrap();
+    wait(world.engine.measure_table("a".into(), 1.0)).unwrap();
+    wait(world.engine.lock()).unwrap();
+    eventually("the catalog was closed", || !world.folder().join("catalog.sqlite-wal").exists());
+    copy(&world.folder(), &folder);
+}
+
+#[test]
+fn every_stored_shape_and_budget_is_still_read() {
+    for folder in fs::read_dir(padded()).unwrap() {
+        let world = World::absent();
+        copy(&folder.unwrap().path(), &world.folder());
+        wait(world.engine.unlock(PASSPHRASE.into())).unwrap();
+        assert_eq!(
+            world.answer("SELECT * FROM a ORDER BY id").unwrap(),
+            "1 NULL NULL 120 NULL NULL NULL NULL NULL NULL; 2 A x 7 Al 9.00 1000.0 1969-12-31 1969-12-31T23:59:59 false; \
+             3 B abc -1 Zoë Brown -1.50 0.25 2024-01-31 2024-01-31T10:00:01 true"
+        );
+        let table = world.info("a");
+        assert!(table.is_measured && table.budget.unwrap().spent_epsilon > 0.9 && world.damage().is_empty());
+    }
+}

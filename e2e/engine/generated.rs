@@ -209,29 +209,50 @@ fn query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> String {
 /// Many-to-many and non-equality joins, windows, set operations and division.
 fn harder_query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> String {
     let [own, other] = [parent, child].map(|columns| Writer(draw, columns.iter().collect()).condition(0));
-    let (at, kind, op) = (draw.usize(..parent.len()), *pick(draw, &["", "LEFT", "RIGHT", "FULL"]), *pick(draw, &["<", "<>", ">="]));
+    let (at, kind, op) =
+        (draw.usize(..parent.len()), *pick(draw, &["", "LEFT", "RIGHT", "FULL"]), *pick(draw, &["<", "<>", ">="]));
     let (not, order) = (*pick(draw, &["", "NOT"]), *pick(draw, &["", "DESC", "NULLS FIRST"]));
     let measure = Writer(draw, if at % 2 == 0 { parent } else { child }.iter().collect()).measure();
     let mut write = Writer(draw, child.iter().chain(parent).collect());
     match write.0.u8(..10) {
-        0 | 1 => format!("SELECT {}, {measure} AS m FROM p {kind} JOIN c ON p{at} = c{at} AND {other} GROUP BY 1 ORDER BY 1", write.key()),
+        0 | 1 => format!(
+            "SELECT {}, {measure} AS m FROM p {kind} JOIN c ON p{at} = c{at} AND {other} GROUP BY 1 ORDER BY 1",
+            write.key()
+        ),
         2 => format!("SELECT pid, cid FROM p {kind} JOIN c ON p{at} {op} c{at} AND {own} AND {other} ORDER BY 1, 2"),
-        3 => format!("SELECT pid FROM p WHERE {not} EXISTS (SELECT 1 FROM c WHERE c1 = p1 AND c{at} {op} p{at}) OR {own} ORDER BY 1"),
-        4 => format!("SELECT cid FROM c WHERE {not} EXISTS (SELECT 1 FROM p WHERE c0 = p0 AND (c{at} {op} p{at} OR c2 < p2)) ORDER BY 1"),
+        3 => format!(
+            "SELECT pid FROM p WHERE {not} EXISTS (SELECT 1 FROM c WHERE c1 = p1 AND c{at} {op} p{at}) OR {own} ORDER BY 1"
+        ),
+        4 => format!(
+            "SELECT cid FROM c WHERE {not} EXISTS (SELECT 1 FROM p WHERE c0 = p0 AND (c{at} {op} p{at} OR c2 < p2)) ORDER BY 1"
+        ),
         5 => {
-            let call = pick(write.0, &["ROW_NUMBER()", "LAG(c4)", "LEAD(c1, 2, 7)", "SUM(c2)", "MAX(c5)", "COUNT(c0)", "AVG(c3)"]);
+            let call = pick(
+                write.0,
+                &["ROW_NUMBER()", "LAG(c4)", "LEAD(c1, 2, 7)", "SUM(c2)", "MAX(c5)", "COUNT(c0)", "AVG(c3)"],
+            );
             let window = format!("PARTITION BY c{at} ORDER BY c0 {order}");
-            format!("SELECT {call} OVER ({window}, cid), RANK() OVER ({window}), SUM(c1) OVER ({window}) FROM c WHERE {other} ORDER BY cid")
+            format!(
+                "SELECT {call} OVER ({window}, cid), RANK() OVER ({window}), SUM(c1) OVER ({window}) FROM c WHERE {other} ORDER BY cid"
+            )
         }
         6 => {
             let operator = pick(write.0, &["UNION", "UNION ALL", "INTERSECT", "EXCEPT"]);
-            format!("SELECT p{at}, p8 FROM p WHERE {own} {operator} SELECT c{at}, c8 FROM c WHERE {other} ORDER BY 1, 2")
+            format!(
+                "SELECT p{at}, p8 FROM p WHERE {own} {operator} SELECT c{at}, c8 FROM c WHERE {other} ORDER BY 1, 2"
+            )
         }
         7 => format!(
             "SELECT {measure} AS m, COUNT(d.n) FROM p JOIN c ON pid = parent JOIN (SELECT c{at} AS k, c1 AS n FROM c WHERE {other}) d ON k = p{at} WHERE {own}"
         ),
-        8 => format!("SELECT c0 / NULLIF(c1, 0), c2 % NULLIF(c1, 0), ABS(c3) / 3, c6 - c7 FROM c WHERE c{at} {op} (SELECT MAX(p{at}) FROM p WHERE {own}) ORDER BY cid"),
-        _ => format!("SELECT DISTINCT {} AS k FROM p JOIN c ON c0 = p0 AND c8 = p8 WHERE {} ORDER BY 1 {order} LIMIT 5 OFFSET 1", write.key(), write.condition(1)),
+        8 => format!(
+            "SELECT c0 / NULLIF(c1, 0), c2 % NULLIF(c1, 0), ABS(c3) / 3, c6 - c7 FROM c WHERE c{at} {op} (SELECT MAX(p{at}) FROM p WHERE {own}) ORDER BY cid"
+        ),
+        _ => format!(
+            "SELECT DISTINCT {} AS k FROM p JOIN c ON c0 = p0 AND c8 = p8 WHERE {} ORDER BY 1 {order} LIMIT 5 OFFSET 1",
+            write.key(),
+            write.condition(1)
+        ),
     }
 }
 
@@ -282,7 +303,10 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
     let mut queries: Vec<_> = (0..QUERIES).map(|_| query(draw, &parent, &child)).collect();
     let (world, policy) = if is_oblivious {
         queries.extend((0..QUERIES).map(|_| harder_query(draw, &parent, &child)));
-        (World::oblivious(), policy + ["", "[tables.c]\nrow_tier = 50", "[tables.c]\nprimary_key = [\"cid\"]"][seed as usize % 3])
+        (
+            World::oblivious(),
+            policy + ["", "[tables.c]\nrow_tier = 50", "[tables.c]\nprimary_key = [\"cid\"]"][seed as usize % 3],
+        )
     } else {
         (World::new().for_ciphertext(&queries[..QUERIES * 2 / 3].join(";")), policy)
     };
@@ -307,7 +331,8 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
     world.import("local", vec![request("p", &files[0]), request("c", &files[1])]).unwrap();
     world.change("local", "c", &files[2], ImportMode::Append).unwrap();
     // So large that private padding pays on tables this small.
-    let padding = Padding { epsilon: (is_oblivious && seed % 2 == 1).then_some(10.0), delta: Some(1e-3), ..Padding::default() };
+    let padding =
+        Padding { epsilon: (is_oblivious && seed % 2 == 1).then_some(10.0), delta: Some(1e-3), ..Padding::default() };
     if seed % 3 == 2 && !is_oblivious {
         // The two tables' keys part, so their joins take a round trip or finish here.
         world.part_keys("p", "local");
@@ -326,7 +351,8 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
             wait(world.engine.set_budget(table.to_string(), 10.0, 1e-3)).unwrap();
             wait(world.engine.reset_budget(table.to_string())).unwrap();
         }
-        let ours = world.padded_rows(sql, padding).unwrap_or_else(|failure| panic!("seed {seed}: {sql}\n{failure}\n{policy}"));
+        let ours =
+            world.padded_rows(sql, padding).unwrap_or_else(|failure| panic!("seed {seed}: {sql}\n{failure}\n{policy}"));
         let theirs = wait(async { plain.sql(sql).await?.collect().await })
             .unwrap_or_else(|error| panic!("seed {seed}: {sql}\n{error}"));
         let theirs: Rows = theirs.iter().flat_map(|batch| hadal_import::cells_as_text(batch).unwrap()).collect();
@@ -344,7 +370,8 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
 #[test]
 fn generated_queries_agree_with_plain_datafusion_under_ciphertext() {
     let all: Vec<_> = seeds(0..3).flat_map(|seed| run(seed, Protection::Ciphertext)).collect();
-    let is_pushed = |own: &&Disclosure| own.sites.iter().flat_map(|site| &site.steps).any(|step| !step.starts_with("Read"));
+    let is_pushed =
+        |own: &&Disclosure| own.sites.iter().flat_map(|site| &site.steps).any(|step| !step.starts_with("Read"));
     let pushed = all.iter().filter(is_pushed).count();
     assert!(pushed * 3 > all.len(), "the site worked on only {pushed} queries");
 }

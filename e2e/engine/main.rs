@@ -1,6 +1,8 @@
 //! The engine against real workers. Run `cargo build --workspace` first: these tests start its programs.
 
 mod attestation;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod audit;
 mod backup;
 mod budget;
 mod builder;
@@ -14,6 +16,7 @@ mod import;
 mod log;
 mod loopback;
 mod model;
+mod oblivious;
 mod reading_files;
 mod receipts;
 mod reports;

@@ -57,7 +57,7 @@ export function buildEngine(profile) {
   if (existsSync(viewer)) copyFileSync(viewer, path.join(profile.folder, path.basename(viewer)));
   // A quick build never displaces optimized programs.
   if (profile === preferredProfile() || !existsSync(path.join(bin, executable("hadal")))) {
-    for (const name of ["hadal", "hadal-worker"]) link(program(profile, name));
+    for (const name of ["hadal", "hadal-worker", "hadal-audit"]) link(program(profile, name));
     if (existsSync(viewer)) link(path.join(profile.folder, path.basename(viewer)));
   }
 }

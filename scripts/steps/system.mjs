@@ -36,6 +36,20 @@ export const windowDriver = {
   apt: ["webkit2gtk-driver", "xvfb", "xauth", "dbus-x11", "fonts-dejavu-core"],
 };
 
+/** @type {Need} */
+export const headlessShell = {
+  name: "Chromium's headless shell, which starts pages faster",
+  present: () => onPath("chromium-headless-shell") || !succeeds("apt-cache", ["show", "chromium-headless-shell"]),
+  apt: ["chromium-headless-shell"],
+};
+
+/** @type {Need} */
+export const auditTools = {
+  name: "valgrind and binutils",
+  present: () => ["valgrind", "nm", "objdump"].every(onPath),
+  apt: ["valgrind", "binutils"],
+};
+
 /** @param {Need[]} needs */
 export function install(needs) {
   const missing = needs.filter((need) => !need.present());

@@ -144,7 +144,8 @@ impl<'a> Evaluator<'a> {
             (Function::In, [sought, others @ ..]) => {
                 let found = others.iter().map(|other| Ok(c.and(other.present, equal(sought, other)?)));
                 let is_found = c.any(found.collect::<Result<Vec<_>, _>>()?);
-                let is_sure = if others.iter().all(|other| other.present == ONE) { ONE } else { c.or(is_found, present) };
+                let is_sure =
+                    if others.iter().all(|other| other.present == ONE) { ONE } else { c.or(is_found, present) };
                 Value::of_truth(is_found, c.and(sought.present, is_sure))
             }
             (Function::Same, [one, other]) => {
@@ -237,7 +238,9 @@ fn of_text(c: &Builder, function: &Function, value: &Value) -> Result<Value, Mal
             Ok(Value::of_truth(text.like(c, pattern), present))
         }
         Function::Substring(skip, count) => Ok(Value::of_text(c, &text.substring(c, *skip, *count), present)),
-        Function::Characters => Ok(Value::of_number(Number::of_word(c, text.characters(c), text.width as u64), present)),
+        Function::Characters => {
+            Ok(Value::of_number(Number::of_word(c, text.characters(c), text.width as u64), present))
+        }
         _ => Err(Malformed),
     };
     let Kind::Listed(list) = &value.kind else { return apply(value.text(c)?, value.present) };
@@ -248,7 +251,8 @@ fn of_text(c: &Builder, function: &Function, value: &Value) -> Result<Value, Mal
         parts.and_then(|parts| result.kind.decode(&parts)).ok_or(Malformed)
     };
     let entries = list.iter().map(entry).collect::<Result<Vec<_>, _>>()?;
-    let texts = entries.iter().filter_map(|entry| if let Literal::Text(text) = entry { Some(text.clone()) } else { None });
+    let texts =
+        entries.iter().filter_map(|entry| if let Literal::Text(text) = entry { Some(text.clone()) } else { None });
     let kind = match function {
         Function::Substring(..) => Kind::listing(texts.collect()),
         _ => apply(value.text(c)?, ONE)?.kind,

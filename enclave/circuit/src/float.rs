@@ -81,7 +81,8 @@ pub fn negated(c: &Builder, float: Wire) -> Wire {
 pub fn add(c: &Builder, a: Wire, b: Wire) -> Wire {
     let is_less = c.less(c.low(a, 63), c.low(b, 63));
     let (large, small) = (parts(c, c.select(is_less, b, a)), parts(c, c.select(is_less, a, b)));
-    let (first, second) = (c.up(large.digits, 9), shifted(c, c.up(small.digits, 9), c.subtract(large.power, small.power)));
+    let (first, second) =
+        (c.up(large.digits, 9), shifted(c, c.up(small.digits, 9), c.subtract(large.power, small.power)));
     let are_opposed = c.xor(large.sign, small.sign);
     let digits = c.select(are_opposed, c.subtract(first, second), c.add(first, second));
     let sum = Parts {

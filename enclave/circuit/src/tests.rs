@@ -47,7 +47,8 @@ fn any_range(draw: &mut Rng) -> (I256, I256) {
 }
 
 fn within(draw: &mut Rng, (least, most): (I256, I256)) -> I256 {
-    [least, most, any_number(draw).clamp(least, most), least + I256::from(draw.u128(..)) % (most - least + 1)][draw.usize(..4)]
+    [least, most, any_number(draw).clamp(least, most), least + I256::from(draw.u128(..)) % (most - least + 1)]
+        [draw.usize(..4)]
 }
 
 #[test]
@@ -144,7 +145,9 @@ fn text_agrees_with_its_characters_whether_or_not_it_is_listed() {
     let draw = &mut Rng::with_seed(3);
     let spelled = |text: &[char]| String::from_iter(text).into_bytes();
     for _ in 0..100 {
-        let mut some = |letters: &[char], most| Vec::from_iter((0..draw.usize(..most)).map(|_| letters[draw.usize(..letters.len())]));
+        let mut some = |letters: &[char], most| {
+            Vec::from_iter((0..draw.usize(..most)).map(|_| letters[draw.usize(..letters.len())]))
+        };
         let texts = Vec::from_iter((0..12).map(|_| some(&['a', 'a', 'b', '\0', 'å', '京', '🦀'], 12)));
         let pattern = some(&['a', 'b', 'å', '京', '%', '%', '_'], 6);
         let tokens = spelled(&pattern).into_iter().map(|byte| match byte {
@@ -154,7 +157,8 @@ fn text_agrees_with_its_characters_whether_or_not_it_is_listed() {
         });
         let (skip, count) = (draw.usize(..9), draw.bool().then(|| draw.usize(..9)));
         let bytes = Vec::from_iter(texts.iter().map(|text| spelled(text)));
-        let kinds = [Kind::Text(bytes.iter().map(Vec::len).max().unwrap()), Kind::listing(bytes.clone()), Kind::Text(48)];
+        let kinds =
+            [Kind::Text(bytes.iter().map(Vec::len).max().unwrap()), Kind::listing(bytes.clone()), Kind::Text(48)];
         let pair = [kinds[draw.usize(..3)].clone(), kinds[draw.usize(..3)].clone()];
         let [like, substring, characters] =
             [Function::Like(tokens.collect()), Function::Substring(skip, count), Function::Characters]

@@ -218,7 +218,11 @@ impl Value {
     }
 
     pub fn float(&self, c: &Builder) -> Result<Wire, Malformed> {
-        if self.kind == Kind::Float { Ok(float::of_code(c, self.parts[0])) } else { Ok(float::nearest(c, &self.number()?)) }
+        if self.kind == Kind::Float {
+            Ok(float::of_code(c, self.parts[0]))
+        } else {
+            Ok(float::nearest(c, &self.number()?))
+        }
     }
 
     pub(crate) fn text(&self, c: &Builder) -> Result<Text, Malformed> {
@@ -249,7 +253,9 @@ impl Value {
             (Kind::Listed(list), _) => {
                 return Self::chosen(c, self, kind.clone(), list.iter().map(|text| Literal::Text(text.clone())));
             }
-            (_, Kind::Text(width)) => return Ok(Self::of_text(c, &Text { width: *width, ..self.text(c)? }, self.present)),
+            (_, Kind::Text(width)) => {
+                return Ok(Self::of_text(c, &Text { width: *width, ..self.text(c)? }, self.present));
+            }
             _ => return Err(Malformed),
         };
         Ok(Self::new(c, kind.clone(), &parts, self.present))
@@ -265,7 +271,8 @@ impl Value {
         let mut tables = vec![Vec::new(); kind.widths().len()];
         for entry in entries {
             let mut tables = tables.iter_mut();
-            kind.encode(&entry, |part| tables.next().into_iter().for_each(|table| table.push(part))).ok_or(Malformed)?;
+            kind.encode(&entry, |part| tables.next().into_iter().for_each(|table| table.push(part)))
+                .ok_or(Malformed)?;
         }
         let parts: Vec<_> = tables.iter().map(|table| look_up(c, listed.parts[0], table)).collect();
         Ok(Self::new(c, kind, &parts, listed.present))
@@ -273,8 +280,12 @@ impl Value {
 
     /// The same value, such that equal ones have equal parts: NULL has zeros, and zero has no sign.
     pub fn canonical(&self, c: &Builder) -> Self {
-        let unsigned = |part: Wire| if self.kind == Kind::Float { c.add(part, c.is(part, NEGATIVE_ZERO)) } else { part };
-        Self { parts: self.parts.iter().map(|part| c.select(self.present, unsigned(*part), ZERO)).collect(), ..self.clone() }
+        let unsigned =
+            |part: Wire| if self.kind == Kind::Float { c.add(part, c.is(part, NEGATIVE_ZERO)) } else { part };
+        Self {
+            parts: self.parts.iter().map(|part| c.select(self.present, unsigned(*part), ZERO)).collect(),
+            ..self.clone()
+        }
     }
 
     /// Ordered with NULL first. The value must be canonical for that.
@@ -288,7 +299,11 @@ impl Value {
     }
 
     pub fn rewired(&self, wire: impl Fn(Wire) -> Wire) -> Self {
-        Self { kind: self.kind.clone(), parts: self.parts.iter().map(|part| wire(*part)).collect(), present: wire(self.present) }
+        Self {
+            kind: self.kind.clone(),
+            parts: self.parts.iter().map(|part| wire(*part)).collect(),
+            present: wire(self.present),
+        }
     }
 
     pub fn select(c: &Builder, test: Wire, yes: &Self, no: &Self) -> Result<Self, Malformed> {

@@ -40,9 +40,12 @@ type Rows = Vec<Vec<u64>>;
 fn on_every_machine(check: impl Fn(&EnclaveMachine, &mut Rng, usize, usize)) {
     let draw = &mut Rng::with_seed(7);
     for path in Path::all() {
-        for (threads, memory, isolated_cache) in [(1, 1 << 30, None), (2, 1 << 30, None), (2, 24 << 10, None), (1, 1 << 30, Some(8 << 10))] {
+        for (threads, memory, isolated_cache) in
+            [(1, 1 << 30, None), (2, 1 << 30, None), (2, 24 << 10, None), (1, 1 << 30, Some(8 << 10))]
+        {
             let machine = EnclaveMachine::new(Settings { path, threads, memory, isolated_cache }, Arc::new(InMemory));
-            let sizes = [0, 1, 2, 15, 16, 17, 64, 100, 512, draw.usize(..3000), draw.usize(..3000), draw.usize(17_000..40_000)];
+            let sizes =
+                [0, 1, 2, 15, 16, 17, 64, 100, 512, draw.usize(..3000), draw.usize(..3000), draw.usize(17_000..40_000)];
             for rows in sizes {
                 let words = draw.usize(1..6);
                 check(&machine, draw, rows, words);
@@ -111,7 +114,8 @@ fn expanding_undoes_compacting() {
 #[test]
 fn scans_and_repeats_agree_with_loops() {
     on_every_machine(|machine, draw, rows, _| {
-        let (words, heads) = (table(draw, rows, 1).concat(), Vec::from_iter((0..rows).map(|_| u64::from(draw.u8(..9) == 0))));
+        let (words, heads) =
+            (table(draw, rows, 1).concat(), Vec::from_iter((0..rows).map(|_| u64::from(draw.u8(..9) == 0))));
         type Oracle = fn(u64, u64) -> u64;
         let oracles: [(Fold, Oracle); 4] =
             [(Fold::Sum, u64::wrapping_add), (Fold::Max, u64::max), (Fold::Or, |a, b| a | b), (Fold::First, |a, _| a)];
@@ -134,10 +138,20 @@ fn scans_and_repeats_agree_with_loops() {
 fn circuits_agree_with_their_gates() {
     on_every_machine(|machine, draw, rows, words| {
         let (c, inputs) = (Builder::default(), table(draw, rows, words));
-        let mut wires = Vec::from_iter((0..words).map(|at| c.input(at, 64)).chain([c.position(), c.constant(70), ONE, ZERO]));
+        let mut wires =
+            Vec::from_iter((0..words).map(|at| c.input(at, 64)).chain([c.position(), c.constant(70), ONE, ZERO]));
         for _ in 0..40 {
             let [a, b, test] = [(); 3].map(|()| wires[draw.usize(..wires.len())]);
-            let ops = [Builder::add, Builder::subtract, Builder::multiply, Builder::and, Builder::or, Builder::xor, Builder::less, Builder::equal];
+            let ops = [
+                Builder::add,
+                Builder::subtract,
+                Builder::multiply,
+                Builder::and,
+                Builder::or,
+                Builder::xor,
+                Builder::less,
+                Builder::equal,
+            ];
             wires.push(match draw.usize(..11) {
                 8 => c.shift_left(a, c.low(b, 7)),
                 9 => c.shift_right(a, c.low(b, 7)),
@@ -147,11 +161,21 @@ fn circuits_agree_with_their_gates() {
         }
         let ((circuit, used), columns) = (c.extract(&wires[wires.len() - 20..]), load(machine, &inputs, words));
         let columns = Vec::from_iter(used.iter().map(|at| columns[*at].clone()));
-        let clear = |(row, position): (&Vec<u64>, u64)| circuit.in_the_clear(&Vec::from_iter(used.iter().map(|at| row[*at])), position);
+        let clear = |(row, position): (&Vec<u64>, u64)| {
+            circuit.in_the_clear(&Vec::from_iter(used.iter().map(|at| row[*at])), position)
+        };
         let expected = Vec::from_iter(inputs.iter().zip(0..).map(clear));
         assert!(open(machine, &machine.map(&circuit, &columns, rows)) == expected);
         let folds = [Fold::Sum, Fold::Max].repeat(10);
-        let total = |at: usize| expected.iter().fold(0, |all: u64, row| if folds[at] == Fold::Sum { all.wrapping_add(row[at]) } else { all.max(row[at]) });
-        assert_eq!(open(machine, &machine.fold(&circuit, &columns, rows, &folds)), [Vec::from_iter((0..20).map(total))]);
+        let total = |at: usize| {
+            expected.iter().fold(
+                0,
+                |all: u64, row| if folds[at] == Fold::Sum { all.wrapping_add(row[at]) } else { all.max(row[at]) },
+            )
+        };
+        assert_eq!(
+            open(machine, &machine.fold(&circuit, &columns, rows, &folds)),
+            [Vec::from_iter((0..20).map(total))]
+        );
     });
 }

@@ -29,7 +29,18 @@ impl TableFacts {
     /// A table with no version yet.
     pub fn sketch(name: String, site: String, protection: Protection, policy: TablePolicy) -> Self {
         let (id, manifest) = (TableId::generate(), Digest(hadal_crypto::random()));
-        Self { id, manifest, name, site, protection, policy, segments: 0, rows: 0, design: None, stored: Arc::default() }
+        Self {
+            id,
+            manifest,
+            name,
+            site,
+            protection,
+            policy,
+            segments: 0,
+            rows: 0,
+            design: None,
+            stored: Arc::default(),
+        }
     }
 
     /// What a site that must learn no name calls this version.

@@ -102,7 +102,11 @@ impl Layout {
         let column = |(at, sensitivity): (usize, &Sensitivity)| {
             ColumnPolicy::new(at.to_string(), ColumnType::Binary, *sensitivity)
         };
-        TablePolicy { columns: self.sensitivities.iter().enumerate().map(column).collect(), primary_key: Vec::new(), row_tier: None }
+        TablePolicy {
+            columns: self.sensitivities.iter().enumerate().map(column).collect(),
+            primary_key: Vec::new(),
+            row_tier: None,
+        }
     }
 }
 

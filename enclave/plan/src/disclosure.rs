@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    CheckedPlan, ColumnLeak, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection, Sensitivity, Sizes, TableFacts,
+    CheckedPlan, ColumnLeak, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection, Sensitivity, Sizes,
+    TableFacts,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -19,9 +19,7 @@ pub use design::{ColumnDesign, Design, DesignInfo, Layout, Planning, Scheme, Sch
 pub use disclosure::{ColumnDisclosure, Disclosure, KeyRelease, SiteDisclosure, Trust, stored_disclosure};
 pub use ids::{SegmentId, TableId};
 pub use leakage::{ColumnLeak, Leakage, Storage};
-pub use padding::{
-    ColumnStatistics, PaddedSize, Padding, PrivacyCost, SegmentShape, Sizes, Spend, Statistics, Stored,
-};
+pub use padding::{ColumnStatistics, PaddedSize, Padding, PrivacyCost, SegmentShape, Sizes, Spend, Statistics, Stored};
 pub use plan::{ColumnRef, Columns, Input, Operator, Place, Plan, Stage};
 pub use policy::{ColumnPolicy, Protection, Sensitivity, TablePolicy, find_name, same_name};
 pub use profile::Profile;

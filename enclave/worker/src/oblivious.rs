@@ -45,8 +45,12 @@ fn storage(error: impl ToString) -> Halt {
 impl Blocks for StoredPlane {
     fn fetch(&self, block: usize) -> Result<Vec<u8>, Halt> {
         let (segment, (number, bytes)) = (&self.0, self.1.block(block));
-        let sealed = segment.runtime.block_on(segment.store.get_range(&segment.path, bytes.start as u64..bytes.end as u64));
-        segment.opener.open_at(number, sealed.map_err(storage)?.into()).map_err(|_| Halt::Damaged(segment.table.clone()))
+        let sealed =
+            segment.runtime.block_on(segment.store.get_range(&segment.path, bytes.start as u64..bytes.end as u64));
+        segment
+            .opener
+            .open_at(number, sealed.map_err(storage)?.into())
+            .map_err(|_| Halt::Damaged(segment.table.clone()))
     }
 }
 
@@ -94,8 +98,11 @@ async fn segments(table: &ReleasedTable, declared: &hadal_oblivious_site::Table)
     let (facts, mut all) = (&table.facts, Vec::new());
     for (entry, key) in table.manifest.segments.iter().zip(&table.keys.segments) {
         let shape = entry.shape.as_ref().ok_or_else(|| Fault::refused("a segment has no shape"))?;
-        let (layout, path) = (Layout::of(&declared.shapes, shape, facts.policy.row_tier.is_some()), entry.id.file_name().into());
-        if table.store.head(&path).await.map_err(|error| damaged(&facts.name, error.into()))?.size != layout.bytes as u64 {
+        let (layout, path) =
+            (Layout::of(&declared.shapes, shape, facts.policy.row_tier.is_some()), entry.id.file_name().into());
+        if table.store.head(&path).await.map_err(|error| damaged(&facts.name, error.into()))?.size
+            != layout.bytes as u64
+        {
             return Err(damaged(&facts.name, SegmentError::Inauthentic));
         }
         let opener = key.open_blocks(&layout.context(&SegmentEntry::context(facts.id, entry.id, entry.place)));
@@ -113,12 +120,21 @@ fn reserve(shared: &Shared, widest_step: usize) -> Result<MemoryReservation, Fau
     if sizes.any(|size| reservation.try_grow(size).is_ok()) { Ok(reservation) } else { Err(Fault::Memory) }
 }
 
-pub(crate) async fn run(shared: Arc<Shared>, plan: CheckedPlan, tables: Vec<ReleasedTable>, output: Sender<Vec<u8>>) -> Result<(), Fault> {
-    let [Stage { body, .. }] = &plan.plan().stages[..] else { return Err(Fault::refused("a worker runs one stage at a time")) };
+pub(crate) async fn run(
+    shared: Arc<Shared>,
+    plan: CheckedPlan,
+    tables: Vec<ReleasedTable>,
+    output: Sender<Vec<u8>>,
+) -> Result<(), Fault> {
+    let [Stage { body, .. }] = &plan.plan().stages[..] else {
+        return Err(Fault::refused("a worker runs one stage at a time"));
+    };
     let program = Program::decode(body).map_err(Fault::refused)?;
     let isolated_cache = shared.settings.isolated_cache.filter(|_| program.isolated_cache);
     if program.isolated_cache && isolated_cache.is_none() {
-        return Err(Fault::refused("its worker was not started with --isolated-cache. Run the query without that choice"));
+        return Err(Fault::refused(
+            "its worker was not started with --isolated-cache. Run the query without that choice",
+        ));
     }
     let (mut facts, mut stored) = (Vec::new(), Vec::new());
     for declared in &program.tables {
@@ -132,13 +148,16 @@ pub(crate) async fn run(shared: Arc<Shared>, plan: CheckedPlan, tables: Vec<Rele
     let running = tokio::task::spawn_blocking(move || {
         let (_turn, facts) = (turn, Vec::from_iter(&facts));
         let memory = reserve(&shared, estimate(&program, &facts).map_err(fault)?.0.widest())?;
-        let settings = Settings { path: Path::fastest(), threads: shared.settings.threads, memory: memory.size(), isolated_cache };
+        let settings =
+            Settings { path: Path::fastest(), threads: shared.settings.threads, memory: memory.size(), isolated_cache };
         let host = Surroundings { scratch: shared.settings.data.join("scratch"), output: output.clone() };
         let planes = |table: usize, segment: usize, plane: &Plane| {
             let blocks = StoredPlane(Arc::clone(&stored[table][segment]), *plane);
             EnclaveMachine::stored(Arc::new(blocks), plane.rows, plane.width())
         };
-        let batch = |bytes: &[u8]| RecordBatch::try_from_iter([("block", Arc::new(BinaryArray::from_vec(vec![bytes])) as ArrayRef)]);
+        let batch = |bytes: &[u8]| {
+            RecordBatch::try_from_iter([("block", Arc::new(BinaryArray::from_vec(vec![bytes])) as ArrayRef)])
+        };
         let mut encoder = batch(&[]).and_then(|empty| BatchEncoder::new(&empty.schema())).map_err(Fault::refused)?;
         let mut send = |block: AnswerBlock| {
             let bytes = batch(&block.encode()).and_then(|batch| encoder.encode(&batch)).map_err(storage)?;

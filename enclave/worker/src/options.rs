@@ -76,7 +76,8 @@ impl Options {
         })?;
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
         let isolated_cache = self.isolated_cache.map(|size| {
-            let refusal = || io::Error::other(format!("\"{size}\" is not a cache's size. Give 16K or more, such as 1M"));
+            let refusal =
+                || io::Error::other(format!("\"{size}\" is not a cache's size. Give 16K or more, such as 1M"));
             bytes(&size).filter(|bytes| *bytes >= MIN_CACHE).ok_or_else(refusal)
         });
         let isolated_cache = isolated_cache.transpose()?;

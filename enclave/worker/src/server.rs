@@ -74,7 +74,11 @@ impl Worker {
         let environment = hadal_runtime::environment(settings.memory_limit, scratch)?;
         let runtime = hadal_runtime::threads(settings.threads)?;
         let queries = QueryThreads { handle: runtime.handle().clone(), runtime: Some(runtime) };
-        Ok(Self { listener, url, shared: Arc::new(Shared { settings, environment, queries, machine: Arc::default(), acceptor }) })
+        Ok(Self {
+            listener,
+            url,
+            shared: Arc::new(Shared { settings, environment, queries, machine: Arc::default(), acceptor }),
+        })
     }
 
     pub fn url(&self) -> &WorkerUrl {

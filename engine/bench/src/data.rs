@@ -46,6 +46,22 @@ pub(crate) fn csv_files(folder: &Path, scale: f64) -> Result<Vec<PathBuf>> {
     TABLES.iter().map(|table| csv_file(folder, table, scale)).collect()
 }
 
+pub(crate) fn generated(
+    folder: &Path,
+    table: &str,
+    header: &str,
+    rows: u64,
+    row: impl Fn(u64) -> String,
+) -> Result<PathBuf> {
+    std::fs::create_dir_all(folder)?;
+    let path = folder.join(format!("{table}.csv"));
+    let mut file = BufWriter::with_capacity(1 << 20, File::create(&path)?);
+    writeln!(file, "{header}")?;
+    (0..rows).try_for_each(|at| writeln!(file, "{}", row(at)))?;
+    file.into_inner()?.sync_all()?;
+    Ok(path)
+}
+
 /// SplitMix64 of a cell's place, so that every run has the same data. `column` is under 16.
 pub(crate) fn random(row: u64, column: u64) -> u64 {
     let mixed = (16 * row + column + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);

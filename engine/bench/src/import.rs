@@ -9,6 +9,7 @@ use datafusion::prelude::{CsvReadOptions, SessionConfig, SessionContext};
 use hadal_api::{Engine, bundled_setup, throwaway_passphrase};
 use tokio::process::Command;
 
+use crate::measure::{in_mib, peak_kib};
 use crate::{Result, Settings, answers, data};
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
@@ -54,22 +55,11 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
         drop(engine);
         fs::remove_dir_all(&workspace)?;
     }
-    let memory = peak.map_or_else(|| "not measured on this platform".to_owned(), |kib| format!("{} MiB", kib >> 10));
+    let memory = in_mib(peak);
     println!("\nImport of lineitem, {} MiB of CSV", fs::metadata(&csv)?.len() >> 20);
     println!(
         "DataFusion {plain:.2} s, Hadal {ours:.2} s, ratio {:.2}. Peak memory of hadal and its worker: {memory}.",
         ours / plain
     );
     Ok(())
-}
-
-/// The most that a process and its children have held, by Linux's account.
-fn peak_kib(process: &str) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let own: u64 =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().trim_end_matches(" kB").parse().ok()?;
-    let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
-    let children: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
-    Some(own + children.split_whitespace().filter_map(peak_kib).sum::<u64>())
 }

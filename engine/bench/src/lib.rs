@@ -8,11 +8,16 @@ mod builder;
 mod data;
 mod import;
 mod measure;
+mod mixed_join;
 mod paging;
 mod queries;
+mod sort;
 mod sums;
+mod taxi;
 mod tpch;
 mod tpch_ciphertext;
+mod tpch_oblivious;
+mod tpch_policy;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -59,6 +64,14 @@ enum Suite {
     Sums,
     /// The 22 queries over ciphertext
     TpchCiphertext,
+    /// The oblivious sort, beside the standard library's
+    Sort,
+    /// The 22 queries, oblivious and fully padded
+    TpchOblivious,
+    /// Hermetic's taxi queries, with private and with full padding
+    Taxi,
+    /// An oblivious join with a public side, and with none
+    MixedJoin,
 }
 
 pub async fn run(settings: Settings) -> Result<()> {
@@ -103,6 +116,18 @@ pub async fn run(settings: Settings) -> Result<()> {
     }
     if wanted(Suite::TpchCiphertext) {
         tpch_ciphertext::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Sort) {
+        sort::run(&settings)?;
+    }
+    if wanted(Suite::TpchOblivious) {
+        tpch_oblivious::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Taxi) {
+        taxi::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::MixedJoin) {
+        mixed_join::run(&settings, folder.path()).await?;
     }
     Ok(())
 }

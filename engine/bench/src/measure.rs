@@ -1,11 +1,13 @@
 //! Timing a query. Hadal's time runs from the SQL to the last row on the analyst's side: planning, the checker, key
 //! release, the worker, the wire and decryption.
 
+use std::fs;
 use std::time::Instant;
 
 use datafusion::arrow::ipc::reader::StreamReader;
 use datafusion::prelude::SessionContext;
 use hadal_api::{Engine, ExportFormat, Parameters, RunStatus};
+use hadal_plan::Padding;
 
 use crate::Result;
 use crate::answers::{self, Rows};
@@ -24,8 +26,12 @@ pub(crate) struct Comparison {
 }
 
 pub(crate) async fn timed(engine: &Engine, sql: &str) -> Result<(f64, Rows, RunStatus)> {
+    timed_padded(engine, sql, Padding::default()).await
+}
+
+pub(crate) async fn timed_padded(engine: &Engine, sql: &str, padding: Padding) -> Result<(f64, Rows, RunStatus)> {
     let started = Instant::now();
-    let run = engine.start_query(sql.to_owned(), Parameters::new()).await?;
+    let run = engine.start_padded_query(sql.to_owned(), Parameters::new(), padding).await?;
     let status = engine.finish_run(&run).await?;
     let seconds = started.elapsed().as_secs_f64();
     let stream = engine.export_run(run.clone(), ExportFormat::Arrow, None).await?;
@@ -83,4 +89,27 @@ pub(crate) async fn print_stored(engine: &Engine, plain_bytes: u64) -> Result<()
     let mib = f64::from(1 << 20);
     println!("Stored: {:.1} MiB beside {:.1} MiB plain, ratio {:.2}.", ours / mib, plain / mib, ours / plain);
     Ok(())
+}
+
+/// The most that a process and its children have held, by Linux's account.
+pub(crate) fn peak_kib(process: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let own: u64 =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().trim_end_matches(" kB").parse().ok()?;
+    let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
+    let children: String =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    Some(own + children.split_whitespace().filter_map(peak_kib).sum::<u64>())
+}
+
+pub(crate) fn in_mib(kib: Option<u64>) -> String {
+    kib.map_or_else(|| "not measured on this platform".to_owned(), |kib| format!("{} MiB", kib >> 10))
+}
+
+/// The seconds that the disclosure predicts. `None` unless one padded stage gives the whole answer.
+pub(crate) async fn predicted(engine: &Engine, sql: &str, padding: Padding) -> Result<Option<f64>> {
+    let explanation = engine.explain_padded(sql.to_owned(), Parameters::new(), padding).await?;
+    let disclosure = explanation.disclosure.ok_or_else(|| format!("{:?}: {sql}", explanation.failure))?;
+    let is_whole = disclosure.sites.len() == 1 && disclosure.fetch_bytes.is_none();
+    Ok(disclosure.sites.first().and_then(|site| site.sizes.as_ref()).filter(|_| is_whole).map(|sizes| sizes.seconds))
 }

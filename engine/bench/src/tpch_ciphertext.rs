@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::measure::{self, Comparison, geometric_mean};
-use crate::{Result, Settings, answers, baseline, data, loaded_as_ciphertext, queries};
+use crate::{Result, Settings, answers, baseline, data, loaded_as_ciphertext, queries, tpch_policy};
 
 /// 100 Mbit/s.
 const LINK_BYTES_A_SECOND: f64 = 100e6 / 8.0;
@@ -12,7 +12,7 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let files = data::csv_files(folder, settings.scale)?;
     let workload = queries::all(settings.scale);
     let unforeseen = queries::with_other_constants(settings.scale);
-    let engine = loaded_as_ciphertext(&folder.join("ciphertext"), &files, &policy(), &workload).await?;
+    let engine = loaded_as_ciphertext(&folder.join("ciphertext"), &files, &tpch_policy::annotated(), &workload).await?;
     let tables = engine.tables().await?;
     let [plain, _] = baseline::sessions(folder, &tables).await?;
     let sizes = baseline::column_sizes(folder, &tables)?;
@@ -44,28 +44,4 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
 
 fn on_link(seconds: f64, bytes: u64) -> f64 {
     seconds + bytes as f64 / LINK_BYTES_A_SECOND
-}
-
-/// The specification makes the long lists from syllables, so they are made here too.
-fn policy() -> String {
-    let digits = "1,2,3,4,5";
-    let types = [
-        "STANDARD,SMALL,MEDIUM,LARGE,ECONOMY,PROMO",
-        "ANODIZED,BURNISHED,PLATED,POLISHED,BRUSHED",
-        "TIN,NICKEL,BRASS,STEEL,COPPER",
-    ];
-    include_str!("tpch_ciphertext.toml")
-        .replace("[\"$BRANDS\"]", &every(&["Brand#", digits, digits], ""))
-        .replace("[\"$TYPES\"]", &every(&types, " "))
-        .replace("[\"$CONTAINERS\"]", &every(&["SM,LG,MED,JUMBO,WRAP", "CASE,BOX,BAG,JAR,PKG,PACK,CAN,DRUM"], " "))
-}
-
-/// Every choice of one syllable from each list, as a TOML array.
-fn every(lists: &[&str], between: &str) -> String {
-    let mut names: Vec<String> = lists[0].split(',').map(str::to_owned).collect();
-    for list in &lists[1..] {
-        names =
-            names.iter().flat_map(|name| list.split(',').map(move |next| format!("{name}{between}{next}"))).collect();
-    }
-    format!("{names:?}")
 }

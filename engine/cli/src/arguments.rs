@@ -5,6 +5,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use hadal_api::ExportFormat;
 use hadal_plan::Protection;
 
+use crate::audit::AuditArguments;
 use crate::budget::{BudgetCommand, PaddingArguments};
 use crate::design::MeterArguments;
 use crate::edit::Confirmation;
@@ -59,6 +60,8 @@ pub enum Command {
     Query(QueryArguments),
     /// Say what a query would run where, and what each site would learn
     Explain(ExplainArguments),
+    /// Check under valgrind that an oblivious query runs the same way on very different tables
+    Audit(AuditArguments),
     /// Print SQL as the builder's steps, or steps as SQL
     Steps(Sql),
     /// Save, list, rename and restore queries

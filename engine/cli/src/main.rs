@@ -1,6 +1,7 @@
 //! `hadal`: the command line. It calls the same commands as the app.
 
 mod arguments;
+mod audit;
 mod backup;
 mod budget;
 mod demo;
@@ -66,6 +67,7 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::Import(arguments) => import::run(&*workspace::unlocked().await?, arguments).await,
         Command::Query(arguments) => query::query(&*workspace::unlocked().await?, arguments).await,
         Command::Explain(arguments) => query::explain(&*workspace::unlocked().await?, arguments).await,
+        Command::Audit(arguments) => audit::run(&*workspace::unlocked().await?, arguments).await,
         Command::Steps(sql) => saved::convert(&*workspace::unlocked().await?, sql).await,
         Command::Saved(command) => saved::run(&*workspace::unlocked().await?, command).await,
         Command::Report(command) => reports::run(command).await,

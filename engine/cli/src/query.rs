@@ -40,7 +40,7 @@ impl Sql {
         Ok((query, parameters))
     }
 
-    async fn read(self, engine: &Engine) -> Result<(String, Parameters), Failure> {
+    pub async fn read(self, engine: &Engine) -> Result<(String, Parameters), Failure> {
         let (query, parameters) = self.query(engine).await?;
         let (sql, warnings) = if let Query::Sql { sql } = query { (sql, Vec::new()) } else { engine.sql_of(&query)? };
         warnings.into_iter().for_each(|warning| warn(Some(warning)));
@@ -82,7 +82,7 @@ pub async fn disclosure(engine: &Engine, sql: &str, parameters: &Parameters) -> 
 }
 
 /// With a budget's refusal, if there would be one.
-async fn padded_disclosure(
+pub async fn padded_disclosure(
     engine: &Engine,
     sql: &str,
     parameters: &Parameters,

@@ -58,8 +58,8 @@ impl StageRows {
     pub fn scan_for(self, part: &LogicalPlan) -> Result<LogicalPlan> {
         let scan = self.scan()?;
         let columns = scan.schema().columns().into_iter().zip(part.schema().iter());
-        let renamed =
-            columns.map(|(own, (qualifier, field))| Expr::Column(own).alias_qualified(qualifier.cloned(), field.name()));
+        let renamed = columns
+            .map(|(own, (qualifier, field))| Expr::Column(own).alias_qualified(qualifier.cloned(), field.name()));
         Projection::try_new(renamed.collect(), Arc::new(scan)).map(LogicalPlan::Projection)
     }
 

@@ -32,7 +32,8 @@ impl EnclaveMachine {
     /// Every `count`th row from the first, then every `count`th from the second, and so on.
     fn dealt(&self, words: &[Column], count: usize) -> Vec<Column> {
         let size = count * (self.room(2) / count / self.settings.threads).clamp(1, super::BLOCK_ROWS);
-        let parts = || blocks(rows_of(words), size).into_iter().map(|rows| (rows.clone(), rows.len() / count)).collect();
+        let parts =
+            || blocks(rows_of(words), size).into_iter().map(|rows| (rows.clone(), rows.len() / count)).collect();
         let deal = |word: &Column| {
             self.concat(&self.by_blocks(count, parts(), &|rows| {
                 let all = self.words(&self.slice(word, rows));

@@ -4,8 +4,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use super::network::larger_part;
 use super::EnclaveMachine;
+use super::network::larger_part;
 use crate::{Column, rows_of};
 
 /// The bound on a step's time, as a multiple of the slowest of a few trials on random public rows.
@@ -94,7 +94,8 @@ impl EnclaveMachine {
             all.iter_mut().skip(at).step_by(words).zip(self.words(column)).for_each(|(cell, word)| *cell = word);
         }
         let mut cached = Environment { words, keys, rows: vec![0; 2 * size], spare: vec![0; 2 * size] };
-        let (sort, merge) = (|own: &mut Environment| own.sort(block), |own: &mut Environment| own.merge(block, 2 * block));
+        let (sort, merge) =
+            (|own: &mut Environment| own.sort(block), |own: &mut Environment| own.merge(block, 2 * block));
         let in_halves = |own: &mut Environment| (0..block.ilog2()).for_each(|level| own.merge(1 << level, 2 * block));
         let (sorting, merging) = (cached.bound(1, |_| (), sort), cached.bound(2, in_halves, merge));
         for rows in all.chunks_mut(size).take_while(|_| !self.has_halted()) {

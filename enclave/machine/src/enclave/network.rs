@@ -107,10 +107,13 @@ impl EnclaveMachine {
             self.pass(quads.pass(order(false, 1), Shape::Across { layers: 1, stride: 1, rises: false }));
             let halves = Rule::Order { reversed: [up, up, down, down], flips_with: NEVER };
             self.pass(quads.pass(halves, Shape::Within { rises: false }));
-            return (2..=quads.count.ilog2()).for_each(|level| self.leaf(&mut quads, level, order(is_reversed, level), false));
+            return (2..=quads.count.ilog2())
+                .for_each(|level| self.leaf(&mut quads, level, order(is_reversed, level), false));
         }
         let at = quads.count - larger_part(quads.count);
-        self.on_parts(quads.again(), at, &|part| self.sort_quads(part, is_reversed), &|part| self.sort_quads(part, !is_reversed));
+        self.on_parts(quads.again(), at, &|part| self.sort_quads(part, is_reversed), &|part| {
+            self.sort_quads(part, !is_reversed)
+        });
         self.butterfly(quads, order(is_reversed, NEVER), false);
     }
 
@@ -134,7 +137,8 @@ impl EnclaveMachine {
         if is_leaf(&quads) {
             return self.leaf(&mut quads, count.ilog2(), rule, rises);
         }
-        let (layers, stride) = if count.is_power_of_two() { (3.min(count.ilog2() - 2), 0) } else { (1, larger_part(count)) };
+        let (layers, stride) =
+            if count.is_power_of_two() { (3.min(count.ilog2() - 2), 0) } else { (1, larger_part(count)) };
         let top = Shape::Across { layers, stride: stride.max(count >> layers), rises };
         if !rises {
             self.pass(quads.pass(rule, top));
@@ -149,7 +153,8 @@ impl EnclaveMachine {
         if layers == 0 {
             return self.butterfly(quads, rule, rises);
         }
-        let (at, each) = (quads.count - larger_part(quads.count), |part: Quads| self.below(part, layers - 1, rule, rises));
+        let (at, each) =
+            (quads.count - larger_part(quads.count), |part: Quads| self.below(part, layers - 1, rule, rises));
         self.on_parts(quads, at, &each, &each);
     }
 }

@@ -28,7 +28,10 @@ impl EnclaveMachine {
             let all = self.words(word);
             let block = |rows: std::ops::Range<usize>| {
                 let mut cells = vec![[0; 8]; rows.len()];
-                cells.iter_mut().zip(&order[rows]).for_each(|(cell, row)| *cell = all[*row as u32 as usize].to_le_bytes());
+                cells
+                    .iter_mut()
+                    .zip(&order[rows])
+                    .for_each(|(cell, row)| *cell = all[*row as u32 as usize].to_le_bytes());
                 vec![self.keep(cells.into_flattened(), 8)]
             };
             self.by_rows(1, all.len(), &block).remove(0)
@@ -55,7 +58,9 @@ impl EnclaveMachine {
         let (mut left, mut digits) = (&mut keys[..], Vec::new());
         for digit in 0..1 << (DIGIT_BITS - 3) {
             let start = |ends: &[u32]| if digit == 0 { 0 } else { ends[digit - 1] as usize };
-            let own = Vec::from_iter(dealt.chunks(size).zip(&ends).map(|(dealt, ends)| &dealt[start(ends)..ends[digit] as usize]));
+            let own = Vec::from_iter(
+                dealt.chunks(size).zip(&ends).map(|(dealt, ends)| &dealt[start(ends)..ends[digit] as usize]),
+            );
             let (place, rest) = left.split_at_mut(own.iter().map(|part| part.len()).sum());
             digits.push((own, place));
             left = rest;

@@ -54,7 +54,8 @@ impl EnclaveMachine {
         let [first, second] = [0, count].map(|start| Vec::from_iter((start..start + count).map(|at| c.input(at, 64))));
         let swaps = c.low(c.or(c.down(first[0], apart.ilog2()), c.down(second[0], apart.ilog2() + 32)), 1);
         let outputs = [c.select_each(swaps, &second, &first), c.select_each(swaps, &first, &second)].concat();
-        let mut first = self.apply(&c, &outputs, &[0..rows - apart, apart..rows].map(|part| self.slices(words, part)).concat());
+        let mut first =
+            self.apply(&c, &outputs, &[0..rows - apart, apart..rows].map(|part| self.slices(words, part)).concat());
         let second = first.split_off(count);
         self.stacked(&[first, self.slices(words, rows - apart..apart), second])
     }

@@ -21,7 +21,13 @@ impl EnclaveMachine {
         let mut registers = program.registers();
         for start in rows.clone().step_by(TILE) {
             let tile = (start, TILE.min(rows.end - start));
-            program.run(self.settings.path, &mut registers, tile, |input, words| readers[input].read(words), &mut *store);
+            program.run(
+                self.settings.path,
+                &mut registers,
+                tile,
+                |input, words| readers[input].read(words),
+                &mut *store,
+            );
         }
         registers
     }
@@ -33,13 +39,24 @@ impl EnclaveMachine {
         blocks: Vec<(I, usize)>,
         work: &(dyn Fn(I) -> Vec<Piece> + Sync),
     ) -> Vec<Column> {
-        let block = |(item, rows)| if self.has_halted() { vec![Piece::whole(Source::Same(0), rows); count] } else { work(item) };
+        let block = |(item, rows)| {
+            if self.has_halted() { vec![Piece::whole(Source::Same(0), rows); count] } else { work(item) }
+        };
         let blocks = self.each(blocks, &block);
         (0..count).map(|at| rope::column(blocks.iter().map(|pieces| pieces[at].clone()))).collect()
     }
 
-    pub(super) fn by_rows(&self, count: usize, rows: usize, work: &(dyn Fn(Range<usize>) -> Vec<Piece> + Sync)) -> Vec<Column> {
-        self.by_blocks(count, blocks(rows, BLOCK_ROWS).into_iter().map(|rows| (rows.clone(), rows.len())).collect(), work)
+    pub(super) fn by_rows(
+        &self,
+        count: usize,
+        rows: usize,
+        work: &(dyn Fn(Range<usize>) -> Vec<Piece> + Sync),
+    ) -> Vec<Column> {
+        self.by_blocks(
+            count,
+            blocks(rows, BLOCK_ROWS).into_iter().map(|rows| (rows.clone(), rows.len())).collect(),
+            work,
+        )
     }
 
     pub(super) fn mapped(&self, circuit: &Circuit, inputs: &[Column], rows: usize) -> Vec<Column> {
@@ -47,7 +64,8 @@ impl EnclaveMachine {
         let widths: Vec<_> = circuit.outputs.iter().map(|wire| Self::width_for(circuit.bits[wire.index()])).collect();
         self.by_rows(widths.len(), rows, &|rows| {
             let mut outputs: Vec<_> = widths.iter().map(|width| Vec::with_capacity(rows.len() * width)).collect();
-            let store = &mut |at: usize, words: &[u64]| path.run(Narrow { words, width: widths[at], bytes: &mut outputs[at] });
+            let store =
+                &mut |at: usize, words: &[u64]| path.run(Narrow { words, width: widths[at], bytes: &mut outputs[at] });
             self.run_block(&program, inputs, rows, store);
             outputs.into_iter().zip(&widths).map(|(bytes, width)| self.keep(bytes, *width)).collect()
         })
@@ -56,12 +74,18 @@ impl EnclaveMachine {
     pub(super) fn folded(&self, circuit: &Circuit, inputs: &[Column], rows: usize, folds: &[Fold]) -> Vec<Column> {
         let program = Program::of(circuit, folds);
         let blocks = self.each(blocks(rows, 4 * BLOCK_ROWS), &|rows| {
-            let registers = self.run_block(&program, inputs, if self.has_halted() { 0..0 } else { rows }, &mut |_, _| ());
+            let registers =
+                self.run_block(&program, inputs, if self.has_halted() { 0..0 } else { rows }, &mut |_, _| ());
             Vec::from_iter((0..folds.len()).map(|output| registers.totals(output)))
         });
         let total = |(output, fold): (usize, &Fold)| {
             let (mut words, mut total) = (Vec::from_iter(blocks.iter().flat_map(|totals| totals[output])), 0);
-            self.settings.path.run(Scan { fold: *fold, heads: &vec![0; words.len()], words: &mut words, carried: &mut total });
+            self.settings.path.run(Scan {
+                fold: *fold,
+                heads: &vec![0; words.len()],
+                words: &mut words,
+                carried: &mut total,
+            });
             self.constant(total, 1)
         };
         folds.iter().enumerate().map(total).collect()
@@ -101,7 +125,9 @@ impl EnclaveMachine {
             return self.concat(&vec![once[0].clone(); times]);
         }
         let words = self.words(&once[0]);
-        let cycle = |rows: Range<usize>| vec![self.keep(rows.flat_map(|row| words[row % words.len()].to_le_bytes()).collect(), 8)];
+        let cycle = |rows: Range<usize>| {
+            vec![self.keep(rows.flat_map(|row| words[row % words.len()].to_le_bytes()).collect(), 8)]
+        };
         self.by_rows(1, words.len() * times, &cycle).remove(0)
     }
 }

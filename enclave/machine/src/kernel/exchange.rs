@@ -79,7 +79,10 @@ impl<'a> Quads<'a> {
 
     pub(crate) fn split(self, at: usize) -> (Self, Self) {
         assert!(at <= self.count);
-        (Self { count: at, ..self }, Self { first: self.first.wrapping_add(at * self.words), count: self.count - at, ..self })
+        (
+            Self { count: at, ..self },
+            Self { first: self.first.wrapping_add(at * self.words), count: self.count - at, ..self },
+        )
     }
 
     fn column(&mut self, word: usize, from: usize) -> (impl Iterator<Item = &mut [u64; 4]>, u64) {
@@ -235,7 +238,8 @@ impl Pass<'_> {
         let unit = if P::IS_WITHIN { 1 } else { 4 * stride as u64 };
         for step in self.steps {
             let quad = (step & !(stride - 1)) * P::LEGS + (step & (stride - 1));
-            let legs = Legs::<P> { first: first.wrapping_add(quad * words), apart: stride * words, pattern: PhantomData };
+            let legs =
+                Legs::<P> { first: first.wrapping_add(quad * words), apart: stride * words, pattern: PhantomData };
             let reversed = reversed.xor(V::splat(((quad >> flips_with) as u64 & 1).wrapping_neg()));
             let mut masks = [V::splat(0); 12];
             if KEYS == MANY {
@@ -282,7 +286,9 @@ impl Pass<'_> {
     fn shaped<V: Lanes, const KEYS: usize>(self) {
         match self.shape {
             Shape::Across { layers: 1, stride, .. } => self.steps::<V, Two, KEYS>(stride),
-            Shape::Across { layers: 2, stride, rises: true } if KEYS == ROUTE => self.steps::<V, RiseFour, KEYS>(stride),
+            Shape::Across { layers: 2, stride, rises: true } if KEYS == ROUTE => {
+                self.steps::<V, RiseFour, KEYS>(stride)
+            }
             Shape::Across { layers: 2, stride, .. } => self.steps::<V, FallFour, KEYS>(stride),
             Shape::Across { stride, rises: true, .. } if KEYS == ROUTE => self.steps::<V, RiseEight, KEYS>(stride),
             Shape::Across { stride, .. } => self.steps::<V, FallEight, KEYS>(stride),

@@ -27,10 +27,16 @@ enum Work {
 }
 
 enum Step {
-    Load { input: usize, into: usize },
+    Load {
+        input: usize,
+        into: usize,
+    },
     /// Each with the register that it writes.
     Compute(Vec<(usize, Work)>),
-    Store { output: usize, from: usize },
+    Store {
+        output: usize,
+        from: usize,
+    },
 }
 
 pub(crate) struct Program {
@@ -44,7 +50,8 @@ pub(crate) struct Registers(Vec<Register>);
 impl Program {
     /// With `folds`, the outputs are folded and not stored.
     pub(crate) fn of(circuit: &Circuit, folds: &[Fold]) -> Self {
-        let constant = |wire: Wire| if let Gate::Constant(word) = circuit.gates[wire.index()] { Some(word) } else { None };
+        let constant =
+            |wire: Wire| if let Gate::Constant(word) = circuit.gates[wire.index()] { Some(word) } else { None };
         let in_registers = |gate: Gate| {
             let is_immediate = matches!(gate, Gate::Apply(_, _, second) if constant(second).is_some());
             gate.operands().take(if is_immediate { 1 } else { 3 })
@@ -58,7 +65,8 @@ impl Program {
         }
         let mut program = Self { steps: Vec::new(), registers: folds.len() };
         let (mut held, mut free) = (vec![0; circuit.gates.len()], Vec::new());
-        for (at, gate) in circuit.gates.iter().enumerate().filter(|(at, _)| last_use[*at].is_some()).collect::<Vec<_>>() {
+        for (at, gate) in circuit.gates.iter().enumerate().filter(|(at, _)| last_use[*at].is_some()).collect::<Vec<_>>()
+        {
             for operand in in_registers(*gate).map(Wire::index) {
                 free.extend(last_use[operand].take_if(|last| *last == at).map(|_| held[operand]));
             }
@@ -69,9 +77,10 @@ impl Program {
                 Gate::Input(input) => program.steps.push(Step::Load { input, into }),
                 Gate::Constant(word) => program.compute(into, Work::Splat(word)),
                 Gate::Position => program.compute(into, Work::Position),
-                Gate::Apply(op, a, b) => {
-                    program.compute(into, Work::Apply(op, own(a), constant(b).map_or(Operand::Register(own(b)), Operand::Word)))
-                }
+                Gate::Apply(op, a, b) => program.compute(
+                    into,
+                    Work::Apply(op, own(a), constant(b).map_or(Operand::Register(own(b)), Operand::Word)),
+                ),
                 Gate::Select(test, yes, no) => program.compute(into, Work::Select(own(test), own(yes), own(no))),
             }
             for &output in &outputs[at] {

@@ -49,6 +49,9 @@ impl AnswerBlock {
 
     /// The words of a plane, from their bytes.
     pub fn words(bytes: &[u8], width: usize) -> Vec<u64> {
-        bytes.chunks_exact(width).map(|cell| cell.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte))).collect()
+        bytes
+            .chunks_exact(width)
+            .map(|cell| cell.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)))
+            .collect()
     }
 }

@@ -80,7 +80,8 @@ impl Bounds {
 
     /// Of the step that comes after all those `before`.
     pub fn of(step: &Step, before: &[Self], program: &Program, tables: &Tables) -> Result<Self, Malformed> {
-        let inputs = step.inputs.iter().map(|input| before.get(*input).ok_or(Malformed)).collect::<Result<Vec<_>, _>>()?;
+        let inputs =
+            step.inputs.iter().map(|input| before.get(*input).ok_or(Malformed)).collect::<Result<Vec<_>, _>>()?;
         let number = before.len();
         let mut own = match (&step.action, &inputs[..]) {
             (Action::Scan { table, columns }, []) => Self::scanned(number, *table, columns, program, tables)?,
@@ -110,23 +111,38 @@ impl Bounds {
         self.columns.insert(id, ColumnBound { distinct, class: id, source: (step, u64::MAX) });
     }
 
-    fn scanned(step: usize, at: usize, columns: &[(Id, usize)], program: &Program, tables: &Tables) -> Result<Self, Malformed> {
+    fn scanned(
+        step: usize,
+        at: usize,
+        columns: &[(Id, usize)],
+        program: &Program,
+        tables: &Tables,
+    ) -> Result<Self, Malformed> {
         let (table, shapes) = (*tables.get(at).ok_or(Malformed)?, &program.tables.get(at).ok_or(Malformed)?.shapes);
         let (policy, is_checked) = (&table.policy, table.stored.is_checked);
         let mut own = Self { stability: Some([(at, 1)].into()), ..Self::empty(stored_rows(table)) };
         for &(id, position) in columns {
             let (column, shape) = policy.columns.get(position).zip(shapes.get(position)).ok_or(Malformed)?;
-            let referenced = column.referenced().and_then(|(name, _)| tables.iter().find(|other| same_name(&other.name, name)));
-            let checked = [column.secure.distinct, referenced.map(|other| stored_rows(other))].map(|bound| bound.filter(|_| is_checked));
+            let referenced =
+                column.referenced().and_then(|(name, _)| tables.iter().find(|other| same_name(&other.name, name)));
+            let checked = [column.secure.distinct, referenced.map(|other| stored_rows(other))]
+                .map(|bound| bound.filter(|_| is_checked));
             let listed = [shape.kind.count(), column.values.as_ref().map(|values| values.len() as u64)];
             let distinct = listed.into_iter().chain(checked).flatten().min().unwrap_or(u64::MAX);
             let distinct = distinct.saturating_add(shape.may_be_null.into());
             own.columns.insert(id, ColumnBound { distinct, class: id, source: (step, own.rows) });
-            let measured = table.stored.statistics.as_ref().and_then(|statistics| statistics.columns.get(position)?.repeats);
-            let most = [policy.is_unique(position).then_some(1), column.secure.repeats, measured].into_iter().flatten().min();
-            own.keys.extend(most.map(|most| Key { columns: vec![id], most: most.max(1), counts_nulls: !shape.may_be_null }));
+            let measured =
+                table.stored.statistics.as_ref().and_then(|statistics| statistics.columns.get(position)?.repeats);
+            let most =
+                [policy.is_unique(position).then_some(1), column.secure.repeats, measured].into_iter().flatten().min();
+            own.keys.extend(most.map(|most| Key {
+                columns: vec![id],
+                most: most.max(1),
+                counts_nulls: !shape.may_be_null,
+            }));
         }
-        let id_of = |name: &String| Some(columns.iter().find(|(_, position)| Some(*position) == policy.position(name))?.0);
+        let id_of =
+            |name: &String| Some(columns.iter().find(|(_, position)| Some(*position) == policy.position(name))?.0);
         let primary = policy.primary_key.iter().map(id_of).collect::<Option<Vec<_>>>().filter(|key| key.len() > 1);
         own.keys.extend(primary.map(|columns| Key { columns, most: 1, counts_nulls: true }));
         own.keys.retain(|_| is_checked);
@@ -147,8 +163,14 @@ impl Bounds {
                 own.columns.retain(|id, _| by.contains(id));
                 // A key's columns may be there under the names of their equals.
                 let renamed = |id: &Id| by.iter().copied().find(|own| self.class(*own) == self.class(*id));
-                let kept = |key: &Key| Some(Key { columns: key.columns.iter().map(renamed).collect::<Option<_>>()?, ..*key });
-                own.keys = self.keys.iter().filter_map(kept).chain([Key { columns: by.clone(), most: 1, counts_nulls: true }]).collect();
+                let kept =
+                    |key: &Key| Some(Key { columns: key.columns.iter().map(renamed).collect::<Option<_>>()?, ..*key });
+                own.keys = self
+                    .keys
+                    .iter()
+                    .filter_map(kept)
+                    .chain([Key { columns: by.clone(), most: 1, counts_nulls: true }])
+                    .collect();
                 own.stability = weighed([(self, 2)]);
                 measures.iter().for_each(|(id, _)| own.add(step, *id, u64::MAX));
             }
@@ -203,7 +225,8 @@ impl Bounds {
                 (key.most, key.counts_nulls) = (key.most.saturating_mul(times), key.counts_nulls && !may_be_missing);
             }
             for column in side.columns.values_mut().filter(|_| may_be_missing) {
-                (column.distinct, column.source.1) = (column.distinct.saturating_add(1), column.source.1.saturating_add(1));
+                (column.distinct, column.source.1) =
+                    (column.distinct.saturating_add(1), column.source.1.saturating_add(1));
             }
         }
         own.columns.extend(other.columns);
@@ -230,7 +253,9 @@ impl Bounds {
             [1, 1] if left.rows < right.rows => Method::LookLeft,
             [_, 1] => Method::LookRight,
             [1, _] => Method::LookLeft,
-            [in_left, in_right] => Method::Pairs(left.rows.saturating_mul(in_right).min(right.rows.saturating_mul(in_left))),
+            [in_left, in_right] => {
+                Method::Pairs(left.rows.saturating_mul(in_right).min(right.rows.saturating_mul(in_left)))
+            }
         }
     }
 
@@ -245,7 +270,9 @@ impl Bounds {
     /// The most rows that agree in all these columns.
     pub fn repeats(&self, columns: &[Id], counting_nulls: bool) -> u64 {
         let classes: BTreeSet<_> = columns.iter().map(|id| self.class(*id)).collect();
-        let holds = |key: &&Key| (key.counts_nulls || !counting_nulls) && key.columns.iter().all(|id| classes.contains(&self.class(*id)));
+        let holds = |key: &&Key| {
+            (key.counts_nulls || !counting_nulls) && key.columns.iter().all(|id| classes.contains(&self.class(*id)))
+        };
         self.keys.iter().filter(holds).map(|key| key.most).fold(self.rows, u64::min)
     }
 
@@ -256,7 +283,9 @@ impl Bounds {
             let equals = self.columns.values().filter(|column| column.class == class);
             let Some(least) = equals.clone().min_by_key(|column| column.source.1) else { return self.rows };
             let count = by_source.entry(least.source).or_insert(1u64);
-            *count = count.saturating_mul(equals.map(|column| column.distinct).min().unwrap_or(u64::MAX)).min(least.source.1);
+            *count = count
+                .saturating_mul(equals.map(|column| column.distinct).min().unwrap_or(u64::MAX))
+                .min(least.source.1);
         }
         by_source.into_values().fold(1, u64::saturating_mul).min(self.rows)
     }

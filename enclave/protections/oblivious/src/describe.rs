@@ -28,7 +28,9 @@ pub fn describe(program: &Program, tables: &Tables) -> Described {
     };
     for step in &program.steps {
         let known = origins.clone();
-        let of = |ids: &mut dyn Iterator<Item = Id>| -> Columns { ids.filter_map(|id| known.get(&id)).flatten().cloned().collect() };
+        let of = |ids: &mut dyn Iterator<Item = Id>| -> Columns {
+            ids.filter_map(|id| known.get(&id)).flatten().cloned().collect()
+        };
         let before = step.inputs.first().and_then(|input| described.labels.get(*input)).cloned().unwrap_or_default();
         let (operator, label) = match &step.action {
             Action::Scan { table, columns } => {
@@ -59,13 +61,15 @@ pub fn describe(program: &Program, tables: &Tables) -> Described {
             }
             Action::Group { by, measures } => {
                 origins.extend(measures.iter().map(|(id, measure)| (*id, of(&mut measure.column().into_iter()))));
-                let (by, of) = (of(&mut by.iter().copied()), of(&mut measures.iter().filter_map(|(_, own)| own.column())));
+                let (by, of) =
+                    (of(&mut by.iter().copied()), of(&mut measures.iter().filter_map(|(_, own)| own.column())));
                 let label = format!("The summary{}", named("by", &by));
                 (Some(Operator::Aggregate { by, of }), label)
             }
             Action::Window { by, order, calls } => {
                 let keys = || order.iter().map(|key| key.column);
-                let all = |call: &crate::Call| of(&mut call.columns().into_iter().chain(by.iter().copied()).chain(keys()));
+                let all =
+                    |call: &crate::Call| of(&mut call.columns().into_iter().chain(by.iter().copied()).chain(keys()));
                 origins.extend(calls.iter().map(|(id, call)| (*id, all(call))));
                 (Some(Operator::Window { by: of(&mut by.iter().copied()), order: of(&mut keys()) }), before)
             }
@@ -78,7 +82,9 @@ pub fn describe(program: &Program, tables: &Tables) -> Described {
             Action::Trim(_) => (None, before),
         };
         described.operators.extend(operator);
-        described.operators.extend(matches!(step.action, Action::Sort { keep: Some(_), .. }).then_some(Operator::Limit));
+        described
+            .operators
+            .extend(matches!(step.action, Action::Sort { keep: Some(_), .. }).then_some(Operator::Limit));
         described.operators.dedup_by(|one, other| *one == Operator::Limit && one == other);
         described.labels.push(label);
     }

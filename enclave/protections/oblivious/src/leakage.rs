@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use hadal_plan::{
-    CheckError, ColumnLeak, ColumnRef, ColumnType, Columns, Leakage, Operator, PrivacyCost, Protection, Sensitivity, Sizes,
-    Spend, Stage, Storage, TableFacts,
+    CheckError, ColumnLeak, ColumnRef, ColumnType, Columns, Leakage, Operator, PrivacyCost, Protection, Sensitivity,
+    Sizes, Spend, Stage, Storage, TableFacts,
 };
 use hadal_privacy::Noise;
 
@@ -21,7 +21,8 @@ fn spends(program: &Program, tables: &Tables) -> Result<Vec<Spend>, CheckError> 
     let mut costs = BTreeMap::<usize, PrivacyCost>::new();
     for (at, step) in program.steps.iter().enumerate() {
         let Some(private) = step.action.private() else { continue };
-        let counted = if let Action::Join(join) = &step.action { Action::Join(join.pairs()) } else { step.action.clone() };
+        let counted =
+            if let Action::Join(join) = &step.action { Action::Join(join.pairs()) } else { step.action.clone() };
         let counted = Step { inputs: step.inputs.clone(), action: counted };
         let bounds = Bounds::of(&counted, &bounds[..at], program, tables).map_err(|_| CheckError::Encoding)?;
         let is_enough = bounds.sensitivity().is_some_and(|derived| derived <= private.sensitivity);
@@ -30,7 +31,11 @@ fn spends(program: &Program, tables: &Tables) -> Result<Vec<Spend>, CheckError> 
             costs.insert(table, costs.get(&table).copied().unwrap_or_default() + private.cost);
         }
     }
-    let spend = |(at, cost): (usize, PrivacyCost)| Spend { table: tables[at].name.clone(), epsilon: cost.epsilon(), delta: cost.delta() };
+    let spend = |(at, cost): (usize, PrivacyCost)| Spend {
+        table: tables[at].name.clone(),
+        epsilon: cost.epsilon(),
+        delta: cost.delta(),
+    };
     Ok(costs.into_iter().map(spend).collect())
 }
 
@@ -41,7 +46,9 @@ fn widths(program: &Program, tables: &Tables, read: &Columns) -> Option<String> 
         (*widest > 0).then(|| format!("{}.{} ({widest})", table.name, table.policy.columns[column.position].name))
     };
     let all: Vec<_> = read.iter().filter_map(width).collect();
-    (!all.is_empty()).then(|| format!("With no declared width, these show their longest value's bytes, rounded up: {}.", all.join(", ")))
+    (!all.is_empty()).then(|| {
+        format!("With no declared width, these show their longest value's bytes, rounded up: {}.", all.join(", "))
+    })
 }
 
 impl Leakage for ObliviousLeakage {
@@ -86,8 +93,11 @@ impl Leakage for ObliviousLeakage {
             && column.secure.width.is_none()
             && column.values.is_none();
         let caveats = [
-            is_undeclared.then_some("Stored sizes show the longest value's length in each segment, rounded up to a power of two."),
-            is_public(&table.policy, position).then_some("A join on it may sort it in the ordinary way, which can show its values."),
+            is_undeclared.then_some(
+                "Stored sizes show the longest value's length in each segment, rounded up to a power of two.",
+            ),
+            is_public(&table.policy, position)
+                .then_some("A join on it may sort it in the ordinary way, which can show its values."),
         ];
         Storage {
             scheme: "AES-256-GCM, at a fixed width. Queries use sorting networks and circuits, which never branch on a value".to_owned(),
@@ -107,7 +117,9 @@ impl Leakage for ObliviousLeakage {
                 open.map(|column| (column, ColumnLeak::WatchedOrder)).collect()
             }
             // No program has these, and the checker would refuse them.
-            Operator::Unnest { of } | Operator::Reencrypt { of } => of.iter().map(|column| (column, ColumnLeak::Values)).collect(),
+            Operator::Unnest { of } | Operator::Reencrypt { of } => {
+                of.iter().map(|column| (column, ColumnLeak::Values)).collect()
+            }
             Operator::Scan { .. }
             | Operator::Filter { .. }
             | Operator::Aggregate { .. }

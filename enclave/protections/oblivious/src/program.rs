@@ -33,14 +33,30 @@ pub struct Step {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Action {
     /// Each column with its position in the table.
-    Scan { table: usize, columns: Vec<(Id, usize)> },
+    Scan {
+        table: usize,
+        columns: Vec<(Id, usize)>,
+    },
     Filter(Expr),
     Compute(Vec<(Id, Expr)>),
     Join(Join),
-    Group { by: Vec<Id>, measures: Vec<(Id, Measure)> },
-    Window { by: Vec<Id>, order: Vec<SortKey>, calls: Vec<(Id, Call)> },
-    Sort { by: Vec<SortKey>, keep: Option<u64> },
-    Limit { skip: u64, keep: Option<u64> },
+    Group {
+        by: Vec<Id>,
+        measures: Vec<(Id, Measure)>,
+    },
+    Window {
+        by: Vec<Id>,
+        order: Vec<SortKey>,
+        calls: Vec<(Id, Call)>,
+    },
+    Sort {
+        by: Vec<SortKey>,
+        keep: Option<u64>,
+    },
+    Limit {
+        skip: u64,
+        keep: Option<u64>,
+    },
     /// Each column with the one that it is in each input.
     Union(Vec<(Id, Vec<Id>)>),
     /// Drops dummy rows, down to the true number plus noise.
@@ -108,7 +124,11 @@ pub enum Call {
     Rank,
     DenseRank,
     /// The value that many rows before, or after if it is negative.
-    Lag { value: Id, rows: i64, otherwise: Id },
+    Lag {
+        value: Id,
+        rows: i64,
+        otherwise: Id,
+    },
     Total(Measure, Extent),
 }
 
@@ -153,17 +173,29 @@ impl Join {
     }
 
     pub fn columns(&self) -> BTreeSet<Id> {
-        self.on.iter().flat_map(|(left, right)| [*left, *right]).chain(self.filter.iter().flat_map(Expr::columns)).collect()
+        self.on
+            .iter()
+            .flat_map(|(left, right)| [*left, *right])
+            .chain(self.filter.iter().flat_map(Expr::columns))
+            .collect()
     }
 }
 
 impl Action {
     pub fn private(&self) -> Option<&Private> {
-        if let Self::Trim(private) | Self::Join(Join { size: Size::Private(private), .. }) = self { Some(private) } else { None }
+        if let Self::Trim(private) | Self::Join(Join { size: Size::Private(private), .. }) = self {
+            Some(private)
+        } else {
+            None
+        }
     }
 
     pub fn private_mut(&mut self) -> Option<&mut Private> {
-        if let Self::Trim(private) | Self::Join(Join { size: Size::Private(private), .. }) = self { Some(private) } else { None }
+        if let Self::Trim(private) | Self::Join(Join { size: Size::Private(private), .. }) = self {
+            Some(private)
+        } else {
+            None
+        }
     }
 }
 
@@ -176,7 +208,8 @@ impl Program {
 
     /// A step that was read twice would draw its noise twice, and be paid for once.
     pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
-        let program: Self = serde_json::from_slice(bytes.strip_prefix(&[FORMAT]).ok_or(Malformed)?).map_err(|_| Malformed)?;
+        let program: Self =
+            serde_json::from_slice(bytes.strip_prefix(&[FORMAT]).ok_or(Malformed)?).map_err(|_| Malformed)?;
         let mut read: Vec<_> = program.steps.iter().flat_map(|step| step.inputs.iter().copied()).collect();
         read.sort_unstable();
         let is_tree = !program.steps.is_empty() && read.into_iter().eq(0..program.steps.len() - 1);

@@ -41,7 +41,10 @@ impl Program {
         let fits = |facts: &TableFacts, count| {
             facts.policy.columns.len() == count && facts.stored.shapes.iter().all(|shape| shape.widths.len() == count)
         };
-        self.tables.iter().map(|own| all.iter().find(|facts| facts.name == own.name && fits(facts, own.shapes.len()))).collect()
+        self.tables
+            .iter()
+            .map(|own| all.iter().find(|facts| facts.name == own.name && fits(facts, own.shapes.len())))
+            .collect()
     }
 }
 
@@ -61,7 +64,8 @@ pub fn run(
     answer: &mut dyn FnMut(AnswerBlock) -> Result<(), Halt>,
 ) -> Result<Vec<PaddedSize>, Failed> {
     let (context, labels) = (Context::new(machine), describe(program, tables).labels);
-    let run = Run { context: &context, program, tables, planes, bounds: Bounds::of_all(program, tables)?, labels: &labels };
+    let run =
+        Run { context: &context, program, tables, planes, bounds: Bounds::of_all(program, tables)?, labels: &labels };
     let last = program.steps.len().checked_sub(1).ok_or(Malformed)?;
     let mut rows = run.rows(last, &program.outputs.iter().copied().collect())?;
     rows.label = "The answer";
@@ -127,7 +131,9 @@ impl<'a> Run<'a> {
                 let needed = with(&mut keys.chain(calls.iter().flat_map(|(_, call)| call.columns())));
                 window(self.input(step, 0, needed)?, by, order, calls)?
             }
-            Action::Sort { by, keep } => sort(self.input(step, 0, with(&mut by.iter().map(|key| key.column)))?, by, *keep)?,
+            Action::Sort { by, keep } => {
+                sort(self.input(step, 0, with(&mut by.iter().map(|key| key.column)))?, by, *keep)?
+            }
             Action::Limit { skip, keep } => self.input(step, 0, wanted.clone())?.limited(*skip, *keep),
             Action::Union(columns) => {
                 let columns: Vec<_> = columns.iter().filter(|(id, _)| wanted.contains(id)).collect();

@@ -90,7 +90,8 @@ impl Layout {
     /// The shape that a segment of that many columns claims.
     pub fn claimed(segment: &[u8], columns: usize) -> Option<SegmentShape> {
         let (rows, rest) = segment.strip_prefix(MAGIC)?.split_first_chunk()?;
-        let widths: Vec<_> = rest.as_chunks().0.get(..columns)?.iter().map(|width| u32::from_le_bytes(*width)).collect();
+        let widths: Vec<_> =
+            rest.as_chunks().0.get(..columns)?.iter().map(|width| u32::from_le_bytes(*width)).collect();
         let rows = u64::from_le_bytes(*rows);
         let least = widths.iter().map(|width| u64::from(*width)).sum::<u64>().max(1).checked_mul(rows.max(1))?;
         (rows > 0 && least <= segment.len() as u64).then_some(SegmentShape { rows, widths, run: 0 })

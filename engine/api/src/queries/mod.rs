@@ -8,7 +8,7 @@ mod sort;
 use std::sync::Arc;
 
 use hadal_client::{Client, Table, trust_in};
-use hadal_plan::{Disclosure, Padding, Trust};
+use hadal_plan::{Disclosure, Padding, Place, Stage, TableFacts, Trust};
 use hadal_planner::{
     Approach, Edit, Parameters, PlannedQuery, Planner, SqlError, Width, check_padding, parameter_names,
 };
@@ -52,6 +52,22 @@ pub(crate) async fn plan(
         .await
 }
 
+async fn plan_widening(
+    client: &Client,
+    tables: &[Table],
+    sql: &str,
+    parameters: &Parameters,
+    padding: Padding,
+) -> Result<PlannedQuery, SqlError> {
+    let approach = Approach { padding, ..Approach::default() };
+    match plan(client, tables, sql, parameters, approach).await {
+        Err(SqlError::Overflow(_)) => {
+            plan(client, tables, sql, parameters, Approach { width: Width::Wide, ..approach }).await
+        }
+        planned => planned,
+    }
+}
+
 fn disclosure(client: &Client, query: &PlannedQuery) -> Result<Disclosure, Failure> {
     let sites = client.sites()?;
     let disclosure = query
@@ -81,13 +97,8 @@ impl Engine {
             }
         };
         // An edit is always fully padded.
-        let approach = Approach { padding: if is_edit { Padding::default() } else { padding }, ..Approach::default() };
-        let planned = match plan(client, &tables, &sql, &parameters, approach).await {
-            Err(SqlError::Overflow(_)) => {
-                plan(client, &tables, &sql, &parameters, Approach { width: Width::Wide, ..approach }).await
-            }
-            planned => planned,
-        };
+        let padding = if is_edit { Padding::default() } else { padding };
+        let planned = plan_widening(client, &tables, &sql, &parameters, padding).await;
         let (disclosure, failure) = match planned {
             Ok(query) => {
                 let refusal = client.afford(query.checked.sizes().map(|(_, sizes)| sizes), &tables).err();
@@ -98,6 +109,20 @@ impl Engine {
             Err(fault) => (None, Some(fault.into())),
         };
         Ok(Explanation { is_edit, parameters: parameter_names(&sql).unwrap_or_default(), disclosure, failure })
+    }
+
+    /// What the sites would be sent, and the tables that it refers to.
+    pub async fn site_stages(
+        &self,
+        sql: &str,
+        parameters: &Parameters,
+        padding: Padding,
+    ) -> Result<(Vec<Stage>, Vec<TableFacts>), Failure> {
+        let client = &self.session()?.client;
+        let tables = client.tables()?;
+        let query = plan_widening(client, &tables, sql, parameters, padding).await?;
+        let stages = query.checked.plan().stages.iter().filter(|stage| matches!(stage.place, Place::Site { .. }));
+        Ok((stages.cloned().collect(), tables.into_iter().map(|table| table.facts).collect()))
     }
 
     pub async fn functions(&self) -> Result<Vec<String>, Failure> {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use datafusion::arrow::array::{
-    Array, ArrayRef, AsArray, BinaryViewArray, Decimal128Array, Decimal256Array, Float64Array, Int64Array, new_null_array,
+    Array, ArrayRef, AsArray, BinaryViewArray, Decimal128Array, Decimal256Array, Float64Array, Int64Array,
+    new_null_array,
 };
 use datafusion::arrow::compute::{CastOptions, cast, cast_with_options};
 use datafusion::arrow::datatypes::{DataType, Decimal128Type, Float64Type, Int64Type, i256};
@@ -51,7 +52,8 @@ pub(crate) fn encode(column: &ArrayRef, shape: &Shape, planes: &mut [Vec<u64>]) 
         Kind::Float => column.as_primitive::<Float64Type>().iter().try_for_each(|float| {
             put(&|part| float.map_or(Some(()), |float| shape.kind.encode(&Literal::Float(float.to_bits()), part)))
         }),
-        _ => texts(column).try_for_each(|text| put(&|part| text.map_or(Some(()), |text| shape.kind.encode_text(text, part)))),
+        _ => texts(column)
+            .try_for_each(|text| put(&|part| text.map_or(Some(()), |text| shape.kind.encode_text(text, part)))),
     };
     match encoded.filter(|()| shape.may_be_null || column.null_count() == 0) {
         Some(()) => Ok(()),
@@ -70,11 +72,13 @@ pub(crate) fn decode(planes: &[Vec<u64>], shape: &Shape, rows: &[usize], data_ty
         parts.extend(planes.iter().map(|plane| plane[*row]));
         shape.kind.decode(&parts)
     };
-    let values: Vec<_> = rows.iter().map(value).collect::<Option<_>>().ok_or_else(|| exec_datafusion_err!("a value is damaged"))?;
+    let values: Vec<_> =
+        rows.iter().map(value).collect::<Option<_>>().ok_or_else(|| exec_datafusion_err!("a value is damaged"))?;
     let exact: ArrayRef = match (&shape.kind, data_type) {
         (Kind::Nothing, _) | (_, DataType::Null) => return Ok(new_null_array(data_type, rows.len())),
         (Kind::Float, _) => {
-            let float = |value: &Literal| if let Literal::Float(bits) = value { Some(f64::from_bits(*bits)) } else { None };
+            let float =
+                |value: &Literal| if let Literal::Float(bits) = value { Some(f64::from_bits(*bits)) } else { None };
             Arc::new(Float64Array::from_iter(values.iter().map(float)))
         }
         (Kind::Text(_) | Kind::Listed(_), _) => {

@@ -40,7 +40,8 @@ impl Unpadding {
         if let Some(flag) = Flag::first_in(block.flags) {
             return Err(error(flag).into());
         }
-        let (rows, mut planes) = (Vec::from_iter((0..block.planes[0].len()).filter(|row| block.planes[0][*row] == 1)), &block.planes[1..]);
+        let (rows, mut planes) =
+            (Vec::from_iter((0..block.planes[0].len()).filter(|row| block.planes[0][*row] == 1)), &block.planes[1..]);
         let columns = block.shapes.iter().zip(self.0.fields()).map(|(shape, field)| {
             decode(planes.split_off(..shape.widths().len()).unwrap_or_default(), shape, &rows, field.data_type())
         });

@@ -19,7 +19,10 @@ const MAX_SEGMENT_ROWS: usize = 1 << 18;
 
 /// In a table with tiers it is one of them, so that only a run's last segment has dummy rows.
 pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
-    let widths = policy.columns.iter().map(|column| column.secure.width.map_or(column.column_type.usual_width(), |own| own as usize));
+    let widths = policy
+        .columns
+        .iter()
+        .map(|column| column.secure.width.map_or(column.column_type.usual_width(), |own| own as usize));
     let rows = (USUAL_SEGMENT_BYTES / widths.sum::<usize>().max(1)).clamp(1, MAX_SEGMENT_ROWS);
     let tier = policy.row_tier.unwrap_or(1) as usize;
     tier << (rows / tier).max(1).ilog2()
@@ -61,7 +64,13 @@ pub(crate) fn seal(policy: &TablePolicy, rows: &[RecordBatch], key: &SegmentKey,
     Ok(sealed)
 }
 
-pub(crate) fn inspect(policy: &TablePolicy, segment: &[u8], key: &SegmentKey, context: &[u8], most: usize) -> Result<Inspection> {
+pub(crate) fn inspect(
+    policy: &TablePolicy,
+    segment: &[u8],
+    key: &SegmentKey,
+    context: &[u8],
+    most: usize,
+) -> Result<Inspection> {
     let damaged = || exec_datafusion_err!("damaged, or not the one that belongs in its place");
     let shape = Layout::claimed(segment, policy.columns.len()).ok_or_else(damaged)?;
     let layout = Some(Layout::of(&shapes(policy), &shape, policy.row_tier.is_some()));
@@ -83,7 +92,10 @@ pub(crate) fn inspect(policy: &TablePolicy, segment: &[u8], key: &SegmentKey, co
         Ok(RecordBatch::try_new_with_options(policy.schema(), columns.collect::<Result<_>>()?, &options)?)
     };
     let extent = |(_, planes): &(Shape, Vec<Plane>)| {
-        planes.first().zip(planes.last()).map_or(0..0, |(first, last)| first.block(0).1.start..last.block(last.blocks() - 1).1.end)
+        planes
+            .first()
+            .zip(planes.last())
+            .map_or(0..0, |(first, last)| first.block(0).1.start..last.block(last.blocks() - 1).1.end)
     };
     let rows = (0..stored.min(most).div_ceil(BLOCK_ROWS)).map(batch).collect::<Result<_>>()?;
     Ok(Inspection { columns: layout.columns.iter().map(extent).collect(), rows })

@@ -36,7 +36,8 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn saw(&self, of: &str, rows: usize, is_private: bool) {
-        let (mut sizes, size) = (self.sizes.borrow_mut(), PaddedSize { of: of.to_owned(), rows: rows as u64, is_private });
+        let (mut sizes, size) =
+            (self.sizes.borrow_mut(), PaddedSize { of: of.to_owned(), rows: rows as u64, is_private });
         if sizes.last().is_none_or(|last| (&last.of, last.rows) != (&size.of, size.rows)) {
             sizes.push(size);
         }
@@ -59,7 +60,8 @@ impl<'a> Context<'a> {
 
     /// The count with noise added, which never takes away, or the bound if that is less.
     pub(crate) fn padded(&'a self, count: &Column, bound: usize, private: &Private, of: &str) -> Result<usize, Failed> {
-        let (c, noise) = (self.frame(1), Noise::new(private.cost, private.sensitivity).ok_or(hadal_circuit::Malformed)?);
+        let (c, noise) =
+            (self.frame(1), Noise::new(private.cost, private.sensitivity).ok_or(hadal_circuit::Malformed)?);
         let random: Vec<_> = (0..noise.words()).map(|_| c.input(self.machine.random(), 64)).collect();
         let size = c.add(c.input(count.clone(), 63), noise.padding(&c, &random));
         let size = c.select(c.below(size, bound as u64), size, c.constant(bound as u64));
@@ -150,7 +152,10 @@ impl Frame<'_> {
         let mut scanned = self.machine().scan(&turn(&columns[0]), &pairs).into_iter();
         let result = |own: &(Fold, Wire)| {
             let bits = self.bits(own.1) + if own.0 == Fold::Sum { usize::BITS - self.rows.leading_zeros() } else { 0 };
-            (!is_moot(&own)).then(|| scanned.next()).flatten().map_or(own.1, |column| self.input(turn(&column), bits.min(64)))
+            (!is_moot(&own))
+                .then(|| scanned.next())
+                .flatten()
+                .map_or(own.1, |column| self.input(turn(&column), bits.min(64)))
         };
         folds.iter().map(result).collect()
     }
@@ -179,7 +184,9 @@ impl Frame<'_> {
 
     /// The first and the last row of each stretch in which the words stay the same.
     pub(crate) fn stretches(&self, words: &[Wire]) -> (Wire, Wire) {
-        let edge = |rows, end: usize| self.or(self.is(self.position(), end as u64), self.not(self.same(words, &self.lagged(words, rows))));
+        let edge = |rows, end: usize| {
+            self.or(self.is(self.position(), end as u64), self.not(self.same(words, &self.lagged(words, rows))))
+        };
         (edge(1, 0), edge(-1, self.rows - 1))
     }
 }

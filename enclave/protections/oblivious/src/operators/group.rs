@@ -25,7 +25,8 @@ impl Summary {
     fn of(rows: &Rows, measures: &[(Id, Measure)], repeats: u64) -> Result<Self, Malformed> {
         let accumulators = measures.iter().map(|(id, measure)| Ok((*id, Accumulator::new(rows, *measure, repeats)?)));
         let accumulators: Vec<_> = accumulators.collect::<Result<_, _>>()?;
-        let terms = [Term::counting(rows.valid)].into_iter().chain(accumulators.iter().flat_map(|(_, own)| own.terms.clone()));
+        let terms =
+            [Term::counting(rows.valid)].into_iter().chain(accumulators.iter().flat_map(|(_, own)| own.terms.clone()));
         Ok(Self { terms: terms.collect(), accumulators, repeats })
     }
 
@@ -36,14 +37,23 @@ impl Summary {
 }
 
 /// No group has more than `repeats` rows, and there should be no more than `bound` groups.
-pub(crate) fn group<'a>(mut rows: Rows<'a>, by: &[Id], measures: &[(Id, Measure)], repeats: u64, bound: u64) -> Result<Rows<'a>, Malformed> {
+pub(crate) fn group<'a>(
+    mut rows: Rows<'a>,
+    by: &[Id],
+    measures: &[(Id, Measure)],
+    repeats: u64,
+    bound: u64,
+) -> Result<Rows<'a>, Malformed> {
     let (repeats, mut by) = (repeats.min(rows.frame.rows as u64), by.to_vec());
     let shapes = by.iter().map(|id| Ok(rows.value(*id)?.shape())).collect::<Result<Vec<_>, _>>()?;
-    let keys = shapes.iter().try_fold(1u64, |all, shape| all.checked_mul(shape.kind.count()?.checked_add(shape.may_be_null.into())?));
+    let keys = shapes
+        .iter()
+        .try_fold(1u64, |all, shape| all.checked_mul(shape.kind.count()?.checked_add(shape.may_be_null.into())?));
     if by.is_empty() || (repeats > 1 && keys.is_some_and(|keys| (1..=MAX_TOTALS).contains(&keys))) {
         let summary = Summary::of(&rows, measures, repeats)?;
         let size = summary.terms.iter().map(Term::size).sum::<usize>() - measures.len();
-        if by.is_empty() || (summary.terms.iter().all(Term::is_native) && keys.unwrap_or(1) * size as u64 <= MAX_TOTALS) {
+        if by.is_empty() || (summary.terms.iter().all(Term::is_native) && keys.unwrap_or(1) * size as u64 <= MAX_TOTALS)
+        {
             return into_every_group(&rows, &by, &summary);
         }
     }
@@ -77,7 +87,8 @@ fn into_every_group<'a>(rows: &Rows<'a>, by: &[Id], summary: &Summary) -> Result
         let value = rows.value(*id)?;
         let code = value.parts.first().copied().unwrap_or(ZERO);
         let null = (value.present != ONE).then(|| ([0, 0], from.not(value.present)));
-        let codes = (0..value.kind.count().ok_or(Malformed)?).map(|own| ([1, own], from.and(value.present, from.is(code, own))));
+        let codes = (0..value.kind.count().ok_or(Malformed)?)
+            .map(|own| ([1, own], from.and(value.present, from.is(code, own))));
         let choices: Vec<_> = null.into_iter().chain(codes).collect();
         let extended = |(key, is_in): &(Vec<u64>, Wire)| {
             Vec::from_iter(choices.iter().map(|(own, has)| ([key, &own[..]].concat(), from.and(*is_in, *has))))
@@ -98,7 +109,9 @@ fn into_every_group<'a>(rows: &Rows<'a>, by: &[Id], summary: &Summary) -> Result
     let totals: Vec<_> = (0..summary.terms.len()).map(stacked).collect();
     let mut values = summary.values(&c, &totals, !by.is_empty())?;
     for (at, id) in by.iter().enumerate() {
-        let part = |at: usize, bits| c.input(machine.concat(&Vec::from_iter(groups.iter().map(|(key, _)| machine.constant(key[at], 1)))), bits);
+        let part = |at: usize, bits| {
+            c.input(machine.concat(&Vec::from_iter(groups.iter().map(|(key, _)| machine.constant(key[at], 1)))), bits)
+        };
         let value = rows.value(*id)?;
         let present = if value.present == ONE { ONE } else { part(2 * at, 1) };
         values.insert(*id, Value::new(&c, value.kind, &[part(2 * at + 1, 64)], present));

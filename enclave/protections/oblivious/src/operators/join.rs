@@ -21,7 +21,9 @@ pub(crate) fn join<'a>(
     label: &'a str,
 ) -> Result<Rows<'a>, Failed> {
     let bound = match method {
-        Method::LookRight | Method::LookLeft => return Ok(look_up(Merged::of(sides, join, method == Method::LookLeft)?, join)?),
+        Method::LookRight | Method::LookLeft => {
+            return Ok(look_up(Merged::of(sides, join, method == Method::LookLeft)?, join)?);
+        }
         Method::Pairs(bound) if join.kind == JoinKind::Inner => return pairs(sides, join, bound, label),
         Method::Pairs(bound) => bound,
     };

@@ -46,7 +46,9 @@ pub(super) struct Front {
 impl<'a> Merged<'a> {
     pub(super) fn of([left, right]: [Rows<'a>; 2], join: &Join, is_left_first: bool) -> Result<Self, Malformed> {
         let mut on = join.on.clone();
-        on.sort_by_key(|(own, other)| if left.frame.rows < right.frame.rows { right.rank_of(*other) } else { left.rank_of(*own) });
+        on.sort_by_key(
+            |(own, other)| if left.frame.rows < right.frame.rows { right.rank_of(*other) } else { left.rank_of(*own) },
+        );
         let (mut keys, mut null_bits, mut fields) = ([Vec::new(), Vec::new()], Vec::new(), 0);
         for (own, other) in on {
             let (one, two) = (left.value(own)?, right.value(other)?);
@@ -67,9 +69,15 @@ impl<'a> Merged<'a> {
             let (ids, Rows { values, most, .. }) = (keys.iter().map(|(id, ..)| *id).collect(), keyed.rows);
             Ok((Side { cargo, values, words: words.len(), most, ids }, words))
         };
-        let [first, second] = if is_left_first { [(left, left_keys), (right, right_keys)] } else { [(right, right_keys), (left, left_keys)] };
-        let ((first, mut above), (second, mut below)) = (line_up(first.0, first.1, ZERO)?, line_up(second.0, second.1, ONE)?);
-        let (machine, count, rows) = (context.machine, first.words.max(second.words), [above[0].rows(), below[0].rows()]);
+        let [first, second] = if is_left_first {
+            [(left, left_keys), (right, right_keys)]
+        } else {
+            [(right, right_keys), (left, left_keys)]
+        };
+        let ((first, mut above), (second, mut below)) =
+            (line_up(first.0, first.1, ZERO)?, line_up(second.0, second.1, ONE)?);
+        let (machine, count, rows) =
+            (context.machine, first.words.max(second.words), [above[0].rows(), below[0].rows()]);
         above.resize(count, machine.constant(0, rows[0]));
         below.resize(count, machine.constant(0, rows[1]));
         let merged = match &mut kept_order {
@@ -80,14 +88,23 @@ impl<'a> Merged<'a> {
             None => machine.merge(&above, &below, first.cargo.keys),
         };
         let frame = context.frame(rows[0] + rows[1]);
-        Ok(Self { words: frame.words(merged), frame, sides: [first, second], prefix, null_bits, is_left_first, kept_order })
+        Ok(Self {
+            words: frame.words(merged),
+            frame,
+            sides: [first, second],
+            prefix,
+            null_bits,
+            is_left_first,
+            kept_order,
+        })
     }
 
     pub(super) fn front(&self, words: &[Wire]) -> Front {
         let c = &self.frame;
         let fields = unpack(c, words, &self.prefix);
         let (key, tag, valid) = (&fields[1..fields.len() - 2], fields[fields.len() - 2], fields[fields.len() - 1]);
-        let packed = pack(c, &Vec::from_iter(key.iter().zip(&self.prefix[1..]).map(|(wire, own)| Field::new(*wire, own.bits))));
+        let packed =
+            pack(c, &Vec::from_iter(key.iter().zip(&self.prefix[1..]).map(|(wire, own)| Field::new(*wire, own.bits))));
         let can_match = c.all(self.null_bits.iter().map(|at| key[*at]));
         Front { key: packed, is_of: [c.and(valid, c.not(tag)), c.and(valid, tag)], can_match }
     }
@@ -110,7 +127,8 @@ pub(super) fn look_up<'a>(merged: Merged<'a>, join: &Join) -> Result<Rows<'a>, M
     let keeps_many = join.kind == JoinKind::Full || (join.kind == JoinKind::Left && !is_left_first);
     let keeps_one = join.kind == JoinKind::Full || (join.kind == JoinKind::Left && is_left_first);
     if join.kind.only_asks() {
-        let (is_asked, is_met, mut values) = if is_left_first { (is_one, was_met(), of_one) } else { (is_many, is_met, of_many) };
+        let (is_asked, is_met, mut values) =
+            if is_left_first { (is_one, was_met(), of_one) } else { (is_many, is_met, of_many) };
         rows.valid = match join.kind {
             JoinKind::Mark(id) => {
                 values.insert(id, Value::of_truth(is_met, ONE));
@@ -121,7 +139,9 @@ pub(super) fn look_up<'a>(merged: Merged<'a>, join: &Join) -> Result<Rows<'a>, M
         };
         rows.values = values;
     } else {
-        for (values, may_lack, has) in [(&mut of_one, keeps_many, c.or(is_met, is_one)), (&mut of_many, keeps_one, is_many)] {
+        for (values, may_lack, has) in
+            [(&mut of_one, keeps_many, c.or(is_met, is_one)), (&mut of_many, keeps_one, is_many)]
+        {
             values.values_mut().filter(|_| may_lack).for_each(|value| value.present = c.and(value.present, has));
         }
         let is_lone = if keeps_one { c.and(is_one, c.not(was_met())) } else { ZERO };
@@ -141,11 +161,20 @@ pub(super) fn look_up<'a>(merged: Merged<'a>, join: &Join) -> Result<Rows<'a>, M
     let is_by_one = is_left_first && join.kind != JoinKind::Inner;
     rows.order = match merged.kept_order {
         _ if join.kind == JoinKind::Full => Order::default(),
-        Some(order) => if is_by_one { Order::default() } else { order },
+        Some(order) => {
+            if is_by_one {
+                Order::default()
+            } else {
+                order
+            }
+        }
         None => {
             let by = ids[usize::from(!is_by_one)].clone();
             // Each row's own key is in order. That is the column itself, unless it had to be converted or lacks the bit for NULL.
-            let fields = by.iter().map(|id| rows.value(*id).map(|value| value.fields(value.present != ONE))).collect::<Result<Vec<_>, _>>()?;
+            let fields = by
+                .iter()
+                .map(|id| rows.value(*id).map(|value| value.fields(value.present != ONE)))
+                .collect::<Result<Vec<_>, _>>()?;
             let has_dummies_in_place = pack(&rows.frame, &fields.concat()) == own.key;
             Order { by, runs: vec![rows.frame.rows], has_dummies_in_place }
         }

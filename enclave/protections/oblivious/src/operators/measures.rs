@@ -75,7 +75,8 @@ impl Combine {
                 let (all, apart) = (float::add(c, count, more), float::subtract(c, other_mean, mean));
                 let step = float::multiply(c, apart, float::divide(c, more, all));
                 let between = float::multiply(c, float::multiply(c, apart, step), count);
-                let both = [all, float::add(c, mean, step), float::add(c, float::add(c, spread, other_spread), between)];
+                let both =
+                    [all, float::add(c, mean, step), float::add(c, float::add(c, spread, other_spread), between)];
                 c.select_each(c.is(count, 0), b, &c.select_each(c.is(more, 0), a, &both))
             }
             _ => c.select_each(c.before(a, b), b, a),
@@ -110,7 +111,9 @@ impl Accumulator {
         Ok(match self.measure {
             Measure::Count(_) => Value::of_number(count, ONE),
             Measure::Sum(_) if self.value.kind == Kind::Float => Value::of_float(c, own[0], present),
-            Measure::Sum(_) => Value::of_number(self.value.number()?.total(c, own, 64 - spare_bits(self.rows), &count), present),
+            Measure::Sum(_) => {
+                Value::of_number(self.value.number()?.total(c, own, 64 - spare_bits(self.rows), &count), present)
+            }
             Measure::Min(_) | Measure::Max(_) => {
                 Value::new(c, self.value.kind.clone(), &turned(c, self.measure, &self.value.kind, own), present)
             }
@@ -136,7 +139,8 @@ pub(super) fn totals(from: &Frame, to: &Frame, terms: &[Term], rows: u64, span: 
             places.entry((*wire, spare)).or_insert_with(|| {
                 let field = Field::new(*wire, (from.bits(*wire) + spare).clamp(1, 64));
                 let has_room = |(own, fields): &(Fold, Vec<Field>)| {
-                    (*own, fold) == (Fold::Sum, Fold::Sum) && fields.iter().map(|own| own.bits).sum::<u32>() + field.bits <= 64
+                    (*own, fold) == (Fold::Sum, Fold::Sum)
+                        && fields.iter().map(|own| own.bits).sum::<u32>() + field.bits <= 64
                 };
                 let word = words.iter().position(has_room).unwrap_or(words.len());
                 words.resize(words.len().max(word + 1), (fold, Vec::new()));
@@ -168,7 +172,9 @@ fn doubling(from: &Frame, term: &Term, heads: Wire) -> Vec<Column> {
     let mut columns = from.emit(&[&[heads], &term.wires[..]].concat());
     for round in 0..from.rows.next_power_of_two().ilog2() {
         let c = from.context.frame(from.rows);
-        let own = Vec::from_iter(columns.into_iter().enumerate().map(|(at, column)| c.input(column, if at == 0 { 1 } else { 64 })));
+        let own = Vec::from_iter(
+            columns.into_iter().enumerate().map(|(at, column)| c.input(column, if at == 0 { 1 } else { 64 })),
+        );
         let before = c.lagged(&own, 1 << round);
         let combined = c.select_each(own[0], &own[1..], &term.combine.of(&c, &before[1..], &own[1..]));
         columns = c.emit(&[&[c.or(own[0], before[0])], &combined[..]].concat());
@@ -180,8 +186,10 @@ fn halving(from: &Frame, term: &Term) -> Vec<Column> {
     let (machine, mut columns, mut rows) = (from.machine(), from.emit(&term.wires), from.rows);
     while rows > 1 {
         let c = from.context.frame(rows.div_ceil(2));
-        let even: Vec<_> = columns.iter().map(|column| machine.concat(&[column.clone(), machine.constant(0, rows % 2)])).collect();
-        let [first, second] = [0, c.rows].map(|start| c.words(even.iter().map(|own| machine.slice(own, start..start + c.rows)).collect()));
+        let even: Vec<_> =
+            columns.iter().map(|column| machine.concat(&[column.clone(), machine.constant(0, rows % 2)])).collect();
+        let [first, second] = [0, c.rows]
+            .map(|start| c.words(even.iter().map(|own| machine.slice(own, start..start + c.rows)).collect()));
         (columns, rows) = (c.emit(&term.combine.of(&c, &first, &second)), c.rows);
     }
     columns

@@ -60,7 +60,9 @@ fn expansion<'a>(sides: [Rows<'a>; 2], join: &Join, bound: u64, label: &str) -> 
     let size = match &join.size {
         Size::Derived => bound,
         Size::Declared(declared) => bound.min(*declared).max(1),
-        Size::Private(private) => context.padded(&total, bound.min(MAX_ROWS as u64 - 1) as usize, private, label)? as u64,
+        Size::Private(private) => {
+            context.padded(&total, bound.min(MAX_ROWS as u64 - 1) as usize, private, label)? as u64
+        }
     };
     let size = usize::try_from(size).ok().filter(|size| *size < MAX_ROWS).ok_or(Failed::TooLarge)?;
     context.hold(&total, size);
@@ -83,7 +85,11 @@ fn expansion<'a>(sides: [Rows<'a>; 2], join: &Join, bound: u64, label: &str) -> 
     let facing = machine.sort(&cargoes[1].load(c), cargoes[1].keys, usize::MAX);
     let frame = context.frame(size);
     let valid = is_pair(&frame);
-    Ok(abreast(frame, [(&first, &cargoes[0], cargoes[0].load(&first.frame)), (&second, &cargoes[1], facing)], Some(valid)))
+    Ok(abreast(
+        frame,
+        [(&first, &cargoes[0], cargoes[0].load(&first.frame)), (&second, &cargoes[1], facing)],
+        Some(valid),
+    ))
 }
 
 /// Each real row, copied from the first of its `places` up to the next row's. The places come too.
@@ -94,7 +100,10 @@ fn copies<'a>(rows: &Rows<'a>, places: &[Wire], size: usize) -> (Rows<'a>, [Wire
     let steering = front.frame.emit(&[front.valid, wiring.of(places[0])]);
     let spread = machine.expand(&packed, &steering[0], &steering[1], size);
     let (apart, _) = rows.moved(&cargo, spread.clone());
-    let filled = machine.scan(&apart.frame.emit(&[apart.valid])[0], &Vec::from_iter(spread.into_iter().map(|word| (Fold::First, word))));
+    let filled = machine.scan(
+        &apart.frame.emit(&[apart.valid])[0],
+        &Vec::from_iter(spread.into_iter().map(|word| (Fold::First, word))),
+    );
     let (copies, wiring) = rows.moved(&cargo, filled);
     (copies, std::array::from_fn(|at| places.get(at).map_or(ZERO, |place| wiring.of(*place))))
 }

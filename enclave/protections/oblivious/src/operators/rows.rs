@@ -107,7 +107,11 @@ impl<'a> Rows<'a> {
         c.context.hold(&c.count(self.valid), size);
         let (mut rows, _) = self.moved(&cargo, c.machine().compact(&cargo.load(c), &keep, size));
         if self.order.runs.len() == 1 {
-            rows.order = Order { by: self.order.by.clone(), runs: vec![size], has_dummies_in_place: self.valid == ONE && self.order.has_dummies_in_place };
+            rows.order = Order {
+                by: self.order.by.clone(),
+                runs: vec![size],
+                has_dummies_in_place: self.valid == ONE && self.order.has_dummies_in_place,
+            };
         }
         rows
     }

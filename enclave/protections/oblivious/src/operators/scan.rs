@@ -44,11 +44,19 @@ pub(crate) fn scan<'a>(
         let fields = widths.iter().enumerate().map(|(at, bits)| field(*bits, &|layout| plane_of(at, layout)));
         values.insert(id, Value::of_fields(&c, &shape, &Vec::from_iter(fields)));
     }
-    let valid = if has_tiers { field(1, &|layout| layout.real) } else if stored == 0 { ZERO } else { ONE };
+    let valid = if has_tiers {
+        field(1, &|layout| layout.real)
+    } else if stored == 0 {
+        ZERO
+    } else {
+        ONE
+    };
     let id_of = |position: usize| Some(columns.iter().find(|(_, own)| *own == position)?.0);
-    let runs = segments.chunk_by(|one, next| one.run == next.run).map(|run| run.iter().map(|own| own.rows as usize).sum());
+    let runs =
+        segments.chunk_by(|one, next| one.run == next.run).map(|run| run.iter().map(|own| own.rows as usize).sum());
     let runs = if stored == 0 { vec![1] } else { runs.collect() };
     let by = stored_order(&table.policy).into_iter().map_while(id_of).collect();
-    let public = columns.iter().filter(|(_, position)| is_public(&table.policy, *position)).map(|(id, _)| *id).collect();
+    let public =
+        columns.iter().filter(|(_, position)| is_public(&table.policy, *position)).map(|(id, _)| *id).collect();
     Ok(Rows { order: Order { by, runs, has_dummies_in_place: !has_tiers }, public, ..Rows::new(c, valid, values) })
 }

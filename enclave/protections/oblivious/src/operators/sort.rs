@@ -17,7 +17,11 @@ impl<'a> Rows<'a> {
         for key in by {
             let value = rows.key(key.column, &rows.value(key.column)?.kind)?;
             let null = (value.present != ONE).then(|| Field::new(value.present, 1).reversed_if(!key.nulls_first));
-            keys.push(null.into_iter().chain(value.fields(false).into_iter().map(|field| field.reversed_if(key.is_descending))).collect());
+            keys.push(
+                null.into_iter()
+                    .chain(value.fields(false).into_iter().map(|field| field.reversed_if(key.is_descending)))
+                    .collect(),
+            );
         }
         let (cargo, machine) = (rows.cargo(&keys.concat(), &[]), rows.frame.machine());
         let keep = keep.unwrap_or(u64::MAX).clamp(1, rows.frame.rows as u64) as usize;
@@ -25,7 +29,9 @@ impl<'a> Rows<'a> {
         loop {
             let count = words[0].rows();
             let firsts = |word: &Column| {
-                machine.concat(&Vec::from_iter((0..count).step_by(run).map(|start| machine.slice(word, start..count.min(start + keep)))))
+                machine.concat(&Vec::from_iter(
+                    (0..count).step_by(run).map(|start| machine.slice(word, start..count.min(start + keep))),
+                ))
             };
             words = machine.sort(&words, cargo.keys, run).iter().map(firsts).collect();
             if count <= run {

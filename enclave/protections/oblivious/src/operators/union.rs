@@ -25,6 +25,7 @@ pub(crate) fn union(parts: Vec<Rows>) -> Result<Rows, Malformed> {
         let present = stack(alike.iter().map(|value| value.present).collect());
         values.insert(id, Value::new(&c, kind.clone(), &Vec::from_iter(fields), present));
     }
-    let (valid, most) = (stack(parts.iter().map(|part| part.valid).collect()), parts.iter().map(|part| part.most).sum());
+    let (valid, most) =
+        (stack(parts.iter().map(|part| part.valid).collect()), parts.iter().map(|part| part.most).sum());
     Ok(Rows { most, ..Rows::new(c, valid, values) })
 }

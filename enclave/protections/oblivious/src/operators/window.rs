@@ -8,11 +8,17 @@ use super::measures::{Accumulator, Span, totals};
 use super::rows::Rows;
 use crate::{Call, Extent, SortKey};
 
-pub(crate) fn window<'a>(rows: Rows<'a>, by: &[Id], order: &[SortKey], calls: &[(Id, Call)]) -> Result<Rows<'a>, Malformed> {
+pub(crate) fn window<'a>(
+    rows: Rows<'a>,
+    by: &[Id],
+    order: &[SortKey],
+    calls: &[(Id, Call)],
+) -> Result<Rows<'a>, Malformed> {
     let partition = by.iter().map(|id| SortKey { column: *id, is_descending: false, nulls_first: true });
     let (mut rows, keys) = rows.sorted(&Vec::from_iter(partition.chain(order.iter().copied())), None)?;
     let c = &rows.frame;
-    let [(heads, tails), (first_peers, last_peers)] = [&keys[..=by.len()], &keys].map(|keys| c.stretches(&pack(c, &keys.concat())));
+    let [(heads, tails), (first_peers, last_peers)] =
+        [&keys[..=by.len()], &keys].map(|keys| c.stretches(&pack(c, &keys.concat())));
     let counted = |wire: Wire| Value::of_number(Number::of_word(c, wire, c.rows as u64), ONE);
     let since = |heads, fold, wire| c.scan(heads, &[(fold, wire)])[0];
     let mut values = Vec::new();

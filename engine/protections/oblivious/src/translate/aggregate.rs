@@ -15,7 +15,11 @@ use super::region::Region;
 pub(super) enum Formula {
     Plain(fn(Id) -> Measure),
     /// It is exact up to the last division if its numbers have `places`.
-    Variance { places: Option<u32>, is_sample: bool, is_root: bool },
+    Variance {
+        places: Option<u32>,
+        is_sample: bool,
+        is_root: bool,
+    },
 }
 
 /// A call of an aggregate function.
@@ -25,7 +29,12 @@ pub(super) struct Total {
 }
 
 impl Total {
-    pub(super) fn of(name: &str, arguments: &[logical::Expr], filter: Option<&logical::Expr>, schema: &DFSchema) -> Option<Self> {
+    pub(super) fn of(
+        name: &str,
+        arguments: &[logical::Expr],
+        filter: Option<&logical::Expr>,
+        schema: &DFSchema,
+    ) -> Option<Self> {
         let [value] = arguments else { return None };
         let mut value = value.clone();
         let formula = match name {
@@ -58,7 +67,9 @@ impl Formula {
     /// The values that its measures take.
     pub(super) fn terms(self, value: Expr) -> Vec<Expr> {
         match self {
-            Self::Variance { places: Some(_), .. } => vec![value.clone(), Function::Multiply.of([value.clone(), value])],
+            Self::Variance { places: Some(_), .. } => {
+                vec![value.clone(), Function::Multiply.of([value.clone(), value])]
+            }
             _ => vec![value],
         }
     }
@@ -74,7 +85,8 @@ impl Formula {
             None => (measure(Measure::Spread(terms[0])), float(freedom.clone(), 0)),
             Some(places) => {
                 let (sum, squares) = (measure(Measure::Sum(terms[0])), measure(Measure::Sum(terms[1])));
-                let spread = Function::Subtract.of([[count.clone(), squares], [sum.clone(), sum]].map(|both| Function::Multiply.of(both)));
+                let spread = Function::Subtract
+                    .of([[count.clone(), squares], [sum.clone(), sum]].map(|both| Function::Multiply.of(both)));
                 (float(spread, 2 * places), float(Function::Multiply.of([count, freedom.clone()]), 0))
             }
         };
@@ -107,11 +119,16 @@ impl Draft<'_> {
 
         let (mut measures, mut results) = (Vec::<(Id, Measure)>::new(), Vec::new());
         let counts_rows = |value: &Expr| matches!(value, Expr::Literal(literal) if *literal != Literal::Null);
-        let terms: Vec<_> = values.iter().zip(&totals).map(|(value, (total, _))| total.formula.terms(value.clone())).collect();
+        let terms: Vec<_> =
+            values.iter().zip(&totals).map(|(value, (total, _))| total.formula.terms(value.clone())).collect();
         let mut named = &self.named(&mut region, terms.concat())?[..];
         for ((total, _), terms) in totals.iter().zip(&terms) {
             results.push(total.formula.finish(named.split_off(..terms.len())?, &mut |measure| {
-                let measure = if matches!(measure, Measure::Count(_)) && counts_rows(&terms[0]) { Measure::Count(None) } else { measure };
+                let measure = if matches!(measure, Measure::Count(_)) && counts_rows(&terms[0]) {
+                    Measure::Count(None)
+                } else {
+                    measure
+                };
                 if !measures.iter().any(|(_, own)| *own == measure) {
                     measures.push((self.id(), measure));
                 }
@@ -128,9 +145,14 @@ impl Draft<'_> {
     fn first_of_each(&mut self, region: &mut Region, by: &[Id], value: Expr) -> Option<Expr> {
         let (value, number) = (self.named(region, vec![value])?[0], self.id());
         region.columns.push(value);
-        let window = Action::Window { by: [by, &[value]].concat(), order: Vec::new(), calls: vec![(number, Call::RowNumber)] };
+        let window =
+            Action::Window { by: [by, &[value]].concat(), order: Vec::new(), calls: vec![(number, Call::RowNumber)] };
         *region = self.then(region.clone(), window)?;
-        Some(Function::Case.of([Function::In.of([Expr::Column(number), Expr::number(1)]), Expr::Column(value), Expr::NULL]))
+        Some(Function::Case.of([
+            Function::In.of([Expr::Column(number), Expr::number(1)]),
+            Expr::Column(value),
+            Expr::NULL,
+        ]))
     }
 
     fn grouped(&mut self, mut region: Region, by: &[Id], measures: Vec<(Id, Measure)>) -> Option<usize> {
@@ -149,12 +171,19 @@ impl Draft<'_> {
     }
 
     /// Counts and sums of the other leaves' columns are weighed by how many rows each of this leaf's groups stands for.
-    fn summarized_early(&mut self, mut region: Region, leaf: usize, by: &[Id], measures: &[(Id, Measure)]) -> Option<usize> {
+    fn summarized_early(
+        &mut self,
+        mut region: Region,
+        leaf: usize,
+        by: &[Id],
+        measures: &[(Id, Measure)],
+    ) -> Option<usize> {
         let bounds = self.bounds[region.leaves[leaf]].clone();
         let joined = region.equalities.iter().flat_map(|(one, other)| [*one, *other]);
         let keys = joined.chain(region.conditions.iter().flat_map(Expr::columns)).chain(by.iter().copied());
         let keys: Vec<_> = keys.filter(|id| bounds.has(*id)).collect();
-        if bounds.repeats(&keys, true) == 1 || measures.iter().any(|(_, measure)| matches!(measure, Measure::Spread(_))) {
+        if bounds.repeats(&keys, true) == 1 || measures.iter().any(|(_, measure)| matches!(measure, Measure::Spread(_)))
+        {
             return None;
         }
         let weight = self.id();
@@ -166,7 +195,9 @@ impl Draft<'_> {
                     early.push((self.id(), *measure));
                     Expr::Column(early[early.len() - 1].0)
                 }
-                (Measure::Count(_), Some(id)) => Function::Case.of([Function::IsNull.of([Expr::Column(id)]), Expr::number(0), Expr::Column(weight)]),
+                (Measure::Count(_), Some(id)) => {
+                    Function::Case.of([Function::IsNull.of([Expr::Column(id)]), Expr::number(0), Expr::Column(weight)])
+                }
                 (Measure::Sum(_), Some(id)) => Function::Multiply.of([id, weight].map(Expr::Column)),
                 (_, Some(id)) => Expr::Column(id),
             });

@@ -48,7 +48,11 @@ pub(super) fn rounded(value: Expr, places: u32) -> Expr {
         return value;
     }
     let unit = power_of_ten(places);
-    let half = Function::Case.of([Function::Less.of([value.clone(), Expr::number(0)]), Expr::number(-unit / 2), Expr::number(unit / 2)]);
+    let half = Function::Case.of([
+        Function::Less.of([value.clone(), Expr::number(0)]),
+        Expr::number(-unit / 2),
+        Expr::number(unit / 2),
+    ]);
     Function::Divide.of([Function::Add.of([value, half]), Expr::number(unit)])
 }
 
@@ -69,7 +73,9 @@ fn is_bytes(data_type: &DataType) -> bool {
 pub(super) fn may_fail(from: &DataType, to: &DataType) -> bool {
     let Some(((least, most), (floor, ceiling))) = extent(from).zip(extent(to)) else { return false };
     let (gain, loss) = (places(to).saturating_sub(places(from)), places(from).saturating_sub(places(to)));
-    let moved = |end: I256| end.saturating_mul(power_of_ten(gain)) / power_of_ten(loss) + if loss > 0 { end.signum() } else { I256::ZERO };
+    let moved = |end: I256| {
+        end.saturating_mul(power_of_ten(gain)) / power_of_ten(loss) + if loss > 0 { end.signum() } else { I256::ZERO }
+    };
     is_exact(from) && *to != DataType::Boolean && (moved(least) < floor || moved(most) > ceiling)
 }
 
@@ -77,7 +83,9 @@ pub(super) fn cast(value: Expr, from: &DataType, to: &DataType) -> Option<Expr> 
     let (before, after) = (places(from), places(to));
     let converted = match to {
         _ if from == to || from.is_null() => return Some(value),
-        _ if (from.is_string() && to.is_string()) || ((from.is_string() || is_bytes(from)) && is_bytes(to)) => return Some(value),
+        _ if (from.is_string() && to.is_string()) || ((from.is_string() || is_bytes(from)) && is_bytes(to)) => {
+            return Some(value);
+        }
         _ if from.is_temporal() => return time::cast(value, from, to),
         _ if !is_exact(from) => return None,
         DataType::Float64 => return Some(float(value, before)),

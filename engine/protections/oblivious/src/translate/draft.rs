@@ -70,7 +70,12 @@ impl<'a> Draft<'a> {
         }
         let mut steps = Vec::new();
         copy(&self.all.steps, last, revised, &mut steps);
-        Program { tables: self.all.tables.clone(), steps, outputs: outputs.to_vec(), isolated_cache: self.all.isolated_cache }
+        Program {
+            tables: self.all.tables.clone(),
+            steps,
+            outputs: outputs.to_vec(),
+            isolated_cache: self.all.isolated_cache,
+        }
     }
 
     /// The operators themselves are the cost model, on a machine that only counts.

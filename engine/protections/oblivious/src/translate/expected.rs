@@ -52,7 +52,9 @@ impl Draft<'_> {
                 let distinct = Some(bounds.distinct(&[*id])).filter(|own| *own < bounds.rows).unwrap_or(USUAL_DISTINCT);
                 Some(values.iter().map(|value| self.share_at(*id, value).unwrap_or(1.0 / distinct as f64)).sum())
             }
-            (Function::Less, [Expr::Column(id), Expr::Literal(Literal::Number(limit))]) => self.share_below(*id, *limit),
+            (Function::Less, [Expr::Column(id), Expr::Literal(Literal::Number(limit))]) => {
+                self.share_below(*id, *limit)
+            }
             (Function::Less, [Expr::Literal(Literal::Number(limit)), Expr::Column(id)]) => {
                 self.share_below(*id, limit + 1).map(|share| 1.0 - share)
             }
@@ -75,7 +77,8 @@ impl Draft<'_> {
             Expr::Literal(Literal::Number(number)) => number.to_string(),
             _ => return None,
         };
-        let place = self.tables[table].policy.columns[position].values.as_ref()?.iter().position(|own| *own == spelled)?;
+        let place =
+            self.tables[table].policy.columns[position].values.as_ref()?.iter().position(|own| *own == spelled)?;
         self.histogram((table, position))?.get(place).copied()
     }
 

@@ -17,7 +17,9 @@ impl Draft<'_> {
         let others = self.columns(&mut right, plan.right.schema(), &others)?;
         let both = [&left.columns[..], &right.columns].concat();
         let filter = match &plan.filter {
-            Some(filter) => self.scalars(&mut left, &plan.left.schema().join(plan.right.schema()).ok()?, &both, &[filter])?.pop(),
+            Some(filter) => {
+                self.scalars(&mut left, &plan.left.schema().join(plan.right.schema()).ok()?, &both, &[filter])?.pop()
+            }
             None => None,
         };
         let kind = match plan.join_type {
@@ -30,7 +32,8 @@ impl Draft<'_> {
             JoinType::LeftMark | JoinType::RightMark => JoinKind::Mark(self.id()),
         };
         let nulls_are_equal = plan.null_equality == NullEquality::NullEqualsNull;
-        let mut join = Join { kind, on: own.into_iter().zip(others).collect(), nulls_are_equal, filter, size: Size::Derived };
+        let mut join =
+            Join { kind, on: own.into_iter().zip(others).collect(), nulls_are_equal, filter, size: Size::Derived };
         if matches!(plan.join_type, JoinType::Right | JoinType::RightSemi | JoinType::RightAnti | JoinType::RightMark) {
             (left, right, join.on) = (right, left, join.on.iter().map(|(own, other)| (*other, *own)).collect());
         }
@@ -45,7 +48,9 @@ impl Draft<'_> {
             Some(leaf) => leaf,
             None => self.close_with(&mut left, own).map(|_| 0)?,
         };
-        if kind.only_asks() && matches!(Bounds::method(&join, &self.bounds[left.leaves[leaf]], &self.bounds[other]), Method::Pairs(_)) {
+        if kind.only_asks()
+            && matches!(Bounds::method(&join, &self.bounds[left.leaves[leaf]], &self.bounds[other]), Method::Pairs(_))
+        {
             other = self.extremes(other, &mut join).unwrap_or(other);
         }
         left.leaves[leaf] = self.sized_join(left.leaves[leaf], other, join)?;

@@ -45,7 +45,9 @@ pub(crate) fn translate(plan: &LogicalPlan, setting: &Setting) -> Result<Option<
         body: program.encode(),
     };
     let fields = plan.schema().fields().iter().enumerate();
-    let schema = Arc::new(Schema::new(Vec::from_iter(fields.map(|(at, own)| Field::new(format!("c{at}"), own.data_type().clone(), true)))));
+    let schema = Arc::new(Schema::new(Vec::from_iter(
+        fields.map(|(at, own)| Field::new(format!("c{at}"), own.data_type().clone(), true)),
+    )));
     let opener = Arc::new(Unpadding(Arc::clone(&schema)));
     StageRows { opener: Some(opener), ..StageRows::new(stage, schema, described.outputs) }.scan_for(plan).map(Some)
 }
@@ -62,7 +64,10 @@ fn program(plan: &LogicalPlan, setting: &Setting) -> Option<Program> {
 }
 
 fn affordable(program: &Program, tables: &Tables) -> u64 {
-    let scanned = program.steps.iter().filter_map(|step| if let Action::Scan { table, .. } = step.action { Some(tables[table]) } else { None });
+    let scanned = program
+        .steps
+        .iter()
+        .filter_map(|step| if let Action::Scan { table, .. } = step.action { Some(tables[table]) } else { None });
     let read: u64 = scanned.flat_map(|table| &table.stored.shapes).map(|shape| shape.rows).sum();
     ALWAYS_AFFORDABLE.max(GROWTH * read)
 }

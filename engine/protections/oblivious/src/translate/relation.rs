@@ -12,7 +12,11 @@ use super::region::Region;
 use super::scalar::Scope;
 
 pub(super) fn sort_keys(keys: &[SortExpr], columns: &[Id]) -> Vec<SortKey> {
-    let key = |(key, column): (&SortExpr, &Id)| SortKey { column: *column, is_descending: !key.asc, nulls_first: key.nulls_first };
+    let key = |(key, column): (&SortExpr, &Id)| SortKey {
+        column: *column,
+        is_descending: !key.asc,
+        nulls_first: key.nulls_first,
+    };
     keys.iter().zip(columns).map(key).collect()
 }
 
@@ -24,7 +28,8 @@ impl Draft<'_> {
             LogicalPlan::Projection(projection) => {
                 let mut region = self.relation(&projection.input)?;
                 let ids = std::mem::take(&mut region.columns);
-                let values = self.scalars(&mut region, projection.input.schema(), &ids, &Vec::from_iter(&projection.expr))?;
+                let values =
+                    self.scalars(&mut region, projection.input.schema(), &ids, &Vec::from_iter(&projection.expr))?;
                 region.columns = self.named(&mut region, values)?;
                 Some(region)
             }
@@ -44,12 +49,21 @@ impl Draft<'_> {
             }
             LogicalPlan::Sort(sort) => {
                 let mut region = self.relation(&sort.input)?;
-                let keys = self.columns(&mut region, sort.input.schema(), &Vec::from_iter(sort.expr.iter().map(|key| &key.expr)))?;
+                let keys = self.columns(
+                    &mut region,
+                    sort.input.schema(),
+                    &Vec::from_iter(sort.expr.iter().map(|key| &key.expr)),
+                )?;
                 self.close_with(&mut region, keys.clone())?;
-                self.then(region, Action::Sort { by: sort_keys(&sort.expr, &keys), keep: sort.fetch.map(|rows| rows as u64) })
+                self.then(
+                    region,
+                    Action::Sort { by: sort_keys(&sort.expr, &keys), keep: sort.fetch.map(|rows| rows as u64) },
+                )
             }
             LogicalPlan::Limit(limit) => {
-                let (Ok(SkipType::Literal(skip)), Ok(FetchType::Literal(keep))) = (limit.get_skip_type(), limit.get_fetch_type()) else {
+                let (Ok(SkipType::Literal(skip)), Ok(FetchType::Literal(keep))) =
+                    (limit.get_skip_type(), limit.get_fetch_type())
+                else {
                     return None;
                 };
                 let region = self.relation(&limit.input)?;
@@ -70,7 +84,8 @@ impl Draft<'_> {
     fn scan(&mut self, scan: &TableScan) -> Option<Region> {
         let name = StoredTable::read_by(scan).filter(|_| scan.filters.is_empty())?.name;
         let table = self.tables.iter().position(|table| table.name == name)?;
-        let positions = scan.projection.clone().unwrap_or_else(|| (0..self.tables[table].policy.columns.len()).collect());
+        let positions =
+            scan.projection.clone().unwrap_or_else(|| (0..self.tables[table].policy.columns.len()).collect());
         let columns: Vec<_> = positions.into_iter().map(|position| (self.id(), position)).collect();
         self.stored.extend(columns.iter().map(|(id, position)| (*id, (table, *position))));
         let ids = columns.iter().map(|(id, _)| *id).collect();
@@ -83,13 +98,24 @@ impl Draft<'_> {
     }
 
     /// A column of the region for each expression over its own.
-    pub(super) fn columns(&mut self, region: &mut Region, schema: &DFSchema, exprs: &[&logical::Expr]) -> Option<Vec<Id>> {
+    pub(super) fn columns(
+        &mut self,
+        region: &mut Region,
+        schema: &DFSchema,
+        exprs: &[&logical::Expr],
+    ) -> Option<Vec<Id>> {
         let values = self.scalars(region, schema, &region.columns.clone(), exprs)?;
         self.named(region, values)
     }
 
     /// `ids` are the schema's columns. The value of each subquery is joined to the region's first leaf.
-    pub(super) fn scalars(&mut self, region: &mut Region, schema: &DFSchema, ids: &[Id], exprs: &[&logical::Expr]) -> Option<Vec<Expr>> {
+    pub(super) fn scalars(
+        &mut self,
+        region: &mut Region,
+        schema: &DFSchema,
+        ids: &[Id],
+        exprs: &[&logical::Expr],
+    ) -> Option<Vec<Expr>> {
         let mut scope = Scope { schema, ids, subqueries: Vec::new() };
         let mut found = Vec::new();
         for expr in exprs {
@@ -105,7 +131,13 @@ impl Draft<'_> {
         }
         for subquery in found {
             let (row, value) = self.only_value(&subquery.subquery)?;
-            let join = Join { kind: JoinKind::Left, on: Vec::new(), nulls_are_equal: false, filter: None, size: Size::Derived };
+            let join = Join {
+                kind: JoinKind::Left,
+                on: Vec::new(),
+                nulls_are_equal: false,
+                filter: None,
+                size: Size::Derived,
+            };
             region.leaves[0] = self.add(vec![region.leaves[0], row], Action::Join(join))?;
             scope.subqueries.push((subquery, value));
         }
@@ -122,7 +154,8 @@ impl Draft<'_> {
         let measures = vec![(count, Measure::Count(None)), (greatest, Measure::Max(value))];
         let mut step = self.add(vec![step], Action::Group { by: Vec::new(), measures })?;
         let is_alone = Function::Less.of([Expr::Column(count), Expr::number(2)]);
-        let value = self.compute(&mut step, Function::Require(Flag::SeveralRows).of([is_alone, Expr::Column(greatest)]))?;
+        let value =
+            self.compute(&mut step, Function::Require(Flag::SeveralRows).of([is_alone, Expr::Column(greatest)]))?;
         Some((step, value))
     }
 }

@@ -52,7 +52,8 @@ impl Scope<'_> {
 
     pub(super) fn value(&self, expr: &logical::Expr) -> Option<Expr> {
         use logical::Expr as E;
-        let is = |operand: &E, truth: bool| Some(Function::Same.of([self.value(operand)?, Expr::number(u8::from(truth))]));
+        let is =
+            |operand: &E, truth: bool| Some(Function::Same.of([self.value(operand)?, Expr::number(u8::from(truth))]));
         Some(match expr {
             E::Alias(alias) => self.value(&alias.expr)?,
             E::Column(column) => Expr::Column(*self.ids.get(self.schema.maybe_index_of_column(column)?)?),
@@ -71,7 +72,9 @@ impl Scope<'_> {
                 let (value, low, high) = ((*own.expr).clone(), (*own.low).clone(), (*own.high).clone());
                 negated_if(own.negated, self.value(&value.clone().gt_eq(low).and(value.lt_eq(high)))?)
             }
-            E::InList(list) => negated_if(list.negated, Function::In.of(self.alike([&*list.expr].into_iter().chain(&list.list))?)),
+            E::InList(list) => {
+                negated_if(list.negated, Function::In.of(self.alike([&*list.expr].into_iter().chain(&list.list))?))
+            }
             E::Like(like) => negated_if(like.negated, Function::Like(pattern(like)?).of([self.value(&like.expr)?])),
             E::Case(case) => self.case(case)?,
             E::Cast(own) => self.value_as(&own.expr, own.field.data_type())?,
@@ -89,10 +92,12 @@ impl Scope<'_> {
 
     /// Values that are to be compared or added, with decimals brought to one scale.
     pub(super) fn alike<'e>(&self, exprs: impl IntoIterator<Item = &'e logical::Expr>) -> Option<Vec<Expr>> {
-        let typed = exprs.into_iter().map(|expr| Some((self.value(expr)?, self.type_of(expr)?))).collect::<Option<Vec<_>>>()?;
+        let typed =
+            exprs.into_iter().map(|expr| Some((self.value(expr)?, self.type_of(expr)?))).collect::<Option<Vec<_>>>()?;
         let most = typed.iter().map(|(_, own)| places(own)).max()?;
         let units: Vec<_> = typed.iter().map(|(_, own)| own).filter(|own| !own.is_null()).map(time::nanos).collect();
-        let is_alike = units.iter().all(|unit| *unit == units[0]) && (most == 0 || !typed.iter().any(|(_, own)| own.is_floating()));
+        let is_alike = units.iter().all(|unit| *unit == units[0])
+            && (most == 0 || !typed.iter().any(|(_, own)| own.is_floating()));
         is_alike.then(|| typed.into_iter().map(|(value, own)| scaled(value, most - places(&own))).collect())
     }
 
@@ -125,7 +130,9 @@ impl Scope<'_> {
             Operator::LtEq => turned().map(not),
             Operator::IsNotDistinctFrom => both(Function::Same),
             Operator::IsDistinctFrom => both(Function::Same).map(not),
-            Operator::Plus | Operator::Minus if types.iter().any(DataType::is_temporal) => self.in_time(left, *op, right, result),
+            Operator::Plus | Operator::Minus if types.iter().any(DataType::is_temporal) => {
+                self.in_time(left, *op, right, result)
+            }
             _ if !types.iter().all(|own| own.is_numeric() || own.is_null()) || *result == DataType::Float32 => None,
             Operator::Plus => both(Function::Add),
             Operator::Minus => both(Function::Subtract),

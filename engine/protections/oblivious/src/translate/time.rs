@@ -34,7 +34,9 @@ fn is_moment(data_type: &DataType) -> bool {
 pub(super) fn times(value: Expr, factor: impl Into<I256>) -> Expr {
     match (value, factor.into()) {
         (value, I256::ONE) => value,
-        (Expr::Literal(Literal::Number(own)), factor) if own.checked_mul(factor).is_some() => Expr::number(own * factor),
+        (Expr::Literal(Literal::Number(own)), factor) if own.checked_mul(factor).is_some() => {
+            Expr::number(own * factor)
+        }
         (value, factor) => Function::Multiply.of([value, Expr::number(factor)]),
     }
 }
@@ -60,7 +62,11 @@ pub(super) fn cast(value: Expr, from: &DataType, to: &DataType) -> Option<Expr> 
     let (before, after) = nanos(from).zip(nanos(to)).filter(|_| is_moment(from) && is_moment(to))?;
     // Arrow cuts a finer timestamp towards zero.
     let is_cut = before < after && *to != DataType::Date32;
-    Some(if is_cut { Function::Divide.of([value, Expr::number(after / before)]) } else { counted(value, before, after) })
+    Some(if is_cut {
+        Function::Divide.of([value, Expr::number(after / before)])
+    } else {
+        counted(value, before, after)
+    })
 }
 
 fn quarter(days: Expr) -> Expr {
@@ -104,11 +110,26 @@ pub(super) fn truncated(name: &str, value: Expr, of: &DataType) -> Option<Expr> 
 
 impl Scope<'_> {
     /// A sum or a difference, in the unit of its result. Months have no fixed length, and are left to the local finish.
-    pub(super) fn in_time(&self, left: &logical::Expr, op: Operator, right: &logical::Expr, result: &DataType) -> Option<Expr> {
-        let unit = if *result == DataType::Int64 { DAY } else { nanos(result).filter(|_| !matches!(result, DataType::Time64(_)))? };
+    pub(super) fn in_time(
+        &self,
+        left: &logical::Expr,
+        op: Operator,
+        right: &logical::Expr,
+        result: &DataType,
+    ) -> Option<Expr> {
+        let unit = if *result == DataType::Int64 {
+            DAY
+        } else {
+            nanos(result).filter(|_| !matches!(result, DataType::Time64(_)))?
+        };
         let side = |expr: &logical::Expr| match expr.as_literal() {
-            Some(ScalarValue::IntervalMonthDayNano(Some(length))) => (length.months == 0 && length.nanoseconds % unit == 0)
-                .then(|| Expr::number(I256::from(length.days) * I256::from(DAY / unit) + I256::from(length.nanoseconds / unit))),
+            Some(ScalarValue::IntervalMonthDayNano(Some(length))) => {
+                (length.months == 0 && length.nanoseconds % unit == 0).then(|| {
+                    Expr::number(
+                        I256::from(length.days) * I256::from(DAY / unit) + I256::from(length.nanoseconds / unit),
+                    )
+                })
+            }
             _ => Some(times(self.value(expr)?, nanos(&self.type_of(expr)?).filter(|own| *own >= unit)? / unit)),
         };
         Some(if op == Operator::Plus { Function::Add } else { Function::Subtract }.of([side(left)?, side(right)?]))

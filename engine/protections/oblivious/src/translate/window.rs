@@ -2,7 +2,9 @@
 
 use datafusion::common::DFSchema;
 use datafusion::logical_expr::expr::WindowFunction;
-use datafusion::logical_expr::{self as logical, ExprSchemable, Window, WindowFrame, WindowFrameBound, WindowFrameUnits, lit};
+use datafusion::logical_expr::{
+    self as logical, ExprSchemable, Window, WindowFrame, WindowFrameBound, WindowFrameUnits, lit,
+};
 use hadal_circuit::{Expr, Id};
 use hadal_oblivious_site::{Action, Call, Extent, Step};
 
@@ -29,11 +31,16 @@ impl Draft<'_> {
         for expr in &plan.window_expr {
             let logical::Expr::WindowFunction(call) = expr.clone().unalias_nested().data else { return None };
             let by = self.columns(&mut region, schema, &Vec::from_iter(&call.params.partition_by))?;
-            let keys = self.columns(&mut region, schema, &Vec::from_iter(call.params.order_by.iter().map(|key| &key.expr)))?;
+            let keys =
+                self.columns(&mut region, schema, &Vec::from_iter(call.params.order_by.iter().map(|key| &key.expr)))?;
             let (order, mut calls) = (sort_keys(&call.params.order_by, &keys), Vec::new());
             results.push(self.call(&mut region, schema, &call, &mut calls)?);
             match windows.last_mut().map(|step| &mut step.action) {
-                Some(Action::Window { by: same_by, order: same_order, calls: others }) if (&by, &order) == (same_by, same_order) => others.extend(calls),
+                Some(Action::Window { by: same_by, order: same_order, calls: others })
+                    if (&by, &order) == (same_by, same_order) =>
+                {
+                    others.extend(calls)
+                }
                 _ => windows.push(Step { inputs: Vec::new(), action: Action::Window { by, order, calls } }),
             }
         }
@@ -43,7 +50,13 @@ impl Draft<'_> {
         Some(region)
     }
 
-    fn call(&mut self, region: &mut Region, schema: &DFSchema, function: &WindowFunction, calls: &mut Vec<(Id, Call)>) -> Option<Expr> {
+    fn call(
+        &mut self,
+        region: &mut Region,
+        schema: &DFSchema,
+        function: &WindowFunction,
+        calls: &mut Vec<(Id, Call)>,
+    ) -> Option<Expr> {
         let (name, params) = (function.fun.name(), &function.params);
         if params.distinct || params.null_treatment.is_some() {
             return None;
@@ -60,10 +73,13 @@ impl Draft<'_> {
                 Call::Lag { value: ids[0], rows, otherwise: ids[1] }
             }
             (_, arguments) => {
-                let (total, extent) = (Total::of(name, arguments, params.filter.as_deref(), schema)?, extent(&params.window_frame)?);
+                let (total, extent) =
+                    (Total::of(name, arguments, params.filter.as_deref(), schema)?, extent(&params.window_frame)?);
                 let value = self.scalars(region, schema, &region.columns.clone(), &[&total.value])?.pop()?;
                 let terms = self.named(region, total.formula.terms(value))?;
-                return Some(total.formula.finish(&terms, &mut |measure| self.called(Call::Total(measure, extent), calls)));
+                return Some(
+                    total.formula.finish(&terms, &mut |measure| self.called(Call::Total(measure, extent), calls)),
+                );
             }
         };
         Some(self.called(call, calls))

@@ -1,0 +1,104 @@
+//! What a site sees of `oblivious` tables and queries, and what it cannot change unnoticed.
+
+use std::fs;
+
+use hadal_api::ImportMode::Append;
+use hadal_api::{ExportFormat, Parameters};
+use hadal_oblivious_site::{ObliviousLeakage, Program};
+use hadal_plan::{CheckError, Padding, Plan, Protection, check};
+
+use crate::secrecy::tap;
+use crate::world::*;
+
+const JOIN: &str = "SELECT a.n, b.n FROM t a JOIN t b ON a.k = b.k";
+
+fn table(rows: u32, row: impl Fn(u32) -> String) -> String {
+    numbers("k,n,name", (0..rows).map(row))
+}
+
+/// What one table of 300 rows takes on the disk, and what a query of it sends back.
+fn footprint(protection: Protection, row: fn(u32) -> String, padding: Padding) -> (u64, usize, Result<usize, String>) {
+    let world = World { protection: Some(protection), ..World::new() };
+    let worker = world.site("remote", &[]);
+    let (url, [_, answers]) = tap(&worker.url);
+    world.add_site("remote", &url, simulated());
+    let policy =
+        "tables.t.columns = { k.type = \"integer\", n.type = \"integer\", name = { type = \"text\", width = 9 } }";
+    world.load("remote", "t", table(300, row), policy).unwrap();
+    world.answer("SELECT COUNT(*) FROM t").unwrap();
+    let sql = "SELECT a.name, 100 / b.n FROM t a JOIN t b ON a.k = b.k";
+    let before = answers.lock().unwrap().len();
+    let rows = world.padded_rows(sql, padding).map(|rows| rows.len()).map_err(|failure| failure.message);
+    let sent = answers.lock().unwrap().len() - before;
+    (fs::metadata(&segments_in(&worker.data)[0]).unwrap().len(), sent, rows)
+}
+
+#[test]
+fn the_disk_and_the_wire_are_the_same_with_no_rows_an_error_or_a_bound_that_is_too_small() {
+    let (distinct, missing): (fn(u32) -> String, fn(u32) -> String) =
+        (|n| format!("{n},{},name {n}", n + 1), |_| ",1,".into());
+    let tables = [distinct, missing, |n| format!("{n},0,x"), |_| "1,1,x".into()];
+    let bounded = Padding { join_rows: Some(1000), ..Padding::default() };
+    let [usual, empty, failing, overfull] = tables.map(|row| footprint(Protection::Oblivious, row, bounded));
+    assert_eq!((&usual.2, &empty.2), (&Ok(300), &Ok(0)));
+    for (stored, sent, _) in [&empty, &failing, &overfull] {
+        assert_eq!((*stored, *sent), (usual.0, usual.1));
+    }
+    assert_says(failing.2, "zero");
+    assert_says(overfull.2, "bound");
+    let [usual, empty] = [distinct, missing].map(|row| footprint(Protection::Enclave, row, Padding::default()).1);
+    assert_ne!(usual, empty, "the tap sees an answer that is not padded");
+}
+
+#[test]
+fn a_plan_that_understates_a_sensitivity_is_refused() {
+    let world = World::oblivious();
+    world.load("local", "t", table(4000, |n| format!("{n},{n},x")), "tables.t.columns.k.repeats = 50").unwrap();
+    let padding = Padding { epsilon: Some(1.0), ..Padding::default() };
+    let (stages, tables) = wait(world.engine.site_stages(JOIN, &Parameters::new(), padding)).unwrap();
+    let lowered = |by: u64| {
+        let (mut stages, mut program) = (stages.clone(), Program::decode(&stages[0].body).unwrap());
+        let private = program.steps.iter_mut().find_map(|step| step.action.private_mut()).unwrap();
+        assert_eq!(private.sensitivity, 100, "a self-join counts both sides");
+        private.sensitivity -= by;
+        stages[0].body = program.encode();
+        check(Plan { parameters: Vec::new(), stages }, tables.clone(), &[&ObliviousLeakage]).err()
+    };
+    assert_eq!([lowered(0), lowered(1)], [None, Some(CheckError::Understated)]);
+}
+
+#[test]
+fn a_segment_that_is_changed_swapped_or_cut_is_refused() {
+    let world = World::oblivious();
+    world.load("local", "t", "a,name\n1,secret\n", "").unwrap();
+    world.change("local", "t", "a,name\n2,secret\n", Append).unwrap();
+    let (own, sql) = (segments_in(&world.folder()), "SELECT SUM(a), MAX(name) FROM t");
+    let genuine = fs::read(&own[0]).unwrap();
+    assert!(!genuine.windows(6).any(|bytes| bytes == b"secret" || bytes == b"terces"));
+    let flipped =
+        (24..genuine.len()).step_by(9).map(|at| [&genuine[..at], &[genuine[at] ^ 4], &genuine[at + 1..]].concat());
+    for bytes in flipped.chain([fs::read(&own[1]).unwrap(), genuine[..genuine.len() - 1].to_vec(), Vec::new()]) {
+        fs::write(&own[0], bytes).unwrap();
+        assert_says(world.answer(sql), "a segment of table t is damaged");
+    }
+    assert_eq!(world.damage().len(), 1);
+    fs::write(&own[0], genuine).unwrap();
+    assert_eq!(world.answer(sql).unwrap(), "3 secret");
+}
+
+#[test]
+fn little_memory_and_an_isolated_cache_give_the_same_answer() {
+    let world = World::oblivious();
+    let rows = table(150_000, |n| format!("{},{},name {}", n.wrapping_mul(2_654_435_761) >> 16, n % 977, n % 31));
+    let sql = "SELECT k, name, SUM(n) FROM t GROUP BY k, name ORDER BY 3 DESC, 1, 2 LIMIT 50";
+    let _worker = world.site("small", &["--memory-limit", "8M", "--isolated-cache", "256K"]);
+    world.load("small", "t", &rows, "").unwrap();
+    let plain = World::new();
+    plain.load("local", "t", &rows, LOW).unwrap();
+    let expected = decode(&plain.export(&plain.run(sql, &[]).unwrap(), ExportFormat::Arrow));
+    let isolated = Padding { isolated_cache: true, ..Padding::default() };
+    assert_eq!(world.rows(sql).unwrap(), expected);
+    assert_eq!(world.padded_rows(sql, isolated).unwrap(), expected);
+    world.load("local", "u", "a\n1\n", "").unwrap();
+    assert_says(world.padded_rows("SELECT a FROM u ORDER BY a", isolated), "not started with --isolated-cache");
+}
