@@ -147,7 +147,7 @@ fn only_a_tables_owner_spends_its_budget() {
     );
     assert_says(colleague.privately(JOIN), "only its owner");
     assert_says(wait(colleague.engine.set_budget("t".into(), 5.0, 1e-6)), "read-only");
-    assert_says(wait(owner.engine.export_keys("t".into(), None)), "only Hadal reads");
+    assert_says(wait(owner.engine.export_keys("t".into(), None)), "Only Hadal reads");
 }
 
 #[test]

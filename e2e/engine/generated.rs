@@ -239,7 +239,7 @@ fn harder_query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> String {
         6 => {
             let operator = pick(write.0, &["UNION", "UNION ALL", "INTERSECT", "EXCEPT"]);
             format!(
-                "SELECT p{at}, p8 FROM p WHERE {own} {operator} SELECT c{at}, c8 FROM c WHERE {other} ORDER BY 1, 2"
+                "SELECT p{at}, pid % 2 FROM p WHERE {own} {operator} SELECT c{at}, cid % 2 FROM c WHERE {other} ORDER BY 1, 2"
             )
         }
         7 => format!(

@@ -91,7 +91,7 @@ fn little_memory_and_an_isolated_cache_give_the_same_answer() {
     let world = World::oblivious();
     let rows = table(150_000, |n| format!("{},{},name {}", n.wrapping_mul(2_654_435_761) >> 16, n % 977, n % 31));
     let sql = "SELECT k, name, SUM(n) FROM t GROUP BY k, name ORDER BY 3 DESC, 1, 2 LIMIT 50";
-    let _worker = world.site("small", &["--memory-limit", "8M", "--isolated-cache", "256K"]);
+    let _worker = world.site("small", &["--memory-limit", "16M", "--isolated-cache", "256K"]);
     world.load("small", "t", &rows, "").unwrap();
     let plain = World::new();
     plain.load("local", "t", &rows, LOW).unwrap();

@@ -37,10 +37,11 @@ fn corpus(world: World, policy: &str, second_site: &str) {
     }
     let scripts = scripts();
     assert!(!scripts.is_empty());
-    for script in scripts {
-        let mut runner = Runner::new(|| async { Ok(Database(Arc::clone(&world))) });
-        runner.run_file(script).unwrap_or_else(|error| panic!("{}", error.display(false)));
-    }
+    let mut runner = Runner::new(|| async { Ok(Database(Arc::clone(&world))) });
+    let records = scripts.iter().flat_map(|script| sqllogictest::parse_file(script).unwrap());
+    let faults =
+        Vec::from_iter(records.filter_map(|record| Some(runner.run(record).err()?.display(false).to_string())));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]

@@ -94,7 +94,12 @@ impl<'a> Quads<'a> {
     #[inline(never)]
     pub(crate) fn put(&mut self, word: usize, from: usize, rows: &[u64]) {
         let (quads, flip) = self.column(word, from);
-        rows.as_chunks::<4>().0.iter().zip(quads).for_each(|(rows, quad)| *quad = rows.map(|row| row ^ flip));
+        // Not `zip`, which divides to find a length. The audit allows no division here, even of public numbers.
+        let mut rows = rows.as_chunks::<4>().0.iter();
+        for quad in quads {
+            let Some(rows) = rows.next() else { return };
+            *quad = rows.map(|row| row ^ flip);
+        }
     }
 
     /// Appends one word of every row, in little-endian bytes.

@@ -88,6 +88,8 @@ pub(super) fn cast(value: Expr, from: &DataType, to: &DataType) -> Option<Expr> 
         }
         _ if from.is_temporal() => return time::cast(value, from, to),
         _ if !is_exact(from) => return None,
+        // The plan with wide types has these casts. Left out, it is the same program, and its answer is already here.
+        DataType::Int64 if *from == DataType::Decimal128(38, 0) => return Some(value),
         DataType::Float64 => return Some(float(value, before)),
         DataType::Boolean if from.is_integer() => return Some(not(Function::In.of([value, Expr::number(0)]))),
         _ if !to.is_numeric() => return None,

@@ -34,6 +34,10 @@ const ALWAYS_AFFORDABLE: u64 = 1 << 22;
 const GROWTH: u64 = 16;
 
 pub(crate) fn translate(plan: &LogicalPlan, setting: &Setting) -> Result<Option<LogicalPlan>> {
+    // These serve only a node above, which the site cannot do. Wider types give others, and the program must stay the same.
+    if plan.schema().fields().iter().any(|field| field.name().starts_with("__common_expr")) {
+        return Ok(None);
+    }
     let tables = setting.tables;
     let is_together = tables.iter().all(|table| table.site == tables[0].site);
     let Some(program) = is_together.then(|| program(plan, setting)).flatten() else { return Ok(None) };
