@@ -108,6 +108,7 @@ test("take the screenshots of a design and the meter", async ({ app, seed, machi
   await photograph(app, "meter");
 });
 
-test("take the screenshots of padding", async ({ app, machine }) => {
+test("take the screenshots of padding", async ({ app, machine, page }) => {
+  await page.setViewportSize({ width: 1360, height: 880 });
   await paddingTour(app, machine, (screen) => photograph(app, screen));
 });

@@ -42,7 +42,7 @@ impl World {
         (self.info(table).budget.unwrap().spent_epsilon * 100.0).round() / 100.0
     }
 
-    fn releases(&self) -> usize {
+    pub fn releases(&self) -> usize {
         wait(self.engine.log(None, 1000, vec![EventKind::Keys])).unwrap().len()
     }
 

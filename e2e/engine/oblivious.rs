@@ -1,10 +1,12 @@
 //! What a site sees of `oblivious` tables and queries, and what it cannot change unnoticed.
 
 use std::fs;
+use std::sync::{Arc, Mutex};
 
 use hadal_api::ImportMode::Append;
 use hadal_api::{ExportFormat, Parameters};
-use hadal_oblivious_site::{ObliviousLeakage, Program};
+use hadal_machine::{EnclaveMachine, Halt, Host, Machine, Path, Scratch, Settings};
+use hadal_oblivious_site::{ObliviousLeakage, Program, run};
 use hadal_plan::{CheckError, Padding, Plan, Protection, check};
 
 use crate::secrecy::tap;
@@ -65,6 +67,66 @@ fn a_plan_that_understates_a_sensitivity_is_refused() {
         check(Plan { parameters: Vec::new(), stages }, tables.clone(), &[&ObliviousLeakage]).err()
     };
     assert_eq!([lowered(0), lowered(1)], [None, Some(CheckError::Understated)]);
+}
+
+struct Seeded(Mutex<fastrand::Rng>);
+
+impl Host for Seeded {
+    fn random(&self) -> u64 {
+        self.0.lock().unwrap().u64(..)
+    }
+
+    fn scratch(&self) -> Result<Arc<dyn Scratch>, Halt> {
+        Err(Halt::Memory)
+    }
+}
+
+#[test]
+fn a_private_size_has_all_the_noise_that_was_paid_for() {
+    let world = World::oblivious();
+    world.load("local", "t", table(4000, |n| format!("{n},{n},x")), "tables.t.columns.k.repeats = 50").unwrap();
+    let padding = Padding { epsilon: Some(1.0), ..Padding::default() };
+    let (stages, tables) = wait(world.engine.site_stages(JOIN, &Parameters::new(), padding)).unwrap();
+    let mut program = Program::decode(&stages[0].body).unwrap();
+    let paid = *program.steps.iter().find_map(|step| step.action.private()).unwrap();
+    let scale = paid.sensitivity as f64 / paid.cost.epsilon();
+    let settings = Settings { path: Path::fastest(), threads: 1, memory: 1 << 30, isolated_cache: None };
+    let machine = EnclaveMachine::new(settings, Arc::new(Seeded(Mutex::new(fastrand::Rng::with_seed(1)))));
+    // Every key is NULL, so the join is empty and its size is all padding.
+    let is_as_paid = |program: &Program| {
+        let size = |_| {
+            let planes = |_, _, plane: &hadal_oblivious_site::Plane| machine.constant(0, plane.rows);
+            let sizes = run(program, &program.facts(&tables).unwrap(), &machine, &planes, &mut |_| Ok(())).unwrap();
+            sizes.iter().find(|size| size.is_private).unwrap().rows as f64
+        };
+        let sizes = Vec::from_iter((0..300).map(size));
+        let mean = sizes.iter().sum::<f64>() / 300.0;
+        let spread = sizes.iter().map(|size| (size - mean).abs()).sum::<f64>() / 300.0;
+        mean > scale * (0.5 / paid.cost.delta()).ln() && (0.8..1.2).contains(&(spread / scale))
+    };
+    assert!(is_as_paid(&program));
+    program.steps.iter_mut().filter_map(|step| step.action.private_mut()).for_each(|private| private.sensitivity /= 2);
+    assert!(!is_as_paid(&program), "halved noise is noticed");
+}
+
+#[test]
+fn a_profile_and_a_delete_ask_the_same_whatever_they_find() {
+    let policy = "tables.p.primary_key = ['id']\ntables.c.columns.parent.references = 'p.id'";
+    let asked = |protection, different: u32| {
+        let world = World { protection: Some(protection), ..World::new() };
+        let days = (0..30).map(|n| format!("{n},{}-01-01", 1990 + n % different));
+        world.load("local", "p", numbers("id,day", days), policy).unwrap();
+        world.load("local", "c", format!("parent\n{}\n0\n", different - 1), policy).unwrap();
+        let start = world.releases();
+        let bars = wait(world.engine.profile("p".into(), "day".into())).unwrap().distribution;
+        assert_eq!((bars.len() as u32, &bars[0].label[..4]), (different, "1990"));
+        let profiled = world.releases();
+        world.edit("DELETE FROM p WHERE id = 29", true).unwrap();
+        [profiled - start, world.releases() - profiled]
+    };
+    assert_eq!(asked(Protection::Oblivious, 2), asked(Protection::Oblivious, 30));
+    assert_eq!(asked(Protection::Oblivious, 2)[0], 8, "the summary, and every form of the bars");
+    assert_ne!(asked(Protection::Enclave, 2), asked(Protection::Enclave, 30));
 }
 
 #[test]

@@ -111,6 +111,7 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
           tab={id}
         />
       }
+      isPadded={padded !== null}
       sql={<SqlPanel sql={sql} onOpen={sql === null ? undefined : openAsSql} />}
     />
   );

@@ -22,8 +22,15 @@ export function PaddedSizes({ sizes: { sizes, seconds, spends, notes } }: { size
           {shown.map(({ of, rows, isPrivate }, at) => (
             <tr key={at}>
               <th scope="row">{withCode(of)}</th>
-              <td title={isPrivate ? "The true size plus noise" : undefined}>
-                {isPrivate && <span className="noisy">about </span>}
+              <td>
+                {isPrivate && (
+                  <>
+                    <span className="chip" title="The true size plus noise">
+                      noisy
+                    </span>
+                    {" ~"}
+                  </>
+                )}
                 {plural(rows, "row")}
               </td>
             </tr>
@@ -36,11 +43,12 @@ export function PaddedSizes({ sizes: { sizes, seconds, spends, notes } }: { size
         </button>
       )}
       <p>
-        Takes about {predicted(seconds)}.
+        The site computes for about {predicted(seconds)}.
         {spends.map(({ table, epsilon, delta }, at) => (
           <span key={at}>
             {" "}
-            Spends <strong>ε {epsilonText(epsilon)}</strong> and δ {deltaText(delta)} of the budget of {table}.
+            A run spends <strong>ε&nbsp;{epsilonText(epsilon)}</strong> and δ&nbsp;{deltaText(delta)} of the budget of{" "}
+            {table}.
           </span>
         ))}
       </p>

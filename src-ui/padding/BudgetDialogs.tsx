@@ -75,7 +75,7 @@ export function MeasureTable({ table: { name, budget }, onClose }: TableDialogPr
   return (
     <ActionDialog
       title={`Measure the statistics of ${name}`}
-      description="Noisy histograms of its columns, and how often a value repeats. They are paid for once, and serve every query until the rows change."
+      description="Noisy counts for each column that declares a range, a list of values or a reference. They are paid for once, and serve every query until the rows change."
       label="Spend and measure"
       disabled={!isValid}
       action={() => call("measureTable", { table: name, epsilon }).finally(refreshBudgets)}

@@ -56,8 +56,8 @@ export function BudgetView({ table: { name, owner, budget, isMeasured }, onOpen 
           <span className="chip">{isMeasured ? "Measured" : "Not measured"}</span>
         </div>
         <p className="muted">
-          Private histograms make plans and their predicted times better. They are paid for once, from the budget, and
-          last until the rows change.
+          Private histograms make plans and their predicted times better. They need a range, a list of values or a
+          reference in the policy. They are paid for once, from the budget, and last until the rows change.
         </p>
         <div className="row">
           <Button disabled={!hasSome} onClick={() => onOpen("measure")}>

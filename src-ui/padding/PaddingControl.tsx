@@ -107,14 +107,16 @@ function MoreChoices({ padding, onChange }: PartProps): ReactNode {
           onCount={(joinRows) => onChange({ joinRows: joinRows ?? null })}
         />
         <Checkbox checked={isolatedCache} onToggle={(isolatedCache) => onChange({ isolatedCache })}>
-          The host isolates a core’s cache (Hermetic’s hybrid sort)
+          The host isolates a core’s cache
         </Checkbox>
         {isolatedCache ? (
           <Notice tone="warning">
             Hadal cannot check that. If the cache is shared after all, the host can learn the order of the rows.
           </Notice>
         ) : (
-          <p className="muted small">Hadal cannot check that, so leave it off unless you know.</p>
+          <p className="muted small">
+            Allows Hermetic’s hybrid sort. Hadal cannot check the claim, so leave it off unless you know.
+          </p>
         )}
       </div>
     </details>

@@ -22,6 +22,6 @@ test("an amount is a number above zero", () => {
 });
 
 test("a prediction claims no more than it knows", () => {
-  const times = [0, 0.1234, 12.34, 59.6, 7_300, 400_000].map(predicted);
-  expect(times).toEqual(["1 ms", "120 ms", "12.0 s", "1 min", "2 hours", "5 days"]);
+  const times = [0, 0.00034, 0.1234, 0.999, 12.34, 59.6, 7_300, 400_000].map(predicted);
+  expect(times).toEqual(["0.01 ms", "0.3 ms", "120 ms", "1 s", "12 s", "1 min", "2 hours", "5 days"]);
 });

@@ -1,6 +1,6 @@
 // Amounts of ε and δ, and predicted times, as they are shown.
 import type { TableInfo } from "../backend/generated";
-import { duration, plural } from "../design/quantities";
+import { plural } from "../design/quantities";
 
 export type Budget = NonNullable<TableInfo["budget"]>;
 
@@ -27,7 +27,9 @@ export function positive(text: string): number | null {
 
 /** Full padding of a join can take longer than anyone would wait, and no estimate is good to the second by then. */
 export function predicted(seconds: number): string {
-  if (seconds < 59.5) return duration(Math.max(1, Number((seconds * 1000).toPrecision(2))));
+  const ms = Number(Math.max(0.01, seconds * 1000).toPrecision(seconds < 0.001 ? 1 : 2));
+  if (ms < 1000) return `${ms} ms`;
+  if (seconds < 59.5) return `${ms / 1000} s`;
   if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
   if (seconds < 48 * 3600) return plural(Math.round(seconds / 3600), "hour");
   return plural(Math.round(seconds / 86_400), "day");

@@ -12,10 +12,12 @@ type LayoutProps = {
   disclosure: ReactNode;
   /** Given by the builder, whose steps also need more room than an editor. */
   sql?: ReactNode;
+  /** The padding control shares the disclosure's room, so the SQL gives up some of its own. */
+  isPadded?: boolean;
 };
 
 /** Whatever writes the query, above its result, with its disclosure beside them. The disclosure cannot be closed. */
-export function QueryLayout({ author, result, showsChart, disclosure, sql }: LayoutProps): ReactNode {
+export function QueryLayout({ author, result, showsChart, disclosure, sql, isPadded }: LayoutProps): ReactNode {
   const name = sql ? "builder" : "query";
   const across = useDefaultLayout({ id: `${name}-across` });
   const down = useDefaultLayout({ id: `${name}-down`, panelIds: result ? ["author", "result"] : ["author"] });
@@ -41,7 +43,7 @@ export function QueryLayout({ author, result, showsChart, disclosure, sql }: Lay
       <Panel id="disclosure" defaultSize={sql ? "27%" : "34%"} minSize={260} maxSize="50%">
         {sql ? (
           <Group orientation="vertical" defaultLayout={aside.defaultLayout} onLayoutChanged={aside.onLayoutChanged}>
-            <Panel id="learned" defaultSize="58%" minSize={200}>
+            <Panel id="learned" defaultSize="58%" minSize={isPadded ? "75%" : 200}>
               {disclosure}
             </Panel>
             <Separator className="splitter" aria-label="Resize the SQL" />

@@ -8,9 +8,7 @@ const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "googl
 /** The system's Chromium, so that no browser is downloaded. */
 export function chromiumOptions(): LaunchOptions {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const candidates = NAMES.flatMap((name) =>
-    folders.map((folder) => path.join(folder, name)),
-  );
+  const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   return {
     executablePath: process.env.HADAL_CHROMIUM || candidates.find((file) => existsSync(file)),
     args: ["--disable-gpu", "--disable-quic"],

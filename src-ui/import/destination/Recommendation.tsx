@@ -33,8 +33,8 @@ export function Recommendation({ tables, site, workload, onAccept }: Recommendat
       <Notice tone="info">
         <p>
           <strong>oblivious is recommended:</strong>{" "}
-          {withCode(`${columns} will ${typed === null ? "probably " : ""}be ${uses}.`)} It hides which rows a query
-          touches and how many match, but is roughly ten to twenty times slower.
+          {withCode(`${columns} will ${typed === null ? "probably " : ""}be ${uses}.`)} That protection hides which rows
+          a query touches and how many match. Queries are roughly ten to twenty times slower.
         </p>
         <Button onClick={onAccept}>Use oblivious</Button>
       </Notice>

@@ -11,6 +11,7 @@ const columns = [
   column("patient", { references: "patients.id" }),
   column("ward", { values: ["A", "B"] }),
   column("Total cost"),
+  column("age", { range: ["0", "120"] }),
   column("region", { sensitivity: "low", values: ["North"] }),
 ];
 
@@ -19,8 +20,8 @@ function check(workload: string | null): string[] {
   return found.map(({ column, use }) => `${column} ${use}`);
 }
 
-test("with no workload, high keys, references and lists are taken to be used", () => {
-  expect(check(null)).toEqual(["id joined", "patient joined", "ward grouped"]);
+test("with no workload, high keys, references, lists and ranges are taken to be used", () => {
+  expect(check(null)).toEqual(["id joined", "patient joined", "ward grouped", "age filtered"]);
 });
 
 test("a workload's filters, joins and groups are found", () => {

@@ -51,12 +51,13 @@ function statementsOf(workload: string): Statement[] {
   return statements;
 }
 
-function likelyUse({ name, references, values }: ColumnPolicy, { primaryKey }: TablePolicy): Use | undefined {
+function likelyUse({ name, references, values, range }: ColumnPolicy, { primaryKey }: TablePolicy): Use | undefined {
   if (references !== null || primaryKey.includes(name)) return "joined";
-  return values ? "grouped" : undefined;
+  if (values) return "grouped";
+  return range ? "filtered" : undefined;
 }
 
-/** With no workload, keys and references are taken to be joined, and columns with a list of values to be grouped. */
+/** With no workload, keys and references are taken to be joined, lists of values grouped, and ranges filtered. */
 export function exposures(tables: NamedPolicy[], workload: string | null): Exposure[] {
   const statements = workload === null ? null : statementsOf(workload);
   return tables.flatMap(({ table, policy }) => {

@@ -221,6 +221,8 @@ impl Bounds {
         for (side, times, may_be_missing) in
             [(&mut own, in_right, join.kind == JoinKind::Full), (&mut other, in_left, join.kind != JoinKind::Inner)]
         {
+            // Rows without a match escape a key by its NULLs, and a key of no columns has none.
+            side.keys.retain(|key| !(may_be_missing && key.columns.is_empty()));
             for key in &mut side.keys {
                 (key.most, key.counts_nulls) = (key.most.saturating_mul(times), key.counts_nulls && !may_be_missing);
             }

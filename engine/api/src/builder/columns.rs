@@ -14,6 +14,10 @@ use crate::{Engine, Failure};
 
 const MAX_VALUES: usize = 100;
 const MAX_BARS: u64 = 20;
+const MAX_PERIODS: u64 = 256;
+/// Each with the most days for which it gives a few dozen bars.
+const UNITS: [(i64, Unit); 5] =
+    [(1, Unit::Hour), (62, Unit::Day), (1_500, Unit::Month), (4_000, Unit::Quarter), (73_000, Unit::Year)];
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ColumnValues {
@@ -146,7 +150,17 @@ impl Engine {
             _ => None,
         };
         let is_ranked = into.is_none() && (distinct > MAX_BARS || kind == Kind::Text);
-        let steps = counted(column, into).into_iter().chain(commonest(MAX_BARS).into_iter().filter(|_| is_ranked));
+        let is_padded = self.session()?.client.is_padded(facts.protection);
+        let (mut cells, chosen) = (Ok(Vec::new()), (into, is_ranked));
+        for form in if is_padded { forms(kind) } else { vec![chosen.clone()] } {
+            let mut steps = Vec::from(counted(column, form.0.clone()));
+            match form.1 {
+                true => steps.extend(commonest(MAX_BARS)),
+                false => steps.extend(is_padded.then_some(Step::Limit { rows: MAX_PERIODS, skip: 0 })),
+            }
+            let answer = self.answer_steps(&with(steps), Parameters::new()).await;
+            cells = if form == chosen { answer } else { cells };
+        }
         let bar = |row: Cells| {
             let (count, edges) = row.split_last()?;
             let edges = edges
@@ -155,9 +169,7 @@ impl Engine {
                 .map(|edge| if kind.is_number() { edge.strip_suffix(".0").unwrap_or(edge) } else { edge });
             Some(ProfileBar { label: edges.collect::<Vec<_>>().join(" to "), rows: count_in(count) })
         };
-        let distribution = Vec::from_iter(
-            self.answer_steps(&with(steps.collect()), Parameters::new()).await?.into_iter().filter_map(bar),
-        );
+        let distribution = Vec::from_iter(cells?.into_iter().filter_map(bar));
         let other = present.saturating_sub(distribution.iter().map(|bar| bar.rows).sum());
         Ok(Profile {
             rows: facts.rows,
@@ -171,10 +183,20 @@ impl Engine {
     }
 }
 
+/// Every grouping that a profile may choose, and whether it is ranked. A site that must learn nothing of the data is
+/// asked for them all, since the choice would tell it something.
+fn forms(kind: Kind) -> Vec<(Option<Grouping>, bool)> {
+    let periods =
+        UNITS.map(|(_, unit)| Grouping::Period { unit, mark_partial: false }).into_iter().filter(|_| kind.is_time());
+    let groupings =
+        periods.chain(kind.is_number().then_some(Grouping::Bins { width: None })).map(|own| (Some(own), false));
+    let plain = [(!kind.is_number()).then_some((None, true)), (kind != Kind::Text).then_some((None, false))];
+    plain.into_iter().flatten().chain(groupings).collect()
+}
+
 /// The period that gives a few dozen bars. None for a range so long that its end is a placeholder.
 fn unit_for(min: &Option<String>, max: &Option<String>) -> Option<Unit> {
     let day = |time: &Option<String>| time.as_ref()?.get(..10)?.parse::<NaiveDate>().ok();
     let days = (day(max)? - day(min)?).num_days();
-    let units = [(1, Unit::Hour), (62, Unit::Day), (1_500, Unit::Month), (4_000, Unit::Quarter), (73_000, Unit::Year)];
-    units.into_iter().find(|(most, _)| days <= *most).map(|(_, unit)| unit)
+    UNITS.into_iter().find(|(most, _)| days <= *most).map(|(_, unit)| unit)
 }

@@ -53,7 +53,9 @@ pub(super) async fn referring(inquiry: &Inquiry, first: Target) -> Result<Vec<Ta
                     Selection { alias: alias.clone(), condition: format!("{condition} OR {}", step.condition) }
                 });
                 let rows = inquiry.count(&widened.of(&quoted(&child.facts.name))).await?;
-                if rows == known.map_or(0, |known| targets[known].rows) {
+                // To spare a padded table would tell its site that none of its rows referred to these.
+                let is_hidden = known.is_none() && inquiry.client.is_padded(child.facts.protection);
+                if rows == known.map_or(0, |known| targets[known].rows) && !is_hidden {
                     continue;
                 }
                 if depth == MAX_STEPS {

@@ -106,8 +106,10 @@ impl Counted {
         }
         let selection = selection(&edit);
         let own = inquiry.count(&selection.of(&quoted(name))).await?;
+        let may_have_rows = own > 0 || client.is_padded(table.facts.protection);
         let first = Target { table, selection, rows: own };
-        let targets = if assignments.is_empty() && own > 0 { referring(&inquiry, first).await? } else { vec![first] };
+        let targets =
+            if assignments.is_empty() && may_have_rows { referring(&inquiry, first).await? } else { vec![first] };
         Ok(Self { inquiry, assignments, own, targets })
     }
 
@@ -164,7 +166,7 @@ impl Engine {
         let always = [
             match tables.iter().all(|table| client.is_padded(table.facts.protection)) {
                 true => {
-                    "If any row meets the condition, every segment is rewritten. The site sees that, and the new sizes, but not where the rows were. Its own backups may keep the old segments, encrypted."
+                    "If any row meets the condition, every segment is rewritten, and after a delete so are the tables that refer to this one. The site sees that, and the new sizes, but not where the rows were. Its own backups may keep the old segments, encrypted."
                 }
                 false => {
                     "The site sees which segments are rewritten, and deletes the old ones. Its own backups may keep them, encrypted."

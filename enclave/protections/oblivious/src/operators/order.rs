@@ -38,7 +38,9 @@ impl<'a> Rows<'a> {
 
     fn is_sorted_by(&self, ids: &[Id]) -> bool {
         let is_prefix = ids.iter().enumerate().all(|(at, id)| self.rank_of(*id) == at);
-        ids.is_empty() || (is_prefix && self.order.runs.len() <= MAX_RUNS)
+        // A float's key is not its value, so a dummy that is given a neighbour's key would keep its own value.
+        let has_float = ids.iter().any(|id| self.values.get(id).is_some_and(|value| value.kind == Kind::Float));
+        ids.is_empty() || (is_prefix && !has_float && self.order.runs.len() <= MAX_RUNS)
     }
 
     /// The column's value, made fit to be a key. It takes the column's place where nothing is lost by that.

@@ -182,7 +182,10 @@ impl Draft<'_> {
         let joined = region.equalities.iter().flat_map(|(one, other)| [*one, *other]);
         let keys = joined.chain(region.conditions.iter().flat_map(Expr::columns)).chain(by.iter().copied());
         let keys: Vec<_> = keys.filter(|id| bounds.has(*id)).collect();
-        if bounds.repeats(&keys, true) == 1 || measures.iter().any(|(_, measure)| matches!(measure, Measure::Spread(_)))
+        // With no key, a summary of no rows would still give one.
+        if keys.is_empty()
+            || bounds.repeats(&keys, true) == 1
+            || measures.iter().any(|(_, measure)| matches!(measure, Measure::Spread(_)))
         {
             return None;
         }
