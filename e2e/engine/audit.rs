@@ -27,7 +27,8 @@ const QUERIES: [&str; 9] = [
     MIXED,
     PRIVATE,
 ];
-const MIXED: &str = "SELECT name, price FROM prices JOIN people ON person = id";
+const MIXED: &str = "SELECT name, price FROM prices JOIN people ON person = id \
+    UNION ALL SELECT name, price FROM people LEFT JOIN prices ON person = id";
 const PRIVATE: &str = "SELECT a.person, b.code FROM visits a JOIN visits b ON a.code = b.code WHERE a.person = 3";
 const SORTED: &str = "SELECT code FROM visits ORDER BY code";
 

@@ -130,6 +130,60 @@ fn a_profile_and_a_delete_ask_the_same_whatever_they_find() {
 }
 
 #[test]
+fn text_reads_alike_from_segments_of_every_width() {
+    let (world, names) = (World::oblivious(), ["Al", "A", "Alma", "Alessandra", "Albert", "Alexandra-Katharina"]);
+    world.load("local", "t", format!("name\n{}\n", names[0]), "").unwrap();
+    for seen in 2..=names.len() {
+        world.change("local", "t", format!("name\n{}\n", names[seen - 1]), Append).unwrap();
+        let mut sorted = names[..seen].to_vec();
+        sorted.sort();
+        assert_eq!(
+            world.rows("SELECT name FROM t ORDER BY name").unwrap().concat(),
+            Vec::from_iter(sorted.iter().map(|name| Some(name.to_string())))
+        );
+        assert_eq!(world.answer("SELECT COUNT(*) FROM t WHERE name LIKE 'Al%'").unwrap(), (seen - 1).to_string());
+    }
+}
+
+#[test]
+fn every_kind_of_join_by_a_public_key_gives_the_ordinary_answer() {
+    let policy = "tables.open.columns = { k.sensitivity = 'none', n = { sensitivity = 'none', range = [0, 6] }, \
+        name.sensitivity = 'none' }\ntables.kept = { primary_key = ['id'], columns.label.unique = true }";
+    let blank = |is_blank: bool, cell: String| if is_blank { String::new() } else { cell };
+    let open = |n: i32| {
+        let [k, name] = [(n * 37 % 61 - 20).to_string(), format!("t{}", n % 23)].map(|own| blank(n % 11 == 0, own));
+        format!("{k},{},{name},{n}", n % 7)
+    };
+    let kept = |n: i32| {
+        format!("{},{},{}", 2 * n - 9, blank(n == 4, format!("t{n}")), blank(n % 5 == 0, (n * 20).to_string()))
+    };
+    let [ours, plain] = [World::oblivious(), World::new()].map(|world| {
+        world.load("local", "open", numbers("k,n,name,secret", (0..400).map(open)), policy).unwrap();
+        world.load("local", "kept", numbers("id,label,limit_", (0..20).map(kept)), policy).unwrap();
+        world
+    });
+    for on in ["k = id", "name = label", "name IS NOT DISTINCT FROM label", "n + 1 = id", "k = id AND secret > limit_"]
+    {
+        let found = format!("EXISTS (SELECT 1 FROM kept WHERE {on})");
+        for sql in [
+            format!("SELECT secret, id, label, limit_ FROM open JOIN kept ON {on} WHERE secret <> 7 ORDER BY 1, 2"),
+            format!("SELECT secret, id, label, limit_ FROM kept RIGHT JOIN open ON {on} AND id <> 3 ORDER BY 1, 2"),
+            format!("SELECT secret FROM open WHERE {found} ORDER BY 1"),
+            format!("SELECT secret FROM open WHERE NOT {found} ORDER BY 1"),
+            format!("SELECT secret FROM open WHERE {found} OR n = 2 ORDER BY 1"),
+        ] {
+            assert_eq!(ours.answer(&sql).unwrap(), plain.answer(&sql).unwrap(), "{sql}");
+        }
+    }
+    let largest = |on: &str| {
+        let sql = format!("SELECT secret, label FROM open JOIN kept ON {on}");
+        let explained = wait(ours.engine.explain_padded(sql, Parameters::new(), Padding::default())).unwrap();
+        explained.disclosure.unwrap().sites.remove(0).sizes.unwrap().sizes.iter().map(|size| size.rows).max()
+    };
+    assert_eq!([largest("k = id"), largest("secret = id")], [Some(400), Some(420)], "only a secret key is merged");
+}
+
+#[test]
 fn a_segment_that_is_changed_swapped_or_cut_is_refused() {
     let world = World::oblivious();
     world.load("local", "t", "a,name\n1,secret\n", "").unwrap();

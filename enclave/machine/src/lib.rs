@@ -91,6 +91,13 @@ pub trait Machine {
     /// The same of all the rows, by a key that the host may learn.
     fn sort_public(&self, key: &Column, words: &[Column]) -> Vec<Column>;
 
+    /// Such a key's different values, rising, and for each row the place of its own among them. There are no more than
+    /// `most`. `None` if memory is short.
+    fn distinct_public(&self, key: &Column, most: u64) -> Option<[Column; 2]>;
+
+    /// The rows at those `places`, which the host may learn.
+    fn gather_public(&self, places: &Column, words: &[Column]) -> Vec<Column>;
+
     /// Of two tables that are each sorted by some leading bits of their keys. The result is sorted by those.
     fn merge(&self, first: &[Column], second: &[Column], keys: usize) -> Vec<Column>;
 

@@ -118,6 +118,16 @@ impl Machine for Tally {
         words.to_vec()
     }
 
+    fn distinct_public(&self, key: &Column, most: u64) -> Option<[Column; 2]> {
+        self.add(key.rows, 4, key.rows as f64 * 4.0 * SCAN);
+        Some([Column::new(most.min(key.rows as u64) as usize, ()), key.clone()])
+    }
+
+    fn gather_public(&self, places: &Column, words: &[Column]) -> Vec<Column> {
+        self.add(places.rows, words.len(), (places.rows * words.len()) as f64 * 2.0 * SCAN);
+        columns(words.len(), places.rows)
+    }
+
     fn merge(&self, first: &[Column], second: &[Column], _: usize) -> Vec<Column> {
         self.moved(rows_of(first) + rows_of(second), first.len());
         columns(first.len(), rows_of(first) + rows_of(second))

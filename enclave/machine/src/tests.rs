@@ -97,6 +97,20 @@ fn sorts_and_merges_agree_with_the_librarys() {
 }
 
 #[test]
+fn gathering_a_public_keys_different_values_gives_the_key() {
+    on_every_machine(|machine, draw, rows, _| {
+        let shift = [draw.u32(1..50), draw.u32(50..64)][draw.usize(..2)];
+        let keys = Vec::from_iter((0..rows).map(|_| vec![draw.u64(..) >> shift]));
+        let Some([values, places]) = machine.distinct_public(&load(machine, &keys, 1)[0], u64::MAX) else {
+            return assert!(rows > 8, "only a lack of memory stops it");
+        };
+        let values = [values];
+        assert!(open(machine, &values).is_sorted_by(|one, next| one < next));
+        assert!(open(machine, &machine.gather_public(&places, &values)) == keys);
+    });
+}
+
+#[test]
 fn expanding_undoes_compacting() {
     on_every_machine(|machine, draw, rows, words| {
         let (all, share) = (table(draw, rows, words), draw.u8(..=4));

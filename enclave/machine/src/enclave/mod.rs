@@ -3,7 +3,7 @@
 mod column_sort;
 mod hybrid;
 mod network;
-mod public_sort;
+mod public;
 mod rope;
 mod route;
 mod steps;
@@ -222,6 +222,14 @@ impl Machine for EnclaveMachine {
             return self.sorted_openly(key, words);
         }
         self.sort(&[std::slice::from_ref(key), words].concat(), 1, usize::MAX).split_off(1)
+    }
+
+    fn distinct_public(&self, key: &Column, _: u64) -> Option<[Column; 2]> {
+        (key.rows <= self.room(5)).then(|| self.distinct_openly(key))?
+    }
+
+    fn gather_public(&self, places: &Column, words: &[Column]) -> Vec<Column> {
+        self.gathered(places, words)
     }
 
     fn merge(&self, first: &[Column], second: &[Column], keys: usize) -> Vec<Column> {

@@ -96,8 +96,9 @@ impl Leakage for ObliviousLeakage {
             is_undeclared.then_some(
                 "Stored sizes show the longest value's length in each segment, rounded up to a power of two.",
             ),
-            is_public(&table.policy, position)
-                .then_some("A join on it may sort it in the ordinary way, which can show its values in the order of the stored rows."),
+            is_public(&table.policy, position).then_some(
+                "A join on it may use ordinary methods, which can show its values in the order of the stored rows.",
+            ),
         ];
         Storage {
             scheme: "AES-256-GCM, at a fixed width. Queries use sorting networks and circuits, which never branch on a value".to_owned(),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use hadal_circuit::{Id, Number, ONE, Value};
 
 use super::lookup::{Merged, look_up};
+use super::mixed::PublicKey;
 use super::pairs::pairs;
 use super::rows::Rows;
 use super::union::union;
@@ -22,7 +23,12 @@ pub(crate) fn join<'a>(
 ) -> Result<Rows<'a>, Failed> {
     let bound = match method {
         Method::LookRight | Method::LookLeft => {
-            return Ok(look_up(Merged::of(sides, join, method == Method::LookLeft)?, join)?);
+            let is_left_one = method == Method::LookLeft;
+            let Some(key) = PublicKey::of(&sides, join, is_left_one) else {
+                return Ok(look_up(Merged::of(sides, join, is_left_one)?, join)?);
+            };
+            sides.rotate_left(is_left_one.into());
+            return Ok(key.look_up(sides, join, wanted)?);
         }
         Method::Pairs(bound) if join.kind == JoinKind::Inner => return pairs(sides, join, bound, label),
         Method::Pairs(bound) => bound,

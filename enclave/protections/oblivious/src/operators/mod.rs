@@ -6,6 +6,7 @@ mod group;
 mod join;
 mod lookup;
 mod measures;
+mod mixed;
 mod order;
 mod pairs;
 mod rows;

@@ -36,7 +36,7 @@ impl<'a> Rows<'a> {
         self.order.by.iter().position(|own| self.values.get(own) == self.values.get(&id)).unwrap_or(usize::MAX)
     }
 
-    fn is_sorted_by(&self, ids: &[Id]) -> bool {
+    pub(super) fn is_sorted_by(&self, ids: &[Id]) -> bool {
         let is_prefix = ids.iter().enumerate().all(|(at, id)| self.rank_of(*id) == at);
         // A float's key is not its value, so a dummy that is given a neighbour's key would keep its own value.
         let has_float = ids.iter().any(|id| self.values.get(id).is_some_and(|value| value.kind == Kind::Float));

@@ -22,9 +22,13 @@ pub(crate) fn scan<'a>(
     let layouts: Vec<_> = segments.iter().map(|segment| Layout::of(declared, segment, has_tiers)).collect();
     let stored: usize = segments.iter().map(|segment| segment.rows as usize).sum();
     let c = context.frame(stored.max(1));
-    let field = |bits: u32, plane_of: &dyn Fn(&Layout) -> Option<Plane>| {
+    let field = |bits: u32, plane_of: &dyn Fn(&Layout) -> Option<(Plane, u32)>| {
         let part = |(at, layout)| match plane_of(layout) {
-            Some(plane) => planes(at, &plane),
+            Some((plane, 0)) => planes(at, &plane),
+            Some((plane, shift)) => {
+                let own = context.frame(plane.rows);
+                own.emit(&[own.up(own.input(planes(at, &plane), plane.bits), shift)]).remove(0)
+            }
             None => machine.constant(0, segments[at].rows as usize),
         };
         let parts = layouts.iter().enumerate().map(part).chain([machine.constant(0, c.rows - stored)]);
@@ -36,16 +40,17 @@ pub(crate) fn scan<'a>(
         let kind = kinds.into_iter().try_fold(declared[position].kind.clone(), |widest: Kind, own| widest.with(own))?;
         let shape = Shape { kind, ..declared[position] };
         let widths = shape.widths();
-        // A segment of narrower text lacks the words before the last field, which is the length.
+        // Narrower text lacks words before the last field, which is the length, and its last word lacks its low bytes.
         let plane_of = |at: usize, layout: &Layout| {
             let (last, others) = layout.columns[position].1.split_last()?;
-            Some(*if at + 1 == widths.len() { last } else { others.get(at)? })
+            let word = || others.get(at).map(|plane| (*plane, widths[at] - plane.bits));
+            if at + 1 == widths.len() { Some((*last, 0)) } else { word() }
         };
         let fields = widths.iter().enumerate().map(|(at, bits)| field(*bits, &|layout| plane_of(at, layout)));
         values.insert(id, Value::of_fields(&c, &shape, &Vec::from_iter(fields)));
     }
     let valid = if has_tiers {
-        field(1, &|layout| layout.real)
+        field(1, &|layout| Some((layout.real?, 0)))
     } else if stored == 0 {
         ZERO
     } else {

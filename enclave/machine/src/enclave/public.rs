@@ -1,5 +1,7 @@
-//! An ordinary sort, by keys that need no hiding: the cheap side of OCQ's mixed-sensitivity join. The other words
+//! Ordinary methods, by keys that need no hiding: the cheap side of OCQ's mixed-sensitivity join. The other words
 //! follow without being looked at.
+
+use std::ops::Range;
 
 use super::{BLOCK_ROWS, EnclaveMachine};
 use crate::{Column, Machine, Reason};
@@ -24,19 +26,59 @@ impl EnclaveMachine {
     pub(super) fn sorted_openly(&self, key: &Column, words: &[Column]) -> Vec<Column> {
         let Ok(keys) = self.reveal(key, Reason::Public) else { return words.to_vec() };
         let order = self.order_of(keys);
-        let gather = |word: &Column| {
+        self.picked(words, order.len(), &|rows| order[rows].iter().map(|entry| *entry as u32 as u64).collect())
+    }
+
+    pub(super) fn gathered(&self, places: &Column, words: &[Column]) -> Vec<Column> {
+        self.picked(words, places.rows, &|rows| self.opened(places, rows))
+    }
+
+    /// Zeros, once the machine has halted.
+    fn opened(&self, column: &Column, rows: Range<usize>) -> Vec<u64> {
+        self.reveal(&self.slice(column, rows.clone()), Reason::Public).unwrap_or_else(|_| vec![0; rows.len()])
+    }
+
+    fn picked(&self, words: &[Column], rows: usize, places: &(dyn Fn(Range<usize>) -> Vec<u64> + Sync)) -> Vec<Column> {
+        let pick = |word: &Column| {
             let all = self.words(word);
-            let block = |rows: std::ops::Range<usize>| {
-                let mut cells = vec![[0; 8]; rows.len()];
-                cells
-                    .iter_mut()
-                    .zip(&order[rows])
-                    .for_each(|(cell, row)| *cell = all[*row as u32 as usize].to_le_bytes());
+            let block = |rows| {
+                let cells = Vec::from_iter(places(rows).into_iter().map(|place| all[place as usize].to_le_bytes()));
                 vec![self.keep(cells.into_flattened(), 8)]
             };
-            self.by_rows(1, all.len(), &block).remove(0)
+            self.by_rows(1, rows, &block).remove(0)
         };
-        words.iter().map(gather).collect()
+        words.iter().map(pick).collect()
+    }
+
+    pub(super) fn distinct_openly(&self, key: &Column) -> Option<[Column; 2]> {
+        let mut keys = self.reveal(key, Reason::Public).ok()?;
+        let (span, mut values) = (keys.iter().fold(0, |any, key| any | key) / 64, Vec::new());
+        if span > keys.len() as u64 {
+            for row in self.order_of(keys.clone()) {
+                let key = &mut keys[row as u32 as usize];
+                values.extend((values.last() != Some(key)).then_some(*key));
+                *key = values.len() as u64 - 1;
+            }
+            return Some([self.load(&values), self.load(&keys)]);
+        }
+        // A bit for each possible key, and beside each word of them how many keys came before.
+        let mut seen = vec![0u64; span as usize + 1];
+        keys.iter().for_each(|key| seen[(key / 64) as usize] |= 1 << (key % 64));
+        let mut before = Vec::with_capacity(seen.len());
+        for (start, mut bits) in (0..).step_by(64).zip(seen.iter().copied()) {
+            before.push(values.len() as u32);
+            while bits != 0 {
+                values.push(start + u64::from(bits.trailing_zeros()));
+                bits &= bits - 1;
+            }
+        }
+        let place = |key: &u64| {
+            let word = (key / 64) as usize;
+            (before[word] + (seen[word] & !(u64::MAX << (key % 64))).count_ones()).to_le_bytes()
+        };
+        let block =
+            |rows: Range<usize>| vec![self.keep(Vec::from_iter(keys[rows].iter().map(place)).into_flattened(), 4)];
+        Some([self.load(&values), self.by_rows(1, keys.len(), &block).remove(0)])
     }
 
     /// Each entry has a row's number in its low half.
