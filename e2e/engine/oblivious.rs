@@ -134,7 +134,7 @@ fn text_reads_alike_from_segments_of_every_width() {
     let (world, names) = (World::oblivious(), ["Al", "A", "Alma", "Alessandra", "Albert", "Alexandra-Katharina"]);
     world.load("local", "t", format!("name\n{}\n", names[0]), "").unwrap();
     for seen in 2..=names.len() {
-        world.change("local", "t", format!("name\n{}\n", names[seen - 1]), Append).unwrap();
+        world.change("local", "t", &format!("name\n{}\n", names[seen - 1]), Append).unwrap();
         let mut sorted = names[..seen].to_vec();
         sorted.sort();
         assert_eq!(

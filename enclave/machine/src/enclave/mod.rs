@@ -221,7 +221,8 @@ impl Machine for EnclaveMachine {
         if key.rows <= self.room(words.len() + 4) {
             return self.sorted_openly(key, words);
         }
-        self.sort(&[std::slice::from_ref(key), words].concat(), 1, usize::MAX).split_off(1)
+        // Behind a zero, since a key may be all ones.
+        self.sort(&[&[self.constant(0, key.rows), key.clone()], words].concat(), 2, usize::MAX).split_off(2)
     }
 
     fn distinct_public(&self, key: &Column, _: u64) -> Option<[Column; 2]> {

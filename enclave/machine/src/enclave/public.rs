@@ -24,13 +24,21 @@ fn deal(from: &[u64], to: &mut [u64], shift: u32) -> Vec<u32> {
 
 impl EnclaveMachine {
     pub(super) fn sorted_openly(&self, key: &Column, words: &[Column]) -> Vec<Column> {
-        let Ok(keys) = self.reveal(key, Reason::Public) else { return words.to_vec() };
+        let Some((keys, _)) = self.lowered(key) else { return words.to_vec() };
         let order = self.order_of(keys);
         self.picked(words, order.len(), &|rows| order[rows].iter().map(|entry| *entry as u32 as u64).collect())
     }
 
     pub(super) fn gathered(&self, places: &Column, words: &[Column]) -> Vec<Column> {
         self.picked(words, places.rows, &|rows| self.opened(places, rows))
+    }
+
+    /// The keys less the least of them, and that one. Few bits are then left of a key with no declared range.
+    fn lowered(&self, key: &Column) -> Option<(Vec<u64>, u64)> {
+        let mut keys = self.reveal(key, Reason::Public).ok()?;
+        let least = keys.iter().copied().min().unwrap_or(0);
+        keys.iter_mut().for_each(|key| *key -= least);
+        Some((keys, least))
     }
 
     /// Zeros, once the machine has halted.
@@ -51,12 +59,12 @@ impl EnclaveMachine {
     }
 
     pub(super) fn distinct_openly(&self, key: &Column) -> Option<[Column; 2]> {
-        let mut keys = self.reveal(key, Reason::Public).ok()?;
+        let (mut keys, least) = self.lowered(key)?;
         let (span, mut values) = (keys.iter().fold(0, |any, key| any | key) / 64, Vec::new());
         if span > keys.len() as u64 {
             for row in self.order_of(keys.clone()) {
                 let key = &mut keys[row as u32 as usize];
-                values.extend((values.last() != Some(key)).then_some(*key));
+                values.extend(Some(least + *key).filter(|own| values.last() != Some(own)));
                 *key = values.len() as u64 - 1;
             }
             return Some([self.load(&values), self.load(&keys)]);
@@ -68,7 +76,7 @@ impl EnclaveMachine {
         for (start, mut bits) in (0..).step_by(64).zip(seen.iter().copied()) {
             before.push(values.len() as u32);
             while bits != 0 {
-                values.push(start + u64::from(bits.trailing_zeros()));
+                values.push(least + (start + u64::from(bits.trailing_zeros())));
                 bits &= bits - 1;
             }
         }

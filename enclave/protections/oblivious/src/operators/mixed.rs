@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hadal_circuit::{Id, Kind, Malformed, ONE, Value, Wire, ZERO, pack, unpack};
+use hadal_circuit::{Id, Kind, Malformed, ONE, Shape, Value, Wire, ZERO, pack, unpack};
 use hadal_machine::Column;
 
 use super::lookup::{Merged, look_up};
@@ -19,6 +19,7 @@ pub(super) struct PublicKey<'a> {
     values: Rows<'a>,
     /// Which of those each row of its side has.
     places: Column,
+    can_match: Wire,
     on: (Id, Id),
 }
 
@@ -36,17 +37,20 @@ impl<'a> PublicKey<'a> {
         // Arithmetic that failed in a dummy row can leave a code outside the kind, which would break the order.
         let within = |part: &Wire| key.kind.count().map_or(*part, |count| c.select(c.below(*part, count), *part, ZERO));
         let key = Value { parts: key.parts.iter().map(within).collect(), ..key.clone() }.canonical(c);
-        let fields = key.fields(key.present != ONE);
-        let bits = Some(fields.iter().map(|field| field.bits).sum()).filter(|bits: &u32| (1..64).contains(bits))?;
+        // A NULL that can meet nothing needs no code of its own.
+        let shape = Shape { may_be_null: join.nulls_are_equal && key.present != ONE, ..key.shape() };
+        let fields = key.fields(shape.may_be_null);
+        let can_match = if join.nulls_are_equal { ONE } else { key.present };
+        let bits = Some(fields.iter().map(|field| field.bits).sum()).filter(|bits: &u32| (1..=64).contains(bits))?;
         let code = c.emit(&[c.down(pack(c, &fields)[0], 64 - bits)]).remove(0);
-        let most = key.kind.count().map_or(u64::MAX, |count| count.saturating_add((key.present != ONE).into()));
+        let most = key.kind.count().map_or(u64::MAX, |count| count.saturating_add(shape.may_be_null.into()));
         let [codes, places] = c.machine().distinct_public(&code, most)?;
 
         let c = c.context.frame(codes.rows());
         let parts = unpack(&c, &[c.up(c.input(codes, bits), 64 - bits)], &fields);
         let order = Order { by: vec![on.0], runs: vec![c.rows], has_dummies_in_place: true };
-        let values = BTreeMap::from([(on.0, Value::of_fields(&c, &key.shape(), &parts))]);
-        Some(Self { values: Rows { order, ..Rows::new(c, ONE, values) }, places, on })
+        let values = BTreeMap::from([(on.0, Value::of_fields(&c, &shape, &parts))]);
+        Some(Self { values: Rows { order, ..Rows::new(c, ONE, values) }, places, can_match, on })
     }
 
     pub(super) fn look_up(
@@ -71,7 +75,7 @@ impl<'a> PublicKey<'a> {
         let words = machine.gather_public(&self.places, &machine.compact(&cargo.load(&found.frame), &keep, count));
         let mut values = cargo.unload(&many.frame, &many.frame.words(words)).values(&found.values);
 
-        let is_met = many.frame.and(many.valid, values[&MET].present);
+        let is_met = many.frame.all([many.valid, self.can_match, values[&MET].present]);
         values.iter_mut().filter(|(id, _)| required.contains(id)).for_each(|(_, value)| value.present = ONE);
         many.values.extend(values);
         let is_met = join.filter.as_ref().map_or(Ok(is_met), |filter| many.satisfying(filter, is_met))?;

@@ -94,7 +94,7 @@ impl<'a> Keyed<'a> {
         let sorted = match self.is_sorted {
             true if self.key.is_empty() => words,
             true => self.merged(&words, &self.rows.order.runs, cargo.keys),
-            false if self.is_public && (1..64).contains(&bits) => {
+            false if self.is_public && (1..=64).contains(&bits) => {
                 machine.sort_public(&c.emit(&[c.down(pack(c, &self.key)[0], 64 - bits)])[0], &words)
             }
             false => machine.sort(&words, cargo.keys, usize::MAX),
