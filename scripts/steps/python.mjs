@@ -12,7 +12,9 @@ export function installPyarrow() {
   const home = path.join(cache, "pyarrow");
   const python = path.join(home, windows ? "Scripts" : "bin", executable("python"));
   if (succeeds(python, ["-c", "from pyarrow.parquet.encryption import create_decryption_properties"])) return python;
-  install([{ name: "Python 3 with venv", present: () => succeeds(system, ["-c", "import ensurepip"]), apt: ["python3-venv"] }]);
+  install([
+    { name: "Python 3 with venv", present: () => succeeds(system, ["-c", "import ensurepip"]), apt: ["python3-venv"] },
+  ]);
   run(system, ["-m", "venv", "--clear", home]);
   run(python, ["-m", "pip", "install", "--quiet", "--only-binary", ":all:", "pyarrow>=27"]);
   return python;

@@ -4,7 +4,7 @@ import type { Card, CardContent, CardState, Report } from "../../backend/generat
 import { DrillMenu } from "../../builder/drill/DrillMenu";
 import { FigureView } from "../../charts/FigureView";
 import { canDrill, type Pick } from "../../charts/pick";
-import { ErrorNotice, Notice } from "../../design/Notice";
+import { ErrorNotice } from "../../design/Notice";
 import { Loading } from "../../design/states";
 import { openSaved, useSavedQueries } from "../../saved/api";
 import { titleOf } from "../document/titles";
