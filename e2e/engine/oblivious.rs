@@ -37,8 +37,7 @@ fn footprint(protection: Protection, row: fn(u32) -> String, padding: Padding) -
 
 #[test]
 fn the_disk_and_the_wire_are_the_same_with_no_rows_an_error_or_a_bound_that_is_too_small() {
-    let (distinct, missing): (fn(u32) -> String, fn(u32) -> String) =
-        (|n| format!("{n},{},name {n}", n + 1), |_| ",1,".into());
+    let [distinct, missing]: [fn(u32) -> String; 2] = [|n| format!("{n},{},name {n}", n + 1), |_| ",1,".into()];
     let tables = [distinct, missing, |n| format!("{n},0,x"), |_| "1,1,x".into()];
     let bounded = Padding { join_rows: Some(1000), ..Padding::default() };
     let [usual, empty, failing, overfull] = tables.map(|row| footprint(Protection::Oblivious, row, bounded));

@@ -33,12 +33,6 @@ pub(crate) fn texts(column: &ArrayRef) -> Box<dyn Iterator<Item = Option<&[u8]>>
 pub(crate) fn encode(column: &ArrayRef, shape: &Shape, planes: &mut [Vec<u64>]) -> Result<()> {
     let (present, parts) = planes.split_at_mut(shape.may_be_null.into());
     present.iter_mut().for_each(|plane| plane.extend((0..column.len()).map(|row| u64::from(column.is_valid(row)))));
-    let mut put = |write: &dyn Fn(&mut dyn FnMut(u64)) -> Option<()>| {
-        let mut planes = parts.iter_mut();
-        write(&mut |part| planes.next().into_iter().for_each(|plane| plane.push(part)))?;
-        planes.for_each(|plane| plane.push(0));
-        Some(())
-    };
     let encoded = match &shape.kind {
         Kind::Number(least, most) => {
             let (least, most, limbs) = (least.as_i128(), most.as_i128(), shape.kind.widths().len());
@@ -50,15 +44,26 @@ pub(crate) fn encode(column: &ArrayRef, shape: &Shape, planes: &mut [Vec<u64>]) 
             })
         }
         Kind::Float => column.as_primitive::<Float64Type>().iter().try_for_each(|float| {
-            put(&|part| float.map_or(Some(()), |float| shape.kind.encode(&Literal::Float(float.to_bits()), part)))
+            push_value(parts, |part| {
+                float.map_or(Some(()), |float| shape.kind.encode(&Literal::Float(float.to_bits()), part))
+            })
         }),
-        _ => texts(column)
-            .try_for_each(|text| put(&|part| text.map_or(Some(()), |text| shape.kind.encode_text(text, part)))),
+        _ => texts(column).try_for_each(|text| {
+            push_value(parts, |part| text.map_or(Some(()), |text| shape.kind.encode_text(text, part)))
+        }),
     };
     match encoded.filter(|()| shape.may_be_null || column.null_count() == 0) {
         Some(()) => Ok(()),
         None => exec_err!("a value is outside what its column's policy declares"),
     }
+}
+
+/// Gives each plane the next part that `write` makes, or a zero once it has no more.
+fn push_value(planes: &mut [Vec<u64>], write: impl FnOnce(&mut dyn FnMut(u64)) -> Option<()>) -> Option<()> {
+    let mut planes = planes.iter_mut();
+    write(&mut |part| planes.next().into_iter().for_each(|plane| plane.push(part)))?;
+    planes.for_each(|plane| plane.push(0));
+    Some(())
 }
 
 /// Those rows of the planes, as a column. A number that its type cannot hold is an overflow.
