@@ -8,7 +8,13 @@ export default defineConfig({
   workers: 2,
   forbidOnly: true,
   reporter: "list",
-  use: { viewport: { width: 1360, height: 860 }, actionTimeout: 60_000, screenshot: "only-on-failure" },
+  use: {
+    viewport: { width: 1360, height: 860 },
+    actionTimeout: 60_000,
+    screenshot: "only-on-failure",
+    // Without a GPU, spinners take processor time from the engine that they wait for.
+    contextOptions: { reducedMotion: "reduce" },
+  },
   projects: [
     { name: "app", testDir: "e2e/app", use: { launchOptions: chromiumOptions() } },
     { name: "window", testDir: "e2e/window" },

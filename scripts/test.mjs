@@ -1,4 +1,5 @@
 // npm test: every test, against the quick build.
+import { availableParallelism } from "node:os";
 import { buildEngine, buildWindow, cargo, installTauriDriver, quick } from "./steps/cargo.mjs";
 import { installPyarrow } from "./steps/python.mjs";
 import { run, say } from "./steps/shell.mjs";
@@ -15,7 +16,9 @@ buildUi();
 tool("vitest", ["run"]);
 
 buildEngine(quick);
-cargo(["test", "--workspace", "--locked"], { HADAL_PYTHON: installPyarrow() });
+// Tests wait on workers and on the disk, so one to a core leaves cores idle.
+const threads = String(2 * availableParallelism());
+cargo(["test", "--workspace", "--locked"], { HADAL_PYTHON: installPyarrow(), RUST_TEST_THREADS: threads });
 tool("playwright", ["test", "--project", "app"], { from: "@playwright/test", env });
 
 if (linux) {

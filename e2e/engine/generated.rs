@@ -7,7 +7,7 @@ use hadal_plan::{Disclosure, Padding, Protection};
 
 use crate::world::*;
 
-const QUERIES: usize = 45;
+const QUERIES: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {

@@ -11,7 +11,7 @@ export function chromiumOptions(): LaunchOptions {
   const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   return {
     executablePath: process.env.HADAL_CHROMIUM || candidates.find((file) => existsSync(file)),
-    args: ["--disable-gpu", "--disable-quic"],
+    args: ["--disable-gpu", "--disable-quic", "--in-process-gpu", "--js-flags=--min-semi-space-size=64"],
     // The grid is tested with the scrollbars that users have.
     ignoreDefaultArgs: ["--hide-scrollbars"],
   };

@@ -73,16 +73,9 @@ impl Stream {
 
     /// Makes `bytes` that long, and says whether it could.
     pub(crate) fn fill(&mut self, bytes: &mut Vec<u8>, length: usize) -> io::Result<bool> {
-        let mut filled = bytes.len();
-        bytes.resize(length.max(filled), 0);
-        while filled < length {
-            match self.reader.read(&mut bytes[filled..])? {
-                0 => break,
-                read => filled += read,
-            }
-        }
-        bytes.truncate(filled);
-        Ok(filled >= length)
+        let wanted = length.saturating_sub(bytes.len());
+        bytes.reserve(wanted);
+        Ok(self.reader.by_ref().take(wanted as u64).read_to_end(bytes)? == wanted)
     }
 }
 
