@@ -184,6 +184,25 @@ fn statistics_are_paid_for_once_and_last_until_the_rows_change() {
 }
 
 #[test]
+fn measured_repeats_keep_a_many_to_many_join_at_the_site() {
+    let world = World::oblivious();
+    let sql = "SELECT a.id, b.id FROM a JOIN b USING (place) WHERE a.id = 7";
+    for table in ["a", "b"] {
+        let content = numbers("id,place", (0..3000).map(|n| format!("{n},{}", n % 1500)));
+        world.load("local", table, content, "").unwrap();
+        wait(world.engine.set_budget(table.into(), 10.0, 1e-6)).unwrap();
+    }
+    let is_fetched = || {
+        let explained = wait(world.engine.explain_padded(sql.into(), Default::default(), Padding::default()));
+        !explained.unwrap().disclosure.unwrap().local_finish.is_empty()
+    };
+    assert!(is_fetched());
+    wait(world.engine.measure_table("b".into(), 10.0)).unwrap();
+    assert!(!is_fetched());
+    assert_eq!(world.answer(&format!("{sql} ORDER BY 2")).unwrap(), "7 7; 7 1507");
+}
+
+#[test]
 fn declared_bounds_hold_for_old_and_new_rows_together() {
     for world in [World::new(), World::oblivious()] {
         let load = |policy: &str| {

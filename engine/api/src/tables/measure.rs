@@ -47,11 +47,16 @@ fn boundaries(ColumnPolicy { column_type, range, .. }: &ColumnPolicy) -> Option<
     column_as_text(&cast(&cast(&starts, &number).ok()?, &own).ok()?).ok()?.into_iter().collect()
 }
 
-/// Each with its column's position.
-fn figures(policy: &TablePolicy) -> Vec<(usize, Figure)> {
+/// Each with its column's position. Every figure takes a share of ε, so only likely join keys have their repeats measured:
+/// declared ones, and those whose name and type a table among the `others` has too.
+fn figures(policy: &TablePolicy, others: &[&TablePolicy]) -> Vec<(usize, Figure)> {
     let of_column = |(at, column): (usize, &ColumnPolicy)| {
-        let is_joined =
-            column.references.is_some() || policy.primary_key.iter().any(|name| policy.position(name) == Some(at));
+        let has_namesake = |other: &&TablePolicy| {
+            other.position(&column.name).is_some_and(|at| other.columns[at].column_type == column.column_type)
+        };
+        let is_joined = column.references.is_some()
+            || policy.primary_key.iter().any(|name| policy.position(name) == Some(at))
+            || others.iter().any(has_namesake);
         let repeats =
             (is_joined && !policy.is_unique(at) && column.secure.repeats.is_none()).then_some(Figure::Repeats);
         let histogram = match &column.values {
@@ -114,7 +119,10 @@ impl Engine {
         let (client, mut change) = (Arc::clone(&session.client), turn_now(&session.client)?);
         let table = padded(&client, table_named(&change.before, &table)?)?.clone();
         let (name, policy) = (&table.facts.name, &table.facts.policy);
-        let (figures, cost) = (figures(policy), PrivacyCost::of(epsilon, Padding::USUAL_DELTA));
+        let others = change.before.iter().map(|other| &other.facts);
+        let others = others.filter(|other| other.id != table.facts.id && other.site == table.facts.site);
+        let others = Vec::from_iter(others.map(|other| &other.policy));
+        let (figures, cost) = (figures(policy, &others), PrivacyCost::of(epsilon, Padding::USUAL_DELTA));
         if figures.is_empty() {
             return Err(Failure::policy(format!(
                 "table {name} has nothing to measure. Declare references, ranges or lists of values in its policy (`hadal table change`)"
