@@ -7,13 +7,13 @@ use hadal_circuit::Circuit;
 
 use crate::{Column, Fold, Halt, Machine, Reason, rows_of};
 
-/// Nanoseconds for one row on two cores, from the benchmarks.
-const GATE: f64 = 0.045;
-const COPY: f64 = 0.35;
-const SCAN: f64 = 0.7;
-const EXCHANGE: f64 = 0.07;
-const PUBLIC_SORT: f64 = 6.0;
-const SENDING: f64 = 10.0;
+/// Nanoseconds for one row on two cores, scaled to fit `hadal bench tpch-oblivious`.
+const GATE: f64 = 0.12;
+const COPY: f64 = 0.95;
+const SCAN: f64 = 1.9;
+const EXCHANGE: f64 = 0.19;
+const PUBLIC_SORT: f64 = 16.0;
+const SENDING: f64 = 27.0;
 
 #[derive(Default)]
 pub struct Tally {

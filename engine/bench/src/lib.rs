@@ -83,9 +83,9 @@ pub async fn run(settings: Settings) -> Result<()> {
             "warning: This is a quick build, so these figures say nothing of Hadal's speed. `npm run build` makes the optimized one."
         );
     }
-    let folder = tempfile::Builder::new()
-        .prefix("hadal-bench-")
-        .tempdir_in(settings.dir.clone().unwrap_or_else(std::env::temp_dir))?;
+    let parent = settings.dir.clone().unwrap_or_else(std::env::temp_dir);
+    std::fs::create_dir_all(&parent).map_err(|error| format!("{} cannot be made: {error}", parent.display()))?;
+    let folder = tempfile::Builder::new().prefix("hadal-bench-").tempdir_in(parent)?;
     let wanted = |suite| settings.suites.is_empty() || settings.suites.contains(&suite);
     println!(
         "Scale {}, best of {}, {} core(s), simulated enclave on loopback.",
