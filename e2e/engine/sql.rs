@@ -252,3 +252,13 @@ fn the_disclosure_says_what_runs_where() {
     assert_eq!(span("SELECT 1 FROM a GROUP BY wage"), Some((1, 26, 30)));
     assert_eq!(span("SELECT id FROM a WHERE id = = 1"), Some((1, 29, 30)));
 }
+
+#[test]
+fn values_at_the_ends_of_their_types_are_counted_and_rounded() {
+    for world in [World::new(), World::oblivious(), World::new().for_ciphertext("SELECT COUNT(DISTINCT f) FROM t")] {
+        let policy = "default_sensitivity = 'low'\n[tables.t.columns]\nf.type = 'float'\nm.type = 'decimal(3,1)'";
+        world.load("local", "t", "f,m\n0.0,99.9\n-0.0,-99.9\n1.5,0\n", policy).unwrap();
+        assert_eq!(world.answer("SELECT COUNT(DISTINCT f), COUNT(DISTINCT m), SUM(f) FROM t").unwrap(), "2 3 1.5");
+        assert_eq!(world.answer("SELECT MIN(FLOOR(m)), MAX(CEIL(m)) FROM t").unwrap(), "-100.0 100.0");
+    }
+}

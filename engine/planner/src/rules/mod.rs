@@ -16,11 +16,13 @@ mod quantified;
 mod repeated_columns;
 mod rounding;
 mod row_in;
+mod signed_zero;
 mod sort_conditions;
 mod sum_beside_distinct;
 mod syntax;
 mod table_sample;
 mod times;
+mod whole_decimals;
 mod widen;
 
 use std::sync::Arc;
@@ -33,12 +35,11 @@ use datafusion::error::Result;
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Expr, LogicalPlan};
-use datafusion::optimizer::AnalyzerRule;
+use datafusion::optimizer::{AnalyzerRule, OptimizerRule};
 use datafusion::sql::sqlparser::ast::Query;
 
 pub(crate) use correlated::UNPLANNABLE;
 pub(crate) use operators::operators;
-pub(crate) use sum_beside_distinct::optimization;
 
 use crate::{SqlError, Width};
 
@@ -67,6 +68,7 @@ pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
         rule("float_beside_decimal", float_beside_decimal::rewrite as Rewrite),
         rule("times", times::rewrite),
         rule("rounding", rounding::rewrite),
+        rule("whole_decimals", whole_decimals::rewrite),
         rule("quantified", quantified::rewrite),
         rule("correlated", correlated::rewrite),
     ];
@@ -78,6 +80,12 @@ pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
     ];
     after.extend(frugal.then(|| rule("distinct_totals", distinct_totals::rewrite)));
     [before, coercion, after].concat()
+}
+
+pub(crate) fn optimization() -> Vec<Arc<dyn OptimizerRule + Send + Sync>> {
+    let mut rules = sum_beside_distinct::optimization();
+    rules.push(Arc::new(signed_zero::SignedZero));
+    rules
 }
 
 type Rewrite = fn(LogicalPlan, &AliasGenerator) -> Result<Transformed<LogicalPlan>>;

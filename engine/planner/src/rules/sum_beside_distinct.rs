@@ -13,7 +13,7 @@ use datafusion::optimizer::{ApplyOrder, Optimizer, OptimizerConfig, OptimizerRul
 struct TypeKeeping(SingleDistinctToGroupBy);
 
 /// DataFusion's rules, with that one held back.
-pub(crate) fn optimization() -> Vec<Arc<dyn OptimizerRule + Send + Sync>> {
+pub(super) fn optimization() -> Vec<Arc<dyn OptimizerRule + Send + Sync>> {
     let (mut rules, own) = (Optimizer::new().rules, Arc::new(TypeKeeping(SingleDistinctToGroupBy::new())));
     rules.iter_mut().filter(|rule| rule.name() == own.name()).for_each(|rule| *rule = own.clone());
     rules
