@@ -129,6 +129,18 @@ fn a_profile_and_a_delete_ask_the_same_whatever_they_find() {
 }
 
 #[test]
+fn an_edit_discloses_its_rewrite() {
+    for (world, words) in [(World::oblivious(), "rewrites every segment"), (World::new(), "which segments")] {
+        world.load("local", "t", "id\n1\n", "").unwrap();
+        let says = |sql: &str| {
+            let disclosure = wait(world.engine.explain(sql.into(), Default::default())).unwrap().disclosure.unwrap();
+            disclosure.sites[0].learns.iter().any(|line| line.contains(words))
+        };
+        assert!(says("DELETE FROM t WHERE id = 1") && !says("SELECT id FROM t WHERE id = 1"));
+    }
+}
+
+#[test]
 fn text_reads_alike_from_segments_of_every_width() {
     let (world, names) = (World::oblivious(), ["Al", "A", "Alma", "Alessandra", "Albert", "Alexandra-Katharina"]);
     world.load("local", "t", format!("name\n{}\n", names[0]), "").unwrap();

@@ -291,7 +291,7 @@ export type Example = { title: string, sql: string, };
 
 export type Explanation = { 
 /**
- * It is a DELETE or an UPDATE: use `previewEdit`, not `startQuery`. The disclosure is that of finding its rows.
+ * It is a DELETE or an UPDATE: use `previewEdit`, not `startQuery`. The disclosure's steps are those of finding its rows.
  */
 isEdit: boolean, 
 /**

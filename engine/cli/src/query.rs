@@ -184,11 +184,14 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
     }
     print(match (disclosure.sites.is_empty(), disclosure.fetch_bytes) {
         (true, _) => "No site is contacted: all of it runs on this computer.".to_owned(),
-        (_, Some(bytes)) => format!(
-            "This computer fetches about {} if no row is filtered out, and finishes the query:",
-            HumanBytes(bytes)
-        ),
-        (_, None) => "This computer only receives the answer.".to_owned(),
+        (_, Some(bytes)) => {
+            let is_padded = disclosure.sites.iter().all(|site| site.sizes.is_some());
+            let when = if is_padded { "with its padding" } else { "if no row is filtered out" };
+            format!("This computer fetches about {} {when}, and finishes the query:", HumanBytes(bytes))
+        }
+        (_, None) => {
+            "This computer only receives the answer's rows, and computes any cell that the site did not.".to_owned()
+        }
     })?;
     print_columns(disclosure.local_finish.iter().map(|step| [String::new(), step.clone()]))
 }

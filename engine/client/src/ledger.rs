@@ -49,7 +49,20 @@ impl Client {
 
     /// Fails as paying for these stages would, and pays nothing.
     pub fn afford<'a>(&self, stages: impl IntoIterator<Item = &'a Sizes>, tables: &[Table]) -> Result<(), ClientError> {
-        costs(stages, tables)?.iter().try_for_each(|(table, cost)| debited(table, self.budget(table)?, *cost).map(drop))
+        let (mut refusal, mut others) = (None, Vec::new());
+        for (table, cost) in costs(stages, tables)? {
+            match debited(&table, self.budget(&table)?, cost) {
+                Err(error) if refusal.is_none() => refusal = Some(error),
+                Err(_) => others.push(table.facts.name),
+                Ok(_) => {}
+            }
+        }
+        match refusal {
+            Some(ClientError::Budget(cause)) if !others.is_empty() => {
+                Err(ClientError::Budget(format!("{cause}. These tables cannot pay either: {}", others.join(", "))))
+            }
+            refusal => refusal.map_or(Ok(()), Err),
+        }
     }
 
     /// All are paid durably, or none. The transaction shuts out every other process from its first read.

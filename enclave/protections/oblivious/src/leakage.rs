@@ -11,7 +11,8 @@ use crate::{Action, Bounds, Program, Step, Tables, describe, estimate, is_public
 const ISOLATED_CACHE: &str = "Sorts run in the ordinary way inside one core's cache, padded to a fixed time. A host that \
     can watch that cache learns the order of the rows. Hadal cannot check that it is isolated.";
 const PRIVATE_SIZES: &str = "The noisy sizes hide whether any one row was replaced by another. A person with several rows \
-    is hidden that many times less well. The answer itself has no noise.";
+    is hidden that many times less well. The answer itself has no noise. Until the run, these sizes and those that follow \
+    from them are guesses, which measured statistics improve.";
 
 pub struct ObliviousLeakage;
 

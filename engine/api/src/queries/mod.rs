@@ -26,11 +26,15 @@ use crate::failure::blocking;
 use crate::{Engine, Failure};
 
 const MAX_PAGE_ROWS: u64 = 1 << 16;
+const REWRITE: &str = "Once it is confirmed, the edit rewrites the segments that hold its rows, and a delete that follows \
+    references those of other tables too. That shows which segments they are, and how many rows went from each.";
+const PADDED_REWRITE: &str = "Once it is confirmed, the edit rewrites every segment, and a delete those of the tables that \
+    refer to this one. That shows whether any row matched, and without a row tier how many were deleted.";
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation {
-    /// It is a DELETE or an UPDATE: use `previewEdit`, not `startQuery`. The disclosure is that of finding its rows.
+    /// It is a DELETE or an UPDATE: use `previewEdit`, not `startQuery`. The disclosure's steps are those of finding its rows.
     pub is_edit: bool,
     /// The parameters that the query names, as $name or :name.
     pub parameters: Vec<String>,
@@ -102,7 +106,11 @@ impl Engine {
         let (disclosure, failure) = match planned {
             Ok(query) => {
                 let refusal = client.afford(query.checked.sizes().map(|(_, sizes)| sizes), &tables).err();
-                (Some(disclosure(client, &query)?), refusal.map(Failure::from))
+                let mut disclosure = disclosure(client, &query)?;
+                for site in disclosure.sites.iter_mut().filter(|_| is_edit) {
+                    site.learns.push(if site.sizes.is_some() { PADDED_REWRITE } else { REWRITE }.to_owned());
+                }
+                (Some(disclosure), refusal.map(Failure::from))
             }
             Err(SqlError::MissingParameter(_)) => (None, None),
             Err(fault) if is_edit => (None, Some(Failure { span: None, ..fault.into() })),

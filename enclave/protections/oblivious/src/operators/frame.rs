@@ -36,10 +36,11 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn saw(&self, of: &str, rows: usize, is_private: bool) {
-        let (mut sizes, size) =
-            (self.sizes.borrow_mut(), PaddedSize { of: of.to_owned(), rows: rows as u64, is_private });
-        if sizes.last().is_none_or(|last| (&last.of, last.rows) != (&size.of, size.rows)) {
-            sizes.push(size);
+        let (mut sizes, later) = (self.sizes.borrow_mut(), format!("{of}, later"));
+        let before = sizes.last().filter(|last| last.of == of || last.of == later).map(|last| last.rows);
+        if before != Some(rows as u64) {
+            let of = if before.is_some() { later } else { of.to_owned() };
+            sizes.push(PaddedSize { of, rows: rows as u64, is_private });
         }
     }
 
