@@ -9,7 +9,7 @@ use hadal_plan::Sensitivity;
 
 use crate::{Result, Settings, loaded};
 
-const APPENDS: u64 = 1000;
+const APPENDS: f64 = 1000.0;
 const BATCH_ROWS: u64 = 10_000;
 const QUERY: &str = "SELECT ward, COUNT(*), SUM(cost) FROM TABLE WHERE day >= '2024-03-01' GROUP BY ward ORDER BY ward";
 
@@ -74,10 +74,11 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
         println!("With {name} key: {:.0} ms and {:.0} ms, ratio {:.2}.", means[0], means[1], means[1] / means[0]);
     }
 
+    let appends = (APPENDS * settings.scale.min(1.0)) as u64;
     for each in [10, 1000] {
         let (once, many) = (format!("once_{each}"), format!("many_{each}"));
-        import(&engine, folder, &once, 0..APPENDS * each, None).await?;
-        for at in 0..APPENDS {
+        import(&engine, folder, &once, 0..appends * each, None).await?;
+        for at in 0..appends {
             import(&engine, folder, &many, at * each..(at + 1) * each, None).await?;
         }
         let mut best = [f64::INFINITY; 2];
@@ -90,7 +91,7 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
         }
         let segments = engine.tables().await?.iter().find(|table| table.name == many).map_or(0, |table| table.segments);
         println!(
-            "A query on {APPENDS} appends of {each} rows ({segments} segments): {:.1} ms, imported once {:.1} ms, ratio {:.2}.",
+            "A query on {appends} appends of {each} rows ({segments} segments): {:.1} ms, imported once {:.1} ms, ratio {:.2}.",
             best[1] * 1000.0,
             best[0] * 1000.0,
             best[1] / best[0]

@@ -6,10 +6,9 @@ use std::time::Instant;
 use hadal_api::Parameters;
 use hadal_plan::Sensitivity;
 
-use crate::{Result, loaded};
+use crate::{Result, Settings, loaded};
 
 const COLUMNS: usize = 200;
-const EDITS: usize = 21;
 
 /// Each `N` becomes another number at every edit, so that no answer is remembered.
 const QUESTIONS: [(&str, &str); 3] = [
@@ -24,16 +23,17 @@ const QUESTIONS: [(&str, &str); 3] = [
     ),
 ];
 
-pub(crate) async fn run(folder: &Path) -> Result<()> {
+pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
+    let edits = 4 * settings.runs as usize + 1;
     let line = |cell: &dyn Fn(usize) -> String| (0..COLUMNS).map(cell).collect::<Vec<_>>().join(",") + "\n";
     let file = folder.join("wide.csv");
     std::fs::write(&file, line(&|at| format!("c{at}")) + &line(&|at| at.to_string()))?;
     let engine = loaded(&folder.join("builder"), &[file], Sensitivity::High).await?;
-    println!("\nAn edit on {COLUMNS} columns, median of {EDITS}: the outline, beside the disclosure of its SQL alone.");
+    println!("\nAn edit on {COLUMNS} columns, median of {edits}: the outline, beside the disclosure of its SQL alone.");
     for (name, sql) in QUESTIONS {
         let written = serde_json::to_string(&engine.steps_of(sql.replace(" N", " 987654")).await?)?;
         let (mut outlines, mut baselines) = (Vec::new(), Vec::new());
-        for edit in 1..=EDITS {
+        for edit in 1..=edits {
             let question = serde_json::from_str(&written.replace("987654", &edit.to_string()))?;
             let started = Instant::now();
             let outline = engine.outline(question, Parameters::new()).await?;
@@ -48,7 +48,7 @@ pub(crate) async fn run(folder: &Path) -> Result<()> {
             baselines.push(started.elapsed());
         }
         let [outline, baseline] =
-            [outlines, baselines].map(|mut times| times.select_nth_unstable(EDITS / 2).1.as_secs_f64() * 1000.0);
+            [outlines, baselines].map(|mut times| times.select_nth_unstable(edits / 2).1.as_secs_f64() * 1000.0);
         println!("{name}: {outline:.1} ms beside {baseline:.1} ms, ratio {:.2}.", outline / baseline);
     }
     Ok(())

@@ -106,7 +106,7 @@ pub async fn run(settings: Settings) -> Result<()> {
         paging::run(&settings, folder.path()).await?;
     }
     if wanted(Suite::Builder) {
-        builder::run(folder.path()).await?;
+        builder::run(&settings, folder.path()).await?;
     }
     if wanted(Suite::Ashe) {
         ashe::run(&settings)?;
