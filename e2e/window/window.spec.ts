@@ -42,7 +42,8 @@ test("the real window goes from the first run, through import and annotation, to
     await expectText(".toast").toContain("Copied 1 cell");
 
     await window.click(button("Open in builder"));
-    await expectText("main").toContain("Summarize");
+    await expectText("[role=tab][aria-selected=true]").toContain("(steps)");
+    await expectText("main").toContain("Add a measure");
     await window.click(button("Run"));
     await window.click(button("Chart"));
     await expectText("[role=img] text").toContain("Radiology");

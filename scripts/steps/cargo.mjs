@@ -19,12 +19,12 @@ const target = path.resolve(process.env.CARGO_TARGET_DIR || path.join(cache, "ta
 const bin = path.join(root, "bin");
 
 /** @type {Profile} */
-export const quick = { folder: path.join(target, "debug"), flags: [], cold: "quick build takes about 7 minutes" };
+export const quick = { folder: path.join(target, "debug"), flags: [], cold: "quick build takes about 9 minutes" };
 /** @type {Profile} */
 export const optimized = {
   folder: path.join(target, "release"),
   flags: ["--release"],
-  cold: "optimized build takes about 30 minutes",
+  cold: "optimized build takes about 40 minutes",
 };
 
 export const windowManifest = ["--manifest-path", "src-tauri/Cargo.toml"];
