@@ -8,7 +8,7 @@ use hadal_api::{Failure, SitePolicy};
 use hadal_attest::{Attester, Claims, Evidence, Gramine, Refusal, Verifier};
 use hadal_crypto::Identity;
 use hadal_plan::Trust;
-use hadal_protocol::{Channel, ChannelError, Reply, Request, WorkerUrl};
+use hadal_protocol::{Channel, ChannelError, Release, Reply, Request, WorkerUrl};
 use hadal_worker::{Settings, Worker};
 
 use crate::test_platform::*;
@@ -133,8 +133,8 @@ fn a_quote_serves_one_challenge_on_one_connection() {
     let attested = verify(&evidence, channel.binding(), 1).unwrap();
     assert_eq!(verify(&evidence, channel.binding(), 2).err(), Some(Refusal::Unbound), "replayed");
     assert_eq!(verify(&evidence, other.binding(), 1).err(), Some(Refusal::Unbound), "relayed from another connection");
-    assert!(matches!(wait(other.release_keys(&attested, &[])), Err(ChannelError::Unattested)));
-    wait(channel.release_keys(&attested, &[])).unwrap();
+    assert!(matches!(wait(other.release_keys(&attested, Release::Tables(&[]))), Err(ChannelError::Unattested)));
+    wait(channel.release_keys(&attested, Release::Tables(&[]))).unwrap();
 
     let under_intel = Verifier::intel().verify(&evidence, &pinned(), channel.binding(), &[1; 32], NOW);
     assert!(matches!(under_intel.err(), Some(Refusal::Unverifiable(_))));

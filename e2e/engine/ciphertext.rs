@@ -64,7 +64,7 @@ fn frequency_attack(worker: &WorkerProcess, truth: &[usize]) -> f64 {
     (0..segments[0].len()).map(recovered).fold(0.0, f64::max)
 }
 
-fn schemes(world: &World, name: &str, column: &str) -> Vec<Scheme> {
+pub fn schemes(world: &World, name: &str, column: &str) -> Vec<Scheme> {
     let columns = world.info(name).design.unwrap().columns;
     let mut schemes: Vec<_> =
         columns.iter().find(|own| own.column == column).unwrap().schemes.iter().map(|used| used.scheme).collect();
@@ -82,7 +82,7 @@ fn steps(world: &World, sql: &str) -> (String, String) {
     )
 }
 
-fn rework(world: &World, table: &str, rework: Rework) -> Result<(), Failure> {
+pub fn rework(world: &World, table: &str, rework: Rework) -> Result<(), Failure> {
     wait(world.engine.finish_job(&wait(world.engine.start_rework(table.into(), rework))?, drop)).map(drop)
 }
 
@@ -189,7 +189,7 @@ cost = { sensitivity = "high" }
 rate = { sensitivity = "none" }
 "#;
 
-fn clinic(workload: &[&str], visits: usize) -> (World, WorkerProcess) {
+pub fn clinic(workload: &[&str], visits: usize) -> (World, WorkerProcess) {
     let world = World::new().for_ciphertext(&workload.join(";"));
     let worker = world.ordinary_site("plain");
     let people =

@@ -286,11 +286,16 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
         Kind::Date,
         Kind::Boolean,
     ];
-    let [parent, child] = ["p", "c"].map(|table| {
+    let [mut parent, mut child] = ["p", "c"].map(|table| {
         Vec::from_iter(
             (0..).zip(kinds).map(|(at, kind)| Column::new(draw, format!("{table}{at}"), kind, sensitivities)),
         )
     });
+    // These are slow, so only longer runs have them.
+    let has_public_keys = seed % 6 == 4 && !is_oblivious;
+    for column in parent[..3].iter_mut().chain(&mut child[1..3]).filter(|_| has_public_keys) {
+        column.policy += *pick(draw, &[", paillier = true", ", elgamal = true", ", paillier = true, elgamal = true"]);
+    }
     let key = pick(draw, &["low", "low", "low", "none", "high"]);
     let section = |columns: &[Column]| {
         columns.iter().map(|column| format!("{} = {{ {} }}\n", column.name, column.policy)).collect::<String>()
@@ -328,14 +333,20 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
     };
     let files = [csv(&parent, "pid", 0..20), csv(&child, "cid,parent", 0..90), csv(&child, "cid,parent", 90..120)];
     let request = |table, text| world.request(table, text, &policy, ImportMode::Create);
-    world.import("local", vec![request("p", &files[0]), request("c", &files[1])]).unwrap();
-    world.change("local", "c", &files[2], ImportMode::Append).unwrap();
+    let workers = (has_public_keys || (seed % 3 == 2 && !is_oblivious)).then(|| {
+        let workers = (world.ordinary_site("far"), world.reencryptor_for("far"));
+        world.set_link_speed("far", if seed % 6 == 5 { 1e7 } else { 10.0 });
+        workers
+    });
+    let site = if workers.is_some() { "far" } else { "local" };
+    world.import(site, vec![request("p", &files[0]), request("c", &files[1])]).unwrap();
+    world.change(site, "c", &files[2], ImportMode::Append).unwrap();
     // So large that private padding pays on tables this small.
     let padding =
         Padding { epsilon: (is_oblivious && seed % 2 == 1).then_some(10.0), delta: Some(1e-3), ..Padding::default() };
     if seed % 3 == 2 && !is_oblivious {
         // The two tables' keys part, so their joins take a round trip or finish here.
-        world.part_keys("p", "local");
+        world.part_keys("p", site);
     }
 
     let config =
@@ -374,6 +385,8 @@ fn generated_queries_agree_with_plain_datafusion_under_ciphertext() {
         |own: &&Disclosure| own.sites.iter().flat_map(|site| &site.steps).any(|step| !step.starts_with("Read"));
     let pushed = all.iter().filter(is_pushed).count();
     assert!(pushed * 3 > all.len(), "the site worked on only {pushed} queries");
+    let is_delegated = all.iter().flat_map(|own| &own.sites).any(|site| site.reencrypts_for.is_some());
+    assert!(is_delegated || seeds(0..3) != (0..3), "no enclave re-encrypted");
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod model;
 mod oblivious;
 mod reading_files;
 mod receipts;
+mod reencryption;
 mod reports;
 mod resavings;
 mod round_trip;

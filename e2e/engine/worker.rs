@@ -11,7 +11,7 @@ use hadal_client::{Client, Setup};
 use hadal_crypto::Identity;
 use hadal_plan::{Place, Plan, Protection, Stage};
 use hadal_planner::Planner;
-use hadal_protocol::{Acceptor, BatchEncoder, Channel, NamedManifest, Reply, Request, SignedManifest};
+use hadal_protocol::{Acceptor, BatchEncoder, Channel, NamedManifest, Release, Reply, Request, SignedManifest};
 use hadal_workspace::{TableRecord, Workspace};
 
 use crate::world::*;
@@ -23,7 +23,7 @@ pub fn connect(url: &str, identity: &Identity) -> Channel {
 fn running(manifest: &SignedManifest, owner: &Identity) -> Request {
     let named =
         NamedManifest { manifest: manifest.clone(), owner: owner.public(), name: "t".into(), site: "remote".into() };
-    Request::Run { supplied: vec![], manifests: vec![named], frugal: false }
+    Request::Run { supplied: vec![], manifests: vec![named], frugal: false, detour: None }
 }
 
 /// The fault that ends the reply, if one does.
@@ -96,7 +96,7 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
         if with_keys {
             let keys =
                 table.manifest.keys(&workspace.unwrap_table_key(table.facts.id, &table.manifest.key).unwrap()).unwrap();
-            wait(channel.release_keys(&attested, &[keys])).unwrap();
+            wait(channel.release_keys(&attested, Release::Tables(&[keys]))).unwrap();
         }
         ask(&mut channel, &running(&record.manifest, workspace.identity()), &plan.encode())
     };
@@ -234,7 +234,7 @@ fn a_site_that_lies_or_dies_in_mid_answer_is_named() {
         );
         let acceptor = Acceptor::new(&identity, vec![world.identity().parse().unwrap()]).unwrap();
         RUNTIME.spawn(async move {
-            let mut channel = acceptor.accept(listener.accept().await.unwrap().0).await.unwrap().0;
+            let mut channel = acceptor.accept(listener.accept().await.unwrap().0, |_| false).await.unwrap().0;
             channel.receive::<Request>().await.unwrap();
             channel.send(&Reply::Evidence(Evidence::Simulated), &[]).await.unwrap();
             while !matches!(channel.receive().await.unwrap().0, Request::Run { .. }) {}

@@ -180,6 +180,23 @@ impl World {
         }
     }
 
+    /// Lets a simulated enclave, the site `helper`, re-encrypt for a site.
+    pub fn reencryptor_for(&self, site: &str) -> WorkerProcess {
+        let helper = self.site("helper", &[]);
+        wait(self.engine.set_reencryptor(site.into(), Some("helper".into()))).unwrap();
+        helper
+    }
+
+    /// As if earlier runs had measured it.
+    pub fn set_link_speed(&self, site: &str, bytes_a_second: f64) {
+        let (mut profile, bytes) = (hadal_plan::Profile::default(), 1 << 30);
+        profile.record(site, hadal_crypto::Digest([0; 32]), bytes, bytes as f64 / bytes_a_second, 1.0);
+        wait(self.engine.lock()).unwrap();
+        let workspace = hadal_workspace::Workspace::unlock(&self.folder(), PASSPHRASE).unwrap();
+        workspace.write(|catalog| catalog.put(&profile)).unwrap();
+        wait(self.engine.unlock(PASSPHRASE.into())).unwrap();
+    }
+
     /// A worker that is no enclave, added as the site of that name.
     pub fn ordinary_site(&self, name: &str) -> WorkerProcess {
         let worker = WorkerProcess::start(self.root.path().join(name), &["--allow", &self.identity()], "");

@@ -178,7 +178,15 @@ repeats?: number,
 /**
  * The most different values that there are, but NULL.
  */
-distinct?: number, };
+distinct?: number, 
+/**
+ * For exact numbers: a scheme that is too slow for the data planner to choose unasked.
+ */
+paillier?: boolean, 
+/**
+ * The same.
+ */
+elgamal?: boolean, };
 
 export type ColumnStyle = { label: string | null, format: NumberFormat | null, 
 /**
@@ -768,7 +776,7 @@ folder: string, query: Query, chart: Chart,
  */
 parameters: { [key in string]: string }, };
 
-export type Scheme = "plain" | "randomized" | "deterministic" | "unique" | "order" | "token" | "search" | "ashe" | "splashe";
+export type Scheme = "plain" | "randomized" | "deterministic" | "unique" | "order" | "token" | "search" | "ashe" | "splashe" | "paillier" | "elgamal";
 
 /**
  * One way in which a column is stored.
@@ -819,7 +827,15 @@ repeats?: number,
 /**
  * The most different values that there are, but NULL.
  */
-distinct?: number, };
+distinct?: number, 
+/**
+ * For exact numbers: a scheme that is too slow for the data planner to choose unasked.
+ */
+paillier?: boolean, 
+/**
+ * The same.
+ */
+elgamal?: boolean, };
 
 /**
  * Ordered from least to most sensitive.
@@ -864,7 +880,11 @@ export type SiteDisclosure = { site: string, protection: Protection, trust: Trus
 /**
  * Under a protection that pads.
  */
-sizes?: Sizes, };
+sizes?: Sizes, 
+/**
+ * For an enclave that only re-encrypts: the site for which it does.
+ */
+reencryptsFor?: string, };
 
 /**
  * What a site proved on a connection that the run used.
@@ -879,7 +899,11 @@ export type SiteInfo = { name: string, urls: Array<string>, policy: SitePolicy, 
 /**
  * The site's trust in one line, for the status line.
  */
-trustLine: string, tables: Array<string>, };
+trustLine: string, tables: Array<string>, 
+/**
+ * The site whose enclave may re-encrypt for this one.
+ */
+reencryptor: string | null, };
 
 /**
  * What a site must prove before it is sent a key. A debug enclave is never accepted.
@@ -1131,6 +1155,8 @@ export type Commands = {
   exportLog: { args: { path: string | null, }, reply: Uint8Array },
   sites: { args: Record<string, never>, reply: Array<SiteInfo> },
   addSite: { args: { name: string, urls: Array<string>, policy: SitePolicy, replace: boolean, }, reply: SiteInfo },
+  /** Lets the enclave at a site be given columns' keys, to re-encrypt for this one where that is quicker. Null ends that. */
+  setReencryptor: { args: { name: string, enclave: string | null, }, reply: SiteInfo },
   /** Replies with a warning if the site still holds segments. */
   removeSite: { args: { name: string, }, reply: string | null },
   /** Attests the site now. A refusal is recorded in the reply. */

@@ -9,14 +9,14 @@ import { PaddedSizes } from "./PaddedSizes";
 import type { SiteStages } from "./stages";
 
 export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNode {
-  const { site, protection, trust, headline, learns, columns, stages, keys, sizes } = disclosure;
+  const { site, protection, trust, headline, learns, columns, stages, keys, sizes, reencryptsFor } = disclosure;
   return (
     <div className="disclosure-part stack">
       <div className="row">
         <Server />
         <h3 className="truncate">{site}</h3>
-        <span className="chip push" title="Protection">
-          {protection}
+        <span className="chip push" title={reencryptsFor ? "Role" : "Protection"}>
+          {reencryptsFor ? `re-encrypts for ${reencryptsFor}` : protection}
         </span>
       </div>
       <Notice tone={lookUnder(trust, [protection]).tone}>{headline}</Notice>
@@ -53,7 +53,7 @@ export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNo
             <li key={table} className="row">
               <KeyRound className="muted" />
               <span className="truncate">{table}</span>
-              <span className="push muted small">{plural(segments, "segment")}</span>
+              <span className="push muted small">{reencryptsFor ? "only the columns below" : plural(segments, "segment")}</span>
             </li>
           ))}
         </ul>

@@ -40,14 +40,15 @@ function summed(stages: Sizes[]): Sizes | undefined {
 
 /** A site sees all of its stages, so what they have in common is said once. */
 export function bySite(stages: SiteDisclosure[]): SiteStages[] {
-  return grouped(stages, ({ site, protection }) => [site, protection]).map((own) => {
-    const { site, protection, trust, headline } = own[0];
+  return grouped(stages, ({ site, protection, reencryptsFor }) => [site, protection, reencryptsFor]).map((own) => {
+    const { site, protection, trust, headline, reencryptsFor } = own[0];
     const keys = own.flatMap(({ keys }) => keys);
     return {
       site,
       protection,
       trust,
       headline,
+      reencryptsFor,
       stages: own.map(({ steps }) => steps).filter((steps) => steps.length > 0),
       keys: grouped(keys, ({ table }) => [table]).map(([first]) => first),
       learns: [...new Set(own.flatMap(({ learns }) => learns))],

@@ -13,6 +13,8 @@ export const PURPOSES: Record<Scheme, string> = {
   search: "For searching",
   ashe: "For summing",
   splashe: "For hidden groups",
+  paillier: "For scaled sums",
+  elgamal: "For multiplying",
 };
 
 const usesOf = (design: DesignInfo) => design.columns.flatMap(({ schemes }) => schemes);

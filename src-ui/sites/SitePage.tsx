@@ -11,6 +11,7 @@ import { Empty, Loaded } from "../design/states";
 import { SummaryView } from "../design/SummaryView";
 import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
+import { Reencryption } from "./Reencryption";
 import { SiteDialog } from "./SiteDialog";
 import { SiteFacts } from "./SiteFacts";
 import { LOCAL_SITE, TRUST } from "./trust";
@@ -21,13 +22,13 @@ export function SitePage({ name }: { name: string }): ReactNode {
     <Loaded reply={useReply("sites", {})} what="the sites">
       {(sites) => {
         const site = sites.find((site) => site.name === name);
-        return site ? <Site site={site} /> : <Empty icon={ServerOff} title={`There is no longer a site ${name}`} />;
+        return site ? <Site site={site} sites={sites} /> : <Empty icon={ServerOff} title={`There is no longer a site ${name}`} />;
       }}
     </Loaded>
   );
 }
 
-function Site({ site }: { site: SiteInfo }): ReactNode {
+function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode {
   const { name } = site;
   const [editing, setEditing] = useState(false);
   const verifying = useIsMutating({ mutationKey: verificationKey(name) }) > 0;
@@ -74,6 +75,7 @@ function Site({ site }: { site: SiteInfo }): ReactNode {
       <ErrorNotice error={catchUp.error} />
       {catchUp.data && <SummaryView summary={catchUp.data} />}
       <SiteFacts site={site} />
+      {name !== LOCAL_SITE && <Reencryption site={site} sites={sites} />}
       {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
     </div>
   );

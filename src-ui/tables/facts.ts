@@ -16,7 +16,7 @@ function partName(part: Part): string {
 /** What a policy declares of a column, other than its type and sensitivity. */
 export function factsOf(column: Partial<ColumnPolicy>): string[] {
   const { references, range, values, sign, accuracy, unique, required, delimiter, composite } = column;
-  const { width, repeats, distinct } = column;
+  const { width, repeats, distinct, paillier, elgamal } = column;
   return [
     references && `→ ${references}`,
     range && `${range[0]} to ${range[1]}`,
@@ -30,5 +30,7 @@ export function factsOf(column: Partial<ColumnPolicy>): string[] {
     width && `at most ${plural(width, "byte")}`,
     repeats && `each value in at most ${plural(repeats, "row")}`,
     distinct && `at most ${plural(distinct, "different value")}`,
+    paillier && "also under Paillier",
+    elgamal && "also under ElGamal",
   ].filter((fact) => typeof fact === "string");
 }

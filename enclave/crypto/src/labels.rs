@@ -27,6 +27,8 @@ pub enum Signed {
     Draft,
     Share,
     Log,
+    /// Leave for an enclave to re-encrypt once.
+    Grant,
 }
 
 impl Signed {
@@ -39,6 +41,7 @@ impl Signed {
             Self::Draft => "hadal/1 draft manifest\0",
             Self::Share => "hadal/1 share\0",
             Self::Log => "hadal/1 log\0",
+            Self::Grant => "hadal/1 grant\0",
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct TableFacts {
     pub manifest: Digest,
     pub name: String,
     pub site: String,
+    /// The enclave that may re-encrypt for its site.
+    pub reencryptor: Option<String>,
     pub protection: Protection,
     pub policy: TablePolicy,
     pub segments: usize,
@@ -34,6 +36,7 @@ impl TableFacts {
             manifest,
             name,
             site,
+            reencryptor: None,
             protection,
             policy,
             segments: 0,
@@ -80,6 +83,8 @@ pub enum CheckError {
     UnknownColumn(String),
     #[error("the plan sends a site something that it does not declare")]
     Undeclared,
+    #[error("the plan would make a sum or a product comparable, which would let the site work out its value")]
+    Oracle,
     #[error("the plan understates how far one row can move a size, so its noise would hide too little")]
     Understated,
     #[error("the protection {0} is not available in this version")]
@@ -116,24 +121,6 @@ impl CheckedPlan {
         self.tables.iter().find(|table| table.name == column.table && column.position < table.policy.columns.len())
     }
 
-    /// Rows that are sent to a site come from a local stage, and the site's stage declares all that they depend on.
-    fn check_supplies(&self, number: usize, stage: &Stage) -> Result<(), CheckError> {
-        let mut declared = stage.operators.iter().filter_map(|operator| match operator {
-            Operator::Reencrypt { of } => Some(of),
-            _ => None,
-        });
-        for input in &stage.inputs {
-            let Input::Supplied(from) = input else { continue };
-            let source = self.plan.stages[..number].get(*from).filter(|source| source.place == Place::Local);
-            let mut used = source.ok_or(CheckError::Order)?.operators.iter().flat_map(Operator::uses);
-            declared
-                .next()
-                .filter(|of| used.all(|(_, columns)| columns.is_subset(of)))
-                .ok_or(CheckError::Undeclared)?;
-        }
-        Ok(())
-    }
-
     pub fn sensitivity(&self, column: &ColumnRef) -> Sensitivity {
         self.column(column).map_or(Sensitivity::High, |column| column.sensitivity)
     }
@@ -167,7 +154,7 @@ impl CheckedPlan {
         let unknown = |column: &ColumnRef| CheckError::UnknownColumn(column.table.clone());
         let mut leaks = BTreeMap::<ColumnRef, BTreeSet<ColumnLeak>>::new();
         for operator in &stage.operators {
-            if let Operator::Scan { columns, .. } | Operator::Reencrypt { of: columns } = operator {
+            if let Operator::Scan { columns, .. } | Operator::Reencrypt { of: columns, .. } = operator {
                 for column in columns {
                     let is_own = !matches!(operator, Operator::Scan { table, .. } if *table != column.table);
                     let table = self.table(column).filter(|_| is_own).ok_or_else(|| unknown(column))?;
@@ -197,6 +184,10 @@ pub fn check(
                 (None, BTreeMap::new())
             }
             Place::Local => return Err(CheckError::Order),
+            Place::Reencryptor { name, .. } => {
+                checked.check_reencryptor(number, stage, name)?;
+                (None, BTreeMap::new())
+            }
             Place::Site { name, protection } => {
                 let model = protections.iter().find(|model| model.protection() == *protection);
                 let model = *model.ok_or(CheckError::Unavailable(*protection))?;
@@ -250,6 +241,7 @@ mod tests {
             manifest: Digest::of(b"one"),
             name: "t".into(),
             site: "here".into(),
+            reencryptor: None,
             protection: Protection::Enclave,
             policy: TablePolicy { columns, primary_key: vec![], row_tier: None },
             segments: 1,

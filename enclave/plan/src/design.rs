@@ -26,6 +26,8 @@ pub enum Scheme {
     Search,
     Ashe,
     Splashe,
+    Paillier,
+    ElGamal,
 }
 
 /// What a strand's cells are to the site.
@@ -38,6 +40,8 @@ pub enum Shape {
     U64,
     U128,
     Fixed(u8),
+    /// Of one width too, but so wide that a join should not copy them.
+    Wide(u16),
     Bytes,
 }
 
@@ -69,6 +73,17 @@ pub struct Design {
     parsed: OnceLock<Option<Arc<dyn Any + Send + Sync>>>,
 }
 
+impl Scheme {
+    /// A site can make new ciphertexts from these, of values that it chooses.
+    pub fn is_arithmetic(self) -> bool {
+        self.is_public_key() || matches!(self, Self::Ashe | Self::Splashe)
+    }
+
+    pub fn is_public_key(self) -> bool {
+        matches!(self, Self::Paillier | Self::ElGamal)
+    }
+}
+
 impl Shape {
     pub fn arrow(self) -> DataType {
         match self {
@@ -79,7 +94,7 @@ impl Shape {
             // Arrow's one primitive of 128 bits that DataFusion hashes and compares quickly.
             Self::U128 => DataType::Decimal128(38, 0),
             Self::Fixed(bytes) => DataType::FixedSizeBinary(bytes.into()),
-            Self::Bytes => DataType::BinaryView,
+            Self::Wide(_) | Self::Bytes => DataType::BinaryView,
         }
     }
 
@@ -87,6 +102,7 @@ impl Shape {
         match self {
             Self::Clear(column_type) => column_type.usual_width(),
             Self::Fixed(bytes) => bytes.into(),
+            Self::Wide(bytes) => bytes.into(),
             _ => self.arrow().primitive_width().unwrap_or(48),
         }
     }

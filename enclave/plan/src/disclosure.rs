@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use crate::{
     CheckedPlan, ColumnLeak, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection, Sensitivity, Sizes,
-    TableFacts,
+    Stage, TableFacts, Target,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -53,6 +53,10 @@ pub struct SiteDisclosure {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub sizes: Option<Sizes>,
+    /// For an enclave that only re-encrypts: the site for which it does.
+    #[serde(default, rename = "reencryptsFor", skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub reencrypts_for: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -71,10 +75,10 @@ impl Trust {
         if model.needs_keys() || self == Self::Local { self } else { Self::Ordinary }
     }
 
-    fn headline(self, model: &dyn Leakage) -> &'static str {
+    fn headline(self, needs_keys: bool) -> &'static str {
         match self {
-            Self::Local if !model.needs_keys() => "On this computer: encrypted on disk, no server involved.",
-            Self::Ordinary if model.needs_keys() => {
+            Self::Local if !needs_keys => "On this computer: encrypted on disk, no server involved.",
+            Self::Ordinary if needs_keys => {
                 "An ordinary server, which will be sent no key. The query cannot run there."
             }
             Self::Ordinary => {
@@ -138,7 +142,15 @@ impl CheckedPlan {
         let mut disclosure = Disclosure { sites: Vec::new(), local_finish: Vec::new(), fetch_bytes: None };
         let mut bytes = 0;
         for (number, stage) in self.plan().stages.iter().enumerate() {
-            let steps = stage.operators.iter().map(|operator| self.step(operator));
+            if let Place::Reencryptor { name, .. } = &stage.place {
+                disclosure.sites.extend(self.reencryptor(number, stage, name, trust_in(name)));
+                continue;
+            }
+            let mut suppliers = stage.inputs.iter().filter_map(|input| match input {
+                Input::Supplied(from) => Some(&self.plan().stages[*from].place),
+                _ => None,
+            });
+            let steps = stage.operators.iter().map(|operator| self.step(operator, &mut suppliers));
             let (Place::Site { name, protection }, Some(model)) = (&stage.place, self.models[number]) else {
                 disclosure.local_finish.extend(steps);
                 continue;
@@ -172,7 +184,7 @@ impl CheckedPlan {
                 site: name.clone(),
                 protection: *protection,
                 trust,
-                headline: trust.headline(model).to_owned(),
+                headline: trust.headline(model.needs_keys()).to_owned(),
                 steps: steps.collect(),
                 keys: keys.map(|table| KeyRelease { table: table.name.clone(), segments: table.segments }).collect(),
                 learns: model
@@ -184,18 +196,68 @@ impl CheckedPlan {
                     .collect(),
                 columns,
                 sizes: self.sizes[number].clone(),
+                reencrypts_for: None,
             });
         }
         disclosure.fetch_bytes = (!disclosure.local_finish.is_empty() && !disclosure.sites.is_empty()).then_some(bytes);
         disclosure
     }
 
-    fn step(&self, operator: &Operator) -> String {
-        let list = |lead: &str, columns: &Columns| {
-            let name = |column: &ColumnRef| Some(format!("{}.{}", column.table, self.column(column)?.name));
-            let names: Vec<_> = columns.iter().filter_map(name).collect();
-            if names.is_empty() { String::new() } else { format!(" {lead} {}", names.join(", ")) }
+    fn reencryptor(&self, number: usize, stage: &Stage, name: &str, trust: Trust) -> Option<SiteDisclosure> {
+        let Place::Site { name: site, .. } = &self.asked_by(number, stage).ok()?.place else { return None };
+        let (of, how) = stage.reencryptions().next()?;
+        let learns = match trust {
+            Trust::Simulated => "The enclave decrypts it, and its administrator can read the values.",
+            _ => "The enclave decrypts it. A server that watches memory use may learn which values take more work.",
         };
+        let column = |column: &ColumnRef| {
+            Some(ColumnDisclosure {
+                table: column.table.clone(),
+                column: self.column(column)?.name.clone(),
+                sensitivity: self.sensitivity(column),
+                uses: vec!["re-encrypted".to_owned()],
+                learns: learns.to_owned(),
+                scheme: "Decrypted inside the enclave, with keys that it drops after this run".to_owned(),
+            })
+        };
+        let tables = self.tables.iter().filter(|table| of.iter().any(|column| column.table == table.name));
+        let returned = match how.to {
+            Target::Matches => format!("Tell {site} which rows match"),
+            Target::Deterministic => format!("Give {site} the values under the key of the column that they join"),
+            Target::Paillier => format!("Give {site} each product in a form that it can add up"),
+        };
+        let always = [
+            "The keys of these columns and of no others, but a column that is joined has one key with its partners.",
+            "The condition that it tests, with its constants, and how many rows it is sent.",
+        ];
+        Some(SiteDisclosure {
+            site: name.to_owned(),
+            // It is trusted just as that protection's sites are.
+            protection: Protection::Enclave,
+            trust,
+            headline: trust.headline(true).to_owned(),
+            steps: vec![format!("Decrypt{}", self.list("the values of", of)), returned],
+            keys: tables.map(|table| KeyRelease { table: table.name.clone(), segments: table.segments }).collect(),
+            learns: always.map(str::to_owned).into(),
+            columns: of.iter().filter_map(column).collect(),
+            sizes: None,
+            reencrypts_for: Some(site.clone()),
+        })
+    }
+
+    /// Each as `table.column`.
+    pub fn names(&self, columns: &Columns) -> Vec<String> {
+        columns.iter().filter_map(|column| Some(format!("{}.{}", column.table, self.column(column)?.name))).collect()
+    }
+
+    fn list(&self, lead: &str, columns: &Columns) -> String {
+        let names = self.names(columns);
+        if names.is_empty() { String::new() } else { format!(" {lead} {}", names.join(", ")) }
+    }
+
+    /// Each re-encryption takes the next of the `suppliers`.
+    fn step<'a>(&self, operator: &Operator, suppliers: &mut impl Iterator<Item = &'a Place>) -> String {
+        let list = |lead: &str, columns: &Columns| self.list(lead, columns);
         match operator {
             Operator::Scan { table, .. } => format!("Read {table}"),
             Operator::Filter { on } => format!("Filter{}", list("on", on)),
@@ -208,7 +270,10 @@ impl CheckedPlan {
             Operator::Limit => "Keep a limited number of rows".to_owned(),
             Operator::Union => "Append the results".to_owned(),
             Operator::Unnest { of } => format!("Expand lists{}", list("from", of)),
-            Operator::Reencrypt { of } => format!("Take what this computer has worked out{}", list("from", of)),
+            Operator::Reencrypt { of, .. } => match suppliers.next() {
+                Some(Place::Reencryptor { name, .. }) => format!("Take what {name} has worked out{}", list("from", of)),
+                _ => format!("Take what this computer has worked out{}", list("from", of)),
+            },
             Operator::Recurse => "Repeat until no new rows appear".to_owned(),
         }
     }

@@ -73,7 +73,7 @@ impl ColumnLeak {
             Self::Words => (SEARCHED, "which rows may hold each word or three letters of it"),
             Self::Matches => (QUERY, "which rows match"),
             Self::Pairs => (QUERY, "which rows join"),
-            Self::Reencrypted => (QUERY, "what this computer works out midway and sends back"),
+            Self::Reencrypted => (QUERY, "what is worked out from the values midway and sent back"),
             Self::Values => ("The server can read", "the values"),
         }
     }

@@ -10,6 +10,7 @@ mod padding;
 mod plan;
 mod policy;
 mod profile;
+mod reencryption;
 mod secure_type;
 mod words;
 
@@ -23,5 +24,6 @@ pub use padding::{ColumnStatistics, PaddedSize, Padding, PrivacyCost, SegmentSha
 pub use plan::{ColumnRef, Columns, Input, Operator, Place, Plan, Stage};
 pub use policy::{ColumnPolicy, Protection, Sensitivity, TablePolicy, find_name, same_name};
 pub use profile::Profile;
+pub use reencryption::{Reencryption, Target};
 pub use secure_type::{Part, SecureType, Sign};
 pub use words::counted;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hadal_crypto::Digest;
 use serde::{Deserialize, Serialize};
 
-use crate::{CheckError, Protection, TableId};
+use crate::{CheckError, Protection, Reencryption, TableId};
 
 const FORMAT: u8 = 1;
 
@@ -31,7 +31,15 @@ pub struct Stage {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Place {
-    Site { name: String, protection: Protection },
+    Site {
+        name: String,
+        protection: Protection,
+    },
+    /// An enclave that converts the answer of a site's stage, of at most `rows` rows, and gives it back to that site.
+    Reencryptor {
+        name: String,
+        rows: u64,
+    },
     Local,
 }
 
@@ -44,7 +52,7 @@ pub enum Input {
         manifest: Digest,
     },
     Stage(usize),
-    /// The rows of a local stage, sent to the site.
+    /// The rows of a local stage or a re-encryptor's, sent to the site.
     Supplied(usize),
 }
 
@@ -93,9 +101,10 @@ pub enum Operator {
         of: Columns,
     },
     Recurse,
-    /// Takes what the analyst's machine has made of these columns: which rows match, or their values under another key.
+    /// At a site: takes what the analyst's machine or a re-encryptor has made of these columns.
     Reencrypt {
         of: Columns,
+        how: Reencryption,
     },
 }
 
@@ -110,7 +119,7 @@ impl Operator {
             Self::Window { by, order } => vec![("grouped", by), ("sorted", order)],
             Self::Sort { by } => vec![("sorted", by)],
             Self::Unnest { of } => vec![("unnested", of)],
-            Self::Reencrypt { of } => vec![("re-encrypted", of)],
+            Self::Reencrypt { of, .. } => vec![("re-encrypted", of)],
             Self::Limit | Self::Union | Self::Recurse => vec![],
         }
     }
@@ -126,7 +135,7 @@ impl Operator {
             Self::Window { by, order } => Self::Window { by: all(by), order: all(order) },
             Self::Sort { by } => Self::Sort { by: all(by) },
             Self::Unnest { of } => Self::Unnest { of: all(of) },
-            Self::Reencrypt { of } => Self::Reencrypt { of: all(of) },
+            Self::Reencrypt { of, how } => Self::Reencrypt { of: all(of), how: how.clone() },
             Self::Limit | Self::Union | Self::Recurse => self.clone(),
         }
     }

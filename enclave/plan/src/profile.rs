@@ -9,6 +9,8 @@ use crate::Stage;
 
 /// Until a link has been measured it is taken for 100 Mbit/s.
 const USUAL_LINK: f64 = 8.0 / 100e6;
+/// And the link between a site and its re-encryptor for 1 Gbit/s.
+const USUAL_NEAR_LINK: f64 = 8.0 / 1e9;
 const USUAL_OPENING: f64 = 2e-9;
 const ROUND_TRIP_SECONDS: f64 = 0.02;
 /// A smaller answer says more of latency than of speed.
@@ -20,6 +22,8 @@ const REMEMBERED_STAGES: usize = 256;
 pub struct Profile {
     /// Seconds for a byte, by site.
     links: BTreeMap<String, f64>,
+    /// Seconds for a byte to reach a re-encryptor and be converted there, by the site that sends it.
+    reencrypting: BTreeMap<String, f64>,
     /// Seconds to decrypt a byte here.
     opening: Option<f64>,
     /// What the latest stages returned.
@@ -46,17 +50,38 @@ impl Profile {
         bytes as f64 * self.links.get(site).copied().unwrap_or(USUAL_LINK)
     }
 
+    /// To grant a site's re-encryptor a conversion, and have the site send it that much.
+    pub fn delegating(&self, site: &str, bytes: u64) -> f64 {
+        let each = self.reencrypting.get(site).copied().unwrap_or(USUAL_NEAR_LINK + USUAL_OPENING);
+        2.0 * ROUND_TRIP_SECONDS + bytes as f64 * each
+    }
+
     /// Returns whether this was news worth keeping.
     pub fn record(&mut self, site: &str, stage: Digest, bytes: u64, on_link: f64, opening: f64) -> bool {
+        if bytes >= TELLING_BYTES {
+            self.links.insert(site.to_owned(), blend(self.links.get(site).copied(), on_link, bytes));
+            self.opening = Some(blend(self.opening, opening, bytes));
+        }
+        self.remember(stage, bytes)
+    }
+
+    /// The same, for an answer that went to the site's re-encryptor.
+    pub fn record_delegated(&mut self, site: &str, stage: Digest, bytes: u64, seconds: f64) -> bool {
+        if bytes >= TELLING_BYTES {
+            self.reencrypting.insert(site.to_owned(), blend(self.reencrypting.get(site).copied(), seconds, bytes));
+        }
+        self.remember(stage, bytes)
+    }
+
+    fn remember(&mut self, stage: Digest, bytes: u64) -> bool {
         let is_new = self.fetched(stage).is_none();
         self.fetched.retain(|(known, _)| *known != stage);
         self.fetched.push_front((stage, bytes));
         self.fetched.truncate(REMEMBERED_STAGES);
-        if bytes >= TELLING_BYTES {
-            let blend = |old: Option<f64>, seconds: f64| old.into_iter().fold(seconds / bytes as f64, f64::midpoint);
-            self.links.insert(site.to_owned(), blend(self.links.get(site).copied(), on_link));
-            self.opening = Some(blend(self.opening, opening));
-        }
         is_new && bytes >= TELLING_BYTES
     }
+}
+
+fn blend(old: Option<f64>, seconds: f64, bytes: u64) -> f64 {
+    old.into_iter().fold(seconds / bytes as f64, f64::midpoint)
 }

@@ -45,6 +45,14 @@ pub struct SecureType {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub distinct: Option<u64>,
+    /// For exact numbers: a scheme that is too slow for the data planner to choose unasked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub paillier: bool,
+    /// The same.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub elgamal: bool,
 }
 
 impl SecureType {

@@ -40,6 +40,14 @@ pub enum ChannelError {
     Unattested,
 }
 
+/// Keys for the request that follows them.
+#[derive(Clone, Copy)]
+pub enum Release<'a> {
+    Tables(&'a [TableKeys]),
+    /// Those of some strands, for a re-encryptor, in its own encoding.
+    Strands(&'a Zeroizing<Vec<u8>>),
+}
+
 pub struct Channel {
     frames: Framed<TlsStream<TcpStream>, LengthDelimitedCodec>,
     binding: Binding,
@@ -77,10 +85,14 @@ impl Channel {
     }
 
     /// The one way by which data keys reach a site.
-    pub async fn release_keys(&mut self, attested: &Attested, tables: &[TableKeys]) -> Result<(), ChannelError> {
+    pub async fn release_keys(&mut self, attested: &Attested, keys: Release<'_>) -> Result<(), ChannelError> {
         if *attested.binding() != self.binding {
             return Err(ChannelError::Unattested);
         }
+        let tables = match keys {
+            Release::Tables(tables) => tables,
+            Release::Strands(keys) => return self.send(&Request::Keys, keys).await,
+        };
         let keys = tables.iter().flat_map(|table| std::iter::once(&table.description).chain(&table.segments));
         let payload = Zeroizing::new(keys.map(|key| &key.expose()[..]).collect::<Vec<_>>().concat());
         self.send(&Request::Keys, &payload).await

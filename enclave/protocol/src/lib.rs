@@ -2,6 +2,7 @@
 
 mod batches;
 mod channel;
+mod grant;
 mod manifest;
 mod message;
 mod tls;
@@ -9,9 +10,10 @@ mod true_rows;
 mod url;
 
 pub use batches::{BatchDecoder, BatchEncoder, compact};
-pub use channel::{Channel, ChannelError, PIECE_BYTES};
+pub use channel::{Channel, ChannelError, PIECE_BYTES, Release};
+pub use grant::{Detour, Grant, Ticket, Usage};
 pub use manifest::{Description, Manifest, ManifestError, Reader, SegmentEntry, SignedManifest, TableKeys};
-pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request};
-pub use tls::{Acceptor, connect};
+pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request, Supplied};
+pub use tls::{Acceptor, Peer, connect};
 pub use true_rows::TrueRows;
 pub use url::{UrlError, WorkerUrl};

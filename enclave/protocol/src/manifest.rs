@@ -171,6 +171,7 @@ impl Manifest {
             manifest: digest,
             name,
             site,
+            reencryptor: None,
             protection: self.protection,
             policy,
             design,

@@ -5,7 +5,7 @@ use hadal_crypto::{PublicIdentity, Signature};
 use hadal_plan::{SegmentId, TableId};
 use serde::{Deserialize, Serialize};
 
-use crate::SignedManifest;
+use crate::{Detour, Grant, SignedManifest, Ticket};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,17 +50,35 @@ pub enum Request {
     Remove {
         manifest: SignedManifest,
     },
-    /// Carries the keys for the next `Run`, in the order of its manifests.
+    /// Carries the keys for the next `Run`, in the order of its manifests, or for the next `Grant`.
     Keys,
     /// Carries an encoded plan of one stage. Answered with pieces of an Arrow IPC stream, then `Done`.
     /// A `frugal` run takes longer and less memory.
     Run {
         manifests: Vec<NamedManifest>,
         frugal: bool,
-        /// The lengths of the Arrow IPC streams that follow in pieces: the rows of the stage's re-encryptions.
+        /// The rows of each of the stage's re-encryptions.
         #[serde(default)]
-        supplied: Vec<u64>,
+        supplied: Vec<Supplied>,
+        #[serde(default)]
+        detour: Option<Detour>,
     },
+    /// Carries a re-encryptor's encoded plan. Answered with `Done` once the site may come, and after it has come with
+    /// the JSON of a [`Usage`](crate::Usage) and `Done`.
+    Grant(Grant),
+    /// From a site: followed by an Arrow IPC stream in pieces, and an empty piece. Answered as `Run` is.
+    Reencrypt {
+        ticket: Ticket,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Supplied {
+    /// The length of an Arrow IPC stream that follows in pieces.
+    Sent(u64),
+    /// What came back from an earlier detour on this connection.
+    Kept(Ticket),
 }
 
 /// A version of a table, with the names by which the plan knows it and its site.
@@ -117,6 +135,10 @@ pub enum Fault {
         "it holds a version of a table that this workspace does not know ({stored} there, {asked} here). This workspace may be an old copy: catch up with the site (`hadal site catch-up`)"
     )]
     Stale { asked: u64, stored: u64 },
+    #[error(
+        "it could not use its re-encrypting enclave ({0}). Check that the site can reach the enclave's address, or re-encrypt on this computer (`hadal site reencrypt SITE --here`)"
+    )]
+    Detour(String),
     #[error("a query is still reading them")]
     Busy,
     #[error(

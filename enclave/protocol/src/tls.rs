@@ -26,13 +26,13 @@ use crate::{Channel, ChannelError, Reply, WorkerUrl};
 /// The protocol's version.
 const ALPN: &[u8] = b"hadal/1";
 
-pub async fn connect(url: &WorkerUrl, workspace: &Identity) -> Result<Channel, ChannelError> {
+pub async fn connect(url: &WorkerUrl, own: &Identity) -> Result<Channel, ChannelError> {
     let mut config = ClientConfig::builder_with_provider(provider().into())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .map_err(io::Error::other)?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(Possession))
-        .with_client_cert_resolver(Arc::new(AlwaysResolvesClientRawPublicKeys::new(certified(workspace)?)));
+        .with_client_cert_resolver(Arc::new(AlwaysResolvesClientRawPublicKeys::new(certified(own)?)));
     config.alpn_protocols = vec![ALPN.to_vec()];
     config.resumption = Resumption::disabled();
     config.enable_sni = false;
@@ -52,6 +52,13 @@ pub async fn connect(url: &WorkerUrl, workspace: &Identity) -> Result<Channel, C
         return Err(ChannelError::Fingerprint);
     }
     if allowed { Ok(channel) } else { Err(ChannelError::NotAllowed) }
+}
+
+/// Who is at the other end of an accepted connection.
+pub enum Peer {
+    Workspace(PublicIdentity),
+    /// Another worker, which a workspace has said will come.
+    Guest(PublicIdentity),
 }
 
 pub struct Acceptor {
@@ -83,18 +90,24 @@ impl Acceptor {
         })
     }
 
-    /// Returns the workspace at the other end. Nothing that a stranger sends after the handshake is read.
-    pub async fn accept(&self, socket: TcpStream) -> Result<(Channel, PublicIdentity), ChannelError> {
+    /// Nothing that a stranger sends after the handshake is read.
+    pub async fn accept(
+        &self,
+        socket: TcpStream,
+        is_expected: impl Fn(&PublicIdentity) -> bool,
+    ) -> Result<(Channel, Peer), ChannelError> {
         socket.set_nodelay(true)?;
         let stream = self.tls.accept(socket).await?;
-        let workspace = peer_key(stream.get_ref().1)?;
+        let key = peer_key(stream.get_ref().1)?;
         let binding = binding(stream.get_ref().1, self.tls_key)?;
         let mut channel = Channel::new(stream.into(), binding);
-        let allowed = self.allowed.contains(&workspace);
+        let guest = is_expected(&key).then_some(Peer::Guest(key));
+        let peer = guest.or(self.allowed.contains(&key).then_some(Peer::Workspace(key)));
+        let allowed = peer.is_some();
         channel
             .send(&Reply::Hello { identity: self.identity, endorsement: self.endorsement.clone(), allowed }, &[])
             .await?;
-        if allowed { Ok((channel, workspace)) } else { Err(ChannelError::NotAllowed) }
+        Ok((channel, peer.ok_or(ChannelError::NotAllowed)?))
     }
 }
 

@@ -2,12 +2,15 @@
 //!
 //! The textbook scheme shows zero, and whether a value is a residue. Here only nonzero squares are encrypted: the
 //! magnitude squared (1 for zero), and apart from it the flag `4^negative · 9^zero`, whose powers count both.
+//!
+//! Factors may be under different keys, so that no two columns need share one. A product keeps each factor's `gʳ`.
 
 use std::sync::LazyLock;
 
 use crypto_bigint::modular::{BoxedMontyForm, BoxedMontyParams};
 use crypto_bigint::zeroize::Zeroizing;
 use crypto_bigint::{BoxedUint, Limb, NonZero, Odd, RandomBits, Resize, U3072};
+use hadal_crypto::SchemeKey;
 
 use crate::integer::signed;
 use crate::stream::Stream;
@@ -24,44 +27,72 @@ const PRIME: Odd<U3072> = Odd::<U3072>::from_be_hex(concat!(
 ));
 const GENERATOR: u128 = 2;
 /// In a safe prime's group a short exponent is as strong. The RFC asks for at least 275 bits.
-const EXPONENT_BITS: u32 = 384;
+const EXPONENT_BITS: u32 = 320;
+const ELEMENT_BYTES: usize = U3072::BYTES;
+/// Of one value. Each further factor adds half as much.
+pub const CIPHERTEXT_BYTES: usize = 4 * ELEMENT_BYTES;
 
 static GROUP: LazyLock<BoxedMontyParams> = LazyLock::new(|| BoxedMontyParams::new_vartime(PRIME.into()));
 
-#[derive(Clone)]
-pub struct PublicKey(BoxedMontyForm);
-
-pub struct PrivateKey {
-    public: PublicKey,
+pub struct Key {
     exponent: Zeroizing<BoxedUint>,
+    /// `h`
+    public: BoxedMontyForm,
 }
 
+/// Two elements in each place: one for the square, and one for the flag.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ciphertext {
-    square: Pair,
-    flag: Pair,
+    /// `m·hʳ`
+    masked: [BoxedMontyForm; 2],
+    /// `gʳ`, for each factor.
+    hints: Vec<[BoxedMontyForm; 2]>,
 }
 
-/// `gʳ` and `m·hʳ`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Pair(BoxedMontyForm, BoxedMontyForm);
-
-impl PrivateKey {
-    pub fn generate() -> Self {
-        Self::from_exponent(random_exponent())
+impl Key {
+    pub fn new(key: &SchemeKey) -> Self {
+        let (mut stream, mut bytes) = (Stream::keyed(key, 0), Zeroizing::new([0; EXPONENT_BITS as usize / 8]));
+        // Stored cells depend on this, so it is not the library's sampling, which may change.
+        bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = stream.word().to_le_bytes());
+        Self::from_exponent(Zeroizing::new(BoxedUint::from_le_slice(&*bytes, EXPONENT_BITS).expect("it is that long")))
     }
 
     fn from_exponent(exponent: Zeroizing<BoxedUint>) -> Self {
-        Self { public: PublicKey(element(GENERATOR).pow(&exponent)), exponent }
+        Self { public: element(GENERATOR).pow(&exponent), exponent }
     }
 
-    pub fn public(&self) -> &PublicKey {
-        &self.public
+    pub fn encrypt(&self, value: i128) -> Ciphertext {
+        self.encrypt_with(value, [random_exponent(), random_exponent()])
     }
 
-    /// `None` if the product has outgrown 128 bits, or its flag the group: that takes over 950 factors below 1.
-    pub fn decrypt(&self, ciphertext: &Ciphertext) -> Option<i128> {
-        let flag = self.open(&ciphertext.flag)?;
+    fn encrypt_with(&self, value: i128, exponents: [Zeroizing<BoxedUint>; 2]) -> Ciphertext {
+        let (negative, zero) = (u128::from(value < 0), u128::from(value == 0));
+        let residues = [element(value.unsigned_abs() | zero).square(), element(1 + 3 * negative + 8 * zero)];
+        Ciphertext {
+            masked: [0, 1].map(|at| residues[at].mul(&self.public.pow(&exponents[at]))),
+            hints: vec![exponents.each_ref().map(|exponent| element(GENERATOR).pow(exponent))],
+        }
+    }
+}
+
+impl Ciphertext {
+    pub fn multiply(&self, other: &Self) -> Self {
+        Self {
+            masked: [0, 1].map(|at| self.masked[at].mul(&other.masked[at])),
+            hints: [&self.hints[..], &other.hints].concat(),
+        }
+    }
+
+    /// Takes each factor's key, in their order. `None` if the product has outgrown 128 bits, or its flag the group: that
+    /// takes over 950 factors below 1.
+    pub fn decrypt(&self, keys: &[Key]) -> Option<i128> {
+        let open = |at: usize| {
+            let masks = self.hints.iter().zip(keys).map(|(hint, key)| hint[at].pow(&key.exponent));
+            let mask = masks.reduce(|all, own| all.mul(&own)).filter(|_| keys.len() == self.hints.len())?;
+            Some(self.masked[at].mul(&mask.invert().into_option()?).retrieve())
+        };
+        // Both are opened, so that a zero takes as long as any value.
+        let (square, flag) = (open(0)?, open(1)?);
         let twos = flag.trailing_zeros();
         let (mut odd, mut zero) = (flag.shr_vartime(twos).filter(|_| twos.is_multiple_of(2))?, false);
         while !odd.is_one().to_bool() {
@@ -71,38 +102,24 @@ impl PrivateKey {
             }
             (odd, zero) = (ninth, true);
         }
-        if zero {
-            return Some(0);
-        }
-        let square = self.open(&ciphertext.square)?.try_resize(256)?;
-        signed(&square.checked_sqrt().into_option()?, twos % 4 == 2)
+        let size = square.try_resize(256).and_then(|square| square.checked_sqrt().into_option());
+        if zero { Some(0) } else { signed(&size?, twos % 4 == 2) }
     }
 
-    fn open(&self, pair: &Pair) -> Option<BoxedUint> {
-        Some(pair.1.mul(&pair.0.pow(&self.exponent).invert().into_option()?).retrieve())
-    }
-}
-
-impl PublicKey {
-    pub fn encrypt(&self, value: i128) -> Ciphertext {
-        self.encrypt_with(value, [random_exponent(), random_exponent()])
+    fn elements(&self) -> impl Iterator<Item = &BoxedMontyForm> {
+        self.masked.iter().chain(self.hints.as_flattened())
     }
 
-    fn encrypt_with(&self, value: i128, [first, second]: [Zeroizing<BoxedUint>; 2]) -> Ciphertext {
-        let (negative, zero) = (u128::from(value < 0), u128::from(value == 0));
-        Ciphertext {
-            square: self.hide(&element(value.unsigned_abs() | zero).square(), &first),
-            flag: self.hide(&element(1 + 3 * negative + 8 * zero), &second),
-        }
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.elements().flat_map(|element| element.retrieve().to_be_bytes()).collect()
     }
 
-    fn hide(&self, residue: &BoxedMontyForm, exponent: &BoxedUint) -> Pair {
-        Pair(element(GENERATOR).pow(exponent), residue.mul(&self.0.pow(exponent)))
-    }
-
-    pub fn multiply(&self, one: &Ciphertext, other: &Ciphertext) -> Ciphertext {
-        let product = |a: &Pair, b: &Pair| Pair(a.0.mul(&b.0), a.1.mul(&b.1));
-        Ciphertext { square: product(&one.square, &other.square), flag: product(&one.flag, &other.flag) }
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let element = |bytes| Some(BoxedMontyForm::new(BoxedUint::from_be_slice(bytes, U3072::BITS).ok()?, &GROUP));
+        let (pairs @ [_, _, ..], []) = bytes.as_chunks::<{ 2 * ELEMENT_BYTES }>() else { return None };
+        let mut pairs =
+            pairs.iter().map(|pair| Some([element(&pair[..ELEMENT_BYTES])?, element(&pair[ELEMENT_BYTES..])?]));
+        Some(Self { masked: pairs.next()??, hints: pairs.collect::<Option<_>>()? })
     }
 }
 
@@ -118,45 +135,44 @@ fn random_exponent() -> Zeroizing<BoxedUint> {
 mod tests {
     use super::*;
 
-    fn components(ciphertext: Ciphertext) -> [BoxedMontyForm; 4] {
-        [ciphertext.square.0, ciphertext.square.1, ciphertext.flag.0, ciphertext.flag.1]
+    fn key() -> Key {
+        Key::new(&SchemeKey::generate())
     }
 
     #[test]
     fn vector() {
         let exponent = |number: u64| Zeroizing::new(BoxedUint::from(number));
-        let key = PrivateKey::from_exponent(exponent(1_000_003));
-        let ciphertext = key.public().encrypt_with(-42, [exponent(77_777), exponent(99_999)]);
-        let ends = components(ciphertext).map(|component| hex::encode(&component.retrieve().to_be_bytes()[376..]));
-        assert_eq!(ends, ["bb83e7cd1cd4855d", "8f7c21951c5e05c0", "70a62ee249ff4086", "5fffb50592722c11"]);
+        let ciphertext =
+            Key::from_exponent(exponent(1_000_003)).encrypt_with(-42, [exponent(77_777), exponent(99_999)]);
+        let ends: Vec<_> = ciphertext.to_bytes().chunks(ELEMENT_BYTES).map(|own| hex::encode(&own[376..])).collect();
+        assert_eq!(ends, ["8f7c21951c5e05c0", "5fffb50592722c11", "bb83e7cd1cd4855d", "70a62ee249ff4086"]);
     }
 
     #[test]
     fn products_are_right_or_overflow() {
-        let (key, mut random) = (PrivateKey::generate(), fastrand::Rng::with_seed(1));
+        let (keys, mut random) = ([key(), key()], fastrand::Rng::with_seed(1));
         let values = [0, 1, -1, i128::MAX, i128::MIN, random.i64(..0).into(), random.i64(1..).into()];
-        let ciphertexts = values.map(|value| key.public().encrypt(value));
-        for (at, (a, one)) in values.iter().zip(&ciphertexts).enumerate() {
-            for (b, other) in values.iter().zip(&ciphertexts).skip(at) {
-                assert_eq!(key.decrypt(&key.public().multiply(one, other)), a.checked_mul(*b), "{a} * {b}");
+        let [firsts, seconds] = keys.each_ref().map(|key| values.map(|value| key.encrypt(value)));
+        for (at, (a, one)) in values.iter().zip(&firsts).enumerate() {
+            for (b, other) in values.iter().zip(&seconds).skip(at) {
+                let stored = Ciphertext::from_bytes(&one.multiply(other).to_bytes()).unwrap();
+                assert_eq!(stored.decrypt(&keys), a.checked_mul(*b), "{a} * {b}");
             }
         }
-        let wrapped = (0..6).fold(ciphertexts[3].clone(), |power, _| key.public().multiply(&power, &power));
-        assert_eq!(key.decrypt(&wrapped), None);
-        assert_eq!(key.decrypt(&key.public().multiply(&wrapped, &ciphertexts[0])), Some(0));
-        assert_eq!(PrivateKey::generate().decrypt(&ciphertexts[1]), None);
+        assert_eq!([&keys[..1], &keys[1..], &keys].map(|keys| firsts[1].decrypt(keys)), [Some(1), None, None]);
+        assert_eq!(Ciphertext::from_bytes(&firsts[1].to_bytes()[1..]), None);
     }
 
     #[test]
-    fn every_component_is_a_nonzero_residue() {
+    fn every_element_is_a_nonzero_residue() {
         let half = BoxedUint::from(PRIME.as_ref()).shr(1);
-        let is_residue = |component: &BoxedMontyForm| component.pow(&half) == element(1);
-        let key = PrivateKey::generate();
+        let is_residue = |own: &BoxedMontyForm| own.pow(&half) == element(1);
+        let key = key();
         for value in [0, 1, -1, 5] {
-            assert!(components(key.public().encrypt(value)).iter().all(is_residue));
+            assert!(key.encrypt(value).elements().all(is_residue));
         }
         for textbook in [0, 5] {
-            assert!(!is_residue(&key.public().hide(&element(textbook), &random_exponent()).1));
+            assert!(!is_residue(&element(textbook).mul(&key.public.pow(&random_exponent()))));
         }
     }
 }

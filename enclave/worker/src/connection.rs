@@ -5,9 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use hadal_attest::Attester;
 use hadal_enclave_site::OpenedFooters;
-use hadal_plan::{SegmentId, TableId};
-use hadal_protocol::{Channel, ChannelError, Fault, NamedManifest, PIECE_BYTES, Reply, Request};
+use hadal_plan::{Plan, SegmentId, TableId};
+use hadal_protocol::{
+    Channel, ChannelError, Detour, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, Supplied, Ticket,
+};
+use hadal_reencryptor::Converter;
 use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -16,6 +20,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::query::{self, Query};
 use crate::server::Shared;
 use crate::storage::Shelf;
+use crate::{detour, grant};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// Ends a connection that has fallen silent or stopped reading, and with it the keys that came over it.
@@ -26,9 +31,13 @@ pub(crate) struct Connection {
     pub(crate) shelf: Shelf,
     pub(crate) shared: Arc<Shared>,
     pub(crate) footers: Arc<OpenedFooters>,
+    /// What re-encryptors have sent back, until a stage reads it.
+    pub(crate) kept: Vec<(Ticket, Vec<Bytes>)>,
 }
 
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Fault> + Send + 'static) -> Result<T, Fault> {
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Fault> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Fault::refused("its worker failed"))?
 }
 
@@ -70,15 +79,16 @@ impl Connection {
                 Request::Remove { manifest } => blocking(move || shelf.remove(&manifest)).await,
                 // The keys serve only the request that follows them.
                 Request::Keys => match self.receive().await? {
-                    (Request::Run { manifests, frugal, supplied }, plan) => {
-                        self.run(manifests, payload, plan, frugal, supplied).await?
+                    (Request::Run { manifests, frugal, supplied, detour }, plan) => {
+                        self.run(manifests, payload, plan, frugal, supplied, detour).await?
                     }
+                    (Request::Grant(grant), plan) => self.reencrypt(grant, payload, plan).await?,
                     _ => return Err(ChannelError::Protocol),
                 },
-                Request::Run { manifests, frugal, supplied } => {
-                    self.run(manifests, Bytes::new(), payload, frugal, supplied).await?
+                Request::Run { manifests, frugal, supplied, detour } => {
+                    self.run(manifests, Bytes::new(), payload, frugal, supplied, detour).await?
                 }
-                Request::Piece => return Err(ChannelError::Protocol),
+                Request::Piece | Request::Grant(_) | Request::Reencrypt { .. } => return Err(ChannelError::Protocol),
             };
             self.send(&outcome.map_or_else(Reply::Fault, |()| Reply::Done), &[]).await?;
         }
@@ -132,42 +142,85 @@ impl Connection {
         keys: Bytes,
         plan: Bytes,
         frugal: bool,
-        lengths: Vec<u64>,
+        supplied: Vec<Supplied>,
+        detour: Option<Detour>,
     ) -> Result<Result<(), Fault>, ChannelError> {
-        let fits =
-            lengths.iter().fold(0, |all, own| own.saturating_add(all)) <= self.shared.settings.memory_limit as u64;
-        let mut supplied = Vec::new();
-        for mut left in lengths {
-            let mut pieces = Vec::new();
-            while left > 0 {
-                let (Request::Piece, piece) = self.receive().await? else { return Err(ChannelError::Protocol) };
-                left = left.checked_sub(piece.len() as u64).ok_or(ChannelError::Protocol)?;
-                pieces.extend(fits.then_some(piece));
-            }
-            supplied.push(pieces);
-        }
-        if !fits {
-            return Ok(Err(Fault::Memory));
-        }
-        let (sender, mut encoded) = mpsc::channel(2);
+        let Some(supplied) = self.gather(supplied).await? else { return Ok(Err(Fault::Memory)) };
         let query = Query { manifests, keys, plan, frugal, supplied, footers: Arc::clone(&self.footers) };
+        let (shared, (sender, mut encoded)) = (Arc::clone(&self.shared), mpsc::channel(2));
         // Leaving this function, however it happens, stops the query.
-        let running = AbortOnDropHandle::new(self.shared.queries.handle.spawn(query::run(
-            Arc::clone(&self.shared),
+        let running = AbortOnDropHandle::new(shared.queries.handle.spawn(query::run(
+            Arc::clone(&shared),
             self.shelf.clone(),
             query,
             sender,
         )));
+        let outcome = async {
+            running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))
+        };
+        if let Some(detour) = detour {
+            let taken = futures::future::try_join(outcome, detour::take(&shared, &detour, &mut encoded));
+            return Ok(self.during(taken).await?.map(|((), pieces)| self.kept.push((detour.ticket, pieces))));
+        }
+        while let Some(bytes) = self.during(encoded.recv()).await? {
+            for piece in bytes.chunks(PIECE_BYTES) {
+                self.send(&Reply::Piece, piece).await?;
+            }
+        }
+        Ok(outcome.await)
+    }
+
+    /// The pieces of each supply. `None` if they are more than the worker may hold.
+    async fn gather(&mut self, supplies: Vec<Supplied>) -> Result<Option<Vec<Vec<Bytes>>>, ChannelError> {
+        let (mut all, mut room) = (Vec::new(), Some(self.shared.settings.memory_limit));
+        for supply in supplies {
+            let (mut left, mut pieces) = match supply {
+                Supplied::Sent(length) => (length, Vec::new()),
+                Supplied::Kept(ticket) => {
+                    let at = self.kept.iter().position(|(own, _)| *own == ticket).ok_or(ChannelError::Protocol)?;
+                    (0, self.kept.swap_remove(at).1)
+                }
+            };
+            while left > 0 {
+                let (Request::Piece, piece) = self.receive().await? else { return Err(ChannelError::Protocol) };
+                left = left.checked_sub(piece.len() as u64).ok_or(ChannelError::Protocol)?;
+                room = room.and_then(|room| room.checked_sub(piece.len()));
+                pieces.extend(room.and(Some(piece)));
+            }
+            all.push(pieces);
+        }
+        Ok(room.and(Some(all)))
+    }
+
+    async fn reencrypt(&mut self, grant: Grant, keys: Bytes, plan: Bytes) -> Result<Result<(), Fault>, ChannelError> {
+        if matches!(self.shared.settings.attester, Attester::None) {
+            return Ok(Err(Fault::refused("its worker is no enclave, so it does not take keys")));
+        }
+        if !grant.is_signed(&self.shelf.owner, &plan, self.channel.binding()) {
+            return Ok(Err(Fault::refused("the plan is not signed for this connection")));
+        }
+        let prepare = move || {
+            let converter = Converter::new(&Plan::decode(&plan).map_err(Fault::refused)?, &keys);
+            converter.map_err(|error| Fault::Refused(hadal_runtime::root_message(&error)))
+        };
+        let converter = match blocking(prepare).await {
+            Ok(converter) => converter,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let served = grant::serve(converter, self.shared.grants.add(grant), self.shared.settings.memory_limit);
+        self.send(&Reply::Done, &[]).await?;
+        let usage = self.during(served).await?;
+        self.answer(|| usage).await
+    }
+
+    /// Waits for some work, and meanwhile shows the client that the worker is alive.
+    async fn during<T>(&mut self, work: impl Future<Output = T>) -> Result<T, ChannelError> {
+        let mut work = std::pin::pin!(work);
         loop {
             tokio::select! {
-                bytes = encoded.recv() => match bytes {
-                    Some(bytes) => for piece in bytes.chunks(PIECE_BYTES) {
-                        self.send(&Reply::Piece, piece).await?;
-                    },
-                    None => return Ok(running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))),
-                },
+                outcome = &mut work => return Ok(outcome),
                 () = tokio::time::sleep(HEARTBEAT) => self.send(&Reply::Working, &[]).await?,
-                // A client has nothing to say during a run, so this is its leaving.
+                // A client has nothing to say meanwhile, so this is its leaving.
                 _ = self.channel.receive::<Request>() => return Err(ChannelError::Closed),
             }
         }

@@ -5,14 +5,15 @@ use std::{fs, io};
 
 use datafusion::execution::runtime_env::RuntimeEnv;
 use hadal_attest::Attester;
-use hadal_crypto::PublicIdentity;
-use hadal_protocol::{Acceptor, WorkerUrl};
+use hadal_crypto::{Identity, PublicIdentity};
+use hadal_protocol::{Acceptor, Peer, WorkerUrl};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::{Handle, Runtime};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::connection::Connection;
+use crate::grant::Grants;
 use crate::storage::{self, Shelf};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
@@ -36,6 +37,8 @@ pub(crate) struct Shared {
     pub(crate) queries: QueryThreads,
     /// Held by the oblivious query that is running.
     pub(crate) machine: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) identity: Identity,
+    pub(crate) grants: Grants,
     acceptor: Acceptor,
 }
 
@@ -77,7 +80,15 @@ impl Worker {
         Ok(Self {
             listener,
             url,
-            shared: Arc::new(Shared { settings, environment, queries, machine: Arc::default(), acceptor }),
+            shared: Arc::new(Shared {
+                settings,
+                environment,
+                queries,
+                machine: Arc::default(),
+                identity,
+                grants: Grants::default(),
+                acceptor,
+            }),
         })
     }
 
@@ -101,10 +112,14 @@ impl Worker {
 }
 
 async fn admit(shared: Arc<Shared>, socket: TcpStream, stop: CancellationToken) {
-    let handshake = tokio::time::timeout(HANDSHAKE_TIME, shared.acceptor.accept(socket));
-    if let Some(Ok(Ok((channel, workspace)))) = stop.run_until_cancelled(handshake).await {
-        let shelf = Shelf::new(&shared.settings.data, workspace);
-        // A broken connection concerns only its client, which reports it.
-        let _ = Connection { channel, shelf, shared, footers: Arc::default() }.serve(stop).await;
+    let accepted = shared.acceptor.accept(socket, |site| shared.grants.expects(site));
+    match stop.run_until_cancelled(tokio::time::timeout(HANDSHAKE_TIME, accepted)).await {
+        Some(Ok(Ok((channel, Peer::Workspace(workspace))))) => {
+            let shelf = Shelf::new(&shared.settings.data, workspace);
+            // A broken connection concerns only its client, which reports it.
+            let _ = Connection { channel, shelf, shared, footers: Arc::default(), kept: Vec::new() }.serve(stop).await;
+        }
+        Some(Ok(Ok((channel, Peer::Guest(site))))) => shared.grants.receive(channel, site).await,
+        _ => {}
     }
 }

@@ -107,6 +107,8 @@ commands! {
 
     "sites" => sites() -> [Vec<SiteInfo>];
     "addSite" => add_site(name: String, urls: Vec<String>, policy: SitePolicy, replace: bool) -> [SiteInfo];
+    /// Lets the enclave at a site be given columns' keys, to re-encrypt for this one where that is quicker. Null ends that.
+    "setReencryptor" => set_reencryptor(name: String, enclave: Option<String>) -> [SiteInfo];
     /// Replies with a warning if the site still holds segments.
     "removeSite" => remove_site(name: String) -> [Option<String>];
     /// Attests the site now. A refusal is recorded in the reply.

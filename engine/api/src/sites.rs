@@ -2,6 +2,7 @@ use chrono::{DateTime, Local};
 use hadal_attest::SitePolicy;
 use hadal_client::{Client, ClientError, LOCAL, trust_in};
 use hadal_plan::{Trust, same_name};
+use hadal_protocol::WorkerUrl;
 use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Sent, SiteRecord};
 use serde::Serialize;
 use ts_rs::TS;
@@ -19,6 +20,8 @@ pub struct SiteInfo {
     /// The site's trust in one line, for the status line.
     pub trust_line: String,
     pub tables: Vec<String>,
+    /// The site whose enclave may re-encrypt for this one.
+    pub reencryptor: Option<String>,
 }
 
 fn refusal(message: impl ToString) -> Failure {
@@ -56,6 +59,7 @@ fn info(client: &Client, site: SiteRecord) -> Result<SiteInfo, Failure> {
         name: site.name,
         policy: site.policy,
         attestation: site.attestation,
+        reencryptor: site.reencryptor,
     })
 }
 
@@ -81,24 +85,56 @@ impl Engine {
         if workers.is_empty() {
             return Err(refusal("a site needs its worker's URL"));
         }
-        let name = match client.site(name.trim()) {
-            Ok(known) if replace => known.name,
+        let (name, reencryptor) = match client.site(name.trim()) {
+            Ok(known) if replace => (known.name, known.reencryptor),
             Ok(known) => {
                 return Err(refusal(format!(
                     "there is already a site {}. To change it, add it with --replace",
                     known.name
                 )));
             }
-            Err(ClientError::UnknownSite(name)) => name,
+            Err(ClientError::UnknownSite(name)) => (name, None),
             Err(other) => return Err(other.into()),
         };
-        let site = SiteRecord { name, workers, policy: policy.normalized().map_err(refusal)?, attestation: None };
+        let site =
+            SiteRecord { name, workers, policy: policy.normalized().map_err(refusal)?, attestation: None, reencryptor };
         let text = format!(
             "Set the site to {}{}.",
             urls.join(" "),
             if site.policy.allow_simulated { ", and allowed it to be simulated" } else { "" }
         );
         let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
+        client.workspace().write(|catalog| catalog.put(&site).and_then(|()| catalog.log(event)))?;
+        info(client, site)
+    }
+
+    pub async fn set_reencryptor(&self, name: String, enclave: Option<String>) -> Result<SiteInfo, Failure> {
+        let client = &self.session()?.client;
+        let (site, enclave) = (client.site(&name)?, enclave.map(|enclave| client.site(&enclave)).transpose()?);
+        if [&site].into_iter().chain(&enclave).any(|site| site.name == LOCAL) {
+            return Err(refusal(format!(
+                "the site {LOCAL} is on this computer, which re-encrypts by itself. Name a server"
+            )));
+        }
+        let is_own = |worker: &WorkerUrl| site.workers.iter().any(|own| own.fingerprint == worker.fingerprint);
+        let text = match &enclave {
+            Some(enclave) if enclave.workers.iter().any(is_own) => {
+                return Err(refusal(format!(
+                    "site {} cannot re-encrypt for itself. Name another site, or if it is an enclave, give its tables the protection enclave",
+                    site.name
+                )));
+            }
+            Some(SiteRecord { name, policy, .. }) if policy.measurements.is_empty() && !policy.allow_simulated => {
+                return Err(refusal(format!(
+                    "site {name} is not trusted as an enclave, so it can be sent no key. Pin its measurement first \
+                     (`hadal site add {name} URL --replace --measurement HEX`)"
+                )));
+            }
+            Some(enclave) => format!("Let the enclave at {} re-encrypt for the site.", enclave.name),
+            None => "Left re-encryption for the site to this computer.".to_owned(),
+        };
+        let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
+        let site = SiteRecord { reencryptor: enclave.map(|enclave| enclave.name), ..site };
         client.workspace().write(|catalog| catalog.put(&site).and_then(|()| catalog.log(event)))?;
         info(client, site)
     }
@@ -112,6 +148,13 @@ impl Engine {
         }
         if !site.tables.is_empty() {
             return Err(refusal(format!("site {} holds {}. Drop its tables first", site.name, site.tables.join(", "))));
+        }
+        let is_served = |other: &SiteRecord| other.reencryptor.as_ref() == Some(&site.name);
+        if let Some(SiteRecord { name, .. }) = client.sites()?.into_iter().find(is_served) {
+            return Err(refusal(format!(
+                "site {} re-encrypts for {name}. Change that first (`hadal site reencrypt {name} --here`)",
+                site.name
+            )));
         }
         for table in &change.before {
             if client.unfinished(table)?.is_some_and(|work| work.site == site.name) {

@@ -65,7 +65,7 @@ fn symmetric(plain: &[u64], keys: usize) -> Result<[f64; 2]> {
 fn paillier(private: &PrivateKey, plain: &[u64]) -> Result<[f64; 2]> {
     let public = private.public();
     let started = Instant::now();
-    let randomness: Vec<_> = plain.iter().map(|_| public.precompute()).collect();
+    let randomness: Vec<_> = plain.iter().map(|_| private.precompute()).collect();
     let precomputing = started.elapsed().as_secs_f64();
     let started = Instant::now();
     let cells: Vec<_> =

@@ -168,6 +168,17 @@ pub enum SiteCommand {
     },
     /// Attest a site now
     Verify { name: String },
+    /// Say who re-encrypts in the middle of a query on a site's ciphertext tables
+    #[command(group = clap::ArgGroup::new("by").required(true))]
+    Reencrypt {
+        name: String,
+        /// Let this site's enclave do it where that is quicker. It is sent the keys of the columns concerned
+        #[arg(long, group = "by", value_name = "SITE")]
+        enclave: Option<String>,
+        /// Only this computer does it, as at first
+        #[arg(long, group = "by")]
+        here: bool,
+    },
     /// Adopt the later versions of this workspace's tables that a site holds, as after a restore
     CatchUp { name: String },
     /// Forget a site that holds no table

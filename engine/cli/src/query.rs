@@ -159,11 +159,16 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
         print_columns(lines.iter().map(|line| [String::new(), line.clone()]))
     };
     for site in &disclosure.sites {
-        print(format!("Site {}, protection {}\n{}", site.site, site.protection, site.headline))?;
+        let (role, opened) = match &site.reencrypts_for {
+            Some(served) => (format!("re-encrypting for {served}"), "for the columns below only"),
+            None => (format!("protection {}", site.protection), "which open every column"),
+        };
+        print(format!("Site {}, {role}\n{}", site.site, site.headline))?;
         list("What runs there", &site.steps)?;
-        let keys = site.keys.iter().map(|keys| {
-            format!("{}: the keys of its {} current segment(s), which open every column", keys.table, keys.segments)
-        });
+        let keys = site
+            .keys
+            .iter()
+            .map(|keys| format!("{}: the keys of its {} current segment(s), {opened}", keys.table, keys.segments));
         list("Which keys go", &keys.chain(site.keys.is_empty().then(|| "None".to_owned())).collect::<Vec<_>>())?;
         list("What the site learns", &site.learns)?;
         for column in &site.columns {

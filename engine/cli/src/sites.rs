@@ -17,9 +17,23 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
             Ok(())
         }
         SiteCommand::List { format: ReportFormat::Json } => print_json(&engine.sites().await?),
-        SiteCommand::List { format: ReportFormat::Text } => print_columns(
-            engine.sites().await?.into_iter().map(|site| [site.name, site.trust_line, site.urls.join(" ")]),
-        ),
+        SiteCommand::List { format: ReportFormat::Text } => {
+            print_columns(engine.sites().await?.into_iter().map(|site| {
+                let helped = site.reencryptor.map(|enclave| format!(". Re-encrypts at {enclave}")).unwrap_or_default();
+                [site.name, site.trust_line + &helped, site.urls.join(" ")]
+            }))
+        }
+        SiteCommand::Reencrypt { name, enclave, here: _ } => {
+            let site = engine.set_reencryptor(name, enclave).await?;
+            match engine.sites().await?.into_iter().find(|other| site.reencryptor.as_ref() == Some(&other.name)) {
+                Some(enclave) => eprintln!(
+                    "Site {} may re-encrypt at {}, which is then sent the keys of the columns concerned. {}.",
+                    site.name, enclave.name, enclave.trust_line
+                ),
+                None => eprintln!("Only this computer re-encrypts for site {}.", site.name),
+            }
+            Ok(())
+        }
         SiteCommand::Verify { name } => {
             let site = engine.verify_site(name).await?;
             if let Some(refusal) = site.attestation.as_ref().and_then(|attestation| attestation.refusal.as_ref()) {

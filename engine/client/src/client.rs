@@ -59,6 +59,16 @@ impl Client {
         self.profile.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// `record` says whether what it added is worth storing.
+    pub(crate) fn learn(self: &Arc<Self>, record: impl FnOnce(&mut Profile) -> bool) {
+        let mut profile = self.profile.lock().unwrap_or_else(PoisonError::into_inner);
+        if record(&mut profile) {
+            let (client, profile) = (Arc::clone(self), profile.clone());
+            // Only the choice between plans depends on it.
+            tokio::task::spawn_blocking(move || client.workspace.write(|catalog| catalog.put(&profile)));
+        }
+    }
+
     pub fn setup(&self) -> &Setup {
         &self.setup
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use hadal_attest::{Attested, Claims, Evidence, Refusal, SitePolicy, Verifier};
+use hadal_attest::{Attested, Binding, Claims, Evidence, Refusal, SitePolicy, Verifier};
 use hadal_crypto::Identity;
-use hadal_protocol::{Channel, ChannelError, Reply, Request, TableKeys, WorkerUrl};
+use hadal_protocol::{Channel, ChannelError, Release, Reply, Request, WorkerUrl};
 use hadal_workspace::now_ms;
 use tokio::time::timeout;
 
@@ -107,8 +107,24 @@ impl Connection {
         patiently(self.channel.send(request, payload)).await
     }
 
-    pub(crate) async fn release_keys(&mut self, keys: &[TableKeys]) -> Result<(), SiteError> {
+    pub(crate) async fn release_keys(&mut self, keys: Release<'_>) -> Result<(), SiteError> {
         patiently(self.channel.release_keys(self.attested.as_ref().ok_or(Refusal::NoEnclave)?, keys)).await
+    }
+
+    /// Waits for other work, and keeps the worker from taking this connection for abandoned.
+    pub(crate) async fn meanwhile<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        loop {
+            if let Ok(outcome) = timeout(SILENCE, &mut work).await {
+                return outcome;
+            }
+            // A failure shows at the next request.
+            let _ = self.request(&Request::Ping).await;
+        }
+    }
+
+    pub(crate) fn binding(&self) -> Binding {
+        self.channel.binding()
     }
 
     pub(crate) fn claims(&self) -> Result<&Claims, SiteError> {

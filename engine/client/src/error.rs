@@ -71,6 +71,11 @@ impl From<ChannelError> for SiteError {
 }
 
 impl SiteError {
+    /// A site or its re-encryptor has lost the other.
+    pub(crate) fn is_secondhand(&self) -> bool {
+        matches!(self, Self::Fault(Fault::Detour(_)))
+    }
+
     pub(crate) fn at(self, site: &str) -> ClientError {
         match self {
             // These are the query's own, and would be the same anywhere.

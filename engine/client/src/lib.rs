@@ -17,6 +17,7 @@ mod shared;
 mod sites;
 mod spool;
 mod stage;
+mod supply;
 mod table;
 mod upload;
 

@@ -16,6 +16,7 @@ use hadal_planner::{PlannedQuery, StageRows};
 use hadal_runtime::{session, session_config};
 
 use crate::stage::SiteStage;
+use crate::supply::{Delegated, Supplier};
 use crate::{Client, ClientError, Spool, Table, Witness};
 
 /// Dropping it cancels the work, at the sites too.
@@ -109,15 +110,50 @@ impl Run<'_> {
             if rows.source.get().is_some() {
                 return Ok(());
             }
-            rows.supplies.iter().try_for_each(|supply| self.connect(supply, spool, spooled))?;
-            let stage = self.stage(rows.stage.get().copied().unwrap_or(usize::MAX), Arc::clone(&rows.schema));
-            let stage = stage.map_err(|error| DataFusionError::External(error.into()))?.served_by(spool);
-            let stage = SiteStage { supplies: rows.supplies.clone().into(), opener: rows.opener.clone(), ..stage };
+            let stage = self.supplied(rows, spool, spooled)?.served_by(spool);
             spooled.extend(stage.spooled.is_some().then(|| stage.clone()));
             let fetched = StreamingTable::try_new(Arc::clone(&rows.schema), vec![Arc::new(stage)])?;
             rows.source.get_or_init(|| Arc::new(fetched));
             Ok(())
         })
+    }
+
+    /// A stage, with what makes each of its supplies.
+    fn supplied(
+        &self,
+        rows: &StageRows,
+        spool: &Spool,
+        spooled: &mut Vec<SiteStage>,
+    ) -> Result<SiteStage, DataFusionError> {
+        let (plan, number) = (self.checked.plan(), rows.stage.get().copied().unwrap_or(usize::MAX));
+        let stage =
+            self.stage(number, Arc::clone(&rows.schema)).map_err(|error| DataFusionError::External(error.into()))?;
+        let sources = plan.stages[number].inputs.iter().filter_map(|input| match input {
+            Input::Supplied(source) => Some(*source),
+            _ => None,
+        });
+        let mut supplies = Vec::new();
+        for (supply, source) in rows.supplies.iter().zip(sources) {
+            let (Place::Reencryptor { name, .. }, Some(delegation)) = (&plan.stages[source].place, &supply.delegation)
+            else {
+                self.connect(&supply.plan, spool, spooled)?;
+                supplies.push(Supplier::Local(supply.plan.clone()));
+                continue;
+            };
+            StageRows::each_in(&supply.plan, &mut |asked| {
+                let columns = plan.stages[source].reencryptions().flat_map(|(of, _)| self.checked.names(of));
+                supplies.push(Supplier::Enclave(Delegated {
+                    asked: self.supplied(asked, spool, spooled)?,
+                    enclave: name.clone(),
+                    plan: plan.only(source).encode(),
+                    keys: Arc::clone(&delegation.keys),
+                    to: supply.how.to,
+                    columns: columns.collect(),
+                }));
+                Ok(())
+            })?;
+        }
+        Ok(SiteStage { supplies: supplies.into(), opener: rows.opener.clone(), ..stage })
     }
 
     fn stage(&self, number: usize, schema: SchemaRef) -> Result<SiteStage, ClientError> {

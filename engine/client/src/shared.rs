@@ -93,7 +93,13 @@ impl Client {
             table.facts.name = table.manifest.describe_with(&table.key).ok()?.name;
             Some(Invitation {
                 table,
-                site: SiteRecord { name: site, workers, policy: policy.normalized().ok()?, attestation: None },
+                site: SiteRecord {
+                    name: site,
+                    workers,
+                    policy: policy.normalized().ok()?,
+                    attestation: None,
+                    reencryptor: None,
+                },
             })
         };
         open().ok_or(refuse("it is damaged. Ask the table's owner for it again"))

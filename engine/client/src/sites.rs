@@ -25,7 +25,7 @@ pub fn trust_in(site: &SiteRecord) -> Trust {
 
 fn local_site() -> SiteRecord {
     let policy = SitePolicy { allow_simulated: true, ..SitePolicy::default() };
-    SiteRecord { name: LOCAL.to_owned(), workers: Vec::new(), policy, attestation: None }
+    SiteRecord { name: LOCAL.to_owned(), workers: Vec::new(), policy, attestation: None, reencryptor: None }
 }
 
 impl Client {

@@ -10,20 +10,21 @@ use datafusion::arrow::array::{RecordBatch, RecordBatchOptions};
 use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::error::DataFusionError;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
+use futures::future::BoxFuture;
 use futures::stream::{self, StreamExt, TryStreamExt};
 use hadal_attest::Claims;
 use hadal_crypto::Digest;
 use hadal_plan::counted;
 use hadal_planner::Opener;
-use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, NamedManifest, PIECE_BYTES, Request};
+use hadal_protocol::{BatchDecoder, Detour, Fault, NamedManifest, PIECE_BYTES, Release, Request, Supplied};
 use hadal_workspace::{Event, EventKind};
 
 use crate::connection::Connection;
 use crate::run::cores;
 use crate::spool::Spooled;
+use crate::supply::Supplier;
 use crate::{Batches, Client, ClientError, SiteError, Spool, Table, Witnesses};
 
 /// What the log calls a worker that proved nothing.
@@ -42,7 +43,7 @@ pub(crate) struct SiteStage {
     pub(crate) tables: Arc<[Table]>,
     pub(crate) schema: SchemaRef,
     pub(crate) frugal: bool,
-    pub(crate) supplies: Arc<[LogicalPlan]>,
+    pub(crate) supplies: Arc<[Supplier]>,
     pub(crate) opener: Option<Arc<dyn Opener>>,
     /// Its answer, if it is padded.
     pub(crate) spooled: Option<Arc<Spooled>>,
@@ -165,20 +166,54 @@ impl SiteStage {
     }
 
     pub(crate) async fn start(&self) -> Result<Connection, ClientError> {
-        let mut supplied = Vec::new();
-        for supply in self.supplies.iter() {
-            supplied.push(self.work_out(supply).await?);
-        }
-        let (mut connection, blame) = (self.client.connect(&self.site).await?, |cause| self.blame(cause));
+        let mut connection = self.client.connect(&self.site).await?;
         self.witnesses
             .sites
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .push((self.site.clone(), Arc::clone(&connection.witness)));
+        self.send(&mut connection, None).await?;
+        Ok(connection)
+    }
+
+    /// Boxed, since a supply's own stage is sent the same way.
+    pub(crate) fn send<'a>(
+        &'a self,
+        connection: &'a mut Connection,
+        detour: Option<Detour>,
+    ) -> BoxFuture<'a, Result<(), ClientError>> {
+        Box::pin(async move {
+            let (mut supplied, mut sent) = (Vec::new(), Vec::new());
+            for supplier in self.supplies.iter() {
+                supplied.push(match supplier {
+                    Supplier::Enclave(delegated) => Supplied::Kept(delegated.run(connection).await?),
+                    Supplier::Local(plan) => {
+                        sent.push(connection.meanwhile(self.work_out(plan)).await?);
+                        Supplied::Sent(sent[sent.len() - 1].len() as u64)
+                    }
+                });
+            }
+            self.request(connection, supplied, detour).await?;
+            for piece in sent.iter().flat_map(|rows| rows.chunks(PIECE_BYTES)) {
+                self.witnesses.sent.fetch_add(piece.len() as u64, Ordering::Relaxed);
+                connection.send(&Request::Piece, piece).await.map_err(|cause| self.blame(cause))?;
+            }
+            Ok(())
+        })
+    }
+
+    async fn request(
+        &self,
+        connection: &mut Connection,
+        supplied: Vec<Supplied>,
+        detour: Option<Detour>,
+    ) -> Result<(), ClientError> {
+        let blame = |cause| self.blame(cause);
         if self.needs_keys {
             let keys = self.tables.iter().map(|table| self.client.keys_of(table)).collect::<Result<Vec<_>, _>>()?;
-            self.log_release(connection.claims().map_err(blame)?).await?;
-            connection.release_keys(&keys).await.map_err(blame)?;
+            let segments = counted(self.tables.iter().map(|table| table.facts.segments).sum::<usize>(), "segment");
+            self.log_release(&segments, &self.site, connection.claims().map_err(blame)?).await?;
+            connection.release_keys(Release::Tables(&keys)).await.map_err(blame)?;
         }
         let named = |table: &Table| {
             let (name, site) = match self.needs_keys {
@@ -187,40 +222,23 @@ impl SiteStage {
             };
             NamedManifest { manifest: table.signed.clone(), owner: self.client.owner_of(table), name, site }
         };
-        let (manifests, lengths) =
-            (self.tables.iter().map(named).collect(), supplied.iter().map(|rows| rows.len() as u64));
-        let request = Request::Run { manifests, frugal: self.frugal, supplied: lengths.collect() };
-        connection.send(&request, &self.plan).await.map_err(blame)?;
-        for rows in &supplied {
-            self.witnesses.sent.fetch_add(rows.len() as u64, Ordering::Relaxed);
-            for piece in rows.chunks(PIECE_BYTES) {
-                connection.send(&Request::Piece, piece).await.map_err(blame)?;
-            }
-        }
-        Ok(connection)
-    }
-
-    async fn work_out(&self, supply: &LogicalPlan) -> Result<Vec<u8>, ClientError> {
-        let mut rows = self.client.run_locally(supply, self.frugal).await?;
-        let (mut encoder, mut bytes) = (BatchEncoder::new(&rows.schema()).map_err(DataFusionError::from)?, Vec::new());
-        while let Some(batch) = rows.try_next().await? {
-            bytes.extend(encoder.encode(&batch).map_err(DataFusionError::from)?);
-        }
-        bytes.extend(encoder.finish().map_err(DataFusionError::from)?);
-        Ok(bytes)
+        let manifests = self.tables.iter().map(named).collect();
+        connection
+            .send(&Request::Run { manifests, frugal: self.frugal, supplied, detour }, &self.plan)
+            .await
+            .map_err(blame)
     }
 
     /// Keys that the log cannot tell of do not leave.
-    async fn log_release(&self, claims: &Claims) -> Result<(), ClientError> {
+    pub(crate) async fn log_release(&self, of: &str, site: &str, claims: &Claims) -> Result<(), ClientError> {
         let enclave = match claims {
             Claims::Sgx { measurement, .. } => format!("the SGX enclave {measurement}"),
             Claims::Simulated => SIMULATED.to_owned(),
         };
-        let segments: usize = self.tables.iter().map(|table| table.facts.segments).sum();
         let mut tables: Vec<_> = self.tables.iter().map(|table| table.logged.clone()).collect();
         tables.dedup();
-        let text = format!("Released the keys of {} to {enclave}.", counted(segments, "segment"));
-        let (event, client) = (Event::new(EventKind::Keys, text, tables).at(&self.site), Arc::clone(&self.client));
+        let text = format!("Released the keys of {of} to {enclave}.");
+        let (event, client) = (Event::new(EventKind::Keys, text, tables).at(site), Arc::clone(&self.client));
         let logged = tokio::task::spawn_blocking(move || client.workspace.log(event)).await;
         Ok(logged.map_err(|error| ClientError::Query(error.to_string()))??)
     }
@@ -242,11 +260,8 @@ impl Answer {
         let SiteStage { client, site, fingerprint, opener, .. } = self.stage;
         client.put_back(&site, self.connection);
         let opening = self.opening_nanos.load(Ordering::Relaxed) as f64 / 1e9;
-        let mut profile = client.profile.lock().unwrap_or_else(PoisonError::into_inner);
-        if opener.is_some() && profile.record(&site, fingerprint, self.bytes, self.waited.as_secs_f64(), opening) {
-            let (client, profile) = (Arc::clone(&client), profile.clone());
-            // Only the choice between plans depends on it.
-            tokio::task::spawn_blocking(move || client.workspace.write(|catalog| catalog.put(&profile)));
+        if opener.is_some() {
+            client.learn(|profile| profile.record(&site, fingerprint, self.bytes, self.waited.as_secs_f64(), opening));
         }
         None
     }

@@ -1,7 +1,7 @@
 use hadal_crypto::{PublicIdentity, TableKey};
 use hadal_plan::{TableFacts, same_name};
 use hadal_protocol::{Manifest, SignedManifest, TableKeys};
-use hadal_workspace::{Consent, ForExport, LoggedTable, TableRecord, WorkspaceError, now_ms};
+use hadal_workspace::{Consent, ForExport, LoggedTable, SiteRecord, TableRecord, WorkspaceError, now_ms};
 
 use crate::{Client, ClientError};
 
@@ -53,8 +53,14 @@ pub fn table_named<'a>(tables: &'a [Table], name: &str) -> Result<&'a Table, Cli
 impl Client {
     /// The current version of every table, as of one moment.
     pub fn tables(&self) -> Result<Vec<Table>, ClientError> {
-        let records = self.workspace.read(|catalog| catalog.all::<TableRecord>())?;
-        Ok(records.into_iter().map(|record| self.open_table(record)).collect::<Result<_, _>>()?)
+        let (records, sites) =
+            self.workspace.read(|catalog| Ok((catalog.all::<TableRecord>()?, catalog.all::<SiteRecord>()?)))?;
+        let open = |record: TableRecord| {
+            let reencryptor =
+                sites.iter().find(|site| site.name == record.site).and_then(|site| site.reencryptor.clone());
+            self.open_table(record).map(|table| Table { facts: TableFacts { reencryptor, ..table.facts }, ..table })
+        };
+        Ok(records.into_iter().map(open).collect::<Result<_, _>>()?)
     }
 
     pub fn table(&self, name: &str) -> Result<Table, ClientError> {

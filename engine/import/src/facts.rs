@@ -110,12 +110,14 @@ impl Facts {
 fn check_suited(ColumnPolicy { column_type, secure, .. }: &ColumnPolicy) -> Result<(), String> {
     let is_text = *column_type == ColumnType::Text;
     let is_day = matches!(column_type, ColumnType::Date | ColumnType::Timestamp { .. });
+    let is_exact = matches!(column_type, ColumnType::Integer | ColumnType::Decimal { .. });
     let prefixes = secure.composite.iter().filter(|part| matches!(part, Part::Prefix(_))).count();
     let rules = [
         (secure.sign.is_some() && !column_type.arrow().is_numeric(), "a sign is for numbers"),
         (secure.accuracy.is_some() && *column_type != ColumnType::Float, "an accuracy is for floats"),
         (secure.delimiter.is_some() && !is_text, "a delimiter is for text"),
         (secure.width.is_some() && !is_text && *column_type != ColumnType::Binary, "a width is for text and binary"),
+        ((secure.paillier || secure.elgamal) && !is_exact, "paillier and elgamal are for integers and decimals"),
         (prefixes > 0 && !is_text, "a prefix is for text"),
         (prefixes < secure.composite.len() && !is_day, "a year, a month or a day is for dates and timestamps"),
     ];

@@ -56,6 +56,10 @@ struct ColumnEntry {
     width: Option<u32>,
     repeats: Option<u64>,
     distinct: Option<u64>,
+    #[serde(default)]
+    paillier: bool,
+    #[serde(default)]
+    elgamal: bool,
 }
 
 impl PolicyFile {
@@ -117,9 +121,20 @@ impl PolicyFile {
             column.range = said.range.as_ref().map(|[least, greatest]| (text_of(least), text_of(greatest)));
             column.values = said.values.as_ref().map(|values| values.iter().map(text_of).collect());
             let ColumnEntry { sign, accuracy, unique, required, delimiter, width, repeats, distinct, .. } = *said;
-            let composite = said.composite.clone();
-            column.secure =
-                SecureType { sign, accuracy, unique, required, delimiter, composite, width, repeats, distinct };
+            let (composite, paillier, elgamal) = (said.composite.clone(), said.paillier, said.elgamal);
+            column.secure = SecureType {
+                sign,
+                accuracy,
+                unique,
+                required,
+                delimiter,
+                composite,
+                width,
+                repeats,
+                distinct,
+                paillier,
+                elgamal,
+            };
         }
         Ok(policy)
     }
@@ -164,8 +179,19 @@ fn entry_of(column: &ColumnPolicy) -> Table {
         Ok(number) if column.column_type != ColumnType::Text => Value::Integer(number),
         _ => Value::String(text.clone()),
     };
-    let SecureType { sign, accuracy, unique, required, delimiter, composite, width, repeats, distinct } =
-        &column.secure;
+    let SecureType {
+        sign,
+        accuracy,
+        unique,
+        required,
+        delimiter,
+        composite,
+        width,
+        repeats,
+        distinct,
+        paillier,
+        elgamal,
+    } = &column.secure;
     let count = |count: u64| Value::Integer(count.try_into().unwrap_or(i64::MAX));
     let parts = composite.iter().map(|part| Value::String(part.to_string()));
     let entries = [
@@ -183,6 +209,8 @@ fn entry_of(column: &ColumnPolicy) -> Table {
         ("width", width.map(|bytes| count(bytes.into()))),
         ("repeats", repeats.map(count)),
         ("distinct", distinct.map(count)),
+        ("paillier", paillier.then_some(Value::Boolean(true))),
+        ("elgamal", elgamal.then_some(Value::Boolean(true))),
     ];
     entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

@@ -23,5 +23,5 @@ pub use parameters::Parameters;
 pub use parse::parameter_names;
 pub use planner::{Approach, PlannedQuery, Planner, ResultColumn, Width, function_names, is_aggregate};
 pub use protector::{Inspection, Protector, Setting};
-pub use stage_rows::{Opener, StageRows};
+pub use stage_rows::{Delegation, Opener, StageRows, StrandKeys, Supply};
 pub use text::{names_table, statements, with_table_renamed, without_constants};

@@ -11,7 +11,7 @@ use datafusion::logical_expr::LogicalPlan;
 use hadal_plan::{Columns, Input, Operator, Padding, Place, Plan, Stage};
 use hadal_runtime::{Described, StoredTable, describe};
 
-use crate::{Planner, Setting, StageRows, Width};
+use crate::{Delegation, Planner, Setting, StageRows, Width};
 
 pub(crate) struct Lowered {
     pub(crate) plan: Plan,
@@ -145,9 +145,14 @@ impl Listing {
         }
         let mut stage = rows.work.clone();
         for (at, supply) in rows.supplies.iter().enumerate() {
-            let (number, of) = self.local(supply)?;
+            let (number, of) = self.local(&supply.plan)?;
+            let operator = Operator::Reencrypt { of, how: supply.how.clone() };
+            if let Some(Delegation { enclave, rows, body, .. }) = supply.delegation.clone() {
+                let (place, inputs) = (Place::Reencryptor { name: enclave, rows }, self.stages[number].inputs.clone());
+                self.stages[number] = Stage { place, inputs, operators: vec![operator.clone()], body };
+            }
             stage.inputs.push(Input::Supplied(number));
-            stage.operators.insert(at, Operator::Reencrypt { of });
+            stage.operators.insert(at, operator);
         }
         self.bytes = self.bytes.zip(rows.bytes).map(|(before, own)| before.saturating_add(own));
         self.stages.push(stage);

@@ -15,7 +15,8 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Projection, TableType};
 use datafusion::physical_plan::ExecutionPlan;
 use hadal_crypto::SegmentKey;
-use hadal_plan::{Columns, Stage};
+use hadal_plan::{Columns, Reencryption, Stage};
+use zeroize::Zeroizing;
 
 /// Decrypts what a site returns.
 pub trait Opener: Send + Sync {
@@ -25,13 +26,34 @@ pub trait Opener: Send + Sync {
     fn open(&self, batch: &RecordBatch, keys: &[Vec<SegmentKey>]) -> Result<RecordBatch>;
 }
 
+/// Rows that go to a site with a stage.
+#[derive(Clone)]
+pub struct Supply {
+    /// A local plan over one earlier stage.
+    pub plan: LogicalPlan,
+    pub how: Reencryption,
+    /// Set if an enclave does that plan's work instead.
+    pub delegation: Option<Delegation>,
+}
+
+#[derive(Clone)]
+pub struct Delegation {
+    pub enclave: String,
+    /// The most that the site can have to send it.
+    pub rows: u64,
+    pub body: Vec<u8>,
+    pub keys: Arc<StrandKeys>,
+}
+
+/// From the keys of the segments of each of a stage's tables, to just those that a re-encryptor needs.
+pub type StrandKeys = dyn Fn(&[Vec<SegmentKey>]) -> Zeroizing<Vec<u8>> + Send + Sync;
+
 pub struct StageRows {
     /// Without what `supplies` add to it.
     pub work: Stage,
     pub schema: SchemaRef,
     pub outputs: Vec<Columns>,
-    /// Local plans, whose rows go to the site with the stage.
-    pub supplies: Vec<LogicalPlan>,
+    pub supplies: Vec<Supply>,
     pub opener: Option<Arc<dyn Opener>>,
     /// About how much comes back, where the protection can tell.
     pub bytes: Option<u64>,

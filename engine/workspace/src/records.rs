@@ -26,6 +26,9 @@ pub struct SiteRecord {
     pub workers: Vec<WorkerUrl>,
     pub policy: SitePolicy,
     pub attestation: Option<Attestation>,
+    /// The site whose enclave may be given keys, to re-encrypt for this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reencryptor: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -73,6 +73,19 @@ export function SecureFields({ column, onChange }: FieldsProps): ReactNode {
           <CountField label="Most different values" value={distinct} onCount={(distinct) => onChange({ distinct })} />
         </div>
       </fieldset>
+      {(shows("paillier") || shows("elgamal")) && (
+        <fieldset className="stack tight">
+          <legend>Slow schemes, for a small table under ciphertext</legend>
+          <div className="row fact-checks">
+            <Checkbox checked={!!column.paillier} onToggle={(isOn) => onChange({ paillier: isOn || undefined })}>
+              Paillier <span className="muted small">scaled sums</span>
+            </Checkbox>
+            <Checkbox checked={!!column.elgamal} onToggle={(isOn) => onChange({ elgamal: isOn || undefined })}>
+              ElGamal <span className="muted small">products</span>
+            </Checkbox>
+          </div>
+        </fieldset>
+      )}
     </>
   );
 }

@@ -9,6 +9,9 @@ export function suits(fact: keyof SecureType, type: ColumnType): boolean {
   switch (fact) {
     case "sign":
       return type === "integer" || type === "float" || type.startsWith("decimal");
+    case "paillier":
+    case "elgamal":
+      return type === "integer" || type.startsWith("decimal");
     case "accuracy":
       return type === "float";
     case "delimiter":

@@ -87,7 +87,7 @@ pub async fn execute(
     Ok((rows.schema(), rows.map_err(fault).boxed()))
 }
 
-fn fault(error: DataFusionError) -> Fault {
+pub fn fault(error: DataFusionError) -> Fault {
     match (error.find_root(), Trouble::of(&error)) {
         (DataFusionError::External(cause), _) if let Some(fault) = cause.downcast_ref::<Fault>() => fault.clone(),
         (DataFusionError::IoError(_), _) => Fault::Storage(root_message(&error)),

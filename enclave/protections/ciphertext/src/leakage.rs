@@ -18,6 +18,8 @@ pub fn scheme_name(scheme: Scheme) -> &'static str {
         Scheme::Search => "Word search (a keyed Bloom filter for each row)",
         Scheme::Ashe => "ASHE (added up by the site, and decrypted here)",
         Scheme::Splashe => "SPLASHE (ASHE, spread over one sum for each value of a dimension)",
+        Scheme::Paillier => "Paillier (3072 bits: added up, and multiplied by plain numbers, by the site)",
+        Scheme::ElGamal => "ElGamal (3072 bits: multiplied by another such column by the site)",
     }
 }
 
@@ -32,6 +34,7 @@ pub fn leaks_of(strand: &Strand) -> Vec<ColumnLeak> {
         Scheme::Token => Some(ColumnLeak::Tokens),
         Scheme::Search => Some(ColumnLeak::Words),
         Scheme::Randomized | Scheme::Unique | Scheme::Ashe | Scheme::Splashe => None,
+        Scheme::Paillier | Scheme::ElGamal => None,
     };
     own.into_iter().chain((strand.shows_nulls && strand.scheme != Scheme::Plain).then_some(ColumnLeak::Nulls)).collect()
 }
@@ -86,7 +89,9 @@ impl Leakage for CiphertextLeakage {
         match operator {
             Operator::Filter { on } => hidden(on).map(|column| (column, ColumnLeak::Matches)).collect(),
             Operator::Join { on } => hidden(on).map(|column| (column, ColumnLeak::Pairs)).collect(),
-            Operator::Reencrypt { of } => hidden(of).map(|column| (column, ColumnLeak::Reencrypted)).collect(),
+            Operator::Reencrypt { of, how } => {
+                hidden(of).filter(|_| how.to.is_comparable()).map(|column| (column, ColumnLeak::Reencrypted)).collect()
+            }
             // With no key, these can use only what the strands show anyway.
             Operator::Aggregate { .. } | Operator::Sort { .. } | Operator::Window { .. } | Operator::Unnest { .. } => {
                 vec![]

@@ -60,7 +60,7 @@ impl Leakage for EnclaveLeakage {
                 each(by, ColumnLeak::WatchedOrder).chain(each(order, ColumnLeak::WatchedOrder)).collect()
             }
             Operator::Unnest { of } => each(of, ColumnLeak::WatchedWork).collect(),
-            Operator::Reencrypt { of } => each(of, ColumnLeak::Reencrypted).collect(),
+            Operator::Reencrypt { of, .. } => each(of, ColumnLeak::Reencrypted).collect(),
             Operator::Scan { .. } | Operator::Limit | Operator::Union | Operator::Recurse => vec![],
         }
     }

@@ -119,7 +119,7 @@ impl Leakage for ObliviousLeakage {
                 open.map(|column| (column, ColumnLeak::WatchedOrder)).collect()
             }
             // No program has these, and the checker would refuse them.
-            Operator::Unnest { of } | Operator::Reencrypt { of } => {
+            Operator::Unnest { of } | Operator::Reencrypt { of, .. } => {
                 of.iter().map(|column| (column, ColumnLeak::Values)).collect()
             }
             Operator::Scan { .. }

@@ -257,6 +257,8 @@ fn dropped(old: &TablePolicy, new: &TablePolicy) -> Vec<String> {
             ("width", column.secure.width.is_some()),
             ("bound on repeats", column.secure.repeats.is_some()),
             ("bound on distinct values", column.secure.distinct.is_some()),
+            ("Paillier encryption", column.secure.paillier),
+            ("ElGamal encryption", column.secure.elgamal),
         ]
     };
     for (was, now) in old.columns.iter().filter_map(|was| Some((was, &new.columns[new.position(&was.name)?]))) {

@@ -1,7 +1,6 @@
 //! The protection `ciphertext` on the analyst's machine: choosing schemes, sealing segments, translating queries, and
 //! decrypting answers.
 
-mod cipher;
 mod design;
 mod opener;
 mod recipe;

@@ -2,20 +2,18 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt32Array, UInt64Array};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt32Array};
 use datafusion::arrow::compute::take;
 use datafusion::arrow::datatypes::{DataType, SchemaRef};
 use datafusion::common::HashMap;
 use datafusion::error::Result;
 use hadal_crypto::SegmentKey;
 use hadal_planner::Opener;
-use hadal_schemes::ids::ROW_BITS;
-use hadal_schemes::randomized::Randomized;
+use hadal_reencryptor::cells::from_units;
+use hadal_reencryptor::{Reading, damaged};
 
-use crate::cipher::{Cipher, damaged};
 use crate::recipe::{Recipes, Source};
 use crate::sums::Totals;
-use crate::values::from_units;
 
 /// Terms of one table that the site adds up together. Under SPLASHE the first counts rows.
 pub(crate) struct Bundle {
@@ -25,19 +23,7 @@ pub(crate) struct Bundle {
 
 /// How one column of the answer comes from a stored one. A `table` is a place among the stage's.
 pub(crate) enum Opening {
-    Clear,
-    Decrypt(Arc<Recipes>, usize),
-    Reveal {
-        recipes: Arc<Recipes>,
-        recipe: usize,
-        table: usize,
-        row: usize,
-    },
-    /// From one deterministic key to another.
-    Reencrypt {
-        from: (Arc<Recipes>, usize),
-        to: (Arc<Recipes>, usize),
-    },
+    Cells(Box<Reading>),
     Total {
         bundle: Arc<Bundle>,
         table: usize,
@@ -55,6 +41,17 @@ pub(crate) struct Openings {
     pub(crate) stored: SchemaRef,
     pub(crate) schema: SchemaRef,
     pub(crate) columns: Vec<(usize, Opening)>,
+}
+
+impl Openings {
+    /// `None` if a total is among them.
+    pub(crate) fn readings(&self) -> Option<Vec<(usize, Reading)>> {
+        let own = |(stored, opening): &(usize, Opening)| match opening {
+            Opening::Cells(reading) => Some((*stored, Reading::clone(reading))),
+            _ => None,
+        };
+        self.columns.iter().map(own).collect()
+    }
 }
 
 impl Opener for Openings {
@@ -84,14 +81,12 @@ impl Opener for Openings {
         let open = |((stored, opening), to): (&(usize, Opening), &DataType)| {
             let cells = batch.column(*stored);
             match opening {
-                Opening::Clear => repeated(Arc::clone(cells)),
-                Opening::Decrypt(recipes, recipe) => repeated(Cipher(recipes, &recipes.all[*recipe]).decrypt(cells)?),
-                Opening::Reveal { recipes, recipe, table, row } => {
-                    let runs = runs(batch.column(*row).as_primitive(), &keys[*table], recipes.all[*recipe].strand)?;
-                    repeated(Cipher(recipes, &recipes.all[*recipe]).reveal(cells, &runs)?)
-                }
-                Opening::Reencrypt { from: (old, from), to: (new, to) } => {
-                    Cipher(new, &new.all[*to]).encrypt(&Cipher(old, &old.all[*from]).decrypt(cells)?)
+                Opening::Cells(reading) => {
+                    let key_of = |segment: usize| match **reading {
+                        Reading::Reveal { table, strand, .. } => Some(keys[table].get(segment)?.strand(strand)),
+                        _ => None,
+                    };
+                    repeated(reading.apply(batch, *stored, to, &key_of)?)
                 }
                 Opening::Total { term, .. } => {
                     from_units(totals[stored].of(*term), to, cells.nulls().filter(|_| slots == 1).cloned())
@@ -104,19 +99,6 @@ impl Opener for Openings {
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         Ok(RecordBatch::try_new_with_options(Arc::clone(&self.schema), columns, &options)?)
     }
-}
-
-/// Stretches of rows that share a segment.
-fn runs(ids: &UInt64Array, keys: &[SegmentKey], strand: usize) -> Result<Vec<(Arc<Randomized>, Vec<u32>)>> {
-    // A row with no id is NULL, whatever is made of it.
-    let (ids, mut ciphers): (Vec<_>, _) = (ids.iter().map(Option::unwrap_or_default).collect(), HashMap::new());
-    let run = |ids: &[u64]| {
-        let (segment, spare) = ((ids[0] >> ROW_BITS) as usize, SegmentKey::from_released(&[0; 32]));
-        let key = keys.get(segment).or(keys.is_empty().then_some(&spare)).ok_or_else(damaged)?;
-        let cipher = ciphers.entry(segment).or_insert_with(|| Arc::new(Randomized::new(&key.strand(strand))));
-        Ok((Arc::clone(cipher), ids.iter().map(|id| (id % (1 << ROW_BITS)) as u32).collect()))
-    };
-    ids.chunk_by(|one, other| one >> ROW_BITS == other >> ROW_BITS).map(run).collect()
 }
 
 fn dimension(Bundle { recipes, terms }: &Bundle, totals: &Totals, column: usize, rows: usize) -> Result<ArrayRef> {

@@ -7,7 +7,8 @@ use datafusion::common::plan_datafusion_err;
 use datafusion::error::Result;
 use hadal_crypto::SchemeKey;
 use hadal_plan::{ColumnType, Design, Layout, Part, Scheme, Sensitivity, Shape, Strand, TablePolicy};
-use hadal_schemes::{ashe, order, search};
+use hadal_reencryptor::{Cipher, List, PaillierKey};
+use hadal_schemes::{ashe, elgamal, order, paillier, search};
 use serde::{Deserialize, Serialize};
 
 use crate::values::{declared, magnitude, order_bounds};
@@ -69,6 +70,9 @@ pub(crate) struct Recipe {
     /// It may be joined with other columns, so its ciphertexts do not depend on its list of values.
     pub(crate) is_linked: bool,
     pub(crate) key: Option<SharedKey>,
+    /// Under Paillier, its key. Under ElGamal, the key that its products are re-encrypted to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) paillier: Option<PaillierKey>,
     /// Its first strand. A sum has one for each limb of each splay.
     pub(crate) strand: usize,
 }
@@ -173,6 +177,21 @@ impl Recipes {
         self.list(&recipe.source).filter(|_| recipe.scheme == Scheme::Deterministic && !recipe.is_linked)
     }
 
+    pub(crate) fn cipher(&self, recipe: &Recipe) -> Cipher {
+        let (source, column) = (&recipe.source, recipe.source.columns()[0]);
+        Cipher {
+            scheme: recipe.scheme,
+            shape: self.shape(recipe),
+            value_type: self.value_type(source),
+            key: recipe.key.as_ref().map(|shared| shared.key.clone()),
+            codes: self.codes(recipe).map(List),
+            span: (recipe.scheme == Scheme::Order).then(|| self.order_span(column)).flatten(),
+            delimiter: self.policy.columns[column].secure.delimiter,
+            hides_nulls: self.hides_nulls(source),
+            hides_lengths: self.sensitivity(source) == Sensitivity::High,
+        }
+    }
+
     /// Equal values are stored alike, and can be decrypted.
     pub(crate) fn is_exact(&self, recipe: &Recipe) -> bool {
         match recipe.scheme {
@@ -272,17 +291,19 @@ impl Recipes {
             (Scheme::Unique | Scheme::Token, _) => Shape::U128,
             (Scheme::Search, _) => Shape::Fixed(search::FILTER_BYTES as u8),
             (Scheme::Ashe | Scheme::Splashe, _) => Shape::U64,
+            (Scheme::Paillier, _) => Shape::Wide(paillier::CIPHERTEXT_BYTES as u16),
+            (Scheme::ElGamal, _) => Shape::Wide(elgamal::CIPHERTEXT_BYTES as u16),
         }
     }
 
     pub(crate) fn strand(&self, recipe: &Recipe) -> Strand {
-        let (source, is_sum) = (&recipe.source, matches!(recipe.scheme, Scheme::Ashe | Scheme::Splashe));
+        let source = &recipe.source;
         Strand {
             scheme: recipe.scheme,
             shape: self.shape(recipe),
             of: source.columns(),
             is_part: matches!(source, Source::Part(..)),
-            shows_nulls: !is_sum && self.may_be_null(source) && !self.hides_nulls(source),
+            shows_nulls: !recipe.scheme.is_arithmetic() && self.may_be_null(source) && !self.hides_nulls(source),
         }
     }
 

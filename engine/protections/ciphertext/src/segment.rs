@@ -9,14 +9,17 @@ use hadal_ciphertext_site::segment::{BLOCK_ROWS, Head, Writer, blocks_in, rows_o
 use hadal_crypto::{Sealed, SegmentKey};
 use hadal_plan::{Scheme, Shape, TablePolicy};
 use hadal_planner::Inspection;
+use hadal_reencryptor::cells::dictionary;
+use hadal_reencryptor::{damaged, encrypt_elgamal};
 use hadal_schemes::randomized::Randomized;
 
-use crate::cipher::{Cipher, damaged};
 use crate::recipe::{Recipe, Recipes, Source};
 use crate::sums::Dealing;
-use crate::values::{compute, dictionary};
+use crate::values::compute;
 
 const MAX_SEGMENT_ROWS: usize = 8 * BLOCK_ROWS;
+/// Under Paillier or ElGamal, so that an import shows progress and can be cancelled.
+const SLOW_SEGMENT_ROWS: usize = 256;
 const USUAL_SEGMENT_BYTES: usize = 80 << 20;
 /// Every block carries its segment's whole dictionary, so a larger one would save little.
 const DICTIONARY_VALUES: usize = BLOCK_ROWS / 8;
@@ -24,6 +27,9 @@ const DICTIONARY_VALUES: usize = BLOCK_ROWS / 8;
 const SEAL_BYTES: usize = 12 + 4 + 16;
 
 pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
+    if policy.columns.iter().any(|column| column.secure.paillier || column.secure.elgamal) {
+        return SLOW_SEGMENT_ROWS;
+    }
     let width: usize = policy.columns.iter().map(|column| column.column_type.usual_width()).sum();
     (1 << (USUAL_SEGMENT_BYTES / width.max(1)).max(1024).ilog2()).min(MAX_SEGMENT_ROWS)
 }
@@ -49,7 +55,7 @@ pub(crate) fn seal(recipes: &Recipes, rows: Vec<RecordBatch>, key: &SegmentKey, 
                 let each = &mut |cells| write(&mut writer, &cells);
                 crate::sums::encrypt(recipes, recipe, &batch, dealing.as_ref(), key, each)?
             }
-            (source, _) => write_values(&mut writer, Cipher(recipes, recipe), &compute(source, batch.columns())?, key)?,
+            (source, _) => write_values(&mut writer, recipes, recipe, &compute(source, batch.columns())?, key)?,
         }
     }
     let mut bytes = writer.finish();
@@ -66,10 +72,19 @@ fn write(writer: &mut Writer, cells: &ArrayRef) -> Result<()> {
     Ok(())
 }
 
-fn write_values(writer: &mut Writer, cipher: Cipher, values: &ArrayRef, key: &SegmentKey) -> Result<()> {
-    let Cipher(recipes, recipe) = cipher;
-    if recipe.scheme == Scheme::Randomized {
-        return write(writer, &cipher.randomize(values, &key.strand(recipe.strand))?);
+fn write_values(
+    writer: &mut Writer,
+    recipes: &Recipes,
+    recipe: &Recipe,
+    values: &ArrayRef,
+    key: &SegmentKey,
+) -> Result<()> {
+    let cipher = recipes.cipher(recipe);
+    match (recipe.scheme, &cipher.key, &recipe.paillier) {
+        (Scheme::Randomized, ..) => return write(writer, &cipher.randomize(values, &key.strand(recipe.strand))?),
+        (Scheme::Paillier, _, Some(key)) => return write(writer, &key.encrypt(values)),
+        (Scheme::ElGamal, Some(key), _) => return write(writer, &encrypt_elgamal(key, values)),
+        _ => {}
     }
     let shows_repeats = matches!(recipe.scheme, Scheme::Plain | Scheme::Deterministic | Scheme::Order);
     let most =
@@ -106,7 +121,7 @@ pub(crate) fn inspect(
         let column = |recipe: &&Recipe| {
             let cells =
                 head.decode(recipe.strand, block, segment.slice(range(recipe, block)), &recipes.shape(recipe).arrow());
-            let (cells, cipher) = (cells.ok_or_else(damaged)?.slice(0, rows.len()), Cipher(recipes, recipe));
+            let (cells, cipher) = (cells.ok_or_else(damaged)?.slice(0, rows.len()), recipes.cipher(recipe));
             if recipe.scheme != Scheme::Randomized {
                 return cipher.decrypt(&cells);
             }

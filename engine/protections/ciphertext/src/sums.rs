@@ -4,17 +4,17 @@ use std::num::NonZero;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{Array, ArrayRef, LargeBinaryArray, RecordBatch, UInt32Array, UInt64Array};
-use datafusion::arrow::error::ArrowError;
 use datafusion::common::HashMap;
-use datafusion::error::{DataFusionError, Result};
+use datafusion::error::Result;
 use hadal_crypto::SegmentKey;
+use hadal_reencryptor::cells::{blank, places};
+use hadal_reencryptor::{damaged, overflow};
 use hadal_schemes::ashe::{self, Ashe};
 use hadal_schemes::ids::{self, Edges};
 use hadal_schemes::{Malformed, splashe};
 
-use crate::cipher::damaged;
 use crate::recipe::{Recipe, Recipes, Source};
-use crate::values::{blank, places, summands};
+use crate::values::summands;
 
 /// Less than this is decrypted on one thread.
 const PARALLEL_BYTES: usize = 64 << 10;
@@ -42,10 +42,6 @@ impl Dealing {
         let first = u64::from_le_bytes(hadal_crypto::random());
         self.0.buckets.iter().map(|bucket| first.wrapping_add((*bucket).into())).collect()
     }
-}
-
-fn overflow() -> DataFusionError {
-    ArrowError::ArithmeticOverflow("a sum".into()).into()
 }
 
 /// Gives each of a term's strands in turn: by splay, then by limb.

@@ -1,6 +1,8 @@
 //! What a site can compute on ciphertexts, beyond DataFusion's own equality.
 
 mod extreme;
+mod paillier;
+mod product;
 mod sum;
 mod summary;
 mod test;
@@ -10,10 +12,12 @@ use datafusion::arrow::datatypes::{DataType, Decimal128Type, UInt32Type, UInt64T
 use datafusion::common::exec_err;
 use datafusion::error::Result;
 use datafusion::execution::{FunctionRegistry, SessionState};
+pub use product::product;
 pub use summary::Summary;
 pub use test::Test;
 
 pub fn register(state: &mut SessionState) -> Result<()> {
+    state.register_udf(product())?;
     Test::ALL.into_iter().try_for_each(|test| state.register_udf(test.udf()).map(drop))?;
     Summary::ALL.into_iter().try_for_each(|summary| state.register_udaf(summary.udaf()).map(drop))
 }

@@ -13,12 +13,15 @@ use datafusion::logical_expr::{
 };
 
 use super::extreme::Extremes;
+use super::paillier::PaillierSums;
 use super::sum::Sums;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Summary {
     /// Of a row's id and any number of its ASHE strands.
     Sum,
+    /// Of a Paillier strand, a plain factor, and the key's modulus.
+    ScaledSum,
     Least,
     Greatest,
 }
@@ -42,7 +45,7 @@ struct Folding {
 }
 
 impl Summary {
-    pub const ALL: [Self; 3] = [Self::Sum, Self::Least, Self::Greatest];
+    pub const ALL: [Self; 4] = [Self::Sum, Self::ScaledSum, Self::Least, Self::Greatest];
 
     pub fn udaf(self) -> Arc<AggregateUDF> {
         Arc::new(Function(self, Signature::variadic_any(Volatility::Immutable)).into())
@@ -52,6 +55,7 @@ impl Summary {
         let (lanes, cell) = (args.exprs.len() - 1, args.return_field.data_type().clone());
         let start = move || match self {
             Self::Sum => Box::new(Sums::new(lanes)) as Box<dyn Fold>,
+            Self::ScaledSum => Box::<PaillierSums>::default(),
             Self::Least | Self::Greatest => Box::new(Extremes::new(cell.clone(), self == Self::Greatest)),
         };
         Folding { fold: start(), start: Arc::new(start) }
@@ -62,6 +66,7 @@ impl AggregateUDFImpl for Function {
     fn name(&self) -> &str {
         match self.0 {
             Summary::Sum => "hadal_sum",
+            Summary::ScaledSum => "hadal_scaled_sum",
             Summary::Least => "hadal_least",
             Summary::Greatest => "hadal_greatest",
         }
@@ -78,6 +83,10 @@ impl AggregateUDFImpl for Function {
             {
                 Ok(DataType::LargeBinary)
             }
+            (
+                Summary::ScaledSum,
+                [DataType::BinaryView, DataType::Int64 | DataType::Decimal128(..), DataType::BinaryView],
+            ) => Ok(DataType::LargeBinary),
             (Summary::Least | Summary::Greatest, [cell]) => Ok(cell.clone()),
             _ => not_impl_err!("{} was given the wrong kind of strand", self.name()),
         }

@@ -120,7 +120,7 @@ impl Links {
         for (table, recipes) in recipes.iter_mut().enumerate() {
             let key =
                 |recipe: &Recipe| match (&recipe.source, recipe.scheme) {
-                    (_, Scheme::Plain | Scheme::Randomized | Scheme::Ashe | Scheme::Splashe) => None,
+                    (_, Scheme::Plain | Scheme::Randomized | Scheme::Ashe | Scheme::Splashe | Scheme::Paillier) => None,
                     (Source::Column(column), Scheme::Deterministic) if recipes.codes(recipe).is_none() => {
                         let group = self.0.iter().position(|group| group.contains(&(table, *column)));
                         Some(group.map_or_else(

@@ -25,7 +25,8 @@ pub(crate) struct DataPlanner;
 
 impl Designer for DataPlanner {
     fn design(&self, commission: &Commission) -> Result<Vec<Designed>> {
-        let mut sketches: Vec<_> = commission.subjects.iter().map(Sketch::new).collect();
+        let mut sketches: Vec<_> =
+            commission.subjects.iter().map(|table| Sketch::new(table, commission.keys)).collect();
         let mut links = Links::declared(commission, &mut sketches);
         let mut uses = Vec::new();
         for _ in 0..MAX_ROUNDS {

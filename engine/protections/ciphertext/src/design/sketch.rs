@@ -1,6 +1,8 @@
 //! One table's choices so far, and the rules that every choice must keep.
 
 use hadal_plan::{ColumnType, Part, Scheme, Sensitivity, TableFacts};
+use hadal_planner::Keys;
+use hadal_reencryptor::PaillierKey;
 
 use super::words::{bytes, holds, plain_bytes};
 use crate::recipe::{FORMAT, Reason, Recipe, Recipes, Source, Term};
@@ -21,11 +23,11 @@ pub(super) struct Sketch {
 pub(super) type Votes<'a> = &'a dyn Fn(&Source, Scheme) -> usize;
 
 fn recipe(source: Source, scheme: Scheme, reason: Reason) -> Recipe {
-    Recipe { source, scheme, reason, is_linked: false, key: None, strand: 0 }
+    Recipe { source, scheme, reason, is_linked: false, key: None, paillier: None, strand: 0 }
 }
 
 impl Sketch {
-    pub(super) fn new(table: &TableFacts) -> Self {
+    pub(super) fn new(table: &TableFacts, keys: Keys) -> Self {
         let (policy, old) = (&table.policy, Recipes::of(table.design.as_deref()).ok());
         let chosen = Recipes { format: FORMAT, policy: policy.clone(), all: Vec::new(), balanced: None };
         let mut sketch = Self { chosen, had_design: old.is_some(), carried: 0, notes: Vec::new() };
@@ -61,8 +63,35 @@ impl Sketch {
                 .filter(is_new)
                 .for_each(|position| super::usual::keep_summable(&mut sketch, position));
         }
+        sketch.add_public_keys(old.as_deref().filter(|_| keys == Keys::Kept));
         sketch.carried = sketch.chosen.all.len();
         sketch
+    }
+
+    /// Finding primes takes a while, so a key is kept unless it must change.
+    fn add_public_keys(&mut self, old: Option<&Recipes>) {
+        for (position, column) in self.chosen.policy.columns.clone().iter().enumerate() {
+            let asked =
+                [(column.secure.paillier, Scheme::Paillier, "20"), (column.secure.elgamal, Scheme::ElGamal, "5")];
+            for (_, scheme, milliseconds) in asked.into_iter().filter(|(is_asked, ..)| *is_asked) {
+                if !self.add(Source::Column(position), scheme, Reason::Declared) {
+                    self.notes.push(format!("{} is marked none, so it needs no {scheme:?} encryption.", column.name));
+                    continue;
+                }
+                let kept = old.and_then(|old| {
+                    old.all[old.find(&Source::Column(old.policy.position(&column.name)?), scheme)?].paillier.clone()
+                });
+                self.chosen
+                    .all
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|added| added.paillier = Some(kept.clone().unwrap_or_else(PaillierKey::generate)));
+                self.notes.push(format!(
+                    "{scheme:?} takes about {milliseconds} ms to encrypt each value of {}, and is not held to the storage budget.",
+                    column.name
+                ));
+            }
+        }
     }
 
     /// This is where a `high` column is kept from showing order or equality. The checker holds the result to it again.
@@ -93,6 +122,10 @@ impl Sketch {
                     && recipes.limbs(source).is_some()
                     && term.splay.iter().all(is_high)
                     && !columns.is_empty()
+            }
+            (Source::Column(_), Scheme::Paillier | Scheme::ElGamal) => {
+                let is_exact = matches!(column_type(0), ColumnType::Integer | ColumnType::Decimal { .. });
+                is_exact && recipes.sensitivity(source) != Sensitivity::None
             }
             _ => false,
         }
@@ -163,9 +196,15 @@ impl Sketch {
     /// `is_given`, what the table already has is not counted against what is added now.
     pub(super) fn fit(&mut self, budget: f64, is_given: bool, votes: Votes) {
         let kept = if self.had_design && !is_given { self.carried } else { 0 };
-        let size = |recipes: &Recipes| recipes.all.iter().map(|recipe| bytes(recipes, recipe)).sum::<usize>();
-        let had: usize =
-            self.chosen.all[..kept].iter().map(|recipe| bytes(&self.chosen, recipe).min(8 * MAX_SLOTS)).sum();
+        let is_counted = |recipe: &&Recipe| !recipe.scheme.is_public_key();
+        let size = |recipes: &Recipes| {
+            recipes.all.iter().filter(is_counted).map(|recipe| bytes(recipes, recipe)).sum::<usize>()
+        };
+        let had: usize = self.chosen.all[..kept]
+            .iter()
+            .filter(is_counted)
+            .map(|recipe| bytes(&self.chosen, recipe).min(8 * MAX_SLOTS))
+            .sum();
         let allowed = (budget * plain_bytes(&self.chosen) as f64) as usize + had;
         loop {
             let recipes = self.recipes();
@@ -181,7 +220,7 @@ impl Sketch {
                 .iter()
                 .enumerate()
                 .skip(kept)
-                .filter(|(_, recipe)| recipe.reason != Reason::Key && !recipe.is_linked);
+                .filter(|(_, recipe)| recipe.reason != Reason::Key && !recipe.is_linked && is_counted(recipe));
             let weakest = optional.rev().min_by(|one, other| worth(one.1).total_cmp(&worth(other.1))).map(|(at, _)| at);
             let Some(weakest) = weakest.filter(|_| size(&recipes) > allowed) else {
                 self.notes.extend(

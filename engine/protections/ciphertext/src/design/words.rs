@@ -61,6 +61,10 @@ fn why(recipe: &Recipe) -> String {
         (Scheme::Search, _) => "narrow down a LIKE",
         (Scheme::Ashe, _) => "add it up",
         (Scheme::Splashe, _) => "add it up for each value, without telling the values apart",
+        (Scheme::Paillier, _) => {
+            "add it up, alone or times a column marked none, into one number however many rows there are"
+        }
+        (Scheme::ElGamal, _) => "multiply it by another such column, and add that up if it has a re-encrypting enclave",
     };
     let cause = match recipe.reason {
         Reason::Key => "It is a key",

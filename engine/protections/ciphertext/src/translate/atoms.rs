@@ -10,11 +10,11 @@ use datafusion::common::{Column, DFSchema, ExprSchema, internal_datafusion_err};
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, ExprSchemable};
 use hadal_plan::{Columns, Scheme, Sensitivity};
+use hadal_reencryptor::Cipher;
 
 use super::{Translator, Wish};
-use crate::cipher::Cipher;
 use crate::opener::Bundle;
-use crate::recipe::Source;
+use crate::recipe::{Recipe, Recipes, Source};
 
 /// One way in which the site holds an atom.
 #[derive(Clone)]
@@ -35,6 +35,13 @@ pub(super) enum Form {
     Reencrypted {
         from: (usize, usize),
         to: (usize, usize),
+    },
+    /// Of two ElGamal strands, each by its table and recipe. It is read under the first one's Paillier key.
+    Product([(usize, usize); 2]),
+    /// Under the Paillier key of this recipe.
+    ScaledSum {
+        table: usize,
+        recipe: usize,
     },
     Total {
         table: usize,
@@ -181,16 +188,20 @@ pub(super) fn substitute(expr: &Expr, schema: &DFSchema, values: &[Expr]) -> Res
 }
 
 impl Translator<'_> {
-    pub(super) fn cipher(&self, way: &Way) -> Option<Cipher<'_>> {
+    pub(super) fn recipe(&self, way: &Way) -> Option<(&Recipes, &Recipe)> {
         let Form::Strand { table, recipe, .. } = way.form else { return None };
-        Some(Cipher(&self.tables[table].1, &self.tables[table].1.all[recipe]))
+        Some((&self.tables[table].1, &self.tables[table].1.all[recipe]))
+    }
+
+    pub(super) fn cipher(&self, way: &Way) -> Option<Cipher> {
+        self.recipe(way).map(|(recipes, recipe)| recipes.cipher(recipe))
     }
 
     pub(super) fn way(&self, atom: usize, scheme: Scheme) -> Option<Way> {
         self.atoms[atom]
             .ways
             .iter()
-            .find(|way| self.cipher(way).is_some_and(|cipher| cipher.1.scheme == scheme))
+            .find(|way| self.recipe(way).is_some_and(|(_, recipe)| recipe.scheme == scheme))
             .cloned()
     }
 
@@ -198,13 +209,13 @@ impl Translator<'_> {
     pub(super) fn exact(&self, atom: usize) -> Option<Way> {
         let is_exact = |way: &&Way| {
             matches!(way.form, Form::Clear)
-                || self.cipher(way).is_some_and(|Cipher(recipes, recipe)| recipes.is_exact(recipe))
+                || self.recipe(way).is_some_and(|(recipes, recipe)| recipes.is_exact(recipe))
         };
         self.atoms[atom]
             .ways
             .iter()
             .filter(is_exact)
-            .min_by_key(|way| self.cipher(way).map(|cipher| cipher.1.scheme))
+            .min_by_key(|way| self.recipe(way).map(|(_, recipe)| recipe.scheme))
             .cloned()
     }
 

@@ -16,6 +16,7 @@ use datafusion::prelude::SessionConfig;
 use hadal_ciphertext_site::{operators, register};
 use hadal_plan::{Input, Place, Profile, Protection, Stage};
 use hadal_planner::StageRows;
+use hadal_reencryptor::{Reading, damaged};
 use hadal_runtime::{StoredTable, faithful_body, session};
 
 use super::atoms::{Form, Way, atoms_in, named};
@@ -25,9 +26,10 @@ use crate::opener::{Opening, Openings};
 /// A list of ids takes about this much for each row that a total covers.
 pub(super) const ID_BYTES: f64 = 0.5;
 const USUAL_RAGGED_BYTES: usize = 56;
+const SCALED_SUM_BYTES: usize = 3 * hadal_schemes::paillier::CIPHERTEXT_BYTES / 2;
 
 /// The functions that a site has.
-static SITE: LazyLock<Arc<TaskContext>> = LazyLock::new(|| {
+pub(super) static SITE: LazyLock<Arc<TaskContext>> = LazyLock::new(|| {
     let mut state = session(SessionConfig::new()).build();
     register(&mut state).expect("registering a function cannot fail");
     state.task_ctx()
@@ -52,6 +54,24 @@ pub(super) fn as_named(plan: LogicalPlan, exprs: Vec<Expr>, schema: &DFSchema) -
     project(plan, named.collect())
 }
 
+/// A stage that returns some atoms, in their order.
+pub(super) struct Asked {
+    rows: StageRows,
+    pub(super) opener: Openings,
+    pub(super) atoms: BTreeSet<usize>,
+    /// About how much it sends to this machine.
+    pub(super) bytes: u64,
+}
+
+impl Asked {
+    pub(super) fn read(self, pending: Vec<Expr>) -> Result<LogicalPlan> {
+        let scan = StageRows { opener: Some(Arc::new(self.opener)), bytes: Some(self.bytes), ..self.rows }.scan()?;
+        let unqualified =
+            scan.schema().columns().into_iter().map(|column| Expr::Column(column.clone()).alias(column.name));
+        restrict(project(scan.clone(), unqualified.collect())?, pending)
+    }
+}
+
 impl Translator<'_> {
     pub(super) fn fetch_as(&mut self, relation: Relation, schema: &DFSchema) -> Result<LogicalPlan> {
         let outputs = relation.outputs.clone();
@@ -60,6 +80,12 @@ impl Translator<'_> {
 
     /// A local plan of the atoms that the relation's outputs need, in the rows that meet its pending conditions.
     pub(super) fn fetch(&mut self, relation: Relation) -> Result<LogicalPlan> {
+        let asked = self.ask(&relation)?;
+        self.seconds += self.profile.seconds(&relation.site, asked.bytes);
+        asked.read(relation.pending)
+    }
+
+    pub(super) fn ask(&mut self, relation: &Relation) -> Result<Asked> {
         let atoms: BTreeSet<_> = relation.outputs.iter().chain(&relation.pending).flat_map(atoms_in).collect();
         let ways: Vec<_> = atoms.iter().map(|atom| self.readable(*atom)).collect();
         let mut sent = Vec::<Expr>::new();
@@ -76,7 +102,7 @@ impl Translator<'_> {
         )?;
         let pruner = Optimizer::with_rules(vec![Arc::new(OptimizeProjections::new())]);
         let plan = pruner.optimize(plan, &OptimizerContext::new().with_max_passes(1), |_, _| ())?;
-        let (plan, supplies) = super::trips::renumber(plan, &relation.supplies)?;
+        let (plan, supplies) = super::supply::renumber(plan, &relation.supplies)?;
         let tables = self.tables_in(&plan)?;
 
         let place = |expr: &Expr| sent.iter().position(|other| other == expr).unwrap_or_default();
@@ -90,15 +116,10 @@ impl Translator<'_> {
         };
         let work = self.stage(&plan, &tables, &relation.site)?;
         let bytes =
-            self.profile.fetched(Profile::fingerprint(&work)).unwrap_or_else(|| self.bytes(&relation, &opener, &atoms));
-        self.seconds += self.profile.seconds(&relation.site, bytes);
-
+            self.profile.fetched(Profile::fingerprint(&work)).unwrap_or_else(|| self.bytes(relation, &opener, &atoms));
         let outputs = atoms.iter().map(|atom| self.atoms[*atom].origin.clone()).collect();
-        let rows = StageRows::new(work, Arc::clone(&opener.schema), outputs);
-        let scan = StageRows { supplies, opener: Some(Arc::new(opener)), bytes: Some(bytes), ..rows }.scan()?;
-        let unqualified =
-            scan.schema().columns().into_iter().map(|column| Expr::Column(column.clone()).alias(column.name));
-        restrict(project(scan.clone(), unqualified.collect())?, relation.pending)
+        let rows = StageRows { supplies, ..StageRows::new(work, Arc::clone(&opener.schema), outputs) };
+        Ok(Asked { rows, opener, atoms, bytes })
     }
 
     fn bytes(&self, relation: &Relation, opener: &Openings, atoms: &BTreeSet<usize>) -> u64 {
@@ -110,7 +131,9 @@ impl Translator<'_> {
         // A total's `distinct` is the number of rows under it.
         let is_total = |atom: &&usize| matches!(self.atoms[**atom].ways[0].form, Form::Total { .. });
         let summed = atoms.iter().filter(is_total).map(|atom| self.atoms[*atom].distinct).fold(0.0, f64::max);
-        (relation.rows * opener.stored.fields().iter().map(width).sum::<usize>() as f64 + summed * ID_BYTES) as u64
+        let scaled = atoms.iter().filter(|atom| matches!(self.atoms[**atom].ways[0].form, Form::ScaledSum { .. }));
+        let row = opener.stored.fields().iter().map(width).sum::<usize>() + scaled.count() * SCALED_SUM_BYTES;
+        (relation.rows * row as f64 + summed * ID_BYTES) as u64
     }
 
     /// Also notes the strands that the plan reads.
@@ -137,23 +160,32 @@ impl Translator<'_> {
                 .position(|other| other == table)
                 .ok_or_else(|| internal_datafusion_err!("a table is not read"))
         };
-        let recipes = |table: &usize| Arc::clone(&self.tables[*table].1);
-        Ok(match form {
-            Form::Clear => Opening::Clear,
-            Form::Strand { table, recipe, row: None } => Opening::Decrypt(recipes(table), *recipe),
-            Form::Strand { table, recipe, row: Some(row) } => {
-                Opening::Reveal { recipes: recipes(table), recipe: *recipe, table: among(table)?, row: place(row) }
+        let recipe = |(table, recipe): (usize, usize)| &self.tables[table].1.all[recipe];
+        let cipher = |at: (usize, usize)| self.tables[at.0].1.cipher(recipe(at));
+        let paillier = |at| recipe(at).paillier.clone().ok_or_else(damaged);
+        let reading = match *form {
+            Form::Clear => Reading::Clear,
+            Form::Strand { table, recipe, row: None } => Reading::Decrypt(cipher((table, recipe))),
+            Form::Strand { table, recipe: at, row: Some(ref row) } => Reading::Reveal {
+                cipher: cipher((table, at)),
+                table: among(&table)?,
+                strand: recipe((table, at)).strand,
+                row: place(row),
+            },
+            Form::Reencrypted { from, to } => Reading::Rekey { from: cipher(from), to: cipher(to) },
+            Form::Product(factors) => {
+                let keys = factors.into_iter().map(|factor| cipher(factor).key.ok_or_else(damaged));
+                Reading::Product { factors: keys.collect::<Result<_>>()?, to: paillier(factors[0])? }
             }
-            Form::Reencrypted { from, to } => {
-                Opening::Reencrypt { from: (recipes(&from.0), from.1), to: (recipes(&to.0), to.1) }
+            Form::ScaledSum { table, recipe } => Reading::Sum(paillier((table, recipe))?),
+            Form::Total { table, ref bundle, term } => {
+                return Ok(Opening::Total { bundle: Arc::clone(bundle), table: among(&table)?, term });
             }
-            Form::Total { table, bundle, term } => {
-                Opening::Total { bundle: Arc::clone(bundle), table: among(table)?, term: *term }
+            Form::Slot { table, ref bundle, column } => {
+                return Ok(Opening::Slot { bundle: Arc::clone(bundle), table: among(&table)?, column });
             }
-            Form::Slot { table, bundle, column } => {
-                Opening::Slot { bundle: Arc::clone(bundle), table: among(table)?, column: *column }
-            }
-        })
+        };
+        Ok(Opening::Cells(Box::new(reading)))
     }
 
     fn stage(&mut self, plan: &LogicalPlan, tables: &[usize], site: &str) -> Result<Stage> {

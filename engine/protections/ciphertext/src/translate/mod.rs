@@ -11,6 +11,7 @@ mod join;
 mod leading;
 mod rules;
 mod scan;
+mod supply;
 mod trips;
 
 use std::collections::BTreeSet;
@@ -20,7 +21,7 @@ use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode, Tr
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, LogicalPlan, Subquery};
 use hadal_plan::{Profile, Scheme, TableFacts};
-use hadal_planner::{Setting, Width};
+use hadal_planner::{Setting, Supply, Width};
 
 use self::atoms::{Atoms, substitute};
 use crate::recipe::{Recipes, Source};
@@ -52,7 +53,7 @@ struct Relation {
     /// Conditions that the rows have yet to be held to, here.
     pending: Vec<Expr>,
     /// What `plan` reads besides tables, each with the number in its name.
-    supplies: Vec<(usize, LogicalPlan)>,
+    supplies: Vec<(usize, Supply)>,
     rows: f64,
 }
 

@@ -1,45 +1,21 @@
-//! Second round trips. The site returns some ciphertexts, this machine decrypts them and sends back what the site could
-//! not work out, and the site goes on. Only `low` columns take part, and never a total: what goes back is which rows
-//! match, or deterministic ciphertexts under the key of a column that they are declared to join.
+//! Second round trips. The site returns some ciphertexts, this machine or an enclave decrypts them and sends back what the
+//! site could not work out, and the site goes on. Only `low` columns take part, and never a total: what goes back is which
+//! rows match, or deterministic ciphertexts under the key of a column that they are declared to join.
 
 use std::sync::Arc;
 
-use datafusion::arrow::datatypes::{Field, Schema};
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{JoinType, NullEquality};
-use datafusion::datasource::provider_as_source;
 use datafusion::error::Result;
-use datafusion::logical_expr::{Aggregate, Expr, ExprSchemable, Like, LogicalPlan, LogicalPlanBuilder, TableScan};
-use hadal_ciphertext_site::supplied_name;
+use datafusion::logical_expr::{Aggregate, Expr, ExprSchemable, Like, LogicalPlan};
 use hadal_plan::{Scheme, Sensitivity, same_name};
-use hadal_runtime::StoredTable;
 
 use super::atoms::{Atom, Form, Way, atom_expr, atoms_in, named};
 use super::condition::has_subquery;
-use super::fetch::{project, restrict};
+use super::fetch::restrict;
 use super::join::joined;
 use super::scan::row_of;
 use super::{Relation, Translator};
-
-const SUPPLIED_BYTES: u64 = 12;
-
-/// Numbers the supplies that a stage still reads from 0, as its site will.
-pub(super) fn renumber(
-    plan: LogicalPlan,
-    supplies: &[(usize, LogicalPlan)],
-) -> Result<(LogicalPlan, Vec<LogicalPlan>)> {
-    let mut read = Vec::new();
-    let renumbered = plan.transform_up(|node| {
-        let LogicalPlan::TableScan(scan) = node else { return Ok(Transformed::no(node)) };
-        let found = StoredTable::read_by(&scan)
-            .and_then(|table| Some((supplies.iter().find(|own| supplied_name(own.0) == table.name)?, table)));
-        let Some(((_, supply), table)) = found else { return Ok(Transformed::no(LogicalPlan::TableScan(scan))) };
-        let source = provider_as_source(Arc::new(StoredTable { name: supplied_name(read.len()), ..table }));
-        read.push(supply.clone());
-        Ok(Transformed::yes(LogicalPlan::TableScan(TableScan { source, ..scan })))
-    })?;
-    Ok((renumbered.data, read))
-}
 
 impl Translator<'_> {
     fn takes_chance(&mut self) -> bool {
@@ -47,27 +23,8 @@ impl Translator<'_> {
         self.trips & (1 << (self.chances - 1).min(31)) != 0
     }
 
-    /// Fetches the relation's outputs, and gives a scan of them as the site will have them.
-    fn supply(&mut self, asked: Relation, to: &mut Relation) -> Result<LogicalPlan> {
-        let (outputs, name, number) = (asked.outputs.clone(), self.name(), self.names);
-        self.seconds += self.profile.sending(&asked.site, asked.rows as u64 * SUPPLIED_BYTES);
-        let local = project(self.fetch(asked)?, outputs)?;
-        let fields = local
-            .schema()
-            .fields()
-            .iter()
-            .enumerate()
-            .map(|(at, field)| Field::new(format!("c{at}"), field.data_type().clone(), true));
-        let table = StoredTable {
-            name: supplied_name(number),
-            schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())),
-            segments: None,
-        };
-        to.supplies.push((number, local));
-        LogicalPlanBuilder::scan(name, provider_as_source(Arc::new(table)), None)?.build()
-    }
-
-    /// One row for each value of an atom, so that no value is decrypted twice. Gives the atom anew, and its ciphertext.
+    /// One row for each value of an atom, so that no value is decrypted twice: this is Cuttlefish's cache, kept where
+    /// equality shows anyway. Gives the atom anew, and its ciphertext.
     fn each_value(&mut self, relation: &Relation, atom: usize, way: &Way) -> Result<(Relation, usize, Expr)> {
         let name = self.name();
         let distinct =
@@ -76,12 +33,6 @@ impl Translator<'_> {
         let (rows, plan) = (relation.rows.min(self.atoms[atom].distinct), LogicalPlan::Aggregate(distinct));
         let atom = self.atoms.add(Atom { ways, scan: None, ..self.atoms[atom].clone() });
         Ok((Relation { plan, rows, pending: Vec::new(), ..relation.clone() }, atom, named(name)))
-    }
-
-    fn as_it_is(&mut self, relation: &Relation, site: Expr, of: &Expr) -> Result<Expr> {
-        let atom =
-            Atom::computed(site.get_type(relation.plan.schema())?, site, Form::Clear, 1.0, self.atoms.origin(of));
-        Ok(atom_expr(self.atoms.add(atom)))
     }
 
     /// Tells the site which of the rows of `before` meet a condition. False if it may not be told, or is not to be.
@@ -140,7 +91,7 @@ impl Translator<'_> {
 
     /// Columns of one join group, or of which one refers to the other, that have come to have different keys.
     fn are_declared(&self, atoms: [usize; 2], ways: &[Way; 2]) -> bool {
-        let group = |way: &Way| self.cipher(way).and_then(|cipher| cipher.1.key.as_ref()).map(|key| key.group);
+        let group = |way: &Way| self.recipe(way).and_then(|(_, recipe)| recipe.key.as_ref()).map(|key| key.group);
         let end = |atom: usize| Some((self.tables[self.atoms[atom].stored.as_ref()?.0].0, self.atoms[atom].column()?));
         let refers = |[child, parent]: [usize; 2]| {
             let ((child, own), (parent, key)) = (end(child)?, end(parent)?);
@@ -156,7 +107,7 @@ impl Translator<'_> {
             return Ok(false);
         };
         let ways = [left, right];
-        let [Some(one), Some(other)] = [0, 1].map(|at| self.cipher(&ways[at])?.1.key.clone()) else { return Ok(false) };
+        let [Some(one), Some(other)] = [0, 1].map(|at| self.recipe(&ways[at])?.1.key.clone()) else { return Ok(false) };
         // A key that has been rotated away may be known to someone who was shut out.
         let is_rotated = one.group == other.group && one.generation != other.generation;
         let moved =
@@ -167,7 +118,7 @@ impl Translator<'_> {
             return Ok(false);
         };
         // A shuffled code has no place for a value outside its list.
-        let is_coded = self.cipher(&ways[1 - moved]).is_none_or(|cipher| cipher.0.codes(cipher.1).is_some());
+        let is_coded = self.cipher(&ways[1 - moved]).is_none_or(|cipher| cipher.codes.is_some());
         if is_coded || !self.are_declared(atoms, &ways) || !self.takes_chance() {
             return Ok(false);
         }

@@ -3,6 +3,7 @@
 
 mod keys;
 mod measures;
+mod public_key;
 mod statistics;
 mod totals;
 
@@ -17,6 +18,7 @@ use hadal_ciphertext_site::Summary;
 use hadal_plan::Part;
 use hadal_runtime::Conversion;
 
+use self::public_key::PublicKeys;
 use super::atoms::{Atom, Form, Way, as_atom, atom_expr, atoms_in, named, substitute};
 use super::condition::Risk;
 use super::fetch::as_named;
@@ -69,11 +71,17 @@ struct Grouping<'t, 'a> {
     spread: Vec<(Option<usize>, f64)>,
     aggregates: Vec<(Expr, usize)>,
     summed: Vec<Summed>,
+    /// `None` once they have proved too slow.
+    public_keys: Option<PublicKeys>,
 }
 
 impl Translator<'_> {
     /// `None` if the site cannot summarize the rows at all.
     pub(super) fn aggregate(&mut self, node: &Aggregate, input: &Relation) -> Result<Option<Placed>> {
+        self.summarize(node, input, true)
+    }
+
+    fn summarize(&mut self, node: &Aggregate, input: &Relation, is_patient: bool) -> Result<Option<Placed>> {
         let over_atoms = |exprs: &[Expr]| {
             exprs.iter().map(|expr| substitute(expr, node.input.schema(), &input.outputs)).collect::<Result<Vec<_>>>()
         };
@@ -99,6 +107,7 @@ impl Translator<'_> {
                 spread,
                 aggregates: site_aggregates,
                 summed,
+                public_keys: is_patient.then(PublicKeys::default),
             };
             if is_whole && !input.pending.is_empty() {
                 continue;
@@ -111,6 +120,7 @@ impl Translator<'_> {
                 continue;
             }
             match outcome {
+                Some(_) if grouping.is_too_slow() => return self.summarize(node, input, false),
                 Some((groups, measures, pending)) if grouping.fits(&groups, &measures) => {
                     return grouping.place(node, groups, measures, pending);
                 }
@@ -191,15 +201,10 @@ impl Grouping<'_, '_> {
         if aggregates.is_empty() && self.keys.is_empty() {
             return Ok(None);
         }
-        let (rows, plan) =
-            (self.groups(), Aggregate::try_new(Arc::new(self.input.plan.clone()), self.keys, aggregates)?);
-        let mut relation = Relation {
-            plan: LogicalPlan::Aggregate(plan),
-            outputs: groups.clone(),
-            pending,
-            rows,
-            ..self.input.clone()
-        };
+        let input = self.with_products()?;
+        let (rows, plan) = (self.groups(), Aggregate::try_new(Arc::new(input.plan), self.keys, aggregates)?);
+        let mut relation =
+            Relation { plan: LogicalPlan::Aggregate(plan), outputs: groups.clone(), pending, rows, ..input };
         let types = node.schema.fields().iter().skip(groups.len()).map(|field| field.data_type().clone());
         let translator = self.translator;
         if self.is_whole {

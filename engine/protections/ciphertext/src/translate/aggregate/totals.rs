@@ -156,7 +156,8 @@ impl Grouping<'_, '_> {
         let scan = bound
             .or(encrypted
                 .max_by(|one, other| self.translator.rows_of(*one).total_cmp(&self.translator.rows_of(*other))));
-        let total = match scan.and_then(|scan| self.largest_term(scan, &mut keyed, present)) {
+        let scaled = self.scaled_sum(&mut keyed, bound, present);
+        let total = match scaled.or_else(|| self.largest_term(scan?, &mut keyed, present)) {
             Some(total) => total,
             None if bound.is_some()
                 && keyed.iter().any(|atom| self.translator.atoms[*atom].sensitivity == Sensitivity::High) =>

@@ -18,7 +18,7 @@ pub(in crate::translate) fn pair(translator: &Translator, left: &Expr, right: &E
 
 fn under_one_key(translator: &Translator, [left, right]: [usize; 2], scheme: Scheme) -> Option<(Expr, Expr)> {
     let edition = |way: &Way| {
-        translator.cipher(way).filter(|cipher| cipher.1.scheme == scheme)?.1.key.as_ref().map(|key| key.edition)
+        translator.recipe(way).filter(|(_, recipe)| recipe.scheme == scheme)?.1.key.as_ref().map(|key| key.edition)
     };
     let mut pairs = translator.atoms[left]
         .ways

@@ -6,11 +6,11 @@ use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{BinaryExpr, Expr, Operator, lit};
 use hadal_ciphertext_site::Test;
 use hadal_plan::Scheme;
+use hadal_reencryptor::cells::{from_units, units};
 
 use super::{bare, is_comparison, ranges, tokens};
 use crate::translate::Translator;
 use crate::translate::atoms::as_atom;
-use crate::values::{from_units, units};
 
 /// A constant in a column's own units: the greatest of them that is not above it, and whether that is equal.
 struct Placed(i128, bool);

@@ -1,4 +1,4 @@
-//! Values to a strand's cells and back, for every scheme but the sums.
+//! Values to a strand's cells and back, for every scheme that adds and multiplies nothing.
 
 use std::sync::Arc;
 
@@ -13,14 +13,15 @@ use datafusion::common::{exec_datafusion_err, internal_err};
 use datafusion::error::{DataFusionError, Result};
 use hadal_ciphertext_site::widened;
 use hadal_crypto::SchemeKey;
-use hadal_plan::{ColumnType, Scheme, Sensitivity, Shape};
+use hadal_plan::{ColumnType, Scheme, Shape};
 use hadal_schemes::deterministic::{Deterministic, shuffled_codes};
 use hadal_schemes::order::Order;
 use hadal_schemes::randomized::Randomized;
 use hadal_schemes::search::{Search, Terms, Token, seal_tokens};
+use serde::{Deserialize, Serialize};
 
-use crate::recipe::{Recipe, Recipes};
-use crate::values::{Cells, blank, dictionary, from_units, places, units};
+use crate::List;
+use crate::cells::{Cells, blank, dictionary, from_units, places, units};
 
 /// Text is padded to a multiple of a width between these.
 const WIDTHS: (usize, usize) = (16, 256);
@@ -28,46 +29,58 @@ const END_OF_TEXT: u8 = 1;
 /// Past this many distinct values, a batch's text is decrypted row by row.
 const CACHED_VALUES: usize = 1024;
 
-pub(crate) fn damaged() -> DataFusionError {
+pub fn damaged() -> DataFusionError {
     exec_datafusion_err!("a ciphertext is damaged")
 }
 
-/// One recipe's cipher.
-#[derive(Clone, Copy)]
-pub(crate) struct Cipher<'a>(pub(crate) &'a Recipes, pub(crate) &'a Recipe);
+/// All that it takes to write and read one strand.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cipher {
+    pub scheme: Scheme,
+    pub shape: Shape,
+    pub value_type: ColumnType,
+    /// For a scheme whose key is the same in every segment.
+    pub key: Option<SchemeKey>,
+    /// The list whose shuffled places stand for the values.
+    pub codes: Option<List>,
+    /// For order: the least value, and how many bits the others take above it.
+    pub span: Option<(i128, u32)>,
+    pub delimiter: Option<char>,
+    pub hides_nulls: bool,
+    pub hides_lengths: bool,
+}
 
-impl Cipher<'_> {
+impl Cipher {
     fn key(&self) -> Result<&SchemeKey> {
-        self.1.key.as_ref().map(|shared| &shared.key).ok_or_else(damaged)
+        self.key.as_ref().ok_or_else(damaged)
     }
 
     fn order(&self) -> Result<(Order, i128)> {
-        let (least, bits) = self.0.order_span(self.1.source.columns()[0]).ok_or_else(damaged)?;
+        let (least, bits) = self.span.ok_or_else(damaged)?;
         Ok((Order::new(self.key()?, bits), least))
     }
 
     fn terms(&self) -> Terms {
-        self.0.policy.columns[self.1.source.columns()[0]].secure.delimiter.map_or(Terms::Trigrams, Terms::Words)
+        self.delimiter.map_or(Terms::Trigrams, Terms::Words)
     }
 
-    pub(crate) fn tokens(&self, values: &dyn Array) -> Result<Vec<Token>> {
+    pub fn tokens(&self, values: &dyn Array) -> Result<Vec<Token>> {
         let (search, cells) = (Search::new(self.key()?), Cells::of(values)?);
         Ok((0..values.len()).map(|row| search.token(cells.get(row))).collect())
     }
 
-    pub(crate) fn needles(&self, pattern: &str) -> Result<Vec<Token>> {
+    pub fn needles(&self, pattern: &str) -> Result<Vec<Token>> {
         Ok(Search::new(self.key()?).needles(self.terms(), pattern))
     }
 
     /// Under a scheme whose key is the same in every segment.
-    pub(crate) fn encrypt(&self, values: &ArrayRef) -> Result<ArrayRef> {
-        let (Self(recipes, recipe), nulls) = (*self, values.nulls());
-        let shape = recipes.shape(recipe);
-        let mut cells: Vec<i128> = match (recipe.scheme, recipes.codes(recipe)) {
+    pub fn encrypt(&self, values: &ArrayRef) -> Result<ArrayRef> {
+        let (shape, nulls) = (self.shape, values.nulls());
+        let mut cells: Vec<i128> = match (self.scheme, &self.codes) {
             (Scheme::Plain, _) => return Ok(Arc::clone(values)),
-            (_, Some(list)) => {
+            (_, Some(List(list))) => {
                 let codes = shuffled_codes(self.key()?, list.len());
-                places(values, &list)?
+                places(values, list)?
                     .into_iter()
                     .map(|place| codes.get(place as usize).map_or(0, |code| (*code).into()))
                     .collect()
@@ -113,19 +126,18 @@ impl Cipher<'_> {
         from_units(cells.into_iter(), &shape.arrow(), nulls.cloned())
     }
 
-    pub(crate) fn decrypt(&self, cells: &ArrayRef) -> Result<ArrayRef> {
-        let (Self(recipes, recipe), nulls) = (*self, cells.nulls().cloned());
-        let to = recipes.value_type(&recipe.source).arrow();
-        match (recipe.scheme, recipes.codes(recipe), recipes.shape(recipe)) {
+    pub fn decrypt(&self, cells: &ArrayRef) -> Result<ArrayRef> {
+        let (to, nulls) = (self.value_type.arrow(), cells.nulls().cloned());
+        match (self.scheme, &self.codes, self.shape) {
             (Scheme::Plain, ..) => Ok(Arc::clone(cells)),
-            (_, Some(list), _) => {
+            (_, Some(List(list)), _) => {
                 let mut places = vec![0; list.len()];
                 (0..)
                     .zip(shuffled_codes(self.key()?, list.len()))
                     .for_each(|(place, code)| places[code as usize] = place);
                 let codes = cast(cells, &DataType::UInt32)?;
                 let place = |code: u32| places.get(code as usize).copied().ok_or_else(damaged);
-                Ok(take(&list, &codes.as_primitive::<UInt32Type>().try_unary::<_, UInt32Type, _>(place)?, None)?)
+                Ok(take(list, &codes.as_primitive::<UInt32Type>().try_unary::<_, UInt32Type, _>(place)?, None)?)
             }
             (Scheme::Deterministic, _, Shape::U64) => {
                 let mut words: Vec<_> = units(cells).into_iter().map(|cell| cell as u64).collect();
@@ -163,13 +175,12 @@ impl Cipher<'_> {
     }
 
     /// A whole segment's values, under its own key.
-    pub(crate) fn randomize(&self, values: &ArrayRef, key: &SchemeKey) -> Result<ArrayRef> {
-        let (Self(recipes, recipe), cells) = (*self, Cells::of(values)?);
+    pub fn randomize(&self, values: &ArrayRef, key: &SchemeKey) -> Result<ArrayRef> {
+        let (cells, hides_nulls) = (Cells::of(values)?, self.hides_nulls);
         let (cipher, rows, mut bytes) = (Randomized::new(key), Vec::from_iter(0..values.len() as u32), Vec::new());
-        let hides_nulls = recipes.hides_nulls(&recipe.source);
         let nulls = values.nulls().filter(|_| !hides_nulls).cloned();
         let each = (0..values.len()).map(|row| values.is_valid(row).then(|| cells.get(row)));
-        if let Shape::Fixed(width) = recipes.shape(recipe) {
+        if let Shape::Fixed(width) = self.shape {
             for (row, cell) in each.enumerate() {
                 bytes.extend(cell.into_iter().flatten().chain(cell.filter(|_| hides_nulls).map(|_| &1)));
                 bytes.resize((row + 1) * usize::from(width), 0);
@@ -178,8 +189,8 @@ impl Cipher<'_> {
             return Ok(Arc::new(FixedSizeBinaryArray::try_new(width.into(), bytes.into(), nulls)?));
         }
         let longest = each.clone().flatten().map(<[u8]>::len).max().unwrap_or(0);
-        let is_high = recipes.sensitivity(&recipe.source) == Sensitivity::High;
-        let width = if is_high { (longest + 1).next_power_of_two().clamp(WIDTHS.0, WIDTHS.1) } else { WIDTHS.0 };
+        let width =
+            if self.hides_lengths { (longest + 1).next_power_of_two().clamp(WIDTHS.0, WIDTHS.1) } else { WIDTHS.0 };
         let mut lengths = Vec::with_capacity(values.len());
         for cell in each {
             let (start, length) = (bytes.len(), (cell.map_or(0, <[u8]>::len) + 1).next_multiple_of(width));
@@ -194,9 +205,8 @@ impl Cipher<'_> {
     }
 
     /// `runs` are the stretches of rows that share a segment: its cipher, and the rows' numbers.
-    pub(crate) fn reveal(&self, cells: &ArrayRef, runs: &[(Arc<Randomized>, Vec<u32>)]) -> Result<ArrayRef> {
-        let Self(recipes, recipe) = *self;
-        let (value_type, stored, rows) = (recipes.value_type(&recipe.source), Cells::of(cells)?, cells.len());
+    pub fn reveal(&self, cells: &ArrayRef, runs: &[(Arc<Randomized>, Vec<u32>)]) -> Result<ArrayRef> {
+        let (value_type, stored, rows) = (self.value_type, Cells::of(cells)?, cells.len());
         let Cells::Fixed(bytes, width) = &stored else {
             let texts = cells.as_binary_view().iter().map(Option::unwrap_or_default);
             let lengths: Vec<_> = texts.clone().map(|cell| cell.len() as u32).collect();
@@ -220,7 +230,7 @@ impl Cipher<'_> {
             cipher.apply(rows, *width, left.split_off_mut(..rows.len() * width).ok_or_else(damaged)?);
         }
         let mut nulls = cells.nulls().cloned();
-        if recipes.hides_nulls(&recipe.source) {
+        if self.hides_nulls {
             let present = NullBuffer::from_iter(bytes.chunks_exact(*width).map(|cell| cell[width - 1] == 1));
             nulls = NullBuffer::union(nulls.as_ref(), Some(&present));
             (0..rows).for_each(|row| bytes.copy_within(row * width..(row + 1) * width - 1, row * (width - 1)));
