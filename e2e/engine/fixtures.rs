@@ -105,6 +105,7 @@ fn every_stored_workspace_site_share_and_backup_opens_whole() {
 const EVERY_SCHEME: &str = r#"
     default_sensitivity = "low"
     tables.b.columns = { town = { sensitivity = "high", values = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] }, pay.sensitivity = "high" }
+    tables.c.columns.fee = { required = true, paillier = true, elgamal = true }
     tables.a.primary_key = ["id"]
     [tables.a.columns]
     ssn = { sensitivity = "high", unique = true, required = true }
@@ -112,7 +113,8 @@ const EVERY_SCHEME: &str = r#"
     kind = { values = ["x", "y"] }
     cost = { sensitivity = "high" }
     rate = { sensitivity = "none" }"#;
-const ASKED: [(&str, &str); 9] = [
+const ASKED: [(&str, &str); 10] = [
+    ("SELECT SUM(fee) FROM c", "-3"),
     ("SELECT name FROM a WHERE ssn = 's2' AND id = 2", "Zoë Brown"),
     ("SELECT ward, SUM(cost) FROM a GROUP BY ward ORDER BY ward", "A 1.50; B -9.00"),
     ("SELECT SUM(cost * rate) FROM a WHERE kind = 'y'", "-27.00"),
@@ -137,6 +139,7 @@ fn write_stored_formats_of_ciphertext() {
     let rows = "id,ssn,ward,kind,cost,rate,day,due,name,room,city\n1,s1,A,x,1.50,2,2024-01-31,2025-01-01,,7,Oslo\n2,s2,B,y,-9,3,2024-02-01,,Zoë Brown,8,Rome\n";
     world.load("local", "a", rows, EVERY_SCHEME).unwrap();
     world.load("local", "b", "town,pay\n3,10\n16,5\n3,20\n", EVERY_SCHEME).unwrap();
+    world.load("local", "c", "fee\n4\n-7\n", EVERY_SCHEME).unwrap();
     wait(world.engine.lock()).unwrap();
     eventually("the catalog was closed", || !world.folder().join("catalog.sqlite-wal").exists());
     copy(&world.folder(), &folder);
@@ -148,10 +151,10 @@ fn every_stored_scheme_still_answers() {
         let world = World::absent();
         copy(&folder.unwrap().path(), &world.folder());
         wait(world.engine.unlock(PASSPHRASE.into())).unwrap();
-        let columns = world.info("a").design.unwrap().columns;
+        let columns = ["a", "c"].map(|table| world.info(table).design.unwrap().columns).concat();
         let schemes: std::collections::BTreeSet<_> =
             columns.iter().flat_map(|column| &column.schemes).map(|used| used.scheme).collect();
-        assert_eq!(schemes.len(), 9, "{schemes:?}");
+        assert_eq!(schemes.len(), 11, "{schemes:?}");
         ASKED.iter().for_each(|(sql, answer)| assert_eq!(world.answer(sql).unwrap(), *answer, "{sql}"));
         assert!(world.damage().is_empty());
     }

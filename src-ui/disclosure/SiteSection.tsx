@@ -53,7 +53,9 @@ export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNo
             <li key={table} className="row">
               <KeyRound className="muted" />
               <span className="truncate">{table}</span>
-              <span className="push muted small">{reencryptsFor ? "only the columns below" : plural(segments, "segment")}</span>
+              <span className="push muted small">
+                {reencryptsFor ? "only the columns below" : plural(segments, "segment")}
+              </span>
             </li>
           ))}
         </ul>

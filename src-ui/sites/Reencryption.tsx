@@ -31,7 +31,9 @@ export function Reencryption({ site, sites }: { site: SiteInfo; sites: SiteInfo[
         value={site.reencryptor ?? ""}
         options={[
           ["", "This computer only"],
-          ...enclaves.map(({ name, trust }) => [name, `${name} (${TRUST[trust].noun}), where that is quicker`] as const),
+          ...enclaves.map(
+            ({ name, trust }) => [name, `${name} (${TRUST[trust].noun}), where that is quicker`] as const,
+          ),
         ]}
         onChoose={choose.mutate}
       />

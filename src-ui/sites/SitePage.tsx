@@ -22,7 +22,11 @@ export function SitePage({ name }: { name: string }): ReactNode {
     <Loaded reply={useReply("sites", {})} what="the sites">
       {(sites) => {
         const site = sites.find((site) => site.name === name);
-        return site ? <Site site={site} sites={sites} /> : <Empty icon={ServerOff} title={`There is no longer a site ${name}`} />;
+        return site ? (
+          <Site site={site} sites={sites} />
+        ) : (
+          <Empty icon={ServerOff} title={`There is no longer a site ${name}`} />
+        );
       }}
     </Loaded>
   );

@@ -149,6 +149,12 @@ mod tests {
     }
 
     #[test]
+    fn key_vector() {
+        let exponent = Key::new(&crate::vector_key()).exponent.to_le_bytes();
+        assert_eq!(hex::encode(exponent), "f29000b62a499fd0a9f39a6add2e7780c7b519846a11411cd6ac07cb03f801a84ef4b88bebd54953");
+    }
+
+    #[test]
     fn products_are_right_or_overflow() {
         let (keys, mut random) = ([key(), key()], fastrand::Rng::with_seed(1));
         let values = [0, 1, -1, i128::MAX, i128::MIN, random.i64(..0).into(), random.i64(1..).into()];

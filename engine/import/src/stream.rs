@@ -9,6 +9,7 @@ use crate::source::{Meter, Onward};
 use crate::{ImportError, Source, limits};
 
 const WINDOW_BYTES: usize = 1 << 20;
+static ZEROS: [u8; 1 << 18] = [0; 1 << 18];
 
 pub(crate) struct Stream {
     reader: Box<dyn Read>,
@@ -73,9 +74,22 @@ impl Stream {
 
     /// Makes `bytes` that long, and says whether it could.
     pub(crate) fn fill(&mut self, bytes: &mut Vec<u8>, length: usize) -> io::Result<bool> {
-        let wanted = length.saturating_sub(bytes.len());
-        bytes.reserve(wanted);
-        Ok(self.reader.by_ref().take(wanted as u64).read_to_end(bytes)? == wanted)
+        bytes.reserve(length.saturating_sub(bytes.len()));
+        let mut filled = bytes.len();
+        while filled < length {
+            // `resize` is slow unless optimized, and `read_to_end` asks for a little at a time.
+            if filled == bytes.len() {
+                bytes.extend_from_slice(&ZEROS[..ZEROS.len().min(length - filled)]);
+            }
+            match self.reader.read(&mut bytes[filled..]) {
+                Ok(0) => break,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        bytes.truncate(filled);
+        Ok(filled >= length)
     }
 }
 

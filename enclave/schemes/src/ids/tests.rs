@@ -91,3 +91,15 @@ fn damage_never_panics() {
         assert!(decoded(&mut &bytes[..]).unwrap_or_default().len() <= PART_ROWS);
     }
 }
+
+#[test]
+fn a_run_is_encoded_as_any_list_is_and_nothing_else_is_taken_for_one() {
+    let run: Vec<_> = (70_000..70_100).collect();
+    let (mut quick, mut general) = (Vec::new(), Vec::new());
+    assert!(encode_run(&run, &mut quick));
+    encode(&mut run.clone(), &mut general);
+    assert_eq!(quick, general);
+    for other in [vec![], vec![1, 3, 2, 4], vec![1, 1, 3], vec![BLOCK_ROWS - 1, BLOCK_ROWS]] {
+        assert!(!encode_run(&other, &mut quick) && quick == general, "{other:?}");
+    }
+}
