@@ -247,7 +247,7 @@ fn a_round_trip_keeps_a_join_at_the_site_after_a_pattern_or_a_move() {
 
     world.part_keys("people", "plain");
     let (at_site, here) = steps(&world, SEMI);
-    assert!(at_site.contains("worked out from visits.person") && !here.contains("Join"), "{at_site}");
+    assert!(at_site.contains("worked out from people.id, visits.person") && !here.contains("Join"), "{at_site}");
     assert_eq!(answers(), expected);
 }
 

@@ -50,7 +50,7 @@ fn an_enclave_reencrypts_where_it_is_named_attested_and_quicker() {
     assert_eq!(world.answer(SQL).unwrap(), expected);
     assert!(releases(&world).contains("people.note, for one re-encryption, to a simulated enclave"));
     world.part_keys("people", "plain");
-    assert_eq!(delegated(&world, SQL), ["person", "note"]);
+    assert_eq!(delegated(&world, SQL), ["id", "person", "note"]);
     assert_eq!(world.answer(SQL).unwrap(), expected);
     assert_says(wait(world.engine.remove_site("helper".into())), "re-encrypts for plain");
 
@@ -61,7 +61,9 @@ fn an_enclave_reencrypts_where_it_is_named_attested_and_quicker() {
     assert_eq!(releases(&world), logged);
     world.add_site("helper", &helper.url, simulated());
     helper.child.kill().unwrap();
-    assert_says(world.answer(SQL), "Site helper");
+    assert_says(world.answer(SQL), "hadal site reencrypt plain --here");
+    let warnings = wait(world.engine.preview_rework("people".into(), Rework::default())).unwrap().seen.join(" ");
+    assert!(warnings.contains("Site helper was sent some of its keys, into a simulated enclave"), "{warnings}");
 
     world.set_link_speed("plain", 1e9);
     assert!(delegated(&world, SQL).is_empty());
@@ -214,5 +216,10 @@ fn paillier_scales_sums_and_elgamal_multiplies_at_the_site() {
     rework(&world, "sales", Rework::default()).unwrap();
     assert_eq!(answers(), ["1 5.00; 2 -28.00; 3 0.00; 4 999.00", "-1065.50"]);
     assert_eq!(world.answer(&format!("{PRODUCT} WHERE count > 100")).unwrap(), "NULL");
+    world.change("plain", "sales", &format!("good,count,rate\n2,{0},{0}\n", i64::MAX), ImportMode::Append).unwrap();
+    assert_eq!(
+        world.answer("SELECT SUM(price * count) FROM goods JOIN sales ON id = good WHERE count > 100").unwrap(),
+        "-36893488147419103228.00"
+    );
     assert_says(world.load("plain", "t", "a\nx\n", "tables.t.columns.a.paillier = true"), "for integers and decimals");
 }

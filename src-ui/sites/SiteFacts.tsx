@@ -8,7 +8,8 @@ import { LOCAL_SITE, TRUST } from "./trust";
 
 const codeLines = (lines: string[]) => lines.length > 0 && <code className="site-lines">{lines.join("\n")}</code>;
 
-export function SiteFacts({ site: { name, urls, tables, policy, attestation, trust } }: { site: SiteInfo }): ReactNode {
+export function SiteFacts({ site, children }: { site: SiteInfo; children: ReactNode }): ReactNode {
+  const { name, urls, tables, policy, attestation, trust } = site;
   const identity = useReply("status", {}).data?.identity;
   return (
     <div className="site-facts">
@@ -58,6 +59,7 @@ export function SiteFacts({ site: { name, urls, tables, policy, attestation, tru
           }}
         />
       )}
+      {children}
     </div>
   );
 }

@@ -78,8 +78,7 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
       <ErrorNotice error={site.attestation?.refusal} />
       <ErrorNotice error={catchUp.error} />
       {catchUp.data && <SummaryView summary={catchUp.data} />}
-      <SiteFacts site={site} />
-      {name !== LOCAL_SITE && <Reencryption site={site} sites={sites} />}
+      <SiteFacts site={site}>{name !== LOCAL_SITE && <Reencryption site={site} sites={sites} />}</SiteFacts>
       {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
     </div>
   );

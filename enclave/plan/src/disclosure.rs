@@ -227,8 +227,8 @@ impl CheckedPlan {
             Target::Paillier => format!("Give {site} each product in a form that it can add up"),
         };
         let always = [
-            "The keys of these columns and of no others, but a column that is joined has one key with its partners.",
-            "The condition that it tests, with its constants, and how many rows it is sent.",
+            "The keys of these columns, which open the columns that share them in a join too. Most open later rows as well, until a rotation.",
+            "How many rows it is sent, and any condition that it tests, with its constants.",
         ];
         Some(SiteDisclosure {
             site: name.to_owned(),

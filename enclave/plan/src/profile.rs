@@ -58,11 +58,15 @@ impl Profile {
 
     /// Returns whether this was news worth keeping.
     pub fn record(&mut self, site: &str, stage: Digest, bytes: u64, on_link: f64, opening: f64) -> bool {
+        // This is measured only when it is chosen, so one slow run must not count for ever.
+        self.reencrypting
+            .entry(site.to_owned())
+            .and_modify(|each| *each = each.midpoint(USUAL_NEAR_LINK + USUAL_OPENING));
         if bytes >= TELLING_BYTES {
             self.links.insert(site.to_owned(), blend(self.links.get(site).copied(), on_link, bytes));
             self.opening = Some(blend(self.opening, opening, bytes));
         }
-        self.remember(stage, bytes)
+        self.remember(stage, bytes) || self.reencrypting.contains_key(site)
     }
 
     /// The same, for an answer that went to the site's re-encryptor.

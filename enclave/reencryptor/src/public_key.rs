@@ -16,6 +16,9 @@ use zeroize::Zeroizing;
 use crate::cells::{from_units, units};
 use crate::damaged;
 
+/// A larger one may not fit its type, so the query runs again with wider types, and without Paillier.
+const GREATEST_SUM: u128 = 10u128.pow(28);
+
 /// A private key, with randomness that was made ahead of need. It is only ever stored sealed.
 #[derive(Clone)]
 pub struct PaillierKey(Arc<(PrivateKey, Mutex<Vec<Randomness>>)>);
@@ -62,14 +65,18 @@ impl PaillierKey {
         self.0.1.lock().unwrap_or_else(PoisonError::into_inner).push(randomness);
     }
 
-    fn encrypt_unit(&self, unit: i128) -> Vec<u8> {
+    fn encrypt_unit(&self, unit: Option<i128>) -> Vec<u8> {
         let (key, prepared) = (&self.0.0, self.0.1.lock().unwrap_or_else(PoisonError::into_inner).pop());
-        key.public().encrypt(unit, prepared.unwrap_or_else(|| key.precompute())).to_bytes()
+        let randomness = prepared.unwrap_or_else(|| key.precompute());
+        match unit {
+            Some(unit) => key.public().encrypt(unit, randomness).to_bytes(),
+            None => key.public().spoiled(randomness).to_bytes(),
+        }
     }
 
     /// NULL is stored as 0, as in any sum.
     pub fn encrypt(&self, values: &dyn Array) -> ArrayRef {
-        Arc::new(BinaryViewArray::from_iter_values(in_parallel(&units(values), |unit| self.encrypt_unit(*unit))))
+        Arc::new(BinaryViewArray::from_iter_values(in_parallel(&units(values), |unit| self.encrypt_unit(Some(*unit)))))
     }
 
     /// A site's sums, each of which begins with the modulus.
@@ -78,19 +85,20 @@ impl PaillierKey {
         let open = |sum: &Option<&[u8]>| {
             let Some(sum) = sum else { return Ok(0) };
             let cell = sum.strip_prefix(&modulus[..]).and_then(|cell| key.public().read(cell));
-            key.decrypt(&cell.ok_or_else(damaged)?).ok_or_else(overflow)
+            key.decrypt(&cell.ok_or_else(damaged)?).filter(|sum| sum.unsigned_abs() < GREATEST_SUM).ok_or_else(overflow)
         };
         let cells: Vec<_> = sums.as_binary_opt::<i64>().ok_or_else(damaged)?.iter().collect();
         let units = in_parallel(&cells, open).into_iter().collect::<Result<Vec<_>>>()?;
         from_units(units.into_iter(), to, sums.nulls().cloned())
     }
 
-    /// Products under ElGamal, anew under this key. Nothing is cached: a quicker answer would show a repeat.
+    /// Products under ElGamal, anew under this key. Nothing is cached: a quicker answer would show a repeat. One that
+    /// has overflowed spoils its sum, since to stop there would tell the site which it was.
     pub(crate) fn take_over(&self, products: &dyn Array, factors: &[SchemeKey]) -> Result<ArrayRef> {
         let keys: Vec<_> = factors.iter().map(elgamal::Key::new).collect();
         let convert = |cell: &[u8]| {
             let product = elgamal::Ciphertext::from_bytes(cell).ok_or_else(damaged)?;
-            Ok(self.encrypt_unit(product.decrypt(&keys).ok_or_else(overflow)?))
+            Ok(self.encrypt_unit(product.decrypt(&keys)))
         };
         let cells: Vec<_> = products.as_binary_view_opt().ok_or_else(damaged)?.iter().collect();
         let converted = in_parallel(&cells, |cell| cell.map(convert).transpose());

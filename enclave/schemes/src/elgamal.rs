@@ -151,7 +151,10 @@ mod tests {
     #[test]
     fn key_vector() {
         let exponent = Key::new(&crate::vector_key()).exponent.to_le_bytes();
-        assert_eq!(hex::encode(exponent), "f29000b62a499fd0a9f39a6add2e7780c7b519846a11411cd6ac07cb03f801a84ef4b88bebd54953");
+        assert_eq!(
+            hex::encode(exponent),
+            "f29000b62a499fd0a9f39a6add2e7780c7b519846a11411cd6ac07cb03f801a84ef4b88bebd54953"
+        );
     }
 
     #[test]

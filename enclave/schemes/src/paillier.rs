@@ -159,7 +159,18 @@ impl PublicKey {
     pub fn encrypt(&self, value: i128, randomness: Randomness) -> Ciphertext {
         // Shifting by 2^127 and back again encodes the sign without branching on it.
         let shifted = self.residue((value as u128 ^ 1 << 127).into());
-        let value = shifted - self.residue((1u128 << 127).into());
+        self.hide(shifted - self.residue((1u128 << 127).into()), randomness)
+    }
+
+    /// Of a random value, so that any sum that counts it overflows.
+    pub fn spoiled(&self, randomness: Randomness) -> Ciphertext {
+        self.hide(
+            self.residue(BoxedUint::random_mod_vartime(&mut Stream::fresh(), self.modulus.as_nz_ref())),
+            randomness,
+        )
+    }
+
+    fn hide(&self, value: BoxedMontyForm, randomness: Randomness) -> Ciphertext {
         let encoded = value * self.residue(self.modulus.as_ref().clone()) + BoxedMontyForm::one(&self.square);
         Ciphertext(encoded.mul(&randomness.0))
     }
@@ -234,6 +245,7 @@ mod tests {
         values.extend((0..10).map(|_| random.i128(..) >> random.u32(..128)));
         for &a in &values {
             let one = encrypt(&key, a);
+            assert_eq!(key.decrypt(&key.public().add(&one, &key.public().spoiled(key.precompute()))), None);
             for &b in &values {
                 assert_eq!(key.decrypt(&key.public().add(&one, &encrypt(&key, b))), a.checked_add(b));
             }

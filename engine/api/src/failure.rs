@@ -104,7 +104,9 @@ impl From<ClientError> for Failure {
             _ if matches!(error.site_cause(), Some(SiteError::Untrusted(_) | SiteError::NoEvidence(_))) => {
                 Self::new(FailureKind::Attestation, error)
             }
-            ClientError::Site { .. } | ClientError::UnknownSite(_) => Self::new(FailureKind::Site, error),
+            ClientError::Site { .. } | ClientError::Reencryptor { .. } | ClientError::UnknownSite(_) => {
+                Self::new(FailureKind::Site, error)
+            }
             ClientError::Budget(_) => Self::policy(error),
             ClientError::Invitation(_) => Self::new(FailureKind::File, error),
             ClientError::Workspace(_)

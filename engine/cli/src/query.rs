@@ -160,15 +160,15 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
     };
     for site in &disclosure.sites {
         let (role, opened) = match &site.reencrypts_for {
-            Some(served) => (format!("re-encrypting for {served}"), "for the columns below only"),
-            None => (format!("protection {}", site.protection), "which open every column"),
+            Some(served) => (format!("re-encrypting for {served}"), None),
+            None => (format!("protection {}", site.protection), Some("which open every column")),
         };
         print(format!("Site {}, {role}\n{}", site.site, site.headline))?;
         list("What runs there", &site.steps)?;
-        let keys = site
-            .keys
-            .iter()
-            .map(|keys| format!("{}: the keys of its {} current segment(s), {opened}", keys.table, keys.segments));
+        let keys = site.keys.iter().map(|keys| match opened {
+            Some(opened) => format!("{}: the keys of its {} current segment(s), {opened}", keys.table, keys.segments),
+            None => format!("{}: the keys of the columns below", keys.table),
+        });
         list("Which keys go", &keys.chain(site.keys.is_empty().then(|| "None".to_owned())).collect::<Vec<_>>())?;
         list("What the site learns", &site.learns)?;
         for column in &site.columns {

@@ -11,6 +11,10 @@ use hadal_workspace::WorkspaceError;
 pub enum ClientError {
     #[error("site {site}: {cause}")]
     Site { site: String, cause: Arc<SiteError> },
+    #[error(
+        "site {site}: {cause}. It is needed because it re-encrypts for {served}, which `hadal site reencrypt {served} --here` would end"
+    )]
+    Reencryptor { site: String, served: String, cause: Arc<SiteError> },
     #[error("there is no site {0}. Add it with `hadal site add`")]
     UnknownSite(String),
     #[error("there is no table {0}. `hadal tables` lists them")]
@@ -88,7 +92,7 @@ impl SiteError {
 
 impl ClientError {
     pub fn site_cause(&self) -> Option<&SiteError> {
-        if let Self::Site { cause, .. } = self { Some(cause) } else { None }
+        if let Self::Site { cause, .. } | Self::Reencryptor { cause, .. } = self { Some(cause) } else { None }
     }
 
     /// What is wrong with a segment, if that is the failure.

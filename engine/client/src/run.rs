@@ -11,7 +11,7 @@ use datafusion::error::DataFusionError;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::logical_expr::LogicalPlan;
 use futures::stream::{BoxStream, StreamExt, TryStreamExt};
-use hadal_plan::{CheckError, CheckedPlan, Input, Place, Profile, Sizes};
+use hadal_plan::{CheckError, CheckedPlan, Columns, Input, Place, Profile, Sizes};
 use hadal_planner::{PlannedQuery, StageRows};
 use hadal_runtime::{session, session_config};
 
@@ -141,14 +141,17 @@ impl Run<'_> {
                 continue;
             };
             StageRows::each_in(&supply.plan, &mut |asked| {
-                let columns = plan.stages[source].reencryptions().flat_map(|(of, _)| self.checked.names(of));
+                let of: Columns = plan.stages[source].reencryptions().flat_map(|(of, _)| of.clone()).collect();
+                let tables =
+                    self.tables.iter().filter(|table| of.iter().any(|column| column.table == table.facts.name));
                 supplies.push(Supplier::Enclave(Delegated {
                     asked: self.supplied(asked, spool, spooled)?,
                     enclave: name.clone(),
                     plan: plan.only(source).encode(),
                     keys: Arc::clone(&delegation.keys),
                     to: supply.how.to,
-                    columns: columns.collect(),
+                    columns: self.checked.names(&of),
+                    tables: tables.map(|table| table.logged.clone()).collect(),
                 }));
                 Ok(())
             })?;

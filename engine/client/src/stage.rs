@@ -19,7 +19,7 @@ use hadal_crypto::Digest;
 use hadal_plan::counted;
 use hadal_planner::Opener;
 use hadal_protocol::{BatchDecoder, Detour, Fault, NamedManifest, PIECE_BYTES, Release, Request, Supplied};
-use hadal_workspace::{Event, EventKind};
+use hadal_workspace::{Event, EventKind, LoggedTable};
 
 use crate::connection::Connection;
 use crate::run::cores;
@@ -212,7 +212,13 @@ impl SiteStage {
         if self.needs_keys {
             let keys = self.tables.iter().map(|table| self.client.keys_of(table)).collect::<Result<Vec<_>, _>>()?;
             let segments = counted(self.tables.iter().map(|table| table.facts.segments).sum::<usize>(), "segment");
-            self.log_release(&segments, &self.site, connection.claims().map_err(blame)?).await?;
+            self.log_release(
+                &segments,
+                self.tables.iter().map(|table| table.logged.clone()).collect(),
+                &self.site,
+                connection.claims().map_err(blame)?,
+            )
+            .await?;
             connection.release_keys(Release::Tables(&keys)).await.map_err(blame)?;
         }
         let named = |table: &Table| {
@@ -230,12 +236,17 @@ impl SiteStage {
     }
 
     /// Keys that the log cannot tell of do not leave.
-    pub(crate) async fn log_release(&self, of: &str, site: &str, claims: &Claims) -> Result<(), ClientError> {
+    pub(crate) async fn log_release(
+        &self,
+        of: &str,
+        mut tables: Vec<LoggedTable>,
+        site: &str,
+        claims: &Claims,
+    ) -> Result<(), ClientError> {
         let enclave = match claims {
             Claims::Sgx { measurement, .. } => format!("the SGX enclave {measurement}"),
             Claims::Simulated => SIMULATED.to_owned(),
         };
-        let mut tables: Vec<_> = self.tables.iter().map(|table| table.logged.clone()).collect();
         tables.dedup();
         let text = format!("Released the keys of {of} to {enclave}.");
         let (event, client) = (Event::new(EventKind::Keys, text, tables).at(site), Arc::clone(&self.client));

@@ -10,6 +10,7 @@ use futures::stream::TryStreamExt;
 use hadal_plan::Target;
 use hadal_planner::StrandKeys;
 use hadal_protocol::{BatchEncoder, Detour, Grant, Release, Request, Ticket, Usage};
+use hadal_workspace::LoggedTable;
 
 use crate::connection::Connection;
 use crate::stage::SiteStage;
@@ -30,8 +31,9 @@ pub(crate) struct Delegated {
     pub(crate) plan: Vec<u8>,
     pub(crate) keys: Arc<StrandKeys>,
     pub(crate) to: Target,
-    /// By name, for the log.
+    /// For the log: the columns whose keys go, by name, and their tables.
     pub(crate) columns: Vec<String>,
+    pub(crate) tables: Vec<LoggedTable>,
 }
 
 impl SiteStage {
@@ -49,7 +51,7 @@ impl SiteStage {
 impl Delegated {
     /// Leaves the converted rows at the site, on this connection, under the ticket that it returns.
     pub(crate) async fn run(&self, site: &mut Connection) -> Result<Ticket, ClientError> {
-        let (asked, blame) = (&self.asked, |cause: SiteError| cause.at(&self.enclave));
+        let (asked, blame) = (&self.asked, |cause: SiteError| self.explained(cause.at(&self.enclave)));
         let (mut enclave, ticket) = self.grant(site).await?;
         let detour = Detour { enclave: enclave.url.clone(), ticket };
         let usage = {
@@ -89,10 +91,20 @@ impl Delegated {
         Ok(ticket)
     }
 
+    /// No table is at the enclave, so its failure needs a word of why it matters.
+    fn explained(&self, error: ClientError) -> ClientError {
+        match error {
+            ClientError::Site { site, cause } => {
+                ClientError::Reencryptor { site, cause, served: self.asked.site.clone() }
+            }
+            other => other,
+        }
+    }
+
     async fn grant(&self, site: &Connection) -> Result<(Connection, Ticket), ClientError> {
         let (SiteStage { client, tables, witnesses, .. }, blame) =
-            (&self.asked, |cause: SiteError| cause.at(&self.enclave));
-        let mut enclave = client.attested(&self.enclave).await?;
+            (&self.asked, |cause: SiteError| self.explained(cause.at(&self.enclave)));
+        let mut enclave = client.attested(&self.enclave).await.map_err(|error| self.explained(error))?;
         witnesses
             .sites
             .lock()
@@ -101,7 +113,7 @@ impl Delegated {
         let keys = tables.iter().map(|table| Ok(client.keys_of(table)?.segments));
         let keys = (self.keys)(&keys.collect::<Result<Vec<_>, ClientError>>()?);
         let what = format!("{}, for one re-encryption,", self.columns.join(", "));
-        self.asked.log_release(&what, &self.enclave, enclave.claims().map_err(blame)?).await?;
+        self.asked.log_release(&what, self.tables.clone(), &self.enclave, enclave.claims().map_err(blame)?).await?;
 
         let grant = Grant::sign(client.workspace.identity(), site.url.fingerprint, &self.plan, enclave.binding());
         enclave.release_keys(Release::Strands(&keys)).await.map_err(blame)?;

@@ -210,12 +210,9 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
         return Ok(vec!["The table is on this computer, where no server sees it.".to_owned()]);
     }
     let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(site)?));
-    let is_release = |event: &Event| {
-        event.kind == EventKind::Keys
-            && event.place.as_ref() == Some(site)
-            && event.tables.iter().any(|own| own.id == facts.id)
-    };
-    let releases = client.workspace().entries(u64::MAX, usize::MAX, is_release)?;
+    let is_release = |event: &Event| event.kind == EventKind::Keys && event.tables.iter().any(|own| own.id == facts.id);
+    let releases = client.workspace().entries(u64::MAX, usize::MAX, is_release)?.into_iter();
+    let (releases, elsewhere): (Vec<_>, Vec<_>) = releases.partition(|entry| entry.event.place.as_ref() == Some(site));
     let simulated = releases.iter().filter(|entry| entry.event.text.contains(hadal_client::SIMULATED)).count();
     let mut seen = vec![format!("Site {site} has held the encrypted table, and may have kept copies.")];
     seen.push(format!("From the table and each query on it, it has learned this. {}", leakage.always().join(" ")));
@@ -226,6 +223,16 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
             "By the log, it was sent the table's keys {}, {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that.", counted(all, "time")
         ),
     });
+    let others = elsewhere
+        .iter()
+        .filter_map(|entry| Some((entry.event.place.as_ref()?, entry.event.text.contains(hadal_client::SIMULATED))));
+    for (place, is_simulated) in others.filter(|(place, _)| *place != LOCAL).collect::<std::collections::BTreeSet<_>>()
+    {
+        seen.push(match is_simulated {
+            true => format!("Site {place} was sent some of its keys, into a simulated enclave. Its administrator may have read those columns, whatever is said of them below, and new keys cannot undo that. The log names them."),
+            false => format!("Site {place} was sent some of its keys, into an attested SGX enclave."),
+        });
+    }
     let is_share = |event: &Event| event.kind == EventKind::Share && event.tables.iter().any(|own| own.id == facts.id);
     let was_shared = !client.workspace().entries(u64::MAX, 1, is_share)?.is_empty();
     seen.extend(

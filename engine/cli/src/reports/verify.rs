@@ -55,10 +55,16 @@ fn lines(title: String, receipt: Receipt) -> Vec<[String; 2]> {
     );
     lines.extend(receipt.tables.iter().map(|table| ("Table", format!("{}, version {}", table.name, table.version))));
     lines.extend(receipt.sites.iter().map(|site| ("Site", format!("{}: {}", site.site, evidence(site)))));
-    let columns = receipt.disclosure.sites.iter().flat_map(|site| &site.columns);
-    lines.extend(columns.map(|column| {
-        ("Disclosed", format!("{}.{} ({}): {}", column.table, column.column, column.sensitivity, column.learns))
-    }));
+    for (site, column) in
+        receipt.disclosure.sites.iter().flat_map(|site| site.columns.iter().map(move |own| (&site.site, own)))
+    {
+        lines.push((
+            "Disclosed",
+            format!("{}.{} ({}), at {site}: {}", column.table, column.column, column.sensitivity, column.learns),
+        ));
+    }
+    let mut said = std::collections::HashSet::new();
+    lines.retain(|line| said.insert(line.clone()));
     lines.push(("Result", format!("SHA-256 {}", receipt.result)));
     lines.into_iter().map(|(heading, text)| [heading.to_owned(), text]).collect()
 }

@@ -70,7 +70,6 @@ pub(crate) struct Recipe {
     /// It may be joined with other columns, so its ciphertexts do not depend on its list of values.
     pub(crate) is_linked: bool,
     pub(crate) key: Option<SharedKey>,
-    /// Under Paillier, its key. Under ElGamal, the key that its products are re-encrypted to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) paillier: Option<PaillierKey>,
     /// Its first strand. A sum has one for each limb of each splay.

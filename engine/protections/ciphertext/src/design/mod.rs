@@ -92,11 +92,12 @@ type Use = (BTreeSet<(usize, String)>, BTreeSet<usize>);
 
 fn rehearse(commission: &Commission, tables: &[TableFacts]) -> Result<(Vec<Wish>, Vec<Use>)> {
     let (tables, profile, mut wishes, mut uses) = (Vec::from_iter(tables), Profile::default(), Vec::new(), Vec::new());
+    let product_key = Default::default();
     for plan in &commission.workload {
         let mut used = Use::default();
         // With every round trip and with none, since either may turn out cheaper.
         for trips in [u32::MAX, 0] {
-            let mut translator = Translator::new(&tables, &profile, trips)?;
+            let mut translator = Translator::new(&tables, &profile, &product_key, trips)?;
             translator.local(plan)?;
             for (table, strand) in &translator.used {
                 let recipes = Recipes::of(tables[*table].design.as_deref())?;

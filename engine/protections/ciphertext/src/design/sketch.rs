@@ -78,14 +78,18 @@ impl Sketch {
                     self.notes.push(format!("{} is marked none, so it needs no {scheme:?} encryption.", column.name));
                     continue;
                 }
-                let kept = old.and_then(|old| {
+                let kept = |old: &Recipes| {
                     old.all[old.find(&Source::Column(old.policy.position(&column.name)?), scheme)?].paillier.clone()
-                });
-                self.chosen
-                    .all
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|added| added.paillier = Some(kept.clone().unwrap_or_else(PaillierKey::generate)));
+                };
+                if let Some(added) = self.chosen.all.last_mut().filter(|_| scheme == Scheme::Paillier) {
+                    added.paillier = Some(old.and_then(kept).unwrap_or_else(PaillierKey::generate));
+                }
+                if self.chosen.hides_nulls(&Source::Column(position)) {
+                    self.notes.push(format!(
+                        "{} may be NULL, which the site cannot see, so many of its products will be fetched in spite of {scheme:?}. Declare it required.",
+                        column.name
+                    ));
+                }
                 self.notes.push(format!(
                     "{scheme:?} takes about {milliseconds} ms to encrypt each value of {}, and is not held to the storage budget.",
                     column.name

@@ -10,7 +10,7 @@ use datafusion::common::{Column, DFSchema, ExprSchema, internal_datafusion_err};
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, ExprSchemable};
 use hadal_plan::{Columns, Scheme, Sensitivity};
-use hadal_reencryptor::Cipher;
+use hadal_reencryptor::{Cipher, PaillierKey};
 
 use super::{Translator, Wish};
 use crate::opener::Bundle;
@@ -36,13 +36,9 @@ pub(super) enum Form {
         from: (usize, usize),
         to: (usize, usize),
     },
-    /// Of two ElGamal strands, each by its table and recipe. It is read under the first one's Paillier key.
+    /// Of two ElGamal strands, each by its table and recipe.
     Product([(usize, usize); 2]),
-    /// Under the Paillier key of this recipe.
-    ScaledSum {
-        table: usize,
-        recipe: usize,
-    },
+    ScaledSum(PaillierKey),
     Total {
         table: usize,
         bundle: Arc<Bundle>,

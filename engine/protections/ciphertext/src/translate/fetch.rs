@@ -131,7 +131,7 @@ impl Translator<'_> {
         // A total's `distinct` is the number of rows under it.
         let is_total = |atom: &&usize| matches!(self.atoms[**atom].ways[0].form, Form::Total { .. });
         let summed = atoms.iter().filter(is_total).map(|atom| self.atoms[*atom].distinct).fold(0.0, f64::max);
-        let scaled = atoms.iter().filter(|atom| matches!(self.atoms[**atom].ways[0].form, Form::ScaledSum { .. }));
+        let scaled = atoms.iter().filter(|atom| matches!(self.atoms[**atom].ways[0].form, Form::ScaledSum(_)));
         let row = opener.stored.fields().iter().map(width).sum::<usize>() + scaled.count() * SCALED_SUM_BYTES;
         (relation.rows * row as f64 + summed * ID_BYTES) as u64
     }
@@ -162,7 +162,6 @@ impl Translator<'_> {
         };
         let recipe = |(table, recipe): (usize, usize)| &self.tables[table].1.all[recipe];
         let cipher = |at: (usize, usize)| self.tables[at.0].1.cipher(recipe(at));
-        let paillier = |at| recipe(at).paillier.clone().ok_or_else(damaged);
         let reading = match *form {
             Form::Clear => Reading::Clear,
             Form::Strand { table, recipe, row: None } => Reading::Decrypt(cipher((table, recipe))),
@@ -175,9 +174,9 @@ impl Translator<'_> {
             Form::Reencrypted { from, to } => Reading::Rekey { from: cipher(from), to: cipher(to) },
             Form::Product(factors) => {
                 let keys = factors.into_iter().map(|factor| cipher(factor).key.ok_or_else(damaged));
-                Reading::Product { factors: keys.collect::<Result<_>>()?, to: paillier(factors[0])? }
+                Reading::Product { factors: keys.collect::<Result<_>>()?, to: self.product_key() }
             }
-            Form::ScaledSum { table, recipe } => Reading::Sum(paillier((table, recipe))?),
+            Form::ScaledSum(ref key) => Reading::Sum(key.clone()),
             Form::Total { table, ref bundle, term } => {
                 return Ok(Opening::Total { bundle: Arc::clone(bundle), table: among(&table)?, term });
             }

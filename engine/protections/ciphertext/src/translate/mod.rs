@@ -14,6 +14,7 @@ mod scan;
 mod supply;
 mod trips;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, LogicalPlan, Subquery};
 use hadal_plan::{Profile, Scheme, TableFacts};
 use hadal_planner::{Setting, Supply, Width};
+use hadal_reencryptor::PaillierKey;
 
 use self::atoms::{Atoms, substitute};
 use crate::recipe::{Recipes, Source};
@@ -71,6 +73,7 @@ struct Scan {
 pub(crate) struct Translator<'a> {
     tables: Vec<(&'a TableFacts, Arc<Recipes>)>,
     profile: &'a Profile,
+    product_key: &'a OnceCell<PaillierKey>,
     /// The query overflowed once already, so nothing is computed that it did not ask for.
     is_wary: bool,
     /// The plan could not be sent as it was translated, so only scans run at the site.
@@ -90,8 +93,9 @@ pub(crate) struct Translator<'a> {
 
 /// The cost model's choice between re-encrypting midway and finishing locally.
 pub(crate) fn cheapest(plan: &LogicalPlan, setting: &Setting) -> Result<LogicalPlan> {
+    let product_key = OnceCell::new();
     let attempt = |trips: u32, is_plain: bool| {
-        let mut translator = Translator::new(setting.tables, setting.profile, trips)?;
+        let mut translator = Translator::new(setting.tables, setting.profile, &product_key, trips)?;
         (translator.is_wary, translator.is_plain) = (setting.width == Width::Wide, is_plain);
         let local = translator.local(plan)?;
         Ok::<_, datafusion::error::DataFusionError>((!translator.has_lost_fidelity || is_plain).then_some((
@@ -119,7 +123,12 @@ pub(crate) fn cheapest(plan: &LogicalPlan, setting: &Setting) -> Result<LogicalP
 }
 
 impl<'a> Translator<'a> {
-    pub(crate) fn new(tables: &[&'a TableFacts], profile: &'a Profile, trips: u32) -> Result<Self> {
+    pub(crate) fn new(
+        tables: &[&'a TableFacts],
+        profile: &'a Profile,
+        product_key: &'a OnceCell<PaillierKey>,
+        trips: u32,
+    ) -> Result<Self> {
         let tables =
             tables.iter().map(|table| Ok((*table, Recipes::of(table.design.as_deref())?))).collect::<Result<_>>()?;
         let (is_wary, is_plain, has_lost_fidelity, chances, atoms, scans, names, seconds, wishes, used) =
@@ -127,6 +136,7 @@ impl<'a> Translator<'a> {
         Ok(Self {
             tables,
             profile,
+            product_key,
             is_wary,
             is_plain,
             has_lost_fidelity,
@@ -206,6 +216,12 @@ impl<'a> Translator<'a> {
 
     pub(crate) fn has_chances(&self) -> bool {
         self.chances > 0
+    }
+
+    /// What products are re-encrypted to. It serves this query alone: whoever has a table's keys must not get from them
+    /// what that table was multiplied by.
+    fn product_key(&self) -> PaillierKey {
+        self.product_key.get_or_init(PaillierKey::generate).clone()
     }
 
     /// A name for a column that the site computes.

@@ -125,7 +125,13 @@ impl Translator<'_> {
         let (mut asked, atom, site) = self.each_value(&sides[moved], atoms[moved], &ways[moved])?;
         let form = Form::Reencrypted { from: (*table, *recipe), to: (*to_table, *to_recipe) };
         let to = ways[1 - moved].site.get_type(sides[1 - moved].plan.schema())?;
-        let anew = self.atoms.add(Atom::computed(to, site.clone(), form, 1.0, self.atoms[atom].origin.clone()));
+        let anew = self.atoms.add(Atom::computed(
+            to,
+            site.clone(),
+            form,
+            1.0,
+            self.atoms.origin(&atom_expr(atom).eq(atom_expr(atoms[1 - moved]))),
+        ));
         asked.outputs = vec![self.as_it_is(&asked, site, &atom_expr(atom))?, atom_expr(anew)];
         let pairs = self.supply(asked, &mut sides[moved])?;
         let [old, new] = [0, 1].map(|at| Expr::Column(pairs.schema().columns().swap_remove(at)));

@@ -104,7 +104,10 @@ impl Grouping<'_, '_> {
         let origin: Columns = taken.iter().flat_map(|atom| atoms[*atom].origin.clone()).collect();
         let factor = plain.and_then(|atom| atoms[atom].clear().cloned()).unwrap_or(lit(1i64));
         let (table, recipe) = own[0].stored;
-        let modulus = self.translator.tables[table].1.all[recipe].paillier.as_ref()?.modulus();
+        let key = match pair {
+            Some(_) => self.translator.product_key(),
+            None => self.translator.tables[table].1.all[recipe].paillier.clone()?,
+        };
 
         let cells = own.iter().map(|factor| self.translator.rows_of(factor.scan)).product();
         let (name, used) = (self.translator.name(), self.public_keys.as_mut()?);
@@ -117,8 +120,9 @@ impl Grouping<'_, '_> {
             }))
         });
         *factors = left;
-        let site = Summary::ScaledSum.udaf().call(vec![cell, factor, lit(ScalarValue::BinaryView(Some(modulus)))]);
-        Some(self.at_site(site, |name| Atom::computed(data_type, name, Form::ScaledSum { table, recipe }, 1.0, origin)))
+        let site =
+            Summary::ScaledSum.udaf().call(vec![cell, factor, lit(ScalarValue::BinaryView(Some(key.modulus())))]);
+        Some(self.at_site(site, |name| Atom::computed(data_type, name, Form::ScaledSum(key), 1.0, origin)))
     }
 
     fn pairs(&self, [one, other]: &[Factor; 2]) -> f64 {
