@@ -271,7 +271,7 @@ fn agree(ours: &Rows, theirs: &Rows) -> bool {
 
 /// Returns each query's disclosure.
 fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
-    let is_oblivious = protection == Protection::Oblivious;
+    let is_oblivious = protection != Protection::Ciphertext;
     let draw = &mut Rng::with_seed(seed);
     let sensitivities =
         *pick(draw, &[&["low"][..], &["low", "low", "high", "none"], &["low", "high"], &["high", "high", "none"]]);
@@ -309,7 +309,7 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
     let (world, policy) = if is_oblivious {
         queries.extend((0..QUERIES).map(|_| harder_query(draw, &parent, &child)));
         (
-            World::oblivious(),
+            World { protection: Some(protection), ..World::new() },
             policy + ["", "[tables.c]\nrow_tier = 50", "[tables.c]\nprimary_key = [\"cid\"]"][seed as usize % 3],
         )
     } else {
@@ -395,4 +395,11 @@ fn generated_queries_agree_with_plain_datafusion_under_oblivious() {
     let whole = all.iter().filter(|own| own.local_finish.is_empty()).count();
     assert!(whole * 10 > all.len() * 8, "the site did all of only {whole} queries of {}", all.len());
     assert!(all.iter().flat_map(|own| &own.sites).flat_map(|site| &site.sizes).any(|sizes| !sizes.spends.is_empty()));
+}
+
+#[test]
+fn generated_queries_agree_with_plain_datafusion_under_shares() {
+    let all: Vec<_> = seeds(3..4).flat_map(|seed| run(seed, Protection::Shares)).collect();
+    let whole = all.iter().filter(|own| own.local_finish.is_empty()).count();
+    assert!(whole * 10 > all.len() * 7, "the site did all of only {whole} queries of {}", all.len());
 }

@@ -86,7 +86,7 @@ fn plan(client: &Client, tables: &[TableFacts]) -> PlannedQuery {
 fn is_served(url: &str, site: &Identity, ticket: Ticket, rows: &RecordBatch) -> bool {
     let converse = async {
         let mut channel = hadal_protocol::connect(&url.parse().unwrap(), site).await?;
-        channel.send(&Request::Reencrypt { ticket }, &[]).await?;
+        channel.send(&Request::Visit { ticket }, &[]).await?;
         channel.send(&Request::Piece, &BatchEncoder::new(&rows.schema()).unwrap().encode(rows).unwrap()).await?;
         channel.send(&Request::Piece, &[]).await?;
         channel.receive::<Reply>().await

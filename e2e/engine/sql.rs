@@ -69,6 +69,11 @@ fn the_corpus_under_oblivious_with_public_columns_and_a_tier() {
     corpus(World::oblivious(), "default_sensitivity = \"none\"\ntables.accounts.row_tier = 16", "local");
 }
 
+#[test]
+fn the_corpus_under_shares() {
+    corpus(World::in_shares(), "", "local");
+}
+
 /// Designed for the corpus's own queries, so that the site does all that it can.
 fn under_ciphertext(policy: &str, second_site: &str) {
     let records =

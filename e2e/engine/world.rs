@@ -83,6 +83,10 @@ impl World {
         Self { protection: Some(hadal_plan::Protection::Oblivious), ..Self::new() }
     }
 
+    pub fn in_shares() -> Self {
+        Self { protection: Some(hadal_plan::Protection::Shares), ..Self::new() }
+    }
+
     pub fn absent() -> Self {
         Self::without_workspace(Verifier::intel())
     }

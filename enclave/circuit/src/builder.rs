@@ -160,7 +160,12 @@ impl Builder {
     }
 
     pub fn any(&self, words: impl IntoIterator<Item = Wire>) -> Wire {
-        words.into_iter().fold(ZERO, |any, word| self.or(any, word))
+        // As a tree, since among parties each level is a round.
+        let mut open: Vec<_> = words.into_iter().collect();
+        while open.len() > 1 {
+            open = open.chunks(2).map(|pair| self.or(pair[0], pair[pair.len() - 1])).collect();
+        }
+        open.first().copied().unwrap_or(ZERO)
     }
 
     pub fn select_each(&self, test: Wire, yes: &[Wire], no: &[Wire]) -> Vec<Wire> {

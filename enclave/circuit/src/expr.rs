@@ -16,6 +16,8 @@ pub struct Id(pub u32);
 pub enum Expr {
     Column(Id),
     Literal(Literal),
+    /// A constant that the machine holds, in its words from this number on.
+    Secret(usize, Kind),
     Call(Function, Vec<Expr>),
 }
 
@@ -54,6 +56,7 @@ pub enum Function {
     Year,
     Month,
     Day,
+    /// Of a text, and of each byte that the pattern is given.
     Like(Vec<Token>),
     /// How many characters to skip, and how many to keep.
     Substring(usize, Option<usize>),
@@ -78,6 +81,8 @@ pub struct Malformed;
 pub struct Evaluator<'a> {
     c: &'a Builder,
     columns: &'a BTreeMap<Id, Value>,
+    /// Gives a word of the machine's constants, by its number and its bits.
+    pub secrets: &'a dyn Fn(usize, u32) -> Option<Wire>,
     /// A bit for each flag that the row has raised.
     pub flags: Wire,
 }
@@ -111,7 +116,7 @@ impl Expr {
     pub fn columns(&self) -> BTreeSet<Id> {
         match self {
             Self::Column(id) => [*id].into(),
-            Self::Literal(_) => BTreeSet::new(),
+            Self::Literal(_) | Self::Secret(..) => BTreeSet::new(),
             Self::Call(_, arguments) => arguments.iter().flat_map(Self::columns).collect(),
         }
     }
@@ -119,7 +124,7 @@ impl Expr {
 
 impl<'a> Evaluator<'a> {
     pub fn new(c: &'a Builder, columns: &'a BTreeMap<Id, Value>) -> Self {
-        Self { c, columns, flags: ZERO }
+        Self { c, columns, secrets: &|_, _| None, flags: ZERO }
     }
 
     fn raise(&mut self, flag: Flag, bit: Wire, active: Wire) {
@@ -131,6 +136,10 @@ impl<'a> Evaluator<'a> {
         let (c, (function, arguments)) = match expr {
             Expr::Column(id) => return self.columns.get(id).cloned().ok_or(Malformed),
             Expr::Literal(literal) => return Ok(Value::literal(self.c, literal)),
+            Expr::Secret(first, kind) => {
+                let parts = (*first..).zip(kind.widths()).map(|(number, bits)| (self.secrets)(number, bits));
+                return Ok(Value::new(self.c, kind.clone(), &parts.collect::<Option<Vec<_>>>().ok_or(Malformed)?, ONE));
+            }
             Expr::Call(function, arguments) => (self.c, (function, arguments)),
         };
         if matches!(function, Function::And | Function::Or | Function::Case | Function::Coalesce) {
@@ -161,7 +170,9 @@ impl<'a> Evaluator<'a> {
                 let [one, other] = one.comparable(c, other)?;
                 Value::of_truth(c.before(&one, &other), present)
             }
-            (Function::Like(_) | Function::Substring(..) | Function::Characters, [text]) => of_text(c, function, text)?,
+            (Function::Like(_) | Function::Substring(..) | Function::Characters, [text, given @ ..]) => {
+                of_text(c, function, text, given)?
+            }
             (Function::ToFloat | Function::Root, _) => Value::of_float(c, of_floats(c, function, &values)?, present),
             _ if values.iter().any(|value| value.kind == Kind::Float) => {
                 Value::of_float(c, of_floats(c, function, &values)?, present)
@@ -232,10 +243,11 @@ fn of_floats(c: &Builder, function: &Function, values: &[Value]) -> Result<Wire,
     })
 }
 
-fn of_text(c: &Builder, function: &Function, value: &Value) -> Result<Value, Malformed> {
+fn of_text(c: &Builder, function: &Function, value: &Value, given: &[Value]) -> Result<Value, Malformed> {
+    let given: Vec<_> = given.iter().flat_map(|byte| byte.parts.clone()).collect();
     let apply = |text: Text, present| match function {
         Function::Like(pattern) if pattern.len() <= Token::MAX_IN_PATTERN => {
-            Ok(Value::of_truth(text.like(c, pattern), present))
+            Ok(Value::of_truth(text.like(c, pattern, &given), present))
         }
         Function::Substring(skip, count) => Ok(Value::of_text(c, &text.substring(c, *skip, *count), present)),
         Function::Characters => {

@@ -8,6 +8,8 @@ use crate::{Builder, ONE, Wire, ZERO};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Token {
     Byte(u8),
+    /// A byte that is secret.
+    Given,
     AnyCharacter,
     Anything,
 }
@@ -46,13 +48,15 @@ impl Text {
     }
 
     /// Follows every way of matching at once. Bit `n` says that the first `n` tokens, not counting `%`, have matched.
-    pub(crate) fn like(&self, c: &Builder, pattern: &[Token]) -> Wire {
+    pub(crate) fn like(&self, c: &Builder, pattern: &[Token], given: &[Wire]) -> Wire {
         let (mut last, mut open, mut any, mut after) = (0, 0, 0, [0u64; 256]);
+        let mut hidden = 0u64;
         for token in pattern {
             last += u32::from(*token != Token::Anything);
             *match token {
                 Token::Anything => &mut open,
                 Token::AnyCharacter => &mut any,
+                Token::Given => &mut hidden,
                 Token::Byte(byte) => &mut after[usize::from(*byte)],
             } |= 1 << last;
         }
@@ -61,6 +65,8 @@ impl Text {
             let (byte, continues) = (self.byte(c, at), self.continues(c, at));
             let named = (0..).zip(after).filter(|(_, states)| *states != 0);
             let allowed = named.fold(ZERO, |rest, (own, states)| c.select(c.is(byte, own), c.constant(states), rest));
+            let secrets = (0..64).filter(|state| hidden >> state & 1 == 1).zip(given);
+            let allowed = secrets.fold(allowed, |rest, (state, own)| c.or(rest, c.up(c.equal(byte, *own), state)));
             let moved = c.and(c.up(states, 1), c.or(allowed, c.select(continues, ZERO, c.constant(any))));
             let stayed = c.and(states, c.select(continues, c.constant(open | any), c.constant(open)));
             states = c.select(self.has(c, at), c.or(moved, stayed), states);

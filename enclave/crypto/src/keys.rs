@@ -140,7 +140,7 @@ impl TableKey {
 }
 
 impl SchemeKey {
-    /// For test vectors.
+    /// For test vectors, and for a seed that a party is given.
     pub fn from_bytes(bytes: [u8; KEY_BYTES]) -> Self {
         Self(bytes)
     }
@@ -173,6 +173,11 @@ impl SegmentKey {
     /// A segment's key is random and seals once, so no pad that comes from this is used twice.
     pub fn strand(&self, number: usize) -> SchemeKey {
         SchemeKey(*derive(&self.0, &format!("{} {number}", labels::STRAND)))
+    }
+
+    /// What one of a segment's three shares is drawn from.
+    pub fn seed(&self, share: usize) -> SchemeKey {
+        SchemeKey(*derive(&self.0, &format!("{} {share}", labels::SHARE_SEED)))
     }
 
     /// For a segment that is sealed in blocks, once.

@@ -9,6 +9,7 @@ pub(crate) const TABLE_KEY: &str = "hadal/1 table key";
 pub(crate) const SEGMENT_KEY: &str = "hadal/1 segment key";
 pub(crate) const SEGMENT_CONTENT: &str = "hadal/1 segment content";
 pub(crate) const STRAND: &str = "hadal/1 strand";
+pub(crate) const SHARE_SEED: &str = "hadal/1 share seed";
 pub(crate) const BLOCKS: &str = "hadal/1 segment blocks";
 pub(crate) const SUBKEY: &str = "hadal/1 scheme subkey";
 pub(crate) const REPORT_DATA: &str = "hadal/1 report data";
@@ -27,7 +28,7 @@ pub enum Signed {
     Draft,
     Share,
     Log,
-    /// Leave for an enclave to re-encrypt once.
+    /// Leave for a worker to take a visit from another, once.
     Grant,
 }
 

@@ -19,6 +19,7 @@ pub use tally::Tally;
 
 /// No column is longer.
 pub const MAX_ROWS: usize = 1 << 31;
+const SHORTEST_RUN: usize = 1 << 10;
 
 /// Only the machine that made it can use it.
 #[derive(Clone)]
@@ -58,12 +59,20 @@ pub enum Halt {
     Storage(String),
     #[error("a step needs more memory than the limit")]
     Memory,
+    /// Another of the parties, by its number from 0, and what is wrong with it.
+    #[error("{1}")]
+    Party(usize, String),
 }
 
 /// Where a step takes several columns, they are the words of one table's rows. A machine that has halted goes on giving
 /// columns, and says so at the next `reveal`.
 pub trait Machine {
     fn constant(&self, word: u64, rows: usize) -> Column;
+
+    /// One row: a word of the query's constants, on a machine that hides them.
+    fn secret(&self, _number: usize) -> Option<Column> {
+        None
+    }
 
     /// One row.
     fn random(&self) -> Column;
@@ -85,10 +94,32 @@ pub trait Machine {
     /// Running folds, which start afresh at each row where `heads` is 1.
     fn scan(&self, heads: &Column, columns: &[(Fold, Column)]) -> Vec<Column>;
 
-    /// Sorts each `run` of rows by their first `keys` words. No row's first word may be all ones.
-    fn sort(&self, words: &[Column], keys: usize, run: usize) -> Vec<Column>;
+    /// Sorts each `run` of rows by at least their leading `key_bits`. No row's first word may be all ones.
+    fn sort(&self, words: &[Column], key_bits: usize, run: usize) -> Vec<Column>;
 
-    /// The same of all the rows, by a key that the host may learn.
+    /// The rows that such a sort would put first. Runs are sorted and cut, again and again.
+    fn leading(&self, words: &[Column], key_bits: usize, keep: usize) -> Vec<Column> {
+        let (mut words, run) = (words.to_vec(), (8 * keep).next_power_of_two().max(SHORTEST_RUN));
+        loop {
+            let count = rows_of(&words);
+            let firsts = |word: &Column| {
+                self.concat(&Vec::from_iter(
+                    (0..count).step_by(run).map(|start| self.slice(word, start..count.min(start + keep))),
+                ))
+            };
+            words = self.sort(&words, key_bits, run).iter().map(firsts).collect();
+            if count <= run {
+                return words;
+            }
+        }
+    }
+
+    /// If not, a merge takes tables in any order, and costs as much as a sort.
+    fn merges_cheaply(&self) -> bool {
+        true
+    }
+
+    /// Sorts all the rows by a key that the host may learn.
     fn sort_public(&self, key: &Column, words: &[Column]) -> Vec<Column>;
 
     /// Such a key's different values, rising, and for each row the place of its own among them. There are no more than
@@ -99,7 +130,7 @@ pub trait Machine {
     fn gather_public(&self, places: &Column, words: &[Column]) -> Vec<Column>;
 
     /// Of two tables that are each sorted by some leading bits of their keys. The result is sorted by those.
-    fn merge(&self, first: &[Column], second: &[Column], keys: usize) -> Vec<Column>;
+    fn merge(&self, first: &[Column], second: &[Column], key_bits: usize) -> Vec<Column>;
 
     /// The rows for which `keep` is 1, in their order, then others or zeros, up to `bound` in all.
     fn compact(&self, words: &[Column], keep: &Column, bound: usize) -> Vec<Column>;
@@ -114,6 +145,10 @@ pub trait Machine {
 impl Column {
     pub fn new(rows: usize, body: impl Any + Send + Sync) -> Self {
         Self { rows, body: Arc::new(body) }
+    }
+
+    pub fn body<T: Any>(&self) -> &T {
+        self.body.downcast_ref().expect("a column stays with its machine")
     }
 
     pub fn rows(&self) -> usize {

@@ -80,14 +80,14 @@ fn sorts_and_merges_agree_with_the_librarys() {
     on_every_machine(|machine, draw, rows, words| {
         let (mut rows, keys) = (table(draw, rows, words), draw.usize(1..=words));
         let columns = load(machine, &rows, words);
-        assert_sorted(open(machine, &machine.sort(&columns, keys, usize::MAX)), rows.clone(), keys);
+        assert_sorted(open(machine, &machine.sort(&columns, 64 * keys, usize::MAX)), rows.clone(), keys);
         let at = draw.usize(..=rows.len());
         let (first, second) = rows.split_at_mut(at);
         let [first, second] = [first, second].map(|part| {
             part.sort();
             load(machine, part, words)
         });
-        assert_sorted(open(machine, &machine.merge(&first, &second, keys)), rows.clone(), keys);
+        assert_sorted(open(machine, &machine.merge(&first, &second, 64 * keys)), rows.clone(), keys);
 
         let shift = draw.u32(20..64);
         rows.iter_mut().for_each(|row| row[0] = draw.u64(..) >> shift);

@@ -19,6 +19,12 @@ pub enum Trust {
     Unverified,
     /// A server with no trusted hardware, which is never sent a key.
     Ordinary,
+    /// Three workers at three addresses, which hold shares.
+    Split,
+    /// The same, but two of them are on one host.
+    OneHost,
+    /// Three workers on this computer.
+    Trial,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -72,10 +78,15 @@ pub struct Disclosure {
 impl Trust {
     /// What a site's enclave is or is not does not matter to a protection that sends it no key.
     pub fn under(self, model: &dyn Leakage) -> Self {
-        if model.needs_keys() || self == Self::Local { self } else { Self::Ordinary }
+        match self {
+            Self::Local if model.parties() > 1 => Self::Trial,
+            Self::Local | Self::Split | Self::OneHost => self,
+            _ if model.needs_keys() => self,
+            _ => Self::Ordinary,
+        }
     }
 
-    fn headline(self, needs_keys: bool) -> &'static str {
+    pub fn headline(self, needs_keys: bool) -> &'static str {
         match self {
             Self::Local if !needs_keys => "On this computer: encrypted on disk, no server involved.",
             Self::Ordinary if needs_keys => {
@@ -89,6 +100,18 @@ impl Trust {
             Self::Simulated => {
                 "Its administrator can read everything: this site may run a simulated enclave, which protects nothing \
                  from whoever controls the server. The notes on columns hold only for those who see just its disk or network."
+            }
+            Self::Split => {
+                "Three workers, each with shares that say nothing alone. They are trusted to follow the protocol, and any two \
+                 of them together could read everything."
+            }
+            Self::OneHost => {
+                "Its administrator can read everything: two of its three workers are on one host, and any two together have \
+                 the data. The notes on columns hold only for those who see just one worker."
+            }
+            Self::Trial => {
+                "A trial that protects nothing: all three workers are on this computer, and their folders together give the \
+                 data to anyone who can read them, without the passphrase."
             }
             Self::Sgx => {
                 "An SGX enclave. It is verified again before any key is sent, and its host cannot read the values."
@@ -107,9 +130,11 @@ fn column_disclosure(
     trust: Trust,
     leaks: &BTreeSet<ColumnLeak>,
 ) -> ColumnDisclosure {
+    let trust = trust.under(model);
     let (storage, column) = (model.storage(table, position), &table.policy.columns[position]);
     let hidden = match trust {
         Trust::Simulated if model.needs_keys() => Some("The administrator can read the values once a query has run."),
+        Trust::OneHost | Trust::Trial => Some("Whoever has two of the workers' folders can read the values."),
         _ if leaks.contains(&ColumnLeak::Values) => None,
         _ if leaks.is_empty() => Some("Neither the values, nor which are equal or larger."),
         _ => Some("Not the values."),
@@ -156,7 +181,7 @@ impl CheckedPlan {
                 continue;
             };
             let trust = trust_in(name).under(model);
-            if !model.needs_keys() && disclosure.local_finish.is_empty() {
+            if !model.needs_keys() && !model.is_padded() && disclosure.local_finish.is_empty() {
                 disclosure.local_finish.push("Decrypt what the site returns".to_owned());
             }
             let read = self.tables.iter().filter(|table| {

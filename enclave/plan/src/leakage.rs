@@ -101,7 +101,12 @@ pub trait Leakage: Send + Sync {
         false
     }
 
-    /// For such a protection: derives the stage's sizes from its body, and refuses a body that misstates them.
+    /// How many workers hold a table and run a stage together.
+    fn parties(&self) -> usize {
+        1
+    }
+
+    /// For a protection that pads: derives the stage's sizes from its body, and refuses a body that misstates them.
     fn sizes(&self, _stage: &Stage, _tables: &[TableFacts]) -> Result<Option<Sizes>, CheckError> {
         Ok(None)
     }

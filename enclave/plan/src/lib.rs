@@ -12,6 +12,7 @@ mod policy;
 mod profile;
 mod reencryption;
 mod secure_type;
+mod traffic;
 mod words;
 
 pub use check::{CheckError, CheckedPlan, TableFacts, check};
@@ -26,4 +27,5 @@ pub use policy::{ColumnPolicy, Protection, Sensitivity, TablePolicy, find_name, 
 pub use profile::Profile;
 pub use reencryption::{Reencryption, Target};
 pub use secure_type::{Part, SecureType, Sign};
+pub use traffic::{Mesh, Traffic};
 pub use words::counted;

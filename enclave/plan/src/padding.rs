@@ -92,6 +92,10 @@ pub struct Sizes {
     /// What a run takes from each table's budget.
     pub spends: Vec<Spend>,
     pub notes: Vec<String>,
+    /// Among parties. `seconds` then follows from this, and from what earlier runs at the site took.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub traffic: Option<crate::Traffic>,
 }
 
 impl Padding {

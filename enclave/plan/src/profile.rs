@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use hadal_crypto::Digest;
 use serde::{Deserialize, Serialize};
 
-use crate::Stage;
+use crate::{Mesh, Stage, Traffic};
 
 /// Until a link has been measured it is taken for 100 Mbit/s.
 const USUAL_LINK: f64 = 8.0 / 100e6;
@@ -24,6 +24,8 @@ pub struct Profile {
     links: BTreeMap<String, f64>,
     /// Seconds for a byte to reach a re-encryptor and be converted there, by the site that sends it.
     reencrypting: BTreeMap<String, f64>,
+    /// By site, among its parties.
+    meshes: BTreeMap<String, Mesh>,
     /// Seconds to decrypt a byte here.
     opening: Option<f64>,
     /// What the latest stages returned.
@@ -75,6 +77,22 @@ impl Profile {
             self.reencrypting.insert(site.to_owned(), blend(self.reencrypting.get(site).copied(), seconds, bytes));
         }
         self.remember(stage, bytes)
+    }
+
+    pub fn mesh(&self, site: &str) -> Mesh {
+        self.meshes.get(site).copied().unwrap_or_default()
+    }
+
+    /// `round` is what a round with little to send took, if there was one. Returns whether this changed much.
+    pub fn record_joint(&mut self, site: &str, traffic: Traffic, seconds: f64, round: Option<f64>) -> bool {
+        let (old, is_known) = (self.mesh(site), self.meshes.contains_key(site));
+        let blend = |old: f64, new: f64| if is_known { old.midpoint(new) } else { new };
+        let sending = (seconds - traffic.rounds as f64 * round.unwrap_or(old.round)).max(seconds / 10.0);
+        let byte =
+            if traffic.bytes >= TELLING_BYTES { blend(old.byte, sending / traffic.bytes as f64) } else { old.byte };
+        let new = Mesh { byte, round: round.map_or(old.round, |round| blend(old.round, round)) };
+        self.meshes.insert(site.to_owned(), new);
+        !(0.8..1.25).contains(&(new.seconds(traffic) / old.seconds(traffic)))
     }
 
     fn remember(&mut self, stage: Digest, bytes: u64) -> bool {

@@ -8,12 +8,13 @@ use hadal_attest::{Attested, Binding};
 use hadal_crypto::{KEY_BYTES, SegmentKey};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::io::{AsyncReadExt, BufReader};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsStream;
 use tokio_util::codec::{Framed, LengthDelimitedCodec};
 use zeroize::Zeroizing;
 
-use crate::{Manifest, Request, TableKeys};
+use crate::{Line, Manifest, Request, TableKeys};
 
 /// Segments and results travel in pieces of this size.
 pub const PIECE_BYTES: usize = 1 << 20;
@@ -40,6 +41,9 @@ pub enum ChannelError {
     Unattested,
 }
 
+/// TLS reads a few kilobytes at a time, and without the buffer each would be a system call.
+pub(crate) type Socket = TlsStream<BufReader<TcpStream>>;
+
 /// Keys for the request that follows them.
 #[derive(Clone, Copy)]
 pub enum Release<'a> {
@@ -49,13 +53,19 @@ pub enum Release<'a> {
 }
 
 pub struct Channel {
-    frames: Framed<TlsStream<TcpStream>, LengthDelimitedCodec>,
+    frames: Framed<Socket, LengthDelimitedCodec>,
     binding: Binding,
 }
 
 impl Channel {
-    pub(crate) fn new(stream: TlsStream<TcpStream>, binding: Binding) -> Self {
+    pub(crate) fn new(stream: Socket, binding: Binding) -> Self {
         Self { frames: LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_framed(stream), binding }
+    }
+
+    pub fn into_line(self) -> Line {
+        let parts = self.frames.into_parts();
+        let (reader, writer) = tokio::io::split(parts.io);
+        Line { reader: AsyncReadExt::chain(io::Cursor::new(parts.read_buf), reader), writer }
     }
 
     pub fn binding(&self) -> Binding {

@@ -1,4 +1,4 @@
-//! A workspace's leave for an enclave to re-encrypt, once, what one site sends it.
+//! A workspace's leave for a worker to take one visit from another: to re-encrypt what it sends, or to compute with it.
 
 use hadal_attest::Binding;
 use hadal_crypto::{Digest, Identity, PublicIdentity, Signature, Signed};
@@ -6,22 +6,32 @@ use serde::{Deserialize, Serialize};
 
 use crate::WorkerUrl;
 
-/// Random. Only the workspace, the enclave and the site know it.
+/// Random. Only the workspace and the two workers know it.
 pub type Ticket = Digest;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Grant {
     pub ticket: Ticket,
     /// The worker that may present the ticket.
-    pub site: PublicIdentity,
+    pub guest: PublicIdentity,
     signature: Signature,
 }
 
-/// Where a site sends a stage's answer instead of to the client. It keeps what comes back for a later stage.
+/// What a guest needs to use a grant.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Detour {
-    pub enclave: WorkerUrl,
+pub struct Visit {
+    pub host: WorkerUrl,
     pub ticket: Ticket,
+}
+
+/// What one party has done so far.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Counted {
+    /// Its own part.
+    pub traffic: hadal_plan::Traffic,
+    pub seconds: f64,
+    /// The seconds of a round with little to send.
+    pub round: Option<f64>,
 }
 
 /// What a grant came to, for the cost model.
@@ -32,17 +42,17 @@ pub struct Usage {
 }
 
 /// It holds for one plan, on one connection.
-fn message(ticket: &Ticket, site: &PublicIdentity, plan: &[u8], connection: Binding) -> Vec<u8> {
-    [&connection.exporter[..], &ticket.0, &site.spki(), plan].concat()
+fn message(ticket: &Ticket, guest: &PublicIdentity, plan: &[u8], connection: Binding) -> Vec<u8> {
+    [&connection.exporter[..], &ticket.0, &guest.spki(), plan].concat()
 }
 
 impl Grant {
-    pub fn sign(workspace: &Identity, site: PublicIdentity, plan: &[u8], connection: Binding) -> Self {
+    pub fn sign(workspace: &Identity, guest: PublicIdentity, plan: &[u8], connection: Binding) -> Self {
         let ticket = Digest(hadal_crypto::random());
-        Self { signature: workspace.sign(Signed::Grant, &message(&ticket, &site, plan, connection)), ticket, site }
+        Self { signature: workspace.sign(Signed::Grant, &message(&ticket, &guest, plan, connection)), ticket, guest }
     }
 
     pub fn is_signed(&self, workspace: &PublicIdentity, plan: &[u8], connection: Binding) -> bool {
-        workspace.verify(Signed::Grant, &message(&self.ticket, &self.site, plan, connection), &self.signature).is_ok()
+        workspace.verify(Signed::Grant, &message(&self.ticket, &self.guest, plan, connection), &self.signature).is_ok()
     }
 }

@@ -3,6 +3,7 @@
 mod batches;
 mod channel;
 mod grant;
+mod line;
 mod manifest;
 mod message;
 mod tls;
@@ -11,7 +12,8 @@ mod url;
 
 pub use batches::{BatchDecoder, BatchEncoder, compact};
 pub use channel::{Channel, ChannelError, PIECE_BYTES, Release};
-pub use grant::{Detour, Grant, Ticket, Usage};
+pub use grant::{Counted, Grant, Ticket, Usage, Visit};
+pub use line::Line;
 pub use manifest::{Description, Manifest, ManifestError, Reader, SegmentEntry, SignedManifest, TableKeys};
 pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request, Supplied};
 pub use tls::{Acceptor, Peer, connect};

@@ -5,7 +5,7 @@ use hadal_crypto::{PublicIdentity, Signature};
 use hadal_plan::{SegmentId, TableId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Detour, Grant, SignedManifest, Ticket};
+use crate::{Counted, Grant, SignedManifest, Ticket, Visit};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,13 +61,23 @@ pub enum Request {
         #[serde(default)]
         supplied: Vec<Supplied>,
         #[serde(default)]
-        detour: Option<Detour>,
+        /// The answer goes to that re-encryptor instead, and what comes back is kept for a later stage.
+        detour: Option<Visit>,
     },
     /// Carries a re-encryptor's encoded plan. Answered with `Done` once the site may come, and after it has come with
     /// the JSON of a [`Usage`](crate::Usage) and `Done`.
     Grant(Grant),
-    /// From a site: followed by an Arrow IPC stream in pieces, and an empty piece. Answered as `Run` is.
-    Reencrypt {
+    /// Carries a brief, for one of three parties. Answered with `Done` once the previous party may come. A piece with the
+    /// shares of the constants then starts the run, which is answered with counts, pieces and `Done`.
+    Compute {
+        manifests: Vec<NamedManifest>,
+        party: usize,
+        grant: Grant,
+        next: Visit,
+    },
+    /// From another worker. To a re-encryptor it is followed by an Arrow IPC stream in pieces and an empty piece, and is
+    /// answered as `Run` is. Between parties, bare bytes follow.
+    Visit {
         ticket: Ticket,
     },
 }
@@ -118,6 +128,8 @@ pub enum Reply {
     Piece,
     /// Sent while a query has nothing else to say, so that silence means a dead site.
     Working,
+    /// The same, from a party.
+    Counted(Counted),
     Done,
     Fault(Fault),
 }
@@ -139,6 +151,9 @@ pub enum Fault {
         "it could not use its re-encrypting enclave ({0}). Check that the site can reach the enclave's address, or re-encrypt on this computer (`hadal site reencrypt SITE --here`)"
     )]
     Detour(String),
+    /// What one party says of another, by its number from 0.
+    #[error("{reason}. Check that all three workers are running one version, and can reach each other at their URLs")]
+    Party { number: usize, reason: String },
     #[error("a query is still reading them")]
     Busy,
     #[error(

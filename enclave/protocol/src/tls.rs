@@ -18,6 +18,7 @@ use rustls::sign::CertifiedKey;
 use rustls::{
     ClientConfig, ConnectionCommon, DigitallySignedStruct, DistinguishedName, Error, ServerConfig, SignatureScheme,
 };
+use tokio::io::BufReader;
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
@@ -25,6 +26,7 @@ use crate::{Channel, ChannelError, Reply, WorkerUrl};
 
 /// The protocol's version.
 const ALPN: &[u8] = b"hadal/1";
+const READ_BYTES: usize = 1 << 17;
 
 pub async fn connect(url: &WorkerUrl, own: &Identity) -> Result<Channel, ChannelError> {
     let mut config = ClientConfig::builder_with_provider(provider().into())
@@ -40,7 +42,8 @@ pub async fn connect(url: &WorkerUrl, own: &Identity) -> Result<Channel, Channel
     let socket = TcpStream::connect(&url.address).await?;
     socket.set_nodelay(true)?;
     let name = ServerName::try_from("worker").map_err(io::Error::other)?;
-    let stream = TlsConnector::from(Arc::new(config)).connect(name, socket).await?;
+    let stream =
+        TlsConnector::from(Arc::new(config)).connect(name, BufReader::with_capacity(READ_BYTES, socket)).await?;
     let tls_key = peer_key(stream.get_ref().1)?;
     let binding = binding(stream.get_ref().1, tls_key)?;
     let mut channel = Channel::new(stream.into(), binding);
@@ -97,7 +100,7 @@ impl Acceptor {
         is_expected: impl Fn(&PublicIdentity) -> bool,
     ) -> Result<(Channel, Peer), ChannelError> {
         socket.set_nodelay(true)?;
-        let stream = self.tls.accept(socket).await?;
+        let stream = self.tls.accept(BufReader::with_capacity(READ_BYTES, socket)).await?;
         let key = peer_key(stream.get_ref().1)?;
         let binding = binding(stream.get_ref().1, self.tls_key)?;
         let mut channel = Channel::new(stream.into(), binding);

@@ -15,7 +15,7 @@ pub mod paillier;
 pub mod randomized;
 pub mod search;
 pub mod splashe;
-mod stream;
+pub mod stream;
 
 /// What was read is nothing that the scheme could have written.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]

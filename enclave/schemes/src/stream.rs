@@ -7,9 +7,10 @@ use hadal_crypto::SchemeKey;
 
 use crate::cipher::{Batch, Cipher, words};
 
-const BLOCKS: usize = 64;
+const BLOCKS: usize = 256;
 
-pub(crate) struct Stream {
+/// It cannot be copied or turned back.
+pub struct Stream {
     cipher: Cipher,
     label: u64,
     drawn: u64,
@@ -35,7 +36,25 @@ impl Stream {
         u64::from_le_bytes(words(&self.batch.0)[at])
     }
 
+    /// What as many calls of [`Self::word`] would give.
+    #[inline(never)]
+    pub fn fill(&mut self, mut left: &mut [u64]) {
+        while !left.is_empty() {
+            let at = self.drawn as usize % (2 * BLOCKS);
+            if at == 0 {
+                self.cipher.keystream(self.drawn / 2, self.label, &mut self.batch.0);
+            }
+            let own;
+            (own, left) = left.split_at_mut(left.len().min(2 * BLOCKS - at));
+            own.iter_mut()
+                .zip(&words(&self.batch.0)[at..])
+                .for_each(|(word, bytes)| *word = u64::from_le_bytes(*bytes));
+            self.drawn += own.len() as u64;
+        }
+    }
+
     /// Exactly uniform: a word in the last, incomplete multiple of `bound` is drawn again.
+    #[inline]
     fn below(&mut self, bound: u64) -> u64 {
         loop {
             let word = self.word();

@@ -9,20 +9,23 @@ use hadal_attest::Attester;
 use hadal_enclave_site::OpenedFooters;
 use hadal_plan::{Plan, SegmentId, TableId};
 use hadal_protocol::{
-    Channel, ChannelError, Detour, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, Supplied, Ticket,
+    Channel, ChannelError, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, Supplied, Ticket, Visit,
 };
 use hadal_reencryptor::Converter;
 use serde::Serialize;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::party::Work;
 use crate::query::{self, Query};
 use crate::server::Shared;
 use crate::storage::Shelf;
 use crate::{detour, grant};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
+/// How often a party says how far it has come.
+const COUNTING: Duration = Duration::from_millis(500);
 /// Ends a connection that has fallen silent or stopped reading, and with it the keys that came over it.
 const IDLE_TIME: Duration = Duration::from_secs(10 * 60);
 
@@ -88,7 +91,10 @@ impl Connection {
                 Request::Run { manifests, frugal, supplied, detour } => {
                     self.run(manifests, Bytes::new(), payload, frugal, supplied, detour).await?
                 }
-                Request::Piece | Request::Grant(_) | Request::Reencrypt { .. } => return Err(ChannelError::Protocol),
+                Request::Compute { manifests, party, grant, next } => {
+                    self.compute(manifests, party, grant, next, payload).await?
+                }
+                Request::Piece | Request::Grant(_) | Request::Visit { .. } => return Err(ChannelError::Protocol),
             };
             self.send(&outcome.map_or_else(Reply::Fault, |()| Reply::Done), &[]).await?;
         }
@@ -143,7 +149,7 @@ impl Connection {
         plan: Bytes,
         frugal: bool,
         supplied: Vec<Supplied>,
-        detour: Option<Detour>,
+        detour: Option<Visit>,
     ) -> Result<Result<(), Fault>, ChannelError> {
         let Some(supplied) = self.gather(supplied).await? else { return Ok(Err(Fault::Memory)) };
         let query = Query { manifests, keys, plan, frugal, supplied, footers: Arc::clone(&self.footers) };
@@ -211,6 +217,50 @@ impl Connection {
         self.send(&Reply::Done, &[]).await?;
         let usage = self.during(served).await?;
         self.answer(|| usage).await
+    }
+
+    async fn compute(
+        &mut self,
+        manifests: Vec<NamedManifest>,
+        party: usize,
+        grant: Grant,
+        next: Visit,
+        brief: Bytes,
+    ) -> Result<Result<(), Fault>, ChannelError> {
+        if !grant.is_signed(&self.shelf.owner, &brief, self.channel.binding()) {
+            return Ok(Err(Fault::refused("the plan is not signed for this connection")));
+        }
+        let shelf = self.shelf.clone();
+        let work = match self.during(blocking(move || Work::of(&shelf, &manifests, party, &brief))).await? {
+            Ok(work) => work,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let previous = self.shared.grants.add(grant);
+        self.send(&Reply::Done, &[]).await?;
+        let (Request::Piece, constants) = self.receive().await? else { return Err(ChannelError::Protocol) };
+
+        let ((output, mut blocks), (count, counted)) = (mpsc::channel(2), watch::channel(Default::default()));
+        let running = AbortOnDropHandle::new(tokio::spawn(work.run(
+            Arc::clone(&self.shared),
+            (previous, next),
+            constants,
+            output,
+            count,
+        )));
+        loop {
+            let block = self.during(tokio::time::timeout(COUNTING, blocks.recv())).await?;
+            let so_far = *counted.borrow();
+            self.send(&Reply::Counted(so_far), &[]).await?;
+            match block {
+                Ok(Some(block)) => self.send(&Reply::Piece, &block).await?,
+                Ok(None) => {
+                    return Ok(running
+                        .await
+                        .unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query"))));
+                }
+                Err(_) => {}
+            }
+        }
     }
 
     /// Waits for some work, and meanwhile shows the client that the worker is alive.

@@ -35,18 +35,18 @@ impl Grants {
     }
 
     pub(crate) fn expects(&self, site: &PublicIdentity) -> bool {
-        self.open().iter().any(|(grant, _)| grant.site == *site)
+        self.open().iter().any(|(grant, _)| grant.guest == *site)
     }
 
     fn redeem(&self, site: PublicIdentity, ticket: Ticket) -> Option<oneshot::Sender<Channel>> {
         let mut grants = self.open();
-        let at = grants.iter().position(|(grant, _)| grant.site == site && grant.ticket == ticket)?;
+        let at = grants.iter().position(|(grant, _)| grant.guest == site && grant.ticket == ticket)?;
         Some(grants.swap_remove(at).1)
     }
 
     /// Hands a site's connection to the grant that it names.
     pub(crate) async fn receive(&self, mut channel: Channel, site: PublicIdentity) {
-        if let Ok(Ok((Request::Reencrypt { ticket }, _))) = tokio::time::timeout(GUEST_TIME, channel.receive()).await
+        if let Ok(Ok((Request::Visit { ticket }, _))) = tokio::time::timeout(GUEST_TIME, channel.receive()).await
             && let Some(arrival) = self.redeem(site, ticket)
         {
             drop(arrival.send(channel));

@@ -4,6 +4,7 @@ mod connection;
 mod detour;
 mod grant;
 mod oblivious;
+mod party;
 mod query;
 mod server;
 mod storage;

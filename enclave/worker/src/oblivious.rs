@@ -80,15 +80,16 @@ impl Host for Surroundings {
     }
 }
 
-fn damaged(table: &str, state: SegmentError) -> Fault {
+pub(crate) fn damaged(table: &str, state: SegmentError) -> Fault {
     Fault::Segment { table: table.to_owned(), state: state.to_string() }
 }
 
-fn fault(failure: Failed) -> Fault {
+pub(crate) fn fault(failure: Failed) -> Fault {
     match failure {
         Failed::Halted(Halt::Damaged(table)) => damaged(&table, SegmentError::Inauthentic),
         Failed::Halted(Halt::Storage(cause)) => Fault::Storage(cause),
         Failed::Halted(Halt::Memory) => Fault::Memory,
+        Failed::Halted(Halt::Party(number, reason)) => Fault::Party { number, reason },
         Failed::TooLarge => Fault::Query(format!("{failure}. Narrow the query, or declare a bound for its join")),
         other => Fault::refused(other),
     }
@@ -113,7 +114,7 @@ async fn segments(table: &ReleasedTable, declared: &hadal_oblivious_site::Table)
 }
 
 /// As much as the run could use, or as other queries have left. With less it spills.
-fn reserve(shared: &Shared, widest_step: usize) -> Result<MemoryReservation, Fault> {
+pub(crate) fn reserve(shared: &Shared, widest_step: usize) -> Result<MemoryReservation, Fault> {
     let reservation = MemoryConsumer::new("oblivious").register(&shared.environment.memory_pool);
     let wanted = widest_step.saturating_mul(STEPS_ALIVE).max(4 * LEAST_MEMORY).min(shared.settings.memory_limit);
     let mut sizes = std::iter::successors(Some(wanted), |size| Some(size / 2)).take_while(|size| *size >= LEAST_MEMORY);

@@ -12,12 +12,14 @@ use hadal_oblivious_site::ObliviousLeakage;
 use hadal_plan::{Design, Leakage, Plan, Protection, TableFacts, check};
 use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, Manifest, NamedManifest, TableKeys};
 use hadal_runtime::{session, session_config};
+use hadal_shares_site::SharesLeakage;
 use tokio::sync::mpsc;
 
 use crate::server::Shared;
 use crate::storage::{Pin, Shelf};
 
-const PROTECTIONS: &[&dyn Leakage] = &[&EnclaveLeakage, &ObliviousLeakage, &CiphertextLeakage];
+pub(crate) const PROTECTIONS: &[&dyn Leakage] =
+    &[&EnclaveLeakage, &ObliviousLeakage, &CiphertextLeakage, &SharesLeakage];
 
 pub(crate) struct Query {
     pub(crate) manifests: Vec<NamedManifest>,
@@ -68,6 +70,8 @@ pub(crate) async fn run(
         };
         let supplied = query.supplied.iter().map(decode).collect::<Result<_, Fault>>()?;
         hadal_ciphertext_site::execute(&checked(facts)?, tables, supplied, state).await?
+    } else if protection == Some(Protection::Shares) {
+        return Err(Fault::refused("a table in shares is read by three workers together"));
     } else {
         if matches!(shared.settings.attester, Attester::None) {
             return Err(Fault::refused("its worker is no enclave, so it does not take keys"));
@@ -96,7 +100,10 @@ pub(crate) async fn run(
 }
 
 /// A manifest that this workspace may query, with what keeps its segments in place.
-fn admit(own: &Shelf, NamedManifest { manifest: signed, owner, .. }: &NamedManifest) -> Result<(Manifest, Pin), Fault> {
+pub(crate) fn admit(
+    own: &Shelf,
+    NamedManifest { manifest: signed, owner, .. }: &NamedManifest,
+) -> Result<(Manifest, Pin), Fault> {
     let manifest = match signed.verify(owner) {
         Err(_) if *owner == own.owner => signed.verify_as(Signed::Draft, owner),
         verified => verified,

@@ -12,6 +12,7 @@ use hadal_enclave_owner::Enclave;
 use hadal_oblivious_owner::Oblivious;
 use hadal_plan::Protection;
 use hadal_planner::Protector;
+use hadal_shares_owner::Shares;
 use hadal_workspace::{Workspace, keychain};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -27,7 +28,7 @@ use crate::reports::Previewed;
 use crate::uploads::Upload;
 use crate::{Failure, FailureKind};
 
-pub const PROTECTORS: &[&dyn Protector] = &[&Enclave, &Oblivious, &Ciphertext];
+pub const PROTECTORS: &[&dyn Protector] = &[&Enclave, &Oblivious, &Ciphertext, &Shares];
 pub const QUICK_BUILD: bool = cfg!(debug_assertions);
 
 pub struct Engine {

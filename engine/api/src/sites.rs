@@ -41,6 +41,13 @@ fn trust_line(site: &SiteRecord) -> String {
         (Trust::Simulated, Some(last)) if last.trust == Trust::Ordinary => {
             format!("An ordinary server at {}, but a simulated enclave is allowed", when(last))
         }
+        (Trust::Split, Some(Attestation { refusal: Some(_), .. })) => {
+            "Three workers, and one could not be used".to_owned()
+        }
+        (Trust::Split, _) => "Three workers: none can read the data alone".to_owned(),
+        (Trust::OneHost | Trust::Trial, _) => {
+            "Three workers, but two share a host: its administrator can read everything".to_owned()
+        }
         (Trust::Ordinary, _) => "Ordinary server: it is sent no key".to_owned(),
         (Trust::Simulated, _) => "Simulated enclave: its administrator can read everything".to_owned(),
         (Trust::Sgx, Some(last)) => format!("SGX, verified {}", when(last)),
@@ -84,6 +91,15 @@ impl Engine {
         let workers = urls.iter().map(|url| url.parse().map_err(refusal)).collect::<Result<Vec<_>, _>>()?;
         if workers.is_empty() {
             return Err(refusal("a site needs its worker's URL"));
+        }
+        if workers
+            .iter()
+            .enumerate()
+            .any(|(at, url): (_, &WorkerUrl)| workers[..at].iter().any(|other| other.fingerprint == url.fingerprint))
+        {
+            return Err(refusal(
+                "two of those URLs are of one worker. Start each worker with a data folder of its own",
+            ));
         }
         let (name, reencryptor) = match client.site(name.trim()) {
             Ok(known) if replace => (known.name, known.reencryptor),
@@ -129,6 +145,9 @@ impl Engine {
                     "site {name} is not trusted as an enclave, so it can be sent no key. Pin its measurement first \
                      (`hadal site add {name} URL --replace --measurement HEX`)"
                 )));
+            }
+            Some(enclave) if enclave.workers.len() > 1 || site.workers.len() > 1 => {
+                return Err(refusal("re-encryption is between two sites of one worker each"));
             }
             Some(enclave) => format!("Let the enclave at {} re-encrypt for the site.", enclave.name),
             None => "Left re-encryption for the site to this computer.".to_owned(),

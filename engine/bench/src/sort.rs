@@ -54,7 +54,7 @@ fn timed(rows: &[[u64; 2]], path: Path) -> Result<[f64; 2]> {
     let machine = EnclaveMachine::new(settings, Arc::new(InMemory));
     let columns = [0, 1].map(|at| machine.load(&Vec::from_iter(rows.iter().map(|row| row[at]))));
     let started = Instant::now();
-    let columns = machine.sort(&columns, 1, usize::MAX);
+    let columns = machine.sort(&columns, 64, usize::MAX);
     let ours = started.elapsed().as_secs_f64();
     for (at, column) in columns.iter().enumerate() {
         if !machine.reveal(column, Reason::Answer)?.into_iter().eq(sorted.iter().map(|row| row[at])) {

@@ -82,11 +82,14 @@ pub fn print_sizes(sizes: &Sizes) -> Result<(), Failure> {
         [String::new(), size.of.clone(), if size.is_private { format!("about {rows}, with noise") } else { rows }]
     }))?;
     print("\nWhat it costs")?;
-    let time = format!(
-        "About {:.1$} seconds, on an optimized worker with two cores.",
-        sizes.seconds.max(0.1),
-        usize::from(sizes.seconds < 10.0)
-    );
+    let basis = sizes.traffic.map_or("on an optimized worker with two cores".to_owned(), |traffic| {
+        format!(
+            "for {} in {} rounds between the workers",
+            indicatif::HumanBytes(traffic.bytes),
+            HumanCount(traffic.rounds)
+        )
+    });
+    let time = format!("About {:.1$} seconds, {basis}.", sizes.seconds.max(0.1), usize::from(sizes.seconds < 10.0));
     let spends = sizes
         .spends
         .iter()

@@ -9,7 +9,7 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
             let policy = SitePolicy { measurements: measurement, accept_tcb, min_svn, allow_simulated };
             let site = engine.add_site(name, urls, policy, replace).await?;
             eprintln!("Added site {}. {}.", site.name, site.trust_line);
-            if site.policy.measurements.is_empty() && !allow_simulated {
+            if site.urls.len() == 1 && site.policy.measurements.is_empty() && !allow_simulated {
                 eprintln!(
                     "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace, or use the protection ciphertext, which needs none."
                 );

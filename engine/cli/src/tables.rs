@@ -25,6 +25,17 @@ pub async fn one(engine: &Engine, name: &String) -> Result<TableInfo, Failure> {
 
 pub async fn warn_if_simulated(engine: &Engine, table: &TableInfo) -> Result<(), Failure> {
     let sites = engine.sites().await?;
+    let leakage = hadal_api::PROTECTORS
+        .iter()
+        .map(|protector| protector.leakage())
+        .find(|own| own.protection() == table.protection);
+    let trust =
+        sites.iter().find(|site| site.name == table.site).zip(leakage).map(|(site, leakage)| site.trust.under(leakage));
+    warn(
+        trust
+            .filter(|trust| matches!(trust, Trust::Trial | Trust::OneHost))
+            .map(|trust| format!("Site {}. {}", table.site, trust.headline(false))),
+    );
     if table.design.is_none() && sites.iter().any(|site| site.name == table.site && site.trust == Trust::Simulated) {
         crate::query::warn_simulated(&table.site);
     }

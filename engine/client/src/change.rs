@@ -46,7 +46,8 @@ impl Change {
     /// A table's next version. The site refuses if it has a later one, so an old copy of a workspace cannot fork a table.
     pub async fn revise(&self, table: &Table) -> Result<Draft, ClientError> {
         let draft = table.next()?;
-        self.client.ask(&table.facts.site, &Request::Publish { manifest: table.signed.clone() }).await?;
+        let publish = Request::Publish { manifest: table.signed.clone() };
+        self.client.ask_all(&table.facts.site, self.client.parties_of(table)?, &publish).await?;
         Ok(draft)
     }
 

@@ -27,9 +27,9 @@ pub struct Client {
     pub(crate) workspace: Workspace,
     pub(crate) setup: Setup,
     pub(crate) environment: Arc<RuntimeEnv>,
-    pub(crate) local: tokio::sync::Mutex<Option<LocalWorker>>,
-    /// Attested connections between requests, by site.
-    pub(crate) idle: Mutex<HashMap<String, Vec<Connection>>>,
+    pub(crate) local: [tokio::sync::Mutex<Option<LocalWorker>>; crate::sites::PARTIES],
+    /// Attested connections between requests, by site and worker.
+    pub(crate) idle: Mutex<HashMap<(String, usize), Vec<Connection>>>,
     pub(crate) profile: Mutex<Profile>,
 }
 
@@ -66,6 +66,13 @@ impl Client {
             let (client, profile) = (Arc::clone(self), profile.clone());
             // Only the choice between plans depends on it.
             tokio::task::spawn_blocking(move || client.workspace.write(|catalog| catalog.put(&profile)));
+        }
+    }
+
+    /// Once a query has ended, since its every attempt must be planned alike.
+    pub fn learn_from(self: &Arc<Self>, dealings: &crate::Witnesses) {
+        for (site, own) in dealings.joint.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            self.learn(|profile| profile.record_joint(site, own.traffic, own.seconds, own.round));
         }
     }
 

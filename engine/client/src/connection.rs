@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use hadal_attest::{Attested, Binding, Claims, Evidence, Refusal, SitePolicy, Verifier};
 use hadal_crypto::Identity;
-use hadal_protocol::{Channel, ChannelError, Release, Reply, Request, WorkerUrl};
+use hadal_protocol::{Channel, ChannelError, Counted, Release, Reply, Request, WorkerUrl};
 use hadal_workspace::now_ms;
 use tokio::time::timeout;
 
@@ -18,6 +18,8 @@ const CONNECT_TIME: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_secs(60);
 /// After this a connection is not used for another request, so that evidence is never old.
 const ATTESTATION_LIFE: Duration = Duration::from_secs(10 * 60);
+/// A party says how far it has come twice a second.
+const PARTY_SILENCE: Duration = Duration::from_secs(10);
 const QUOTED_CHARS: usize = 300;
 const PING_TIME: Duration = Duration::from_secs(3);
 
@@ -28,6 +30,9 @@ pub(crate) struct Connection {
     channel: Channel,
     /// `None` at an ordinary server.
     attested: Option<Attested>,
+    /// Which of its site's workers it is, and what to call that.
+    pub(crate) party: usize,
+    pub(crate) label: String,
     pub(crate) url: WorkerUrl,
     pub(crate) policy: SitePolicy,
     pub(crate) witness: Arc<Witness>,
@@ -74,6 +79,7 @@ impl Reached {
         verifier: &Verifier,
         url: WorkerUrl,
         policy: SitePolicy,
+        (party, label): (usize, String),
     ) -> Result<Connection, SiteError> {
         let nonce = hadal_crypto::random();
         patiently(self.0.send(&Request::Attest { nonce }, &[])).await?;
@@ -93,7 +99,7 @@ impl Reached {
         let (claims, report_data) =
             (attested.as_ref().map(|attested| attested.claims().clone()), self.0.binding().report_data(&nonce));
         let witness = Arc::new(Witness { at: now_ms(), evidence, claims, report_data });
-        Ok(Connection { channel: self.0, attested, url, policy, witness, since: Instant::now() })
+        Ok(Connection { channel: self.0, attested, party, label, url, policy, witness, since: Instant::now() })
     }
 }
 
@@ -137,6 +143,21 @@ impl Connection {
             (Reply::Piece, piece) => Ok(Some(piece)),
             (Reply::Done, _) => Ok(None),
             _ => Err(SiteError::Nonsense),
+        }
+    }
+
+    /// The same, from a party.
+    pub(crate) async fn joint_piece(&mut self, mut counted: impl FnMut(Counted)) -> Result<Option<Bytes>, SiteError> {
+        let silent = |_| SiteError::Lost(format!("nothing for {} seconds", PARTY_SILENCE.as_secs()));
+        loop {
+            match timeout(PARTY_SILENCE, self.channel.receive()).await.map_err(silent)?? {
+                (Reply::Working, _) => {}
+                (Reply::Counted(so_far), _) => counted(so_far),
+                (Reply::Piece, piece) => return Ok(Some(piece)),
+                (Reply::Done, _) => return Ok(None),
+                (Reply::Fault(fault), _) => return Err(fault.into()),
+                _ => return Err(SiteError::Nonsense),
+            }
         }
     }
 

@@ -50,30 +50,37 @@ pub(crate) fn sweep(catalog: &Transaction) -> Result<BTreeSet<String>, Workspace
 }
 
 impl Client {
-    /// Returns the first fault that left an errand waiting.
+    /// Returns the first fault that left an errand waiting. Each goes to every worker, whose connections are added.
     pub(crate) async fn run_errands(
         &self,
         site: &str,
-        connection: &mut Connection,
+        connections: &mut Vec<Connection>,
     ) -> Result<Option<Fault>, ClientError> {
         let mut waiting = None;
         for errand in
             self.workspace.read(|catalog| catalog.all::<Errand>())?.into_iter().filter(|errand| errand.site == site)
         {
+            for party in connections.len()..self.workers_of(site)? {
+                connections.push(self.attested(site, party).await?);
+            }
             let request = match errand.chore.clone() {
                 Chore::Publish(manifest) => Request::Publish { manifest },
                 Chore::Remove(manifest) => Request::Remove { manifest },
                 Chore::Discard { table, segments } => Request::Discard { table, segments },
             };
-            match connection.request(&request).await {
-                // Stale: another process got there first, with a later version.
-                Ok(()) | Err(SiteError::Fault(Fault::Stale { .. })) => {
-                    self.workspace.write(|catalog| catalog.remove::<Errand>(&errand.name()))?
+            let mut is_done = true;
+            for connection in connections.iter_mut() {
+                match connection.request(&request).await {
+                    // Stale: another process got there first, with a later version.
+                    Ok(()) | Err(SiteError::Fault(Fault::Stale { .. })) => {}
+                    Err(SiteError::Fault(Fault::Busy)) => (waiting, is_done) = (Some(Fault::Busy), false),
+                    // A site with a full disk can still answer queries. The errand waits, and those after it keep their order.
+                    Err(SiteError::Fault(fault @ Fault::Storage(_))) => return Ok(Some(fault)),
+                    Err(cause) => return Err(cause.at(&connection.label)),
                 }
-                Err(SiteError::Fault(Fault::Busy)) => waiting = Some(Fault::Busy),
-                // A site with a full disk can still answer queries. The errand waits, and those after it keep their order.
-                Err(SiteError::Fault(fault @ Fault::Storage(_))) => return Ok(Some(fault)),
-                Err(cause) => return Err(cause.at(site)),
+            }
+            if is_done {
+                self.workspace.write(|catalog| catalog.remove::<Errand>(&errand.name()))?;
             }
         }
         Ok(waiting)
@@ -82,15 +89,15 @@ impl Client {
     /// Returns why each site that has errands left could not finish them.
     pub(crate) async fn tell(&self, sites: BTreeSet<String>) -> Vec<String> {
         let tell = async |site: &str| {
-            let mut connection = self.attested(site).await?;
-            let mut waiting = self.run_errands(site, &mut connection).await?;
+            let mut connections = vec![self.attested(site, 0).await?];
+            let mut waiting = self.run_errands(site, &mut connections).await?;
             for _ in 1..TRIES {
                 if matches!(waiting, Some(Fault::Busy)) {
                     tokio::time::sleep(PAUSE).await;
-                    waiting = self.run_errands(site, &mut connection).await?;
+                    waiting = self.run_errands(site, &mut connections).await?;
                 }
             }
-            self.put_back(site, connection);
+            connections.into_iter().for_each(|connection| self.put_back(site, connection));
             waiting.map_or(Ok(()), |fault| Err(SiteError::Fault(fault).at(site)))
         };
         let mut untold = Vec::new();

@@ -61,6 +61,14 @@ pub enum SiteError {
         "it offers an older version of table {0} than this workspace has seen. Ask the table's owner to run a query on it, which publishes the latest"
     )]
     Behind(String),
+    #[error(
+        "its share of the answer differs from that of {0}, so one of them is at fault. Do not trust this site until that has been looked into"
+    )]
+    Disagreement(String),
+    #[error(
+        "it has too few workers for this table. Add it again with its three URLs, in their first order (--replace)"
+    )]
+    TooFew,
     #[error("cannot start its worker, {0}")]
     Local(String),
 }
@@ -75,9 +83,9 @@ impl From<ChannelError> for SiteError {
 }
 
 impl SiteError {
-    /// A site or its re-encryptor has lost the other.
+    /// One worker has lost another.
     pub(crate) fn is_secondhand(&self) -> bool {
-        matches!(self, Self::Fault(Fault::Detour(_)))
+        matches!(self, Self::Fault(Fault::Detour(_) | Fault::Party { .. }))
     }
 
     pub(crate) fn at(self, site: &str) -> ClientError {

@@ -22,9 +22,19 @@ pub enum CaughtUp {
 }
 
 impl Client {
-    pub(crate) async fn holdings(&self, site: &str) -> Result<Vec<Holding>, ClientError> {
-        serde_json::from_slice(&self.ask(site, &Request::List).await?).map_err(|_| SiteError::Nonsense.at(site))
+    /// Those of each worker.
+    async fn holdings_by_worker(&self, site: &str) -> Result<Vec<Vec<Holding>>, ClientError> {
+        let answers = self.ask_all(site, self.workers_of(site)?, &Request::List).await?;
+        answers.iter().map(|answer| serde_json::from_slice(answer).map_err(|_| SiteError::Nonsense.at(site))).collect()
     }
+
+    pub(crate) async fn holdings(&self, site: &str) -> Result<Vec<Holding>, ClientError> {
+        Ok(self.holdings_by_worker(site).await?.into_iter().flatten().collect())
+    }
+}
+
+fn segments_of(holdings: &[Holding]) -> HashSet<hadal_plan::SegmentId> {
+    holdings.iter().flat_map(|holding| &holding.segments).map(|segment| segment.id).collect()
 }
 
 /// `name`, or the first of `name_2`, `name_3` and so on that is free.
@@ -90,11 +100,13 @@ impl Change {
 
     /// This workspace's tables of which their site lacks segments, each with whether it lacks them all.
     pub async fn incomplete(&self, site: &str) -> Result<Vec<(Table, bool)>, ClientError> {
-        let holdings = self.client.holdings(site).await?;
-        let held: HashSet<_> =
-            holdings.iter().flat_map(|holding| &holding.segments).map(|segment| segment.id).collect();
-        let lacking =
-            |table: &Table| table.manifest.segments.iter().filter(|segment| !held.contains(&segment.id)).count();
+        let holdings = self.client.holdings_by_worker(site).await?;
+        let held: Vec<_> = holdings.iter().map(|own| segments_of(own)).collect();
+        let lacking = |table: &Table| {
+            let holders = 0..self.client.parties_of(table).unwrap_or(1);
+            let is_held = |id| holders.clone().all(|party| held.get(party).is_some_and(|own| own.contains(id)));
+            table.manifest.segments.iter().filter(|segment| !is_held(&segment.id)).count()
+        };
         let here =
             self.before.iter().filter(|table| table.facts.site == site && table.owner.is_none() && lacking(table) > 0);
         Ok(here.map(|table| (table.clone(), lacking(table) == table.facts.segments)).collect())
@@ -103,7 +115,7 @@ impl Change {
     /// Removes what interrupted uploads left at a site, and returns how many segments that was.
     pub async fn collect(&self, site: &str) -> Result<usize, ClientError> {
         let (client, workspace) = (&self.client, &self.client.workspace);
-        let all = |holdings: &[Holding]| holdings.iter().map(|holding| holding.segments.len()).sum::<usize>();
+        let all = |holdings: &[Holding]| segments_of(holdings).len();
         let before = client.holdings(site).await?;
         workspace.write(|catalog| {
             let reworked =

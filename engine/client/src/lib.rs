@@ -7,6 +7,7 @@ mod draft;
 mod errands;
 mod error;
 mod holdings;
+mod joint;
 mod ledger;
 mod local;
 mod order;

@@ -1,4 +1,4 @@
-//! The site `local`: the same worker as any other, as a child process on loopback.
+//! The site `local`: the same worker as any other, as a child process on loopback. For a trial of `shares` it has three.
 
 use std::process::Stdio;
 
@@ -6,7 +6,7 @@ use hadal_protocol::WorkerUrl;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
-use crate::{Client, SiteError};
+use crate::{Client, LOCAL, SiteError};
 
 /// The worker exits when its standard input closes, which it does when this is dropped or the engine dies.
 pub(crate) struct LocalWorker {
@@ -16,17 +16,22 @@ pub(crate) struct LocalWorker {
 
 impl Client {
     /// Starts the worker if it is not running.
-    pub(crate) async fn local_url(&self) -> Result<WorkerUrl, SiteError> {
-        let mut local = self.local.lock().await;
+    pub(crate) async fn local_url(&self, party: usize) -> Result<WorkerUrl, SiteError> {
+        let mut local = self.local[party].lock().await;
         if let Some(worker) = &mut *local
             && matches!(worker.child.try_wait(), Ok(None))
         {
             return Ok(worker.url.clone());
         }
-        Ok(local.insert(self.start_local().await?).url.clone())
+        Ok(local.insert(self.start_local(party).await?).url.clone())
     }
 
-    async fn start_local(&self) -> Result<LocalWorker, SiteError> {
+    pub(crate) fn local_folder(&self, party: usize) -> std::path::PathBuf {
+        let first = self.workspace.local_site();
+        if party == 0 { first } else { first.with_file_name(format!("{LOCAL}-{}", party + 1)) }
+    }
+
+    async fn start_local(&self, party: usize) -> Result<LocalWorker, SiteError> {
         let program = &self.setup.worker_program;
         let failed = |cause: &dyn std::fmt::Display| SiteError::Local(format!("{}: {cause}", program.display()));
         let mut child = Command::new(program)
@@ -39,7 +44,7 @@ impl Client {
                 &self.workspace.identity().public().to_string(),
             ])
             .arg("--data")
-            .arg(self.workspace.local_site())
+            .arg(self.local_folder(party))
             .env_remove("HADAL_PASSPHRASE")
             .env_remove("HADAL_NEW_PASSPHRASE")
             .env_remove("HADAL_RECOVERY_KEY")

@@ -11,10 +11,13 @@ use datafusion::error::DataFusionError;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::logical_expr::LogicalPlan;
 use futures::stream::{BoxStream, StreamExt, TryStreamExt};
-use hadal_plan::{CheckError, CheckedPlan, Columns, Input, Place, Profile, Sizes};
+use hadal_plan::{CheckError, CheckedPlan, Columns, Input, Place, Profile, Sizes, Traffic};
 use hadal_planner::{PlannedQuery, StageRows};
+use hadal_protocol::Counted;
 use hadal_runtime::{session, session_config};
 
+use crate::connection::Connection;
+use crate::joint::Joint;
 use crate::stage::SiteStage;
 use crate::supply::{Delegated, Supplier};
 use crate::{Client, ClientError, Spool, Table, Witness};
@@ -30,11 +33,36 @@ pub struct Dealings {
     pub fetched: AtomicU64,
     /// Besides plans and keys.
     pub sent: AtomicU64,
+    /// What each site's parties sent each other, and how long that took.
+    pub(crate) joint: Mutex<Vec<(String, Counted)>>,
+    /// The bits of a float: how much of the stage that is running has been done.
+    pub(crate) progress: AtomicU64,
 }
 
 pub type Witnesses = Arc<Dealings>;
 
 impl Dealings {
+    /// From 0 to 1, where a site says.
+    pub fn progress(&self) -> Option<f64> {
+        Some(f64::from_bits(self.progress.load(Ordering::Relaxed))).filter(|share| *share > 0.0)
+    }
+
+    pub fn traffic(&self) -> Option<Traffic> {
+        self.joint
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .map(|(_, own)| own.traffic)
+            .reduce(|all, own| all + own)
+    }
+
+    pub(crate) fn saw(&self, site: &str, connection: &Connection) {
+        self.sites
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((site.to_owned(), Arc::clone(&connection.witness)));
+    }
+
     pub(crate) fn count_fetched(&self, bytes: usize) {
         self.fetched.fetch_add(bytes as u64, Ordering::Relaxed);
     }
@@ -42,6 +70,8 @@ impl Dealings {
     pub(crate) fn add(&self, other: &Self) {
         let sites = other.sites.lock().unwrap_or_else(PoisonError::into_inner).clone();
         self.sites.lock().unwrap_or_else(PoisonError::into_inner).extend(sites);
+        let joint = other.joint.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.joint.lock().unwrap_or_else(PoisonError::into_inner).extend(joint);
         self.fetched.fetch_add(other.fetched.load(Ordering::Relaxed), Ordering::Relaxed);
     }
 }
@@ -175,7 +205,10 @@ impl Run<'_> {
             let named = |name: &str| tables.iter().find(|table| table.facts.name == name);
             plan = plan.anonymous(&|name| named(name).map(|table| table.facts.alias()).unwrap_or_default());
         }
+        let (protector, watchers) = (self.client.protector(*protection)?, Arc::clone(self.witnesses));
+        let predicted = self.checked.sizes().find(|(own, _)| *own == number).and_then(|(_, sizes)| sizes.traffic);
         Ok(SiteStage {
+            joint: predicted.map(|predicted| Arc::new(Joint { protector, stage: stage.clone(), predicted, watchers })),
             witnesses: Arc::clone(self.witnesses),
             client: Arc::clone(self.client),
             site: name.clone(),

@@ -10,32 +10,37 @@ use hadal_protocol::{Fault, PIECE_BYTES, Request, SegmentEntry};
 use crate::upload::send;
 use crate::{Client, ClientError, SiteError, Table};
 
-fn fault(table: &Table, state: &str) -> ClientError {
-    SiteError::Fault(Fault::Segment { table: table.logged.name.clone(), state: state.to_owned() }).at(&table.facts.site)
+fn fault(table: &Table, state: &str, place: &str) -> ClientError {
+    SiteError::Fault(Fault::Segment { table: table.logged.name.clone(), state: state.to_owned() }).at(place)
 }
 
 impl Client {
-    /// The bytes as the site holds them.
+    pub(crate) fn parties_of(&self, table: &Table) -> Result<usize, ClientError> {
+        Ok(self.protector(table.facts.protection)?.leakage().parties())
+    }
+
+    /// The bytes as the site holds them: each worker's part, end to end.
     pub async fn download(&self, table: &Table, entry: &SegmentEntry) -> Result<Bytes, ClientError> {
-        let site = &table.facts.site;
-        let (mut connection, mut stored) = (self.connect(site).await?, BytesMut::new());
-        // One byte more than there should be, so that a longer file shows.
-        for offset in (0..=entry.bytes).step_by(PIECE_BYTES) {
-            let (owner, length) = (self.owner_of(table), PIECE_BYTES as u64);
-            let request = Request::Read { owner, table: table.facts.id, segment: entry.id, offset, length };
-            connection.send(&request, &[]).await.map_err(|cause| cause.at(site))?;
-            match connection.piece().await {
-                Ok(piece) => stored.extend_from_slice(&piece.unwrap_or_default()),
-                Err(SiteError::Fault(Fault::Segment { state, .. })) => return Err(fault(table, &state)),
-                Err(cause) => return Err(cause.at(site)),
+        let (site, parties, mut stored) = (&table.facts.site, self.parties_of(table)?, BytesMut::new());
+        for mut connection in self.connect_all(site, parties).await? {
+            let (label, bytes, before) = (connection.label.clone(), entry.bytes / parties as u64, stored.len());
+            // One byte more than there should be, so that a longer file shows.
+            for offset in (0..=bytes).step_by(PIECE_BYTES) {
+                let (owner, length) = (self.owner_of(table), PIECE_BYTES as u64);
+                let request = Request::Read { owner, table: table.facts.id, segment: entry.id, offset, length };
+                connection.send(&request, &[]).await.map_err(|cause| cause.at(&label))?;
+                match connection.piece().await {
+                    Ok(piece) => stored.extend_from_slice(&piece.unwrap_or_default()),
+                    Err(SiteError::Fault(Fault::Segment { state, .. })) => return Err(fault(table, &state, &label)),
+                    Err(cause) => return Err(cause.at(&label)),
+                }
+            }
+            self.put_back(site, connection);
+            if (stored.len() - before) as u64 != bytes {
+                return Err(fault(table, "damaged: it has the wrong length", &label));
             }
         }
-        self.put_back(site, connection);
-        if stored.len() as u64 == entry.bytes {
-            Ok(stored.freeze())
-        } else {
-            Err(fault(table, "damaged: it has the wrong length"))
-        }
+        Ok(stored.freeze())
     }
 
     /// Up to `rows` of the stored bytes' rows, each of them authenticated.
@@ -58,7 +63,7 @@ impl Client {
         let count = |inspection: &Inspection| inspection.rows.iter().map(RecordBatch::num_rows).sum::<usize>();
         inspection
             .filter(|inspection| count(inspection) == rows.min(entry.rows as usize))
-            .ok_or_else(|| fault(table, "damaged"))
+            .ok_or_else(|| fault(table, "damaged", &table.facts.site))
     }
 
     pub async fn rows_of(&self, table: &Table, entry: &SegmentEntry) -> Result<Vec<RecordBatch>, ClientError> {
@@ -73,9 +78,9 @@ impl Client {
         stored: Bytes,
     ) -> Result<(), ClientError> {
         self.inspect(table.owned()?, entry, stored.clone(), usize::MAX).await?;
-        let (site, mut connection) = (&table.facts.site, self.connect(&table.facts.site).await?);
-        send(&mut connection, table.facts.id, entry, &stored, true).await.map_err(|cause| cause.at(site))?;
-        self.put_back(site, connection);
+        let mut connections = self.connect_all(&table.facts.site, self.parties_of(table)?).await?;
+        send(&mut connections, table.facts.id, entry, &stored, true).await?;
+        connections.into_iter().for_each(|connection| self.put_back(&table.facts.site, connection));
         Ok(())
     }
 }

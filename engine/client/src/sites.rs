@@ -1,26 +1,44 @@
 //! From a site's name to an attested connection.
 
+use std::collections::HashSet;
+use std::net::IpAddr;
 use std::sync::PoisonError;
 
+use futures::future::try_join_all;
 use hadal_attest::{Claims, SitePolicy};
 use hadal_plan::{Trust, same_name};
-use hadal_protocol::Request;
+use hadal_protocol::{Request, WorkerUrl};
 use hadal_workspace::{Attestation, SiteRecord, now_ms};
 
 use crate::connection::{Connection, Reached};
-use crate::{Client, ClientError};
+use crate::{Client, ClientError, SiteError};
 
 pub const LOCAL: &str = "local";
+/// The workers of a site that holds shares.
+pub(crate) const PARTIES: usize = 3;
 const MAX_IDLE: usize = 4;
 
 /// The least that the site's policy lets it be. Whatever it proved last time, it may be that at the next run.
 pub fn trust_in(site: &SiteRecord) -> Trust {
     match &site.attestation {
         _ if site.name == LOCAL => Trust::Local,
+        _ if site.workers.len() == PARTIES && shares_a_host(&site.workers) => Trust::OneHost,
+        _ if site.workers.len() == PARTIES => Trust::Split,
         _ if site.policy.allow_simulated => Trust::Simulated,
         Some(attestation) => attestation.trust,
         None => Trust::Unverified,
     }
+}
+
+/// As far as their addresses show.
+fn shares_a_host(workers: &[WorkerUrl]) -> bool {
+    let host = |url: &WorkerUrl| {
+        let host = url.address.rsplit_once(':').map_or("", |(host, _)| host).trim_matches(['[', ']']).to_lowercase();
+        let is_here =
+            host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
+        if is_here { String::new() } else { host }
+    };
+    workers.iter().map(host).collect::<HashSet<_>>().len() < workers.len()
 }
 
 fn local_site() -> SiteRecord {
@@ -43,37 +61,68 @@ impl Client {
     /// Attests the site afresh, and records how that went.
     pub async fn verify(&self, name: &str) -> Result<(), ClientError> {
         let site = self.site(name)?;
-        let connection = self.attest(&site).await?;
-        self.put_back(&site.name, connection);
+        for party in 0..site.workers.len().max(1) {
+            self.put_back(&site.name, self.attest(&site, party).await?);
+        }
         Ok(())
+    }
+
+    /// How many of a site's workers may hold something.
+    pub(crate) fn workers_of(&self, name: &str) -> Result<usize, ClientError> {
+        let site = self.site(name)?;
+        Ok(if site.name == LOCAL && self.local_folder(1).exists() { PARTIES } else { site.workers.len().max(1) })
     }
 
     /// An attested connection to a site that has been told of every committed change.
     pub(crate) async fn connect(&self, name: &str) -> Result<Connection, ClientError> {
-        let mut connection = self.attested(name).await?;
-        self.run_errands(name, &mut connection).await?;
-        Ok(connection)
+        Ok(self.connect_all(name, 1).await?.swap_remove(0))
+    }
+
+    /// The same, to each of its first workers.
+    pub(crate) async fn connect_all(&self, name: &str, count: usize) -> Result<Vec<Connection>, ClientError> {
+        let mut connections = try_join_all((0..count).map(|party| self.attested(name, party))).await?;
+        self.run_errands(name, &mut connections).await?;
+        connections.split_off(count).into_iter().for_each(|spare| self.put_back(name, spare));
+        Ok(connections)
     }
 
     /// One request, and all of its answer.
     pub(crate) async fn ask(&self, site: &str, request: &Request) -> Result<Vec<u8>, ClientError> {
-        let (mut connection, mut answer) = (self.connect(site).await?, Vec::new());
-        connection.send(request, &[]).await.map_err(|cause| cause.at(site))?;
-        while let Some(piece) = connection.piece().await.map_err(|cause| cause.at(site))? {
-            answer.extend_from_slice(&piece);
-        }
-        self.put_back(site, connection);
-        Ok(answer)
+        Ok(self.ask_all(site, 1, request).await?.swap_remove(0))
     }
 
-    pub(crate) async fn attested(&self, name: &str) -> Result<Connection, ClientError> {
+    pub(crate) async fn ask_all(
+        &self,
+        site: &str,
+        count: usize,
+        request: &Request,
+    ) -> Result<Vec<Vec<u8>>, ClientError> {
+        let mut answers = Vec::new();
+        for mut connection in self.connect_all(site, count).await? {
+            let (mut answer, label) = (Vec::new(), connection.label.clone());
+            connection.send(request, &[]).await.map_err(|cause| cause.at(&label))?;
+            while let Some(piece) = connection.piece().await.map_err(|cause| cause.at(&label))? {
+                answer.extend_from_slice(&piece);
+            }
+            self.put_back(site, connection);
+            answers.push(answer);
+        }
+        Ok(answers)
+    }
+
+    pub(crate) async fn attested(&self, name: &str, party: usize) -> Result<Connection, ClientError> {
         let site = self.site(name)?;
         loop {
-            let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).get_mut(&site.name).and_then(Vec::pop);
-            let Some(mut connection) = idle else { break self.attest(&site).await };
+            let idle = self
+                .idle
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get_mut(&(site.name.clone(), party))
+                .and_then(Vec::pop);
+            let Some(mut connection) = idle else { break self.attest(&site, party).await };
             // Another process may have changed the site since.
-            let is_current =
-                connection.policy == site.policy && site.workers.first().is_none_or(|url| *url == connection.url);
+            let is_current = connection.policy == site.policy
+                && (site.name == LOCAL || site.workers.get(party) == Some(&connection.url));
             if is_current && connection.is_usable().await {
                 break Ok(connection);
             }
@@ -82,22 +131,26 @@ impl Client {
 
     pub(crate) fn put_back(&self, site: &str, connection: Connection) {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let idle = idle.entry(site.to_owned()).or_default();
+        let idle = idle.entry((site.to_owned(), connection.party)).or_default();
         if idle.len() < MAX_IDLE {
             idle.push(connection);
         }
     }
 
-    async fn attest(&self, site: &SiteRecord) -> Result<Connection, ClientError> {
+    async fn attest(&self, site: &SiteRecord, party: usize) -> Result<Connection, ClientError> {
+        let label = match site.workers.get(party) {
+            Some(url) if site.workers.len() > 1 => format!("{}, worker {} ({})", site.name, party + 1, url.address),
+            _ if party > 0 => format!("{}, worker {}", site.name, party + 1),
+            _ => site.name.clone(),
+        };
         let attempt = async {
-            let url = match site.workers.first() {
+            let url = match site.workers.get(party) {
                 Some(url) => url.clone(),
-                None => self.local_url().await?,
+                None if site.name == LOCAL => self.local_url(party).await?,
+                None => return Err(SiteError::TooFew),
             };
-            Reached::open(&url, self.workspace.identity())
-                .await?
-                .attest(&self.setup.verifier, url, site.policy.clone())
-                .await
+            let reached = Reached::open(&url, self.workspace.identity()).await?;
+            reached.attest(&self.setup.verifier, url, site.policy.clone(), (party, label.clone())).await
         };
         let outcome = attempt.await;
         let mut attestation = Attestation {
@@ -120,9 +173,15 @@ impl Client {
                     ..attestation
                 };
             }
-            Err(refusal) => attestation.refusal = Some(refusal.to_string()),
+            Err(refusal) => {
+                attestation.refusal = Some(if site.workers.len() > 1 {
+                    format!("worker {}: {refusal}", party + 1)
+                } else {
+                    refusal.to_string()
+                })
+            }
         }
-        if site.name != LOCAL {
+        if site.name != LOCAL && (party == 0 || outcome.is_err()) {
             // Only the status line depends on this, so a full disk need not stop a query.
             let _ = self.workspace.write(|catalog| match catalog.get::<SiteRecord>(&site.name)? {
                 Some(now) if now.workers == site.workers && now.policy == site.policy => {
@@ -131,6 +190,6 @@ impl Client {
                 _ => Ok(()),
             });
         }
-        outcome.map_err(|cause| cause.at(&site.name))
+        outcome.map_err(|cause| cause.at(&label))
     }
 }

@@ -39,12 +39,17 @@ impl Spooled {
     async fn fetch(stage: SiteStage) -> Result<Self, ClientError> {
         let stage = SiteStage { witnesses: Witnesses::default(), ..stage };
         let pieces = SealedFile::create_in(&stage.client.workspace.scratch()).map_err(unkept)?;
-        let mut connection = stage.start().await?;
-        while let Some(piece) = connection.piece().await.map_err(|cause| stage.blame(cause))? {
-            stage.witnesses.count_fetched(piece.len());
-            pieces.append(piece.into()).map_err(unkept)?;
+        let keep = |piece: Vec<u8>| pieces.append(piece).map(drop).map_err(unkept);
+        if let Some(joint) = &stage.joint {
+            joint.fetch(&stage, keep).await?;
+        } else {
+            let mut connection = stage.start().await?;
+            while let Some(piece) = connection.piece().await.map_err(|cause| stage.blame(cause))? {
+                stage.witnesses.count_fetched(piece.len());
+                keep(piece.into())?;
+            }
+            stage.client.put_back(&stage.site, connection);
         }
-        stage.client.put_back(&stage.site, connection);
         Ok(Self { fingerprint: stage.fingerprint, pieces, dealings: stage.witnesses })
     }
 
@@ -93,7 +98,8 @@ impl Spool {
             client.afford(sizes, tables)?;
             // Nothing is refunded, so a site that is down is found out first.
             for (stage, _) in &stages {
-                client.put_back(&stage.site, client.connect(&stage.site).await?);
+                let connections = client.connect_all(&stage.site, client.parties_of(&stage.tables[0])?).await?;
+                connections.into_iter().for_each(|connection| client.put_back(&stage.site, connection));
             }
             let client = Arc::clone(client);
             let debited = tokio::task::spawn_blocking(move || client.debit(&costs, "private padding")).await;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -18,7 +18,7 @@ use hadal_attest::Claims;
 use hadal_crypto::Digest;
 use hadal_plan::counted;
 use hadal_planner::Opener;
-use hadal_protocol::{BatchDecoder, Detour, Fault, NamedManifest, PIECE_BYTES, Release, Request, Supplied};
+use hadal_protocol::{BatchDecoder, Fault, NamedManifest, PIECE_BYTES, Release, Request, Supplied, Visit};
 use hadal_workspace::{Event, EventKind, LoggedTable};
 
 use crate::connection::Connection;
@@ -44,6 +44,7 @@ pub(crate) struct SiteStage {
     pub(crate) schema: SchemaRef,
     pub(crate) frugal: bool,
     pub(crate) supplies: Arc<[Supplier]>,
+    pub(crate) joint: Option<Arc<crate::joint::Joint>>,
     pub(crate) opener: Option<Arc<dyn Opener>>,
     /// Its answer, if it is padded.
     pub(crate) spooled: Option<Arc<Spooled>>,
@@ -155,23 +156,23 @@ impl SiteStage {
         Ok(stored.map_ok(open).try_buffered(cores()).boxed())
     }
 
+    pub(crate) fn blame(&self, cause: SiteError) -> ClientError {
+        self.blame_on(cause, &self.site)
+    }
+
     /// A site with no keys knows no names.
-    pub(crate) fn blame(&self, mut cause: SiteError) -> ClientError {
+    pub(crate) fn blame_on(&self, mut cause: SiteError, worker: &str) -> ClientError {
         if let SiteError::Fault(Fault::Segment { table: name, .. }) = &mut cause
             && let Some(table) = self.tables.iter().find(|table| table.facts.alias() == *name)
         {
             name.clone_from(&table.logged.name);
         }
-        cause.at(&self.site)
+        cause.at(worker)
     }
 
     pub(crate) async fn start(&self) -> Result<Connection, ClientError> {
         let mut connection = self.client.connect(&self.site).await?;
-        self.witnesses
-            .sites
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((self.site.clone(), Arc::clone(&connection.witness)));
+        self.witnesses.saw(&self.site, &connection);
         self.send(&mut connection, None).await?;
         Ok(connection)
     }
@@ -180,7 +181,7 @@ impl SiteStage {
     pub(crate) fn send<'a>(
         &'a self,
         connection: &'a mut Connection,
-        detour: Option<Detour>,
+        detour: Option<Visit>,
     ) -> BoxFuture<'a, Result<(), ClientError>> {
         Box::pin(async move {
             let (mut supplied, mut sent) = (Vec::new(), Vec::new());
@@ -206,7 +207,7 @@ impl SiteStage {
         &self,
         connection: &mut Connection,
         supplied: Vec<Supplied>,
-        detour: Option<Detour>,
+        detour: Option<Visit>,
     ) -> Result<(), ClientError> {
         let blame = |cause| self.blame(cause);
         if self.needs_keys {
@@ -221,6 +222,14 @@ impl SiteStage {
             .await?;
             connection.release_keys(Release::Tables(&keys)).await.map_err(blame)?;
         }
+        let manifests = self.manifests();
+        connection
+            .send(&Request::Run { manifests, frugal: self.frugal, supplied, detour }, &self.plan)
+            .await
+            .map_err(blame)
+    }
+
+    pub(crate) fn manifests(&self) -> Vec<NamedManifest> {
         let named = |table: &Table| {
             let (name, site) = match self.needs_keys {
                 true => (table.facts.name.clone(), self.site.clone()),
@@ -228,11 +237,7 @@ impl SiteStage {
             };
             NamedManifest { manifest: table.signed.clone(), owner: self.client.owner_of(table), name, site }
         };
-        let manifests = self.tables.iter().map(named).collect();
-        connection
-            .send(&Request::Run { manifests, frugal: self.frugal, supplied, detour }, &self.plan)
-            .await
-            .map_err(blame)
+        self.tables.iter().map(named).collect()
     }
 
     /// Keys that the log cannot tell of do not leave.

@@ -1,6 +1,6 @@
 //! The re-encryptions that a stage waits for: worked out here, or granted to the site's re-encryptor.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use datafusion::error::DataFusionError;
@@ -9,7 +9,7 @@ use futures::future::{Either, select};
 use futures::stream::TryStreamExt;
 use hadal_plan::Target;
 use hadal_planner::StrandKeys;
-use hadal_protocol::{BatchEncoder, Detour, Grant, Release, Request, Ticket, Usage};
+use hadal_protocol::{BatchEncoder, Grant, Release, Request, Ticket, Usage, Visit};
 use hadal_workspace::LoggedTable;
 
 use crate::connection::Connection;
@@ -53,7 +53,7 @@ impl Delegated {
     pub(crate) async fn run(&self, site: &mut Connection) -> Result<Ticket, ClientError> {
         let (asked, blame) = (&self.asked, |cause: SiteError| self.explained(cause.at(&self.enclave)));
         let (mut enclave, ticket) = self.grant(site).await?;
-        let detour = Detour { enclave: enclave.url.clone(), ticket };
+        let detour = Visit { host: enclave.url.clone(), ticket };
         let usage = {
             let sent = std::pin::pin!(async {
                 asked.send(site, Some(detour)).await?;
@@ -104,12 +104,8 @@ impl Delegated {
     async fn grant(&self, site: &Connection) -> Result<(Connection, Ticket), ClientError> {
         let (SiteStage { client, tables, witnesses, .. }, blame) =
             (&self.asked, |cause: SiteError| self.explained(cause.at(&self.enclave)));
-        let mut enclave = client.attested(&self.enclave).await.map_err(|error| self.explained(error))?;
-        witnesses
-            .sites
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((self.enclave.clone(), Arc::clone(&enclave.witness)));
+        let mut enclave = client.attested(&self.enclave, 0).await.map_err(|error| self.explained(error))?;
+        witnesses.saw(&self.enclave, &enclave);
         let keys = tables.iter().map(|table| Ok(client.keys_of(table)?.segments));
         let keys = (self.keys)(&keys.collect::<Result<Vec<_>, ClientError>>()?);
         let what = format!("{}, for one re-encryption,", self.columns.join(", "));

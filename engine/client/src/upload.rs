@@ -25,10 +25,10 @@ impl Change {
         let Draft { id, ref site, ref policy, ref design, key: ref table_key, next_place: first_place, .. } = *draft;
         let (protector, mut segments) = (self.client.protector(draft.protection)?, Vec::new());
         draft.facts().check_storage(protector.leakage()).map_err(|refusal| ClientError::Query(refusal.to_string()))?;
-        let mut connection = self.client.connect(site).await?;
+        let mut connections = self.client.connect_all(site, protector.leakage().parties()).await?;
         if protector.leakage().needs_keys() {
             // Its segments could never be queried there.
-            connection.claims().map_err(|cause| cause.at(site))?;
+            connections[0].claims().map_err(|cause| cause.at(site))?;
         }
         let seal = |(number, rows): (usize, Result<Vec<RecordBatch>, DataFusionError>)| {
             let (segment, place, key, policy) =
@@ -58,17 +58,17 @@ impl Change {
         while let Some((entry, bytes)) = sealed.try_next().await? {
             if segments.is_empty() && !order.is_empty() {
                 // The sort may have taken longer than a worker waits.
-                self.client.put_back(site, connection);
-                connection = self.client.connect(site).await?;
+                connections.drain(..).for_each(|connection| self.client.put_back(site, connection));
+                connections = self.client.connect_all(site, protector.leakage().parties()).await?;
             }
             self.client
                 .workspace
                 .write(|catalog| catalog.put(&Sent { site: site.clone(), table: id, segment: entry.id }))?;
-            send(&mut connection, id, &entry, &bytes, false).await.map_err(|cause| cause.at(site))?;
+            send(&mut connections, id, &entry, &bytes, false).await?;
             segments.push(entry);
         }
         drop(sealed);
-        self.client.put_back(site, connection);
+        connections.into_iter().for_each(|connection| self.client.put_back(site, connection));
         draft.next_place += segments.len() as u64;
         Ok(segments)
     }
@@ -94,16 +94,25 @@ fn cut<E>(
     })
 }
 
+/// Each worker is sent an equal part of the bytes.
 pub(crate) async fn send(
-    connection: &mut Connection,
+    connections: &mut [Connection],
     table: TableId,
     entry: &SegmentEntry,
     bytes: &[u8],
     may_replace: bool,
-) -> Result<(), SiteError> {
-    connection.send(&Request::Put { table, segment: entry.id, bytes: entry.bytes, may_replace }, &[]).await?;
-    for piece in bytes.chunks(PIECE_BYTES) {
-        connection.send(&Request::Piece, piece).await?;
+) -> Result<(), ClientError> {
+    let put = async |connection: &mut Connection, part: &[u8]| {
+        connection.send(&Request::Put { table, segment: entry.id, bytes: part.len() as u64, may_replace }, &[]).await?;
+        for piece in part.chunks(PIECE_BYTES) {
+            connection.send(&Request::Piece, piece).await?;
+        }
+        connection.done().await
+    };
+    let parts = bytes.chunks(bytes.len().div_ceil(connections.len()).max(1));
+    let mut sending = Vec::new();
+    for (connection, part) in connections.iter_mut().zip(parts) {
+        sending.push(async { put(connection, part).await.map_err(|cause: SiteError| cause.at(&connection.label)) });
     }
-    connection.done().await
+    futures::future::try_join_all(sending).await.map(drop)
 }

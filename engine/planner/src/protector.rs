@@ -6,7 +6,7 @@ use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_crypto::SegmentKey;
-use hadal_plan::{Design, Leakage, Padding, Profile, SegmentShape, TableFacts, TablePolicy};
+use hadal_plan::{Design, Leakage, Padding, Profile, SegmentShape, Stage, TableFacts, TablePolicy};
 
 use crate::{Designer, Width};
 
@@ -72,6 +72,16 @@ pub trait Protector: Send + Sync {
     /// [`StageRows`](crate::StageRows).
     fn translate(&self, _plan: &LogicalPlan, _setting: &Setting) -> Result<Option<LogicalPlan>> {
         Ok(None)
+    }
+
+    /// Where there are several parties: what all are told of a stage, and what each is told alone.
+    fn deal(&self, _stage: &Stage, _tables: &[&TableFacts]) -> Option<(Vec<u8>, Vec<Vec<u8>>)> {
+        None
+    }
+
+    /// Rows for the stage's opener, from one piece of each party's answer. Or a party that disagrees with the next.
+    fn combine(&self, _pieces: &[Bytes]) -> std::result::Result<RecordBatch, usize> {
+        Err(0)
     }
 
     fn designer(&self) -> Option<&'static dyn Designer> {

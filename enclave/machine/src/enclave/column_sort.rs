@@ -18,13 +18,13 @@ impl EnclaveMachine {
             count += 1;
         }
         let (run, share) = (length(count), length(count) / count);
-        let sorted = self.sort(&self.sized(words, run * count, u64::MAX), keys, run);
-        let sorted = self.sort(&self.dealt(&sorted, count), keys, run);
+        let sorted = self.sort(&self.sized(words, run * count, u64::MAX), 64 * keys, run);
+        let sorted = self.sort(&self.dealt(&sorted, count), 64 * keys, run);
         let gathered = (0..count).flat_map(|to| (0..count).map(move |from| from * run + to * share));
         let sorted = self.stacked(&Vec::from_iter(gathered.map(|start| self.slices(&sorted, start..start + share))));
-        let sorted = self.sort(&sorted, keys, run);
+        let sorted = self.sort(&sorted, 64 * keys, run);
         let half = |at: usize| self.slices(&sorted, at * run / 2..(at + 1) * run / 2);
-        let middles = (1..count).map(|at| self.merge(&half(2 * at - 1), &half(2 * at), keys));
+        let middles = (1..count).map(|at| self.merge(&half(2 * at - 1), &half(2 * at), 64 * keys));
         let all = [half(0)].into_iter().chain(middles).chain([half(2 * count - 1)]);
         self.slices(&self.stacked(&Vec::from_iter(all)), 0..rows)
     }

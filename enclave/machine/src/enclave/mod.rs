@@ -203,8 +203,8 @@ impl Machine for EnclaveMachine {
         self.each(columns.iter().collect(), &|(fold, column)| self.scanned(*fold, heads, column))
     }
 
-    fn sort(&self, words: &[Column], keys: usize, run: usize) -> Vec<Column> {
-        let (rows, room) = (rows_of(words), self.room(words.len()));
+    fn sort(&self, words: &[Column], key_bits: usize, run: usize) -> Vec<Column> {
+        let (rows, room, keys) = (rows_of(words), self.room(words.len()), key_bits.div_ceil(64));
         let sort = |run: Range<usize>| match (self.slices(words, run.clone()), self.settings.isolated_cache) {
             (words, _) if run.len() > room => self.column_sort(&words, keys),
             (words, Some(cache)) => self.hybrid_sort(&words, keys, cache),
@@ -222,7 +222,7 @@ impl Machine for EnclaveMachine {
             return self.sorted_openly(key, words);
         }
         // Behind a zero, since a key may be all ones.
-        self.sort(&[&[self.constant(0, key.rows), key.clone()], words].concat(), 2, usize::MAX).split_off(2)
+        self.sort(&[&[self.constant(0, key.rows), key.clone()], words].concat(), 128, usize::MAX).split_off(2)
     }
 
     fn distinct_public(&self, key: &Column, _: u64) -> Option<[Column; 2]> {
@@ -233,10 +233,10 @@ impl Machine for EnclaveMachine {
         self.gathered(places, words)
     }
 
-    fn merge(&self, first: &[Column], second: &[Column], keys: usize) -> Vec<Column> {
+    fn merge(&self, first: &[Column], second: &[Column], key_bits: usize) -> Vec<Column> {
         match rows_of(first) + rows_of(second) > self.room(first.len()) {
-            true => self.sort(&self.stacked(&[first.to_vec(), second.to_vec()]), keys, usize::MAX),
-            false => self.bitonic_merge(first, second, keys),
+            true => self.sort(&self.stacked(&[first.to_vec(), second.to_vec()]), key_bits, usize::MAX),
+            false => self.bitonic_merge(first, second, key_bits.div_ceil(64)),
         }
     }
 

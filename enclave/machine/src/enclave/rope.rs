@@ -66,7 +66,7 @@ pub(super) fn column(pieces: impl IntoIterator<Item = Piece>) -> Column {
 }
 
 pub(super) fn pieces(column: &Column, rows: Range<usize>) -> Vec<Piece> {
-    let Rope(all) = column.body.downcast_ref().expect("a column stays with its machine");
+    let Rope(all) = column.body();
     assert!(rows.end <= column.rows);
     let cut = |(piece, end): &(Piece, usize)| {
         let start = end - piece.rows.len();

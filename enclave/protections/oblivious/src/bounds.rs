@@ -48,7 +48,7 @@ pub enum Method {
 
 /// For the columns that a condition holds to a few constants: how many.
 fn choices(condition: &Expr) -> BTreeMap<Id, u64> {
-    let is_constant = |expr: &Expr| matches!(expr, Expr::Literal(_));
+    let is_constant = |expr: &Expr| matches!(expr, Expr::Literal(_) | Expr::Secret(..));
     match condition {
         Expr::Call(Function::In, arguments) => match &arguments[..] {
             [Expr::Column(id), others @ ..] if others.iter().all(is_constant) => [(*id, others.len() as u64)].into(),

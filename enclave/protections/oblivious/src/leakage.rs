@@ -16,8 +16,8 @@ const PRIVATE_SIZES: &str = "The noisy sizes hide whether any one row was replac
 
 pub struct ObliviousLeakage;
 
-/// What each table pays, once every sensitivity has been derived again.
-fn spends(program: &Program, tables: &Tables) -> Result<Vec<Spend>, CheckError> {
+/// What each table pays, once every sensitivity has been derived again, and what the analyst should know of that.
+pub fn spends(program: &Program, tables: &Tables) -> Result<(Vec<Spend>, Vec<String>), CheckError> {
     let bounds = Bounds::of_all(program, tables).map_err(|_| CheckError::Encoding)?;
     let mut costs = BTreeMap::<usize, PrivacyCost>::new();
     for (at, step) in program.steps.iter().enumerate() {
@@ -37,10 +37,26 @@ fn spends(program: &Program, tables: &Tables) -> Result<Vec<Spend>, CheckError> 
         epsilon: cost.epsilon(),
         delta: cost.delta(),
     };
-    Ok(costs.into_iter().map(spend).collect())
+    let notes = Vec::from_iter((!costs.is_empty()).then(|| PRIVATE_SIZES.to_owned()));
+    Ok((costs.into_iter().map(spend).collect(), notes))
 }
 
-fn widths(program: &Program, tables: &Tables, read: &Columns) -> Option<String> {
+impl Program {
+    /// A stage's body and its tables, if it does just what the stage declares.
+    pub fn declared_by<'a>(stage: &Stage, facts: &'a [TableFacts]) -> Result<(Self, Vec<&'a TableFacts>), CheckError> {
+        let program = Self::decode(&stage.body).map_err(|_| CheckError::Encoding)?;
+        let tables = program.facts(facts).ok_or(CheckError::UnknownTable)?;
+        let is_given = |table: &&TableFacts| stage.inputs.iter().any(|input| input.manifest() == Some(table.manifest));
+        if describe(&program, &tables).operators != stage.operators || !tables.iter().all(is_given) {
+            return Err(CheckError::Undeclared);
+        }
+        Ok((program, tables))
+    }
+}
+
+pub fn undeclared_widths(program: &Program, tables: &Tables, stage: &Stage) -> Option<String> {
+    let read: Columns =
+        stage.operators.iter().flat_map(Operator::uses).flat_map(|(_, columns)| columns).cloned().collect();
     let width = |column: &ColumnRef| {
         let table = tables[program.tables.iter().position(|table| table.name == column.table)?];
         let widest = table.stored.shapes.iter().filter_map(|shape| shape.widths.get(column.position)).max()?;
@@ -74,18 +90,12 @@ impl Leakage for ObliviousLeakage {
     }
 
     fn sizes(&self, stage: &Stage, facts: &[TableFacts]) -> Result<Option<Sizes>, CheckError> {
-        let program = Program::decode(&stage.body).map_err(|_| CheckError::Encoding)?;
-        let tables = program.facts(facts).ok_or(CheckError::UnknownTable)?;
-        let is_given = |table: &&TableFacts| stage.inputs.iter().any(|input| input.manifest() == Some(table.manifest));
-        if describe(&program, &tables).operators != stage.operators || !tables.iter().all(is_given) {
-            return Err(CheckError::Undeclared);
-        }
-        let spends = spends(&program, &tables)?;
+        let (program, tables) = Program::declared_by(stage, facts)?;
+        let (spends, mut notes) = spends(&program, &tables)?;
         let (tally, sizes) = estimate(&program, &tables).map_err(|_| CheckError::Encoding)?;
-        let read = stage.operators.iter().flat_map(Operator::uses).flat_map(|(_, columns)| columns).cloned().collect();
-        let notes = [(!spends.is_empty()).then_some(PRIVATE_SIZES), program.isolated_cache.then_some(ISOLATED_CACHE)];
-        let notes = notes.into_iter().flatten().map(str::to_owned).chain(widths(&program, &tables, &read)).collect();
-        Ok(Some(Sizes { sizes, seconds: tally.seconds(), spends, notes }))
+        notes.extend(program.isolated_cache.then(|| ISOLATED_CACHE.to_owned()));
+        notes.extend(undeclared_widths(&program, &tables, stage));
+        Ok(Some(Sizes { sizes, seconds: tally.seconds(), spends, notes, traffic: None }))
     }
 
     fn storage(&self, table: &TableFacts, position: usize) -> Storage {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hadal_circuit::{Id, Malformed, Value, ZERO};
+use hadal_circuit::{Id, Malformed, Shape, Value, ZERO};
 use hadal_machine::{Column, Halt, MAX_ROWS, Machine, Reason, Tally};
 use hadal_plan::{PaddedSize, TableFacts};
 
@@ -25,6 +25,17 @@ pub enum Failed {
     Halted(#[from] Halt),
     #[error("a step would have more than {MAX_ROWS} rows")]
     TooLarge,
+}
+
+/// A program's result, still in the machine. Dummy rows are all zeros.
+pub struct Answer {
+    pub shapes: Vec<Shape>,
+    /// One row, with a bit for each `Flag`.
+    pub flags: Column,
+    /// Which rows are real, and then every field of every column.
+    pub columns: Vec<Column>,
+    /// Those that the run had.
+    pub sizes: Vec<PaddedSize>,
 }
 
 struct Run<'a> {
@@ -63,6 +74,18 @@ pub fn run(
     planes: Planes,
     answer: &mut dyn FnMut(AnswerBlock) -> Result<(), Halt>,
 ) -> Result<Vec<PaddedSize>, Failed> {
+    let Answer { shapes, flags, columns, sizes } = compute(program, tables, machine, planes)?;
+    let (rows, flags) = (columns[0].rows(), machine.reveal(&flags, Reason::Answer)?);
+    let step = (ANSWER_BLOCK_BYTES / AnswerBlock::row_bytes(&shapes)).max(1);
+    for start in (0..rows).step_by(step) {
+        let reveal = |column| machine.reveal(&machine.slice(column, start..rows.min(start + step)), Reason::Answer);
+        let planes = columns.iter().map(reveal).collect::<Result<_, _>>()?;
+        answer(AnswerBlock { shapes: shapes.clone(), flags: flags.first().copied().unwrap_or(0), planes })?;
+    }
+    Ok(sizes)
+}
+
+pub fn compute(program: &Program, tables: &Tables, machine: &dyn Machine, planes: Planes) -> Result<Answer, Failed> {
     let (context, labels) = (Context::new(machine), describe(program, tables).labels);
     let run =
         Run { context: &context, program, tables, planes, bounds: Bounds::of_all(program, tables)?, labels: &labels };
@@ -76,14 +99,8 @@ pub fn run(
     let (c, shapes) = (&rows.frame, Vec::from_iter(values.iter().map(Value::shape)));
     let fields = values.iter().zip(&shapes).flat_map(|(value, shape)| value.fields(shape.may_be_null));
     let wires = [rows.valid].into_iter().chain(fields.map(|field| c.select(rows.valid, field.wire, ZERO)));
-    let (columns, flags) = (c.emit(&Vec::from_iter(wires)), machine.reveal(&context.flags(), Reason::Answer)?);
-    let step = (ANSWER_BLOCK_BYTES / AnswerBlock::row_bytes(&shapes)).max(1);
-    for start in (0..c.rows).step_by(step) {
-        let reveal = |column| machine.reveal(&machine.slice(column, start..c.rows.min(start + step)), Reason::Answer);
-        let planes = columns.iter().map(reveal).collect::<Result<_, _>>()?;
-        answer(AnswerBlock { shapes: shapes.clone(), flags: flags.first().copied().unwrap_or(0), planes })?;
-    }
-    Ok(context.sizes())
+    let columns = c.emit(&Vec::from_iter(wires));
+    Ok(Answer { shapes, flags: context.flags(), columns, sizes: context.sizes() })
 }
 
 impl<'a> Run<'a> {

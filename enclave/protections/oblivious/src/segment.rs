@@ -14,6 +14,9 @@ const TAG_BYTES: usize = 16;
 pub struct Plane {
     pub bits: u32,
     pub rows: usize,
+    /// Its place among its segment's planes, and the bits of those before it.
+    pub number: usize,
+    pub bits_before: usize,
     offset: usize,
     first_block: usize,
 }
@@ -65,10 +68,18 @@ impl Layout {
     pub fn of(declared: &[Shape], segment: &SegmentShape, has_tiers: bool) -> Self {
         let widths = segment.widths.iter().flat_map(|width| width.to_le_bytes());
         let head: Vec<_> = MAGIC.iter().copied().chain(segment.rows.to_le_bytes()).chain(widths).collect();
-        let mut next = Plane { bits: 0, rows: segment.rows as usize, offset: head.len(), first_block: 0 };
+        let mut next = Plane {
+            bits: 0,
+            rows: segment.rows as usize,
+            number: 0,
+            bits_before: 0,
+            offset: head.len(),
+            first_block: 0,
+        };
         let mut plane = |bits: u32| {
             let own = Plane { bits, ..next };
             next.offset += own.rows * own.width() + own.blocks() * TAG_BYTES;
+            (next.number, next.bits_before) = (own.number + 1, own.bits_before + bits as usize);
             next.first_block += own.blocks();
             own
         };
@@ -80,6 +91,11 @@ impl Layout {
         };
         let columns = declared.iter().zip(&segment.widths).map(column).collect();
         Self { real: has_tiers.then(|| plane(1)), head, columns, bytes: next.offset }
+    }
+
+    /// In their order.
+    pub fn planes(&self) -> impl Iterator<Item = &Plane> {
+        self.columns.iter().flat_map(|(_, planes)| planes).chain(&self.real)
     }
 
     /// What its blocks are sealed under, given what ties it to its table and place.

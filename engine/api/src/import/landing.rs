@@ -49,8 +49,7 @@ impl Import {
         let site =
             self.client.site(self.site.as_deref().or(stored.map(|stored| stored.site.as_str())).unwrap_or(LOCAL))?;
         let protection = self.protection.or(stored.map(|stored| stored.protection)).unwrap_or(DEFAULT_PROTECTION);
-        self.client.protector(protection)?;
-        check_site(&site)?;
+        check_site(&self.client, &site, protection)?;
         let mut draft = match (request.mode, existing) {
             (ImportMode::Create, Some(_)) => {
                 return Err(Failure::other(format!(

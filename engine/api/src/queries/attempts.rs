@@ -38,8 +38,7 @@ pub(super) async fn answer(
                         (Event::new(EventKind::Query, without_constants(sql), read), Arc::clone(client));
                     blocking(move || client.workspace().log(event)).await?;
                 }
-                run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
-                let witnesses = Default::default();
+                let witnesses = run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
                 let started = client.run(&query, &tables, approach.frugal, &witnesses, &mut spool).await;
                 let mut batches = pin!(stream::iter([started]).try_flatten());
                 loop {
@@ -47,6 +46,7 @@ pub(super) async fn answer(
                         Ok(Some(batch)) => run.push(&batch)?,
                         Ok(None) => {
                             run.count(&witnesses);
+                            client.learn_from(&witnesses);
                             run.record(Provenance::of(client, &query, &tables, &witnesses)?);
                             return Ok(());
                         }

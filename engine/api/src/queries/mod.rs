@@ -74,9 +74,16 @@ async fn plan_widening(
 
 fn disclosure(client: &Client, query: &PlannedQuery) -> Result<Disclosure, Failure> {
     let sites = client.sites()?;
-    let disclosure = query
+    let mut disclosure = query
         .checked
         .disclosure(&|name| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in));
+    for site in &mut disclosure.sites {
+        if let Some(sizes) = &mut site.sizes
+            && let Some(traffic) = sizes.traffic
+        {
+            sizes.seconds = client.profile().mesh(&site.site).seconds(traffic);
+        }
+    }
     Ok(Disclosure { fetch_bytes: disclosure.fetch_bytes.map(|bytes| query.fetch_bytes.unwrap_or(bytes)), ..disclosure })
 }
 

@@ -43,12 +43,17 @@ pub struct RunStatus {
     /// Once it is done: what the sites returned, and what they were sent midway.
     pub fetched_bytes: u64,
     pub sent_bytes: u64,
+    /// And what their parties sent each other.
+    pub traffic: Option<hadal_plan::Traffic>,
+    /// From 0 to 1, while parties are at work.
+    pub progress: Option<f64>,
 }
 
 pub(crate) struct Run {
     status: watch::Sender<RunStatus>,
     rows: Mutex<Option<Arc<ResultRows>>>,
     provenance: Mutex<Option<Provenance>>,
+    witnesses: Mutex<Witnesses>,
     scratch: std::path::PathBuf,
     started: Instant,
     cancelled: CancellationToken,
@@ -69,6 +74,7 @@ impl Session {
             status,
             rows,
             provenance: Mutex::default(),
+            witnesses: Mutex::default(),
             scratch,
             started: Instant::now(),
             cancelled: self.locked.child_token(),
@@ -96,6 +102,7 @@ impl Run {
         let mut status = self.status.borrow().clone();
         if status.state == RunState::Running {
             status.elapsed_ms = self.started.elapsed().as_millis() as u64;
+            status.progress = held(&self.witnesses).progress();
         }
         status
     }
@@ -115,11 +122,14 @@ impl Run {
     }
 
     /// Drops the rows of any earlier attempt.
-    pub(super) fn begin_attempt(&self, schema: SchemaRef, columns: Vec<ResultColumn>) {
+    pub(super) fn begin_attempt(&self, schema: SchemaRef, columns: Vec<ResultColumn>) -> Witnesses {
         let is_retry = held(&self.rows).replace(ResultRows::new(schema, self.scratch.clone())).is_some();
         self.status.send_modify(|status| {
             (status.columns, status.rows, status.attempt) = (columns, 0, status.attempt + u32::from(is_retry))
         });
+        let mut witnesses = held(&self.witnesses);
+        *witnesses = Witnesses::default();
+        Arc::clone(&witnesses)
     }
 
     pub(super) fn push(&self, batch: &RecordBatch) -> Result<(), Failure> {
@@ -137,7 +147,9 @@ impl Run {
 
     pub(super) fn count(&self, witnesses: &Witnesses) {
         let (fetched, sent) = (witnesses.fetched.load(Ordering::Relaxed), witnesses.sent.load(Ordering::Relaxed));
-        self.status.send_modify(|status| (status.fetched_bytes, status.sent_bytes) = (fetched, sent));
+        self.status.send_modify(|status| {
+            (status.fetched_bytes, status.sent_bytes, status.traffic) = (fetched, sent, witnesses.traffic())
+        });
     }
 
     pub(super) fn record(&self, provenance: Provenance) {

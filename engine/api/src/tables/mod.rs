@@ -84,14 +84,17 @@ pub(crate) fn check_name(table: &str) -> Result<(), Failure> {
     }
 }
 
-pub(crate) fn check_site(site: &SiteRecord) -> Result<(), Failure> {
-    match site.workers.len() > 1 {
-        true => Err(Failure::other(format!(
-            "site {} has several workers, and this version stores a table at a site of one",
-            site.name
-        ))),
-        false => Ok(()),
-    }
+pub(crate) fn check_site(client: &Client, site: &SiteRecord, protection: Protection) -> Result<(), Failure> {
+    let (name, workers) = (&site.name, site.workers.len());
+    Err(Failure::other(match client.protector(protection)?.leakage().parties() {
+        parties if parties == workers || name == hadal_client::LOCAL => return Ok(()),
+        1 => format!(
+            "site {name} has {workers} workers, and the protection {protection} needs a site of one. A site of three takes --protection shares"
+        ),
+        parties => format!(
+            "the protection {protection} needs a site of {parties} workers, and {name} has {workers}. Add one with `hadal site add NAME URL URL URL`"
+        ),
+    }))
 }
 
 /// For a change that is not a job, and so cannot be seen waiting.

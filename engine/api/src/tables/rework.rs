@@ -44,8 +44,8 @@ pub struct Unfinished {
 fn normalized(client: &Client, table: &Table, rework: Rework) -> Result<Rework, Failure> {
     let facts = &table.owned()?.facts;
     let site = rework.site.map(|site| client.site(&site)).transpose()?;
-    site.iter().try_for_each(check_site)?;
-    rework.protection.map(|protection| client.protector(protection)).transpose()?;
+    let home = site.clone().map_or_else(|| client.site(&facts.site), Ok)?;
+    check_site(client, &home, rework.protection.unwrap_or(facts.protection))?;
     if let Some(policy) = &rework.policy {
         let names = |policy: &TablePolicy| policy.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
         if names(policy) != names(&facts.policy) {
@@ -189,9 +189,11 @@ fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<Strin
     warnings.extend(rework.protection.filter(|protection| *protection == hadal_plan::Protection::Ciphertext).map(
         |_| "The site will be able to read none columns, and will see equality or order in some low ones.".to_owned(),
     ));
+    let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
+    let trust = trust_in(&client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?).under(leakage);
+    warnings.extend(matches!(trust, Trust::Trial | Trust::OneHost).then(|| trust.headline(false).to_owned()));
     if let Some(site) = &rework.site {
-        let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
-        if trust_in(&client.site(site)?).under(leakage) == Trust::Simulated {
+        if trust == Trust::Simulated {
             warnings.push(format!(
                 "Site {site} is allowed to be a simulated enclave: its administrator can read everything."
             ));

@@ -9,7 +9,7 @@ use crate::cells::{numbers, texts};
 
 const NANOS_IN_DAY: i64 = 86_400_000_000_000;
 
-pub(crate) fn shapes(policy: &TablePolicy) -> Vec<Shape> {
+pub fn shapes(policy: &TablePolicy) -> Vec<Shape> {
     let shape = |(at, column)| Shape { kind: kind(column), may_be_null: !policy.is_required(at) };
     policy.columns.iter().enumerate().map(shape).collect()
 }

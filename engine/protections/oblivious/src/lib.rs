@@ -3,7 +3,7 @@
 mod cells;
 mod declared;
 mod opener;
-mod segment;
+pub mod segment;
 mod translate;
 
 use bytes::Bytes;
@@ -11,9 +11,12 @@ use datafusion::arrow::array::RecordBatch;
 use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_crypto::SegmentKey;
-use hadal_oblivious_site::{ObliviousLeakage, stored_order};
-use hadal_plan::{Design, Leakage, SegmentShape, TablePolicy};
+use hadal_oblivious_site::{ObliviousLeakage, estimate, stored_order};
+use hadal_plan::{Design, Leakage, Protection, SegmentShape, TablePolicy};
 use hadal_planner::{Inspection, Protector, Setting};
+
+pub use crate::declared::shapes;
+pub use crate::translate::{Cost, translate};
 
 pub struct Oblivious;
 
@@ -58,6 +61,8 @@ impl Protector for Oblivious {
     }
 
     fn translate(&self, plan: &LogicalPlan, setting: &Setting) -> Result<Option<LogicalPlan>> {
-        translate::translate(plan, setting)
+        translate(plan, setting, Protection::Oblivious, &|program, tables| {
+            Some(estimate(program, tables).ok()?.0.seconds())
+        })
     }
 }

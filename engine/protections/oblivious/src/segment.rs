@@ -18,7 +18,7 @@ const MAX_SEGMENT_BYTES: usize = 2 << 30;
 const MAX_SEGMENT_ROWS: usize = 1 << 18;
 
 /// In a table with tiers it is one of them, so that only a run's last segment has dummy rows.
-pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
+pub fn rows_in_full(policy: &TablePolicy) -> usize {
     let widths = policy
         .columns
         .iter()
@@ -28,7 +28,7 @@ pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
     tier << (rows / tier).max(1).ilog2()
 }
 
-pub(crate) fn shape(policy: &TablePolicy, rows: &[RecordBatch]) -> SegmentShape {
+pub fn shape(policy: &TablePolicy, rows: &[RecordBatch]) -> SegmentShape {
     let width = |(at, declared): (usize, Shape)| {
         let longest = || rows.iter().flat_map(|batch| texts(batch.column(at)).flatten()).map(<[u8]>::len).max();
         if declared.kind == Kind::Text(0) { longest().unwrap_or(0).next_power_of_two() as u32 } else { 0 }
@@ -38,29 +38,59 @@ pub(crate) fn shape(policy: &TablePolicy, rows: &[RecordBatch]) -> SegmentShape 
     SegmentShape { rows, widths: shapes(policy).into_iter().enumerate().map(width).collect(), run: 0 }
 }
 
-pub(crate) fn seal(policy: &TablePolicy, rows: &[RecordBatch], key: &SegmentKey, context: &[u8]) -> Result<Vec<u8>> {
+/// Of a segment with these rows.
+pub fn layout(policy: &TablePolicy, rows: &[RecordBatch]) -> Result<Layout> {
     let shape = shape(policy, rows);
     let layout = Layout::of(&shapes(policy), &shape, policy.row_tier.is_some());
     if layout.bytes > MAX_SEGMENT_BYTES {
         let widest = shape.widths.iter().zip(&policy.columns).max_by_key(|(width, _)| **width);
         return exec_err!(
-            "under the protection oblivious every value takes as much room as the longest, and those of column {} are too \
+            "under this protection every value takes as much room as the longest, and those of column {} are too \
              long for that. Declare its width, which makes segments shorter, or leave it out",
             widest.map_or("", |(_, column)| &column.name)
         );
     }
-    let (mut sealer, mut sealed) = (key.seal_blocks(&layout.context(context)), Vec::with_capacity(layout.bytes));
-    sealed.extend(&layout.head);
-    let mut write = |plane: &Plane, mut words: Vec<u64>| {
+    Ok(layout)
+}
+
+/// Gives every row's word in each plane, in the layout's order.
+pub fn each_plane(layout: &Layout, rows: &[RecordBatch], mut take: impl FnMut(&Plane, Vec<u64>)) -> Result<()> {
+    let mut padded = |plane: &Plane, mut words: Vec<u64>| {
         words.resize(plane.rows, 0);
-        words.chunks(BLOCK_ROWS).for_each(|block| sealed.extend(sealer.seal(AnswerBlock::bytes(block, plane.width()))));
+        take(plane, words);
     };
     for (at, (shape, planes)) in layout.columns.iter().enumerate() {
         let mut words = vec![Vec::new(); planes.len()];
         rows.iter().try_for_each(|batch| encode(batch.column(at), shape, &mut words))?;
-        planes.iter().zip(words).for_each(|(plane, words)| write(plane, words));
+        planes.iter().zip(words).for_each(|(plane, words)| padded(plane, words));
     }
-    layout.real.iter().for_each(|plane| write(plane, vec![1; rows.iter().map(RecordBatch::num_rows).sum()]));
+    layout.real.iter().for_each(|plane| padded(plane, vec![1; rows.iter().map(RecordBatch::num_rows).sum()]));
+    Ok(())
+}
+
+/// The real rows among the first `count` of those whose words `read` gives.
+pub fn rows_from(
+    policy: &TablePolicy,
+    layout: &Layout,
+    count: usize,
+    read: impl Fn(&Plane) -> Result<Vec<u64>>,
+) -> Result<RecordBatch> {
+    let real = layout.real.as_ref().map(&read).transpose()?;
+    let rows: Vec<_> = (0..count).filter(|row| real.as_ref().is_none_or(|real| real[*row] == 1)).collect();
+    let columns = layout.columns.iter().zip(&policy.columns).map(|((shape, planes), column)| {
+        decode(&planes.iter().map(&read).collect::<Result<Vec<_>>>()?, shape, &rows, &column.column_type.arrow())
+    });
+    let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
+    Ok(RecordBatch::try_new_with_options(policy.schema(), columns.collect::<Result<_>>()?, &options)?)
+}
+
+pub(crate) fn seal(policy: &TablePolicy, rows: &[RecordBatch], key: &SegmentKey, context: &[u8]) -> Result<Vec<u8>> {
+    let layout = layout(policy, rows)?;
+    let (mut sealer, mut sealed) = (key.seal_blocks(&layout.context(context)), Vec::with_capacity(layout.bytes));
+    sealed.extend(&layout.head);
+    each_plane(&layout, rows, |plane, words| {
+        words.chunks(BLOCK_ROWS).for_each(|block| sealed.extend(sealer.seal(AnswerBlock::bytes(block, plane.width()))));
+    })?;
     Ok(sealed)
 }
 
@@ -82,14 +112,7 @@ pub(crate) fn inspect(
             let opened = opener.open_at(number, segment[bytes].to_vec()).map_err(|_| damaged())?;
             Ok(AnswerBlock::words(&opened, plane.width()))
         };
-        let (real, start) = (layout.real.as_ref().map(read).transpose()?, block * BLOCK_ROWS);
-        let rows = 0..BLOCK_ROWS.min(stored.min(most) - start);
-        let rows: Vec<_> = rows.filter(|row| real.as_ref().is_none_or(|real| real[*row] == 1)).collect();
-        let columns = layout.columns.iter().zip(&policy.columns).map(|((shape, planes), column)| {
-            decode(&planes.iter().map(read).collect::<Result<Vec<_>>>()?, shape, &rows, &column.column_type.arrow())
-        });
-        let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-        Ok(RecordBatch::try_new_with_options(policy.schema(), columns.collect::<Result<_>>()?, &options)?)
+        rows_from(policy, &layout, BLOCK_ROWS.min(stored.min(most) - block * BLOCK_ROWS), read)
     };
     let extent = |(_, planes): &(Shape, Vec<Plane>)| {
         planes

@@ -10,8 +10,7 @@ use super::frame::Frame;
 pub(super) struct Cargo {
     fields: Vec<Field>,
     constants: Vec<(Wire, u64)>,
-    /// How many words the key reaches into.
-    pub(super) keys: usize,
+    pub(super) key_bits: usize,
 }
 
 /// Which wire each has become.
@@ -25,7 +24,7 @@ pub(super) fn led(key: &[Field]) -> Vec<Field> {
 impl Cargo {
     pub(super) fn new(frame: &Frame, key: &[Field], wires: impl IntoIterator<Item = Wire>) -> Self {
         let (mut fields, mut constants) = (led(key), Vec::new());
-        let keys = fields.iter().map(|field| field.bits as usize).sum::<usize>().div_ceil(64);
+        let key_bits = fields.iter().map(|field| field.bits as usize).sum();
         let mut seen: BTreeSet<_> = key.iter().map(|field| field.wire).collect();
         for wire in wires {
             match frame.known(wire) {
@@ -34,7 +33,7 @@ impl Cargo {
                 None => {}
             }
         }
-        Self { fields, constants, keys }
+        Self { fields, constants, key_bits }
     }
 
     pub(super) fn load(&self, frame: &Frame) -> Vec<Column> {

@@ -85,7 +85,7 @@ impl<'a> Merged<'a> {
                 (order.runs[0], order.has_dummies_in_place) = (order.runs[0] + rows[0], false);
                 above.into_iter().zip(below).map(|both| machine.concat(&<[_; 2]>::from(both))).collect()
             }
-            None => machine.merge(&above, &below, first.cargo.keys),
+            None => machine.merge(&above, &below, first.cargo.key_bits),
         };
         let frame = context.frame(rows[0] + rows[1]);
         Ok(Self {

@@ -54,12 +54,16 @@ impl<'a> Rows<'a> {
     }
 
     /// Each key comes with its kind, and whether it needs a bit for NULL.
-    pub(super) fn keyed(self, keys: &[(Id, Kind, bool)], may_be_public: bool) -> Result<Keyed<'a>, Malformed> {
+    pub(super) fn keyed(self, keys: &[(Id, Kind, bool)], is_joined: bool) -> Result<Keyed<'a>, Malformed> {
         let ids: Vec<_> = keys.iter().map(|(id, ..)| *id).collect();
-        let is_public = |rows: &Self| may_be_public && ids.iter().all(|id| rows.public.contains(id));
-        let is_cheap = (self.is_sorted_by(&ids) || is_public(&self)) && self.frame.rows <= 3 * self.most;
+        let is_public = |rows: &Self| is_joined && ids.iter().all(|id| rows.public.contains(id));
+        let merges = self.frame.machine().merges_cheaply();
+        let is_sorted = |rows: &Self| {
+            rows.is_sorted_by(&ids) && (merges || ids.is_empty() || (!is_joined && rows.order.runs.len() == 1))
+        };
+        let is_cheap = (is_sorted(&self) || is_public(&self)) && self.frame.rows <= 3 * self.most;
         let mut rows = if is_cheap { self } else { self.shrunk(false) };
-        let (is_sorted, is_public, mut key) = (rows.is_sorted_by(&ids), is_public(&rows), Vec::new());
+        let (is_sorted, is_public, mut key) = (is_sorted(&rows), is_public(&rows), Vec::new());
         for (id, kind, may_be_null) in keys {
             key.extend(rows.key(*id, kind)?.fields(*may_be_null));
         }
@@ -86,32 +90,33 @@ impl<'a> Rows<'a> {
 }
 
 impl<'a> Keyed<'a> {
-    /// Packed behind the key and `after` it, and sorted by the key.
+    /// Packed behind the key and `after` it, and sorted by the key, unless a merge is to do that.
     pub(super) fn lined_up(&self, after: &[Field]) -> (Cargo, Vec<Column>) {
         let (c, machine) = (&self.rows.frame, self.rows.frame.machine());
         let cargo = self.rows.cargo(&[&self.key, after].concat(), &[]);
         let (words, bits) = (cargo.load(c), self.key.iter().map(|field| field.bits).sum::<u32>());
         let sorted = match self.is_sorted {
             true if self.key.is_empty() => words,
-            true => self.merged(&words, &self.rows.order.runs, cargo.keys),
+            true => self.merged(&words, &self.rows.order.runs, cargo.key_bits),
+            false if !after.is_empty() && !machine.merges_cheaply() => words,
             false if self.is_public && (1..=64).contains(&bits) => {
                 machine.sort_public(&c.emit(&[c.down(pack(c, &self.key)[0], 64 - bits)])[0], &words)
             }
-            false => machine.sort(&words, cargo.keys, usize::MAX),
+            false => machine.sort(&words, cargo.key_bits, usize::MAX),
         };
         (cargo, sorted)
     }
 
-    fn merged(&self, words: &[Column], runs: &[usize], keys: usize) -> Vec<Column> {
+    fn merged(&self, words: &[Column], runs: &[usize], key_bits: usize) -> Vec<Column> {
         if runs.len() < 2 {
             return words.to_vec();
         }
         let (machine, (first, second)) = (self.rows.frame.machine(), runs.split_at(runs.len() / 2));
         let at = first.iter().sum();
         let [first, second] = [(first, 0..at), (second, at..words[0].rows())].map(|(runs, rows)| {
-            self.merged(&Vec::from_iter(words.iter().map(|word| machine.slice(word, rows.clone()))), runs, keys)
+            self.merged(&Vec::from_iter(words.iter().map(|word| machine.slice(word, rows.clone()))), runs, key_bits)
         });
-        machine.merge(&first, &second, keys)
+        machine.merge(&first, &second, key_bits)
     }
 
     /// The rows in the key's order, dummies too, and the key.

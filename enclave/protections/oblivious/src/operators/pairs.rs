@@ -82,7 +82,7 @@ fn expansion<'a>(sides: [Rows<'a>; 2], join: &Join, bound: u64, label: &str) -> 
     let place = c.add(place, c.multiply(c.subtract(c.position(), start), step));
     let place = Field::new(c.low(c.select(is_pair(c), place, c.position()), place_bits), place_bits);
     let cargoes = [first.cargo(&[], &[]), second.cargo(&[place], &[])];
-    let facing = machine.sort(&cargoes[1].load(c), cargoes[1].keys, usize::MAX);
+    let facing = machine.sort(&cargoes[1].load(c), cargoes[1].key_bits, usize::MAX);
     let frame = context.frame(size);
     let valid = is_pair(&frame);
     Ok(abreast(

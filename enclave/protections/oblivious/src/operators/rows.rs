@@ -42,20 +42,26 @@ impl<'a> Rows<'a> {
         self.values.retain(|id, _| wanted.contains(id));
     }
 
+    /// With the flags that it raises.
+    fn evaluated(&self, expr: &Expr, active: Wire) -> Result<(Value, Wire), Malformed> {
+        let secrets = |number, bits| Some(self.frame.scalar(&self.frame.machine().secret(number)?, bits));
+        let mut evaluator = Evaluator::new(&self.frame, &self.values);
+        evaluator.secrets = &secrets;
+        evaluator.value(expr, active).map(|value| (value, evaluator.flags))
+    }
+
     /// Which of the `active` rows the condition is true of.
     pub(crate) fn satisfying(&self, condition: &Expr, active: Wire) -> Result<Wire, Malformed> {
-        let mut evaluator = Evaluator::new(&self.frame, &self.values);
-        let truth = evaluator.value(condition, active)?.is_true(&self.frame)?;
-        self.frame.raise(evaluator.flags);
-        Ok(self.frame.and(active, truth))
+        let (truth, flags) = self.evaluated(condition, active)?;
+        self.frame.raise(flags);
+        Ok(self.frame.and(active, truth.is_true(&self.frame)?))
     }
 
     pub(crate) fn compute<'e>(&mut self, values: impl Iterator<Item = &'e (Id, Expr)>) -> Result<(), Malformed> {
         let mut flags = ZERO;
         for (id, expr) in values {
-            let mut evaluator = Evaluator::new(&self.frame, &self.values);
-            let value = evaluator.value(expr, self.valid)?;
-            flags = self.frame.or(flags, evaluator.flags);
+            let (value, own_flags) = self.evaluated(expr, self.valid)?;
+            flags = self.frame.or(flags, own_flags);
             self.values.insert(*id, value);
             match expr.columns().is_subset(&self.public) {
                 true => self.public.insert(*id),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hadal_circuit::{Expr, Id};
-use hadal_oblivious_site::{Action, Bounds, Program, Step, Table, Tables, estimate};
+use hadal_oblivious_site::{Action, Bounds, Program, Step, Table, Tables};
 use hadal_plan::Padding;
 
 use crate::declared::shapes;
@@ -18,15 +18,16 @@ pub(super) struct Draft<'a> {
     /// The table and the position of each column that is read as it is stored.
     pub(super) stored: BTreeMap<Id, (usize, usize)>,
     pub(super) estimates: usize,
+    cost: super::Cost<'a>,
     ids: u32,
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(tables: &'a Tables<'a>, padding: Padding) -> Self {
+    pub(super) fn new(tables: &'a Tables<'a>, padding: Padding, cost: super::Cost<'a>) -> Self {
         let declared = tables.iter().map(|table| Table { name: table.name.clone(), shapes: shapes(&table.policy) });
         let all = Program { tables: declared.collect(), isolated_cache: padding.isolated_cache, ..Program::default() };
         let (bounds, expected, stored) = Default::default();
-        Self { tables, padding, all, bounds, expected, stored, estimates: 0, ids: 0 }
+        Self { tables, padding, all, bounds, expected, stored, estimates: 0, cost, ids: 0 }
     }
 
     pub(super) fn id(&mut self) -> Id {
@@ -80,7 +81,7 @@ impl<'a> Draft<'a> {
 
     /// The operators themselves are the cost model, on a machine that only counts.
     pub(super) fn seconds(&self, program: &Program) -> f64 {
-        estimate(program, self.tables).map_or(f64::INFINITY, |(tally, _)| tally.seconds())
+        (self.cost)(program, self.tables).unwrap_or(f64::INFINITY)
     }
 
     /// The index of the fastest of these steps, each with the columns that are wanted of it.

@@ -33,17 +33,25 @@ use crate::opener::Unpadding;
 const ALWAYS_AFFORDABLE: u64 = 1 << 22;
 const GROWTH: u64 = 16;
 
-pub(crate) fn translate(plan: &LogicalPlan, setting: &Setting) -> Result<Option<LogicalPlan>> {
+/// The seconds that a program would take on a protection's machine.
+pub type Cost<'a> = &'a dyn Fn(&Program, &Tables) -> Option<f64>;
+
+pub fn translate(
+    plan: &LogicalPlan,
+    setting: &Setting,
+    protection: Protection,
+    cost: Cost,
+) -> Result<Option<LogicalPlan>> {
     // These serve only a node above, which the site cannot do. Wider types give others, and the program must stay the same.
     if plan.schema().fields().iter().any(|field| field.name().starts_with("__common_expr")) {
         return Ok(None);
     }
     let tables = setting.tables;
     let is_together = tables.iter().all(|table| table.site == tables[0].site);
-    let Some(program) = is_together.then(|| program(plan, setting)).flatten() else { return Ok(None) };
+    let Some(program) = is_together.then(|| program(plan, setting, cost)).flatten() else { return Ok(None) };
     let described = describe(&program, tables);
     let stage = Stage {
-        place: Place::Site { name: tables[0].site.clone(), protection: Protection::Oblivious },
+        place: Place::Site { name: tables[0].site.clone(), protection },
         inputs: tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect(),
         operators: described.operators,
         body: program.encode(),
@@ -56,8 +64,8 @@ pub(crate) fn translate(plan: &LogicalPlan, setting: &Setting) -> Result<Option<
     StageRows { opener: Some(opener), ..StageRows::new(stage, schema, described.outputs) }.scan_for(plan).map(Some)
 }
 
-fn program(plan: &LogicalPlan, setting: &Setting) -> Option<Program> {
-    let mut draft = Draft::new(setting.tables, setting.padding);
+fn program(plan: &LogicalPlan, setting: &Setting, cost: Cost) -> Option<Program> {
+    let mut draft = Draft::new(setting.tables, setting.padding, cost);
     let mut answer = draft.relation(plan)?;
     let last = draft.close(&mut answer)?;
     // Decoding refuses an expression that is nested too deeply.

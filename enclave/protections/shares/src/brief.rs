@@ -1,0 +1,186 @@
+//! What the parties are told of a query: its program without the constants, and its tables without names or values.
+
+use std::sync::Arc;
+
+use hadal_circuit::{Expr, Function, I256, Kind, Literal, Token, power_of_ten};
+use hadal_oblivious_site::{Action, Join, Program, describe};
+use hadal_plan::{
+    ColumnPolicy, ColumnType, Plan, SecureType, Sensitivity, Stage, Statistics, Stored, TableFacts, TablePolicy,
+    same_name,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::party::PARTIES;
+
+const LEAST_TEXT_BYTES: usize = 16;
+
+/// All three are given the same one.
+#[derive(Serialize, Deserialize)]
+pub struct Brief {
+    /// Parties that differ in this could disagree on a circuit, and give nonsense.
+    pub version: String,
+    pub plan: Plan,
+    pub outlines: Vec<Outline>,
+}
+
+/// What bounds a table's sizes.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Outline {
+    pub policy: TablePolicy,
+    pub statistics: Option<Statistics>,
+    pub is_checked: bool,
+}
+
+impl Brief {
+    pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+impl Outline {
+    /// Completes what a manifest says.
+    pub fn describing(&self, facts: TableFacts) -> TableFacts {
+        let stored = Stored {
+            shapes: facts.stored.shapes.clone(),
+            is_checked: self.is_checked,
+            statistics: self.statistics.clone(),
+        };
+        TableFacts { policy: self.policy.clone(), stored: Arc::new(stored), ..facts }
+    }
+}
+
+/// A policy as it is stored and planned for. Nothing is public, and a list of texts is only its count and its width,
+/// since a circuit that used the list would show it.
+pub fn outline(policy: &TablePolicy) -> TablePolicy {
+    let column = |column: &ColumnPolicy| {
+        let mut own = ColumnPolicy { sensitivity: Sensitivity::High, ..column.clone() };
+        if let Some(values) =
+            own.values.take_if(|_| matches!(column.column_type, ColumnType::Text | ColumnType::Binary))
+        {
+            own.secure.width = Some(values.iter().map(String::len).max().unwrap_or(0).max(1) as u32);
+            own.secure.distinct = Some(own.secure.distinct.unwrap_or(u64::MAX).min(values.len() as u64));
+        }
+        own
+    };
+    TablePolicy { columns: policy.columns.iter().map(column).collect(), ..policy.clone() }
+}
+
+/// An outlined table, with numbers for its columns' names and aliases for tables'. The program has its ranges.
+fn anonymous(table: &TableFacts, all: &[&TableFacts]) -> Outline {
+    let policy = outline(&table.policy);
+    let column = |(at, column): (usize, &ColumnPolicy)| {
+        let SecureType { unique, required, repeats, distinct, .. } = column.secure;
+        let distinct = distinct.into_iter().chain(column.values.as_ref().map(|values| values.len() as u64)).min();
+        let parent = |(name, _)| {
+            all.iter().find(|other| same_name(&other.name, name)).map_or("other".into(), |other| other.alias())
+        };
+        ColumnPolicy {
+            references: column.referenced().map(|key| format!("{}.key", parent(key))),
+            secure: SecureType { unique, required, repeats, distinct, ..SecureType::default() },
+            ..ColumnPolicy::new(
+                at.to_string(),
+                if column.column_type == ColumnType::Float { ColumnType::Float } else { ColumnType::Integer },
+                Sensitivity::High,
+            )
+        }
+    };
+    let primary_key = policy.primary_key.iter().filter_map(|name| Some(policy.position(name)?.to_string())).collect();
+    let mut statistics = table.stored.statistics.clone();
+    statistics.iter_mut().flat_map(|own| &mut own.columns).for_each(|column| column.histogram.clear());
+    let policy = TablePolicy {
+        columns: policy.columns.iter().enumerate().map(column).collect(),
+        primary_key,
+        row_tier: policy.row_tier,
+    };
+    Outline { policy, statistics, is_checked: table.stored.is_checked }
+}
+
+/// The narrowest of a few ranges that has the number. One that is only compared does not show its sign.
+fn tier(number: I256, is_compared: bool) -> Kind {
+    let bits = [8, 16, 31, 63, 127, 253].into_iter().skip(if is_compared { 2 } else { 0 });
+    let size =
+        bits.map(|bits| I256::ONE << bits).find(|size| (-size..*size).contains(&number)).unwrap_or(number.abs() + 1);
+    Kind::Number(
+        if is_compared || number < 0 { -size } else { I256::ZERO },
+        if is_compared || number >= 0 { size - 1 } else { -I256::ONE },
+    )
+}
+
+fn hide(kind: Kind, literal: &Literal, words: &mut Vec<u64>) -> Expr {
+    let first = words.len();
+    kind.encode(literal, |word| words.push(word));
+    Expr::Secret(first, kind)
+}
+
+fn conceal(expr: &mut Expr, is_compared: bool, words: &mut Vec<u64>) {
+    match expr {
+        // These are how decimals are scaled and truths are written.
+        Expr::Literal(Literal::Number(number))
+            if !is_compared && (*number == 0 || (0..=76).any(|digits| power_of_ten(digits) == *number)) => {}
+        Expr::Literal(literal @ (Literal::Number(_) | Literal::Float(_) | Literal::Text(_))) => {
+            let kind = match &*literal {
+                Literal::Number(number) => tier(*number, is_compared),
+                Literal::Text(text) => Kind::Text(text.len().next_power_of_two().max(LEAST_TEXT_BYTES)),
+                _ => Kind::Float,
+            };
+            *expr = hide(kind, literal, words);
+        }
+        Expr::Call(function, arguments) => {
+            let compares = matches!(function, Function::In | Function::Less | Function::Same);
+            arguments.iter_mut().for_each(|argument| conceal(argument, compares, words));
+            for token in if let Function::Like(pattern) = function { &mut pattern[..] } else { &mut [] } {
+                if let Token::Byte(byte) = *token {
+                    *token = Token::Given;
+                    arguments.push(hide(
+                        Kind::Number(I256::ZERO, u8::MAX.into()),
+                        &Literal::Number(byte.into()),
+                        words,
+                    ));
+                }
+            }
+        }
+        Expr::Literal(Literal::Null) | Expr::Column(_) | Expr::Secret(..) => {}
+    }
+}
+
+/// The program with its constants taken out, and their words.
+pub fn concealed(program: &Program) -> (Program, Vec<u64>) {
+    let (mut program, mut words) = (program.clone(), Vec::new());
+    for step in &mut program.steps {
+        match &mut step.action {
+            Action::Filter(expr) | Action::Join(Join { filter: Some(expr), .. }) => conceal(expr, false, &mut words),
+            Action::Compute(values) => values.iter_mut().for_each(|(_, expr)| conceal(expr, false, &mut words)),
+            _ => {}
+        }
+    }
+    (program, words)
+}
+
+/// The brief for a stage, and each party's shares of its constants. `tables` are the stage's, in its order.
+pub fn deal(stage: &Stage, tables: &[&TableFacts]) -> Option<(Vec<u8>, [Vec<u8>; PARTIES])> {
+    let (mut program, words) = concealed(&Program::decode(&stage.body).ok()?);
+    let outlines: Vec<_> = tables.iter().map(|table| anonymous(table, tables)).collect();
+    for declared in &mut program.tables {
+        declared.name = tables.iter().find(|table| table.name == declared.name)?.alias();
+    }
+    // It is only a guess, and may follow from a constant.
+    program.steps.iter_mut().filter_map(|step| step.action.private_mut()).for_each(|private| private.expected = 0);
+    let known = tables
+        .iter()
+        .zip(&outlines)
+        .map(|(table, own)| own.describing(TableFacts { name: table.alias(), ..(*table).clone() }));
+    let known: Vec<_> = known.collect();
+    let stage = Stage {
+        operators: describe(&program, &program.facts(&known)?).operators,
+        body: program.encode(),
+        ..stage.clone()
+    };
+    let plan = Plan { parameters: Vec::new(), stages: vec![stage] }.anonymous(&str::to_owned);
+    let brief = serde_json::to_vec(&Brief { version: Brief::VERSION.to_owned(), plan, outlines }).ok()?;
+
+    let mut dealt = [const { Vec::new() }; PARTIES];
+    for word in words {
+        let [first, second] = [(); 2].map(|()| u64::from_le_bytes(hadal_crypto::random()));
+        let shares = [first, second, word ^ first ^ second, first].map(u64::to_le_bytes);
+        dealt.iter_mut().zip(shares.windows(2)).for_each(|(own, shares)| own.extend(shares.as_flattened()));
+    }
+    Some((brief, dealt))
+}
