@@ -134,7 +134,11 @@ fn the_demo_and_the_benchmarks_run_and_check_their_answers() {
     let world = World::new();
     let (status, output, errors) = run(world.hadal(&["demo"]));
     assert!(status == 0 && output.contains("Pneumonia") && output.contains("simulated enclave"), "{errors}");
-    let (status, output, errors) = run(world.hadal(&["bench", "--scale", "0.01", "--runs", "1"]));
+    // A quick build takes minutes over tpch-shares, which has the queries of tpch-oblivious and the workers of secrecy.
+    let suites =
+        "tpch import appends paging builder ashe sums tpch-ciphertext sort tpch-oblivious taxi mixed-join secrecy";
+    let arguments = ["bench", "--scale", "0.01", "--runs", "1"].into_iter().chain(suites.split(' '));
+    let (status, output, errors) = run(world.hadal(&Vec::from_iter(arguments)));
     assert!(
         status == 0 && output.contains("Every answer was checked") && output.contains("Import of lineitem"),
         "{errors}"

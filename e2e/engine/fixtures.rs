@@ -166,19 +166,25 @@ const EVERY_SHAPE: &str = r#"
     row_tier = 4
     columns = { ward.values = ["A", "B"], code.width = 3, age = { range = [-1, 120], required = true } }"#;
 
-fn padded() -> PathBuf {
-    stored().with_file_name("oblivious")
+#[test]
+#[ignore = "writes this version's fixtures"]
+fn write_stored_formats_of_oblivious() {
+    write_every_shape(&World::oblivious(), "oblivious", EVERY_SHAPE);
 }
 
 #[test]
 #[ignore = "writes this version's fixtures"]
-fn write_stored_formats_of_oblivious() {
-    let (world, folder) = (World::oblivious(), padded().join(env!("CARGO_PKG_VERSION")));
+fn write_stored_formats_of_shares() {
+    write_every_shape(&World::in_shares(), "shares", &EVERY_SHAPE.replace("required", "compared = [7], required"));
+}
+
+fn write_every_shape(world: &World, name: &str, policy: &str) {
+    let folder = stored().with_file_name(name).join(env!("CARGO_PKG_VERSION"));
     assert!(!folder.exists(), "this version has its fixtures");
     let header = "id,ward,code,age,name,cost,weight,day,seen,paid";
     let first =
         format!("{header}\n3,B,abc,-1,Zoë Brown,-1.50,2.5e-1,2024-01-31,2024-01-31 10:00:01,true\n1,,,120,,,,,,\n");
-    world.load("local", "a", first, EVERY_SHAPE).unwrap();
+    world.load("local", "a", first, policy).unwrap();
     world
         .change("local", "a", &format!("{header}\n2,A,x,7,Al,9,1e3,1969-12-31,1969-12-31 23:59:59,false\n"), Append)
         .unwrap();
@@ -191,7 +197,9 @@ fn write_stored_formats_of_oblivious() {
 
 #[test]
 fn every_stored_shape_and_budget_is_still_read() {
-    for folder in fs::read_dir(padded()).unwrap() {
+    for folder in
+        ["oblivious", "shares"].into_iter().flat_map(|name| fs::read_dir(stored().with_file_name(name)).unwrap())
+    {
         let world = World::absent();
         copy(&folder.unwrap().path(), &world.folder());
         wait(world.engine.unlock(PASSPHRASE.into())).unwrap();
@@ -200,6 +208,7 @@ fn every_stored_shape_and_budget_is_still_read() {
             "1 NULL NULL 120 NULL NULL NULL NULL NULL NULL; 2 A x 7 Al 9.00 1000.0 1969-12-31 1969-12-31T23:59:59 false; \
              3 B abc -1 Zoë Brown -1.50 0.25 2024-01-31 2024-01-31T10:00:01 true"
         );
+        assert_eq!(world.answer("SELECT count(*) FROM a WHERE age <= 7").unwrap(), "2");
         let table = world.info("a");
         assert!(table.is_measured && table.budget.unwrap().spent_epsilon > 0.9 && world.damage().is_empty());
     }

@@ -25,6 +25,7 @@ mod resavings;
 mod round_trip;
 mod secrecy;
 mod secure_types;
+mod shares;
 mod sharing;
 mod shop;
 mod sql;

@@ -42,7 +42,7 @@ fn shows(bytes: &[u8], secret: &str) -> bool {
     text.contains(secret) || text.contains(&hex::encode(secret))
 }
 
-fn shown_in(folder: &Path, secret: &str) -> bool {
+pub fn shown_in(folder: &Path, secret: &str) -> bool {
     files_in(folder).iter().any(|file| shows(&fs::read(file).unwrap(), secret))
 }
 

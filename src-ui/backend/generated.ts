@@ -186,7 +186,11 @@ paillier?: boolean,
 /**
  * The same.
  */
-elgamal?: boolean, };
+elgamal?: boolean, 
+/**
+ * Public constants, with which `shares` compares every value on import.
+ */
+compared?: Array<string>, };
 
 export type ColumnStyle = { label: string | null, format: NumberFormat | null, 
 /**
@@ -748,7 +752,15 @@ attempt: number, failure: Failure | null,
 /**
  * Once it is done: what the sites returned, and what they were sent midway.
  */
-fetchedBytes: number, sentBytes: number, };
+fetchedBytes: number, sentBytes: number, 
+/**
+ * And what their parties sent each other.
+ */
+traffic: Traffic | null, 
+/**
+ * From 0 to 1, while parties are at work.
+ */
+progress: number | null, };
 
 export type SaferChoice = { 
 /**
@@ -835,7 +847,11 @@ paillier?: boolean,
 /**
  * The same.
  */
-elgamal?: boolean, };
+elgamal?: boolean, 
+/**
+ * Public constants, with which `shares` compares every value on import.
+ */
+compared?: Array<string>, };
 
 /**
  * Ordered from least to most sensitive.
@@ -925,7 +941,11 @@ seconds: number,
 /**
  * What a run takes from each table's budget.
  */
-spends: Array<Spend>, notes: Array<string>, };
+spends: Array<Spend>, notes: Array<string>, 
+/**
+ * Among parties. `seconds` then follows from this, and from what earlier runs at the site took.
+ */
+traffic?: Traffic, };
 
 /**
  * Groups of fewer than `least` people are suppressed.
@@ -1113,7 +1133,17 @@ export type Total = "count" | "distinct" | "sum" | "average" | "min" | "max" | "
 
 export type Touched = { table: string, rows: number, totalRows: number, };
 
-export type Trust = "local" | "simulated" | "sgx" | "unverified" | "ordinary";
+export type Traffic = { 
+/**
+ * Of all the parties together.
+ */
+bytes: number, 
+/**
+ * How often each must wait for another.
+ */
+rounds: number, };
+
+export type Trust = "local" | "simulated" | "sgx" | "unverified" | "ordinary" | "split" | "onehost" | "trial";
 
 /**
  * A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.

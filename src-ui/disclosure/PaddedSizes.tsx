@@ -1,14 +1,14 @@
 import { useState, type ReactNode } from "react";
 import type { Sizes } from "../backend/generated";
 import { withoutFlags } from "../backend/sentences";
-import { count, plural } from "../design/quantities";
+import { byteSize, count, plural } from "../design/quantities";
 import { deltaText, epsilonText, predicted } from "../padding/amounts";
 import { withCode } from "./withCode";
 
 const UNFOLDED = 6;
 
 /** Every size that the host will see, and what they cost in time and in budget. */
-export function PaddedSizes({ sizes: { sizes, seconds, spends, notes } }: { sizes: Sizes }): ReactNode {
+export function PaddedSizes({ sizes: { sizes, seconds, spends, notes, traffic } }: { sizes: Sizes }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   const folds = sizes.length > UNFOLDED + 2;
   // A noisy size is what the budget pays for, and the last is what comes back, so neither is folded away.
@@ -44,6 +44,7 @@ export function PaddedSizes({ sizes: { sizes, seconds, spends, notes } }: { size
       )}
       <p>
         The site computes for about {predicted(seconds)}.
+        {traffic && ` Its workers send each other ${byteSize(traffic.bytes)} in ${plural(traffic.rounds, "round")}.`}
         {spends.map(({ table, epsilon, delta }, at) => (
           <span key={at}>
             {" "}

@@ -67,7 +67,7 @@ export function PaddingControl({ tab, plan }: { tab: string; plan: PaddedPlan })
           <Button onClick={padInFull}>Use full padding</Button>
         </Notice>
       )}
-      <MoreChoices padding={padding} onChange={onChange} />
+      <MoreChoices hasEnclave={plan.hasEnclave} padding={padding} onChange={onChange} />
     </section>
   );
 }
@@ -91,7 +91,7 @@ function EpsilonSlider({ padding: { epsilon }, onChange }: PartProps): ReactNode
   );
 }
 
-function MoreChoices({ padding, onChange }: PartProps): ReactNode {
+function MoreChoices({ padding, hasEnclave, onChange }: PartProps & { hasEnclave: boolean }): ReactNode {
   const { joinRows, isolatedCache } = padding;
   const [startsOpen] = useState(!isFull({ ...padding, epsilon: null }));
   const chosen = [joinRows !== null && `joins of at most ${count(joinRows)}`, isolatedCache && "isolated cache"];
@@ -106,6 +106,14 @@ function MoreChoices({ padding, onChange }: PartProps): ReactNode {
           value={joinRows ?? undefined}
           onCount={(joinRows) => onChange({ joinRows: joinRows ?? null })}
         />
+        {hasEnclave && <IsolatedCache padding={padding} onChange={onChange} />}
+      </div>
+    </details>
+  );
+}
+
+function IsolatedCache({ padding: { isolatedCache }, onChange }: PartProps): ReactNode {
+  return (<>
         <Checkbox checked={isolatedCache} onToggle={(isolatedCache) => onChange({ isolatedCache })}>
           The host isolates a core’s cache
         </Checkbox>
@@ -118,7 +126,5 @@ function MoreChoices({ padding, onChange }: PartProps): ReactNode {
             Allows Hermetic’s hybrid sort. Hadal cannot check the claim, so leave it off unless you know.
           </p>
         )}
-      </div>
-    </details>
-  );
+</>);
 }

@@ -3,6 +3,7 @@ import { call } from "../backend/call";
 import { messageOf } from "../backend/failure";
 import type { Explanation, Failure, Padding, Spend } from "../backend/generated";
 import { withOnly, type Query } from "../query/query";
+import { needsEnclave } from "../sites/protections";
 
 export const FULL_PADDING: Padding = { epsilon: null, delta: null, joinRows: null, isolatedCache: false };
 
@@ -11,6 +12,8 @@ export type PaddedPlan = {
   /** What it was made with, and so what it must run with. */
   padding: Padding;
   tables: string[];
+  /** Only an enclave has a cache to isolate. */
+  hasEnclave: boolean;
   seconds: number | null;
   /** With no budget spent, and the other choices the same. */
   fullSeconds: number | null;
@@ -51,6 +54,7 @@ export async function withPadding(
   const padded = {
     padding,
     tables: [...new Set(stages.flatMap(({ keys, columns }) => [...keys, ...columns]).map(({ table }) => table))],
+    hasEnclave: stages.some(({ protection }) => needsEnclave(protection)),
     seconds: secondsOf(explanation),
     fullSeconds: secondsOf(full),
     spends: paddedStages(explanation).flatMap(({ sizes }) => sizes?.spends ?? []),

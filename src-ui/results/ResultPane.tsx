@@ -9,7 +9,8 @@ import { ResultChart, type Pick } from "../charts/ResultChart";
 import { Button } from "../design/Button";
 import { shortcut } from "../design/keys";
 import { ErrorNotice, Notice } from "../design/Notice";
-import { duration, plural } from "../design/quantities";
+import { ProgressBar } from "../design/ProgressBar";
+import { byteSize, duration, plural } from "../design/quantities";
 import { Empty, Loading } from "../design/states";
 import { ExportMenu } from "./ExportMenu";
 import { Grid } from "./grid/Grid";
@@ -67,7 +68,8 @@ function Summary({ result }: { result: Result }): ReactNode {
         {spinner} Sorting {rows}
       </>
     );
-  return `${rows} in ${duration(result.run.status.elapsedMs)}`;
+  const { elapsedMs, traffic } = result.run.status;
+  return `${rows} in ${duration(elapsedMs)}${traffic ? `, with ${byteSize(traffic.bytes)} between the workers` : ""}`;
 }
 
 type BodyProps = { tab: Tab; result: Result | undefined; view: { chart: Chart | null } | null };
@@ -91,7 +93,13 @@ function Body({ tab, result, view }: BodyProps): ReactNode {
   }
   const isDone = run?.status.state === "done";
   if (!run || (run.status.rows === 0 && !isDone)) {
-    return error ? <Empty icon={CircleStop} title="Stopped before the first row" /> : <Loading>Running…</Loading>;
+    if (error) return <Empty icon={CircleStop} title="Stopped before the first row" />;
+    if (!run?.status.progress) return <Loading>Running…</Loading>;
+    return (
+      <div className="result-progress">
+        <ProgressBar progress={{ step: "The three workers are computing", done: run.status.progress, total: 1 }} />
+      </div>
+    );
   }
   if (view && isDone) return <Charted tab={tab} result={result} run={run} chart={view.chart} />;
   if (view && !error) return <Loading>Running…</Loading>;

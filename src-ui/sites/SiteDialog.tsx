@@ -10,7 +10,8 @@ import { Dialog } from "../design/Dialog";
 import { Checkbox, LinesField, TextField } from "../design/Field";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { showPage } from "../desk/desk";
-import { formOf, isOrdinary, requestOf, TCB_STATUSES, type SiteForm } from "./form";
+import { formOf, isOrdinary, requestOf, TCB_STATUSES, workerCount, type SiteForm } from "./form";
+import { PARTIES } from "./protections";
 import { verifySite } from "./verification";
 
 /** Adds a site, or with `site` changes one. */
@@ -48,11 +49,11 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
         {!site && <TextField label="Name" required value={form.name} onText={(name) => edit({ name })} />}
         <LinesField
           label="Worker URL"
-          hint="The first line that hadal-worker prints. For several workers, one on each line."
+          hint="The first line that hadal-worker prints. For shares, those of three workers, one on each line."
           placeholder="hadal://host:port/fingerprint"
           mono
           required
-          rows={2}
+          rows={3}
           value={form.urls}
           onText={(urls) => edit({ urls })}
         />
@@ -64,7 +65,13 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
           value={form.measurements}
           onText={(measurements) => edit({ measurements })}
         />
-        {isOrdinary(form) && (
+        {workerCount(form) === PARTIES && (
+          <Notice tone="info">
+            Three workers hold tables under the protection shares, and need no measurement. Each must have an operator
+            of its own, and be able to reach the others at these addresses. Keep them in this order.
+          </Notice>
+        )}
+        {workerCount(form) !== PARTIES && isOrdinary(form) && (
           <Notice tone="info">
             With no measurement, this is an ordinary server. It never gets a key, and holds only tables under the
             protection ciphertext.

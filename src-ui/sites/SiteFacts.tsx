@@ -3,7 +3,7 @@ import type { SiteInfo } from "../backend/generated";
 import { useReply } from "../backend/queries";
 import { Copyable } from "../design/Copyable";
 import { moment } from "../design/quantities";
-import { PROTECTIONS } from "./protections";
+import { hasParties, PROTECTIONS } from "./protections";
 import { LOCAL_SITE, TRUST } from "./trust";
 
 const codeLines = (lines: string[]) => lines.length > 0 && <code className="site-lines">{lines.join("\n")}</code>;
@@ -21,7 +21,17 @@ export function SiteFacts({ site, children }: { site: SiteInfo; children: ReactN
           "Your identity": identity && <Copyable what="identity" text={identity} />,
         }}
       />
-      {trust === "ordinary" ? (
+      {hasParties(site) ? (
+        <Facts
+          title="Trust"
+          facts={{
+            Hardware: "None is trusted, and no worker gets a key.",
+            Protection: `Only shares. ${PROTECTIONS.shares.trusts}`,
+            Operators: "Hadal sees only addresses. Check that the three are run by different people.",
+            "Last checked": attestation && moment(attestation.at),
+          }}
+        />
+      ) : trust === "ordinary" ? (
         <Facts
           title="Trust"
           facts={{
@@ -48,7 +58,7 @@ export function SiteFacts({ site, children }: { site: SiteInfo; children: ReactN
           }}
         />
       )}
-      {name !== LOCAL_SITE && trust !== "ordinary" && (
+      {name !== LOCAL_SITE && trust !== "ordinary" && !hasParties(site) && (
         <Facts
           title="Attestation policy"
           facts={{

@@ -11,6 +11,7 @@ import { Empty, Loaded } from "../design/states";
 import { SummaryView } from "../design/SummaryView";
 import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
+import { hasParties } from "./protections";
 import { Reencryption } from "./Reencryption";
 import { SiteDialog } from "./SiteDialog";
 import { SiteFacts } from "./SiteFacts";
@@ -78,7 +79,7 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
       <ErrorNotice error={site.attestation?.refusal} />
       <ErrorNotice error={catchUp.error} />
       {catchUp.data && <SummaryView summary={catchUp.data} />}
-      <SiteFacts site={site}>{name !== LOCAL_SITE && <Reencryption site={site} sites={sites} />}</SiteFacts>
+      <SiteFacts site={site}>{name !== LOCAL_SITE && !hasParties(site) && <Reencryption site={site} sites={sites} />}</SiteFacts>
       {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
     </div>
   );

@@ -31,6 +31,8 @@ export function formOf(site: SiteInfo | undefined): SiteForm {
 
 const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
+export const workerCount = (form: SiteForm): number => words(form.urls).length;
+
 /** With nothing to prove, a site can never be sent a key. */
 export const isOrdinary = (form: SiteForm): boolean => words(form.measurements).length === 0 && !form.allowSimulated;
 

@@ -20,7 +20,7 @@ export const PROTECTIONS: Record<Protection, Terms> = {
   },
   shares: {
     brief: "three servers",
-    trusts: "You trust that three servers follow the protocol, and that no two of them collude.",
+    trusts: "You trust that three servers follow the protocol, and that no two of them collude. Each learns only the stored sizes and the query’s shape. Queries are hundreds of times slower, and every column is treated as high.",
   },
 };
 
@@ -33,10 +33,22 @@ export const needsEnclave = (protection: Protection): boolean => protection === 
 export const hasDesign = (protection: Protection): boolean => protection === "ciphertext";
 
 /** Whether it hides sizes by padding them. */
-export const pads = (protection: Protection): boolean => protection === "oblivious";
+export const pads = (protection: Protection): boolean => protection === "oblivious" || protection === "shares";
+
+/** The workers of a site that holds shares. */
+export const PARTIES = 3;
+
+export const needsParties = (protection: Protection): boolean => protection === "shares";
+
+export const hasParties = (site: SiteInfo | undefined): boolean => site?.urls.length === PARTIES;
 
 /** Why a site cannot take a protection. */
 export function mismatch(site: SiteInfo | undefined, protection: Protection): string | null {
+  if (site && site.trust !== "local" && hasParties(site) !== needsParties(protection)) {
+    return hasParties(site)
+      ? `${site.name} has three workers, so it cannot take ${protection}. Choose shares, or another site.`
+      : `${site.name} does not have three workers, so it cannot take shares. Choose a site that has, or another protection.`;
+  }
   if (site?.trust !== "ordinary" || !needsEnclave(protection)) return null;
   return `${site.name} is an ordinary server, with no trusted hardware, so it cannot take ${protection}. Choose ciphertext, or another site.`;
 }

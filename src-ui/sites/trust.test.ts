@@ -28,3 +28,12 @@ test("an ordinary server cannot take a protection that needs an enclave", () => 
   expect(mismatch(site("ordinary"), "ciphertext")).toBeNull();
   expect(mismatch(site("sgx"), "enclave")).toBeNull();
 });
+
+test("shares need three workers, and at local are only a trial", () => {
+  const trio = { ...site("onehost"), urls: ["a", "b", "c"] };
+  expect(mismatch(trio, "shares") ?? mismatch(site("local"), "shares")).toBeNull();
+  expect(mismatch(trio, "ciphertext")).toContain("Choose shares");
+  expect(mismatch(site("sgx"), "shares")).toContain("does not have three workers");
+  expect(lookUnder("onehost", ["shares"]).tone).toBe("warning");
+  expect(lineUnder(site("local"), ["enclave", "shares"])).toContain("protects nothing");
+});

@@ -1,6 +1,6 @@
-import { Laptop, Server, ShieldAlert, ShieldCheck, ShieldQuestion, type LucideIcon } from "lucide-react";
+import { Laptop, Network, Server, ShieldAlert, ShieldCheck, ShieldQuestion, type LucideIcon } from "lucide-react";
 import type { Protection, SiteInfo, Trust } from "../backend/generated";
-import { needsEnclave } from "./protections";
+import { needsEnclave, needsParties } from "./protections";
 
 type Look = { label: string; noun: string; icon: LucideIcon; tone: "info" | "good" | "warning" };
 
@@ -10,21 +10,31 @@ export const TRUST: Record<Trust, Look> = {
   sgx: { label: "SGX", noun: "SGX enclave", icon: ShieldCheck, tone: "good" },
   unverified: { label: "unverified", noun: "unverified enclave", icon: ShieldQuestion, tone: "warning" },
   ordinary: { label: "ordinary", noun: "ordinary server", icon: Server, tone: "info" },
+  split: { label: "three workers", noun: "three workers", icon: Network, tone: "good" },
+  onehost: { label: "one host", noun: "three workers, two on one host", icon: ShieldAlert, tone: "warning" },
+  trial: { label: "trial", noun: "a trial that protects nothing", icon: ShieldAlert, tone: "warning" },
 };
 
 export const LOCAL_SITE = "local";
+
+/** What a site is, whatever it is used for. */
+const FIRM: Trust[] = ["sgx", "split", "onehost", "trial"];
+
+const isTrial = (trust: Trust, protections: Protection[]) => trust === "local" && protections.some(needsParties);
 
 const getsNoKey = (protections: Protection[]) => protections.length > 0 && !protections.some(needsEnclave);
 
 /** How a site looks to tables under these protections. Where it gets no key, a doubtful enclave is only a server. */
 export function lookUnder(trust: Trust, protections: Protection[]): Look {
-  if (trust === "sgx" || !getsNoKey(protections)) return TRUST[trust];
+  if (isTrial(trust, protections)) return TRUST.trial;
+  if (FIRM.includes(trust) || !getsNoKey(protections)) return TRUST[trust];
   return trust === "local" ? { ...TRUST.local, label: "this computer", noun: "this computer" } : TRUST.ordinary;
 }
 
 /** As `lookUnder`, in one line. A refusal is never hidden. */
 export function lineUnder({ trust, trustLine, attestation }: SiteInfo, protections: Protection[]): string {
-  if (trust === "sgx" || trust === "ordinary" || attestation?.refusal || !getsNoKey(protections)) return trustLine;
+  if (isTrial(trust, protections)) return "A trial that protects nothing: all three workers are on this computer";
+  if (FIRM.includes(trust) || trust === "ordinary" || attestation?.refusal || !getsNoKey(protections)) return trustLine;
   return trust === "local"
     ? "On this computer: encrypted on disk, no server involved"
     : "Used as an ordinary server: it gets no key for this";

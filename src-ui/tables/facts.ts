@@ -16,7 +16,7 @@ function partName(part: Part): string {
 /** What a policy declares of a column, other than its type and sensitivity. */
 export function factsOf(column: Partial<ColumnPolicy>): string[] {
   const { references, range, values, sign, accuracy, unique, required, delimiter, composite } = column;
-  const { width, repeats, distinct, paillier, elgamal } = column;
+  const { width, repeats, distinct, paillier, elgamal, compared } = column;
   return [
     references && `→ ${references}`,
     range && `${range[0]} to ${range[1]}`,
@@ -32,5 +32,6 @@ export function factsOf(column: Partial<ColumnPolicy>): string[] {
     distinct && `at most ${plural(distinct, "different value")}`,
     paillier && "also under Paillier",
     elgamal && "also under ElGamal",
+    compared?.length && `compared with ${compared.join(", ")}`,
   ].filter((fact) => typeof fact === "string");
 }

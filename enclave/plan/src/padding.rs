@@ -20,6 +20,10 @@ pub struct Padding {
     pub join_rows: Option<u64>,
     /// Sort inside a cache that the host is trusted to isolate.
     pub isolated_cache: bool,
+    /// For benchmarks: the rules that the optimizer must not use.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub without: crate::Rules,
 }
 
 /// Amounts of ε and δ, in whole units so that they add up exactly.

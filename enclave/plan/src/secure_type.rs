@@ -53,9 +53,26 @@ pub struct SecureType {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[ts(as = "Option<bool>", optional)]
     pub elgamal: bool,
+    /// Public constants, with which `shares` compares every value on import.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub compared: Vec<String>,
+    /// In a column that `shares` adds for one of those.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub comparison: Option<Comparison>,
+}
+
+/// Whether the column at a position is less than a constant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comparison {
+    pub of: usize,
+    pub with: String,
+    pub or_equal: bool,
 }
 
 impl SecureType {
+    pub const MAX_COMPARED: usize = 32;
     pub const MAX_ACCURACY: u8 = 9;
     /// A float with an accuracy has fewer digits than this in all, so that each one is exact.
     pub const ACCURATE_DIGITS: u8 = 15;

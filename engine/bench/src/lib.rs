@@ -11,6 +11,7 @@ mod measure;
 mod mixed_join;
 mod paging;
 mod queries;
+mod shares;
 mod sort;
 mod sums;
 mod taxi;
@@ -27,9 +28,11 @@ use hadal_api::{
     Engine, ImportMode, PolicyText, QUICK_BUILD, Source, TableImport, bundled_setup, table_name_for,
     throwaway_passphrase,
 };
-use hadal_plan::{Planning, Protection, Sensitivity};
+use hadal_plan::{Planning, Protection, Rule, Sensitivity};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+const LEAST_SCALE: f64 = 0.01;
 
 #[derive(Args)]
 pub struct Settings {
@@ -44,6 +47,12 @@ pub struct Settings {
     /// Where to make the temporary folder for the data [default: the system's]
     #[arg(long, value_name = "DIR")]
     dir: Option<PathBuf>,
+    /// Under shares: milliseconds to add to a round trip between the parties
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    round_trip: u64,
+    /// Under shares: rules that the optimizer must not use, such as keyed-join
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    without: Vec<Rule>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -72,11 +81,15 @@ enum Suite {
     Taxi,
     /// An oblivious join with a public side, and with none
     MixedJoin,
+    /// The 22 queries in shares, at a tenth of the scale
+    TpchShares,
+    /// Secrecy's eight queries, beside its quadratic plans and on a million rows
+    Secrecy,
 }
 
 pub async fn run(settings: Settings) -> Result<()> {
-    if !(settings.scale >= 0.01 && settings.scale.is_finite()) {
-        return Err("the scale must be 0.01 or more".into());
+    if !(settings.scale >= LEAST_SCALE && settings.scale.is_finite()) {
+        return Err(format!("the scale must be {LEAST_SCALE} or more").into());
     }
     if QUICK_BUILD {
         eprintln!(
@@ -129,6 +142,12 @@ pub async fn run(settings: Settings) -> Result<()> {
     if wanted(Suite::MixedJoin) {
         mixed_join::run(&settings, folder.path()).await?;
     }
+    if wanted(Suite::TpchShares) {
+        shares::tpch::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Secrecy) {
+        shares::secrecy::run(&settings, folder.path()).await?;
+    }
     Ok(())
 }
 
@@ -158,8 +177,25 @@ async fn imported(
     protection: Option<Protection>,
     planning: Option<Planning>,
 ) -> Result<Arc<Engine>> {
+    let engine = workspace(folder).await?;
+    import_into(&engine, None, files, policy, protection, planning).await?;
+    Ok(engine)
+}
+
+async fn workspace(folder: &Path) -> Result<Arc<Engine>> {
     let engine = Engine::new(folder.to_owned(), bundled_setup());
     engine.create_workspace(throwaway_passphrase()).await?;
+    Ok(engine)
+}
+
+async fn import_into(
+    engine: &Arc<Engine>,
+    site: Option<&str>,
+    files: &[PathBuf],
+    policy: &str,
+    protection: Option<Protection>,
+    planning: Option<Planning>,
+) -> Result<()> {
     let request = |path: String| TableImport {
         table: table_name_for(&path),
         files: Source::Path { path }.into(),
@@ -170,7 +206,7 @@ async fn imported(
         policy_file: Some(PolicyText { name: "policy".into(), text: policy.to_owned() }),
     };
     let requests: Vec<_> = files.iter().map(|file| request(file.display().to_string())).collect();
-    let job = engine.start_import(requests, None, protection).await?;
+    let job = engine.start_import(requests, site.map(str::to_owned), protection).await?;
     engine.finish_job(&job, drop).await?;
-    Ok(engine)
+    Ok(())
 }

@@ -10,7 +10,7 @@ use crate::output::{print, print_columns, print_json};
 use crate::tables::{one, warn_if_simulated};
 
 #[derive(Args)]
-#[command(next_help_heading = "Padding, under the protection oblivious")]
+#[command(next_help_heading = "Padding, under oblivious and shares")]
 pub struct PaddingArguments {
     /// Spend at most this ε of each table's privacy budget on smaller, noisy sizes
     #[arg(long, value_name = "E")]
@@ -54,7 +54,7 @@ pub enum BudgetCommand {
 
 impl From<PaddingArguments> for Padding {
     fn from(PaddingArguments { epsilon, delta, join_rows, isolated_cache }: PaddingArguments) -> Self {
-        Self { epsilon, delta, join_rows, isolated_cache }
+        Self { epsilon, delta, join_rows, isolated_cache, ..Self::default() }
     }
 }
 

@@ -29,7 +29,7 @@ pub struct ImportArguments {
     /// [default: the table's own, or local]
     #[arg(long, value_name = "NAME")]
     site: Option<String>,
-    /// enclave, oblivious or ciphertext [default: the table's own, or enclave]
+    /// enclave, oblivious, ciphertext or shares [default: the table's own, or enclave]
     #[arg(long, value_parser = protection)]
     protection: Option<Protection>,
     /// Sensitivities, types, keys and facts. Without one, every column is high

@@ -1,12 +1,32 @@
-use hadal_api::{Engine, Failure, Outcome};
+use hadal_api::{Engine, Failure, Outcome, RunState, RunStatus};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::summarize;
 
+fn bar() -> Result<ProgressBar, Failure> {
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").map_err(Failure::other)?;
+    Ok(ProgressBar::new(1).with_style(style))
+}
+
+/// Waits for a query, and shows its progress if that is known.
+pub async fn follow_run(engine: &Engine, run: &str) -> Result<(), Failure> {
+    let bar = bar()?;
+    while let RunStatus { state: RunState::Running, progress, .. } = engine.run_status(run.to_owned(), u64::MAX).await?
+    {
+        if let Some(share) = progress {
+            bar.update(|state| {
+                state.set_len(1000);
+                state.set_pos((share * 1000.0) as u64);
+            });
+        }
+    }
+    bar.finish_and_clear();
+    engine.finish_run(run).await.map(drop)
+}
+
 /// Shows a job's progress, and cancels it on Ctrl-C.
 pub async fn follow(engine: &Engine, job: &str) -> Result<Outcome, Failure> {
-    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").map_err(Failure::other)?;
-    let bar = ProgressBar::new(1).with_style(style);
+    let bar = bar()?;
     let finish = || {
         engine.finish_job(job, |progress| {
             bar.set_length(progress.total);

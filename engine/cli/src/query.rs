@@ -131,7 +131,7 @@ pub async fn answer(
     format: ExportFormat,
 ) -> Result<(), Failure> {
     let run = engine.start_padded_query(sql.clone(), parameters, padding).await?;
-    engine.finish_run(&run).await.map_err(|failure| located(failure, &sql))?;
+    crate::jobs::follow_run(engine, &run).await.map_err(|failure| located(failure, &sql))?;
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
     written(engine.write_run(&run, format, &mut output)?.and_then(|()| output.flush()))
 }

@@ -118,6 +118,10 @@ fn check_suited(ColumnPolicy { column_type, secure, .. }: &ColumnPolicy) -> Resu
         (secure.delimiter.is_some() && !is_text, "a delimiter is for text"),
         (secure.width.is_some() && !is_text && *column_type != ColumnType::Binary, "a width is for text and binary"),
         ((secure.paillier || secure.elgamal) && !is_exact, "paillier and elgamal are for integers and decimals"),
+        (
+            !secure.compared.is_empty() && !is_exact && !is_day,
+            "compared is for integers, decimals, dates and timestamps",
+        ),
         (prefixes > 0 && !is_text, "a prefix is for text"),
         (prefixes < secure.composite.len() && !is_day, "a year, a month or a day is for dates and timestamps"),
     ];
@@ -186,6 +190,12 @@ fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
     facts.extend(width.map(Fact::Narrow));
     if column.references.is_some() && column.referenced().is_none() {
         return Err("write its reference as \"table.column\"".to_owned());
+    }
+    if column.secure.compared.len() > SecureType::MAX_COMPARED {
+        return Err(format!("it may be compared with {} constants at most. Remove some", SecureType::MAX_COMPARED));
+    }
+    if !column.secure.compared.is_empty() {
+        parse("compared constants", &Vec::from_iter(&column.secure.compared), column.column_type)?;
     }
     if let Some((least, greatest)) = &column.range {
         let bounds = parse("range", &[least, greatest], column.column_type)?;

@@ -60,6 +60,8 @@ struct ColumnEntry {
     paillier: bool,
     #[serde(default)]
     elgamal: bool,
+    #[serde(default)]
+    compared: Vec<Value>,
 }
 
 impl PolicyFile {
@@ -134,6 +136,8 @@ impl PolicyFile {
                 distinct,
                 paillier,
                 elgamal,
+                compared: said.compared.iter().map(text_of).collect(),
+                comparison: None,
             };
         }
         Ok(policy)
@@ -191,6 +195,8 @@ fn entry_of(column: &ColumnPolicy) -> Table {
         distinct,
         paillier,
         elgamal,
+        compared,
+        comparison: _,
     } = &column.secure;
     let count = |count: u64| Value::Integer(count.try_into().unwrap_or(i64::MAX));
     let parts = composite.iter().map(|part| Value::String(part.to_string()));
@@ -211,6 +217,7 @@ fn entry_of(column: &ColumnPolicy) -> Table {
         ("distinct", distinct.map(count)),
         ("paillier", paillier.then_some(Value::Boolean(true))),
         ("elgamal", elgamal.then_some(Value::Boolean(true))),
+        ("compared", (!compared.is_empty()).then(|| Value::Array(compared.iter().map(value).collect()))),
     ];
     entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

@@ -2,8 +2,8 @@ import type { ReactNode, Ref } from "react";
 import type { Protection, SiteInfo } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { Notice } from "../../design/Notice";
-import { needsEnclave, protectionLabel, PROTECTIONS } from "../../sites/protections";
-import { lookUnder, TRUST } from "../../sites/trust";
+import { hasParties, needsEnclave, needsParties, protectionLabel, PROTECTIONS } from "../../sites/protections";
+import { lineUnder, lookUnder } from "../../sites/trust";
 
 /** Where an import's tables go, and how they are kept from that site. */
 export type Place = { site: string; protection: Protection };
@@ -19,6 +19,8 @@ type PickerProps = {
 export function PlacePicker({ place, sites, isFixed, protectionRef, onChange }: PickerProps): ReactNode {
   const { site, protection } = place;
   const protections = useReply("status", {}).data?.protections ?? [protection];
+  const chooseSite = (site: string) =>
+    onChange({ site, protection: hasParties(sites.find(({ name }) => name === site)) ? "shares" : protection });
   return (
     <div className="place-picker row push">
       <label className="row">
@@ -27,7 +29,7 @@ export function PlacePicker({ place, sites, isFixed, protectionRef, onChange }: 
           className="input"
           disabled={isFixed}
           value={site}
-          onChange={({ target }) => onChange({ site: target.value, protection })}
+          onChange={({ target }) => chooseSite(target.value)}
         >
           {sites.map(({ name, trust }) => (
             <option key={name} value={name}>
@@ -59,12 +61,16 @@ export function PlacePicker({ place, sites, isFixed, protectionRef, onChange }: 
 /** Whom the analyst trusts by this choice. The site's enclave matters only to a protection that needs one. */
 export function PlaceTrust({ site, protection }: { site: SiteInfo | undefined; protection: Protection }): ReactNode {
   const isAttested = site && site.trust !== "local" && site.trust !== "ordinary" && needsEnclave(protection);
+  const isSplit = site && needsParties(protection) && (site.trust === "local" || hasParties(site));
   return (
     <>
-      {isAttested && <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>}
+      {(isAttested || isSplit) && (
+        <Notice tone={lookUnder(site.trust, [protection]).tone}>{lineUnder(site, [protection])}</Notice>
+      )}
       <p className="muted small" aria-live="polite">
         <strong>{protection}:</strong> {PROTECTIONS[protection].trusts}
         {site?.trust === "local" &&
+          !isSplit &&
           (needsEnclave(protection)
             ? " At local it is simulated, and nothing leaves this computer."
             : " At local, nothing leaves this computer.")}

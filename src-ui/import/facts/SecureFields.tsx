@@ -59,7 +59,7 @@ export function SecureFields({ column, onChange }: FieldsProps): ReactNode {
       )}
       <PartFields column={column} onChange={onChange} />
       <fieldset className="stack tight">
-        <legend>Bounds, by which oblivious pads less</legend>
+        <legend>Bounds, by which oblivious and shares pad less</legend>
         <div className="fact-bounds">
           {shows("width") && (
             <CountField
@@ -73,6 +73,7 @@ export function SecureFields({ column, onChange }: FieldsProps): ReactNode {
           <CountField label="Most different values" value={distinct} onCount={(distinct) => onChange({ distinct })} />
         </div>
       </fieldset>
+      {shows("compared") && <ComparedField column={column} onChange={onChange} />}
       {(shows("paillier") || shows("elgamal")) && (
         <fieldset className="stack tight">
           <legend>Slow schemes, for a small table under ciphertext</legend>
@@ -87,6 +88,26 @@ export function SecureFields({ column, onChange }: FieldsProps): ReactNode {
         </fieldset>
       )}
     </>
+  );
+}
+
+function ComparedField({ column, onChange }: FieldsProps): ReactNode {
+  // As typed, since the list drops the comma that was typed last.
+  const [typed, setTyped] = useState(column.compared?.join(", ") ?? "");
+
+  function setConstants(text: string): void {
+    const constants = text.split(",").flatMap((constant) => constant.trim() || []);
+    setTyped(text);
+    onChange({ compared: constants.length > 0 ? constants : undefined });
+  }
+
+  return (
+    <TextField
+      label="Constants that queries compare it with"
+      hint="Such as 18, 65. Under shares those comparisons are made on import, and the workers see when one is used."
+      value={typed}
+      onText={setConstants}
+    />
   );
 }
 

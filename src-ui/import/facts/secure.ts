@@ -12,6 +12,8 @@ export function suits(fact: keyof SecureType, type: ColumnType): boolean {
     case "paillier":
     case "elgamal":
       return type === "integer" || type.startsWith("decimal");
+    case "compared":
+      return type === "integer" || type.startsWith("decimal") || isDated(type);
     case "accuracy":
       return type === "float";
     case "delimiter":

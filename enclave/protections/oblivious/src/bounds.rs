@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hadal_circuit::{Expr, Function, Id, Malformed};
 use hadal_plan::{TableFacts, same_name};
 
-use crate::{Action, Join, JoinKind, Program, Size, Step, Tables};
+use crate::{Action, Call, Join, JoinKind, Program, Size, Step, Tables};
 
 #[derive(Clone, Debug)]
 pub struct Bounds {
@@ -174,8 +174,11 @@ impl Bounds {
                 own.stability = weighed([(self, 2)]);
                 measures.iter().for_each(|(id, _)| own.add(step, *id, u64::MAX));
             }
-            Action::Window { calls, .. } => {
+            Action::Window { by, calls, .. } => {
                 calls.iter().for_each(|(id, _)| own.add(step, *id, u64::MAX));
+                for (id, _) in calls.iter().filter(|(_, call)| matches!(call, Call::RowNumber)) {
+                    own.keys.push(Key { columns: [by, &[*id][..]].concat(), most: 1, counts_nulls: true });
+                }
                 own.stability = None;
             }
             Action::Sort { keep: None, .. } | Action::Trim(_) => {}

@@ -34,8 +34,11 @@ pub fn describe(program: &Program, tables: &Tables) -> Described {
         let before = step.inputs.first().and_then(|input| described.labels.get(*input)).cloned().unwrap_or_default();
         let (operator, label) = match &step.action {
             Action::Scan { table, columns } => {
+                // A stored comparison is a use of the column that was compared.
+                let policy = tables.get(*table).map(|table| &table.policy);
+                let source = |position: usize| Some(policy?.columns.get(position)?.secure.comparison.as_ref()?.of);
                 let table = program.tables.get(*table).map(|table| table.name.clone()).unwrap_or_default();
-                let column = |position: usize| ColumnRef { table: table.clone(), position };
+                let column = |at: usize| ColumnRef { table: table.clone(), position: source(at).unwrap_or(at) };
                 origins.extend(columns.iter().map(|(id, position)| (*id, [column(*position)].into())));
                 let columns = columns.iter().map(|(_, position)| column(*position)).collect();
                 (Some(Operator::Scan { table: table.clone(), columns }), table)

@@ -15,6 +15,10 @@ pub struct Program {
     pub steps: Vec<Step>,
     pub outputs: Vec<Id>,
     pub isolated_cache: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub splits_predicates: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub splits_distinct: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -120,9 +120,8 @@ impl<'a> Run<'a> {
                 scan(self.context, self.tables[*table], &self.program.tables[*table].shapes, &columns, &planes)?
             }
             Action::Filter(condition) => {
-                let mut rows = self.input(step, 0, with(&mut condition.columns().into_iter()))?;
-                rows.valid = rows.satisfying(condition, rows.valid)?;
-                rows
+                let rows = self.input(step, 0, with(&mut condition.columns().into_iter()))?;
+                rows.filtered(condition, !self.program.splits_predicates)?
             }
             Action::Compute(values) => {
                 let mut needed = wanted.clone();
@@ -141,7 +140,14 @@ impl<'a> Run<'a> {
             Action::Group { by, measures } => {
                 let measures: Vec<_> = measures.iter().copied().filter(|(id, _)| wanted.contains(id)).collect();
                 let needed = by.iter().copied().chain(measures.iter().filter_map(|(_, measure)| measure.column()));
-                group(self.input(step, 0, needed)?, by, &measures, before(0).repeats(by, true), bounds.rows)?
+                let is_fused = !(self.program.splits_distinct && measures.is_empty());
+                group(
+                    self.input(step, 0, needed)?.before_distinct(is_fused),
+                    by,
+                    &measures,
+                    before(0).repeats(by, true),
+                    bounds.rows,
+                )?
             }
             Action::Window { by, order, calls } => {
                 let keys = by.iter().copied().chain(order.iter().map(|key| key.column));

@@ -10,6 +10,7 @@ use hadal_plan::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::outline;
 use crate::party::PARTIES;
 
 const LEAST_TEXT_BYTES: usize = 16;
@@ -45,22 +46,6 @@ impl Outline {
         };
         TableFacts { policy: self.policy.clone(), stored: Arc::new(stored), ..facts }
     }
-}
-
-/// A policy as it is stored and planned for. Nothing is public, and a list of texts is only its count and its width,
-/// since a circuit that used the list would show it.
-pub fn outline(policy: &TablePolicy) -> TablePolicy {
-    let column = |column: &ColumnPolicy| {
-        let mut own = ColumnPolicy { sensitivity: Sensitivity::High, ..column.clone() };
-        if let Some(values) =
-            own.values.take_if(|_| matches!(column.column_type, ColumnType::Text | ColumnType::Binary))
-        {
-            own.secure.width = Some(values.iter().map(String::len).max().unwrap_or(0).max(1) as u32);
-            own.secure.distinct = Some(own.secure.distinct.unwrap_or(u64::MAX).min(values.len() as u64));
-        }
-        own
-    };
-    TablePolicy { columns: policy.columns.iter().map(column).collect(), ..policy.clone() }
 }
 
 /// An outlined table, with numbers for its columns' names and aliases for tables'. The program has its ranges.

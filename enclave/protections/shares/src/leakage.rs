@@ -62,10 +62,12 @@ impl Leakage for SharesLeakage {
             }
             _ => None,
         };
+        let compared = (!column.secure.compared.is_empty())
+            .then_some("The workers see when a query compares it with a constant that its policy declares, and with which of them.");
         Storage {
             scheme: "Replicated secret sharing: each worker has two of three random shares, and they compute on those together".to_owned(),
             leaks: Vec::new(),
-            caveats: lengths.into_iter().collect(),
+            caveats: lengths.into_iter().chain(compared).collect(),
         }
     }
 

@@ -9,6 +9,7 @@ mod gates;
 mod lane;
 mod leakage;
 mod machine;
+mod outline;
 mod party;
 mod plane;
 mod run;
@@ -17,8 +18,9 @@ pub mod segment;
 mod tests;
 
 pub use answer::{Disagreement, combine};
-pub use brief::{Brief, Outline, concealed, deal, outline};
+pub use brief::{Brief, Outline, concealed, deal};
 pub use gates::Schedules;
 pub use leakage::SharesLeakage;
+pub use outline::outline;
 pub use party::{Link, PARTIES};
 pub use run::{Estimate, Seat, estimate, run};

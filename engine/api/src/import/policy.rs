@@ -259,6 +259,7 @@ fn dropped(old: &TablePolicy, new: &TablePolicy) -> Vec<String> {
             ("bound on distinct values", column.secure.distinct.is_some()),
             ("Paillier encryption", column.secure.paillier),
             ("ElGamal encryption", column.secure.elgamal),
+            ("compared constants", !column.secure.compared.is_empty()),
         ]
     };
     for (was, now) in old.columns.iter().filter_map(|was| Some((was, &new.columns[new.position(&was.name)?]))) {

@@ -1,6 +1,8 @@
 //! The protection `shares` on the analyst's machine. It stores and plans as `oblivious` does, but for the outline of a
 //! policy, and at the cost of the parties' traffic.
 
+mod comparisons;
+
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -15,6 +17,8 @@ use hadal_plan::{Design, Leakage, Padding, Protection, SegmentShape, Stage, Tabl
 use hadal_planner::{Inspection, Protector, Setting};
 use hadal_shares_site::segment::{Parts, head};
 use hadal_shares_site::{Disagreement, Schedules, SharesLeakage, combine, concealed, deal, estimate, outline};
+
+use crate::comparisons::compared;
 
 pub struct Shares;
 
@@ -43,7 +47,9 @@ impl Protector for Shares {
         key: &SegmentKey,
         context: Vec<u8>,
     ) -> Result<Vec<u8>> {
-        let (layout, mut planes) = (segment::layout(&outline(policy), &rows)?, Vec::new());
+        let outline = outline(policy);
+        let rows = rows.iter().map(|batch| compared(&outline, batch)).collect::<Result<Vec<_>>>()?;
+        let (layout, mut planes) = (segment::layout(&outline, &rows)?, Vec::new());
         segment::each_plane(&layout, &rows, |plane, words| planes.push((*plane, words)))?;
         Ok(Parts::of(&layout, &context).seal(key, &planes))
     }
@@ -58,8 +64,9 @@ impl Protector for Shares {
         rows: usize,
     ) -> Result<Inspection> {
         let damaged = || exec_datafusion_err!("damaged, or not the one that belongs in its place");
-        let shape = head(&stored).and_then(|head| Layout::claimed(head, policy.columns.len())).ok_or_else(damaged)?;
-        let layout = Layout::of(&shapes(&outline(policy)), &shape, policy.row_tier.is_some());
+        let shapes = shapes(&outline(policy));
+        let shape = head(&stored).and_then(|head| Layout::claimed(head, shapes.len())).ok_or_else(damaged)?;
+        let layout = Layout::of(&shapes, &shape, policy.row_tier.is_some());
         let parts =
             Some(Parts::of(&layout, &context)).filter(|parts| parts.is_sound(key, &stored)).ok_or_else(damaged)?;
         let read = |plane: &Plane| parts.open(&stored, plane).ok_or_else(damaged);
@@ -70,7 +77,7 @@ impl Protector for Shares {
                 .map_or(0..0, |(first, last)| parts.range(first).start..parts.range(last).end)
         };
         let rows = vec![segment::rows_from(policy, &layout, rows.min(shape.rows as usize), read)?];
-        Ok(Inspection { columns: layout.columns.iter().map(extent).collect(), rows })
+        Ok(Inspection { columns: layout.columns[..policy.columns.len()].iter().map(extent).collect(), rows })
     }
 
     fn translate(&self, plan: &LogicalPlan, setting: &Setting) -> Result<Option<LogicalPlan>> {

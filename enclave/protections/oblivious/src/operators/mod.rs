@@ -2,6 +2,7 @@
 
 mod cargo;
 mod frame;
+mod fusion;
 mod group;
 mod join;
 mod lookup;

@@ -107,7 +107,7 @@ impl<'a> Rows<'a> {
         Ok(self.compacted(size))
     }
 
-    fn compacted(&self, size: usize) -> Self {
+    pub(super) fn compacted(&self, size: usize) -> Self {
         let c = &self.frame;
         let (keep, cargo) = (c.emit(&[self.valid]).remove(0), self.cargo(&[], &[]));
         c.context.hold(&c.count(self.valid), size);

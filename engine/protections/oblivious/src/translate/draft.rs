@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use hadal_circuit::{Expr, Id};
 use hadal_oblivious_site::{Action, Bounds, Program, Step, Table, Tables};
-use hadal_plan::Padding;
+use hadal_plan::{Padding, Rule};
 
+use super::rules::proactive_sharing::Below;
 use crate::declared::shapes;
 
 pub(super) struct Draft<'a> {
@@ -17,6 +18,7 @@ pub(super) struct Draft<'a> {
     pub(super) expected: Vec<f64>,
     /// The table and the position of each column that is read as it is stored.
     pub(super) stored: BTreeMap<Id, (usize, usize)>,
+    pub(super) below: BTreeMap<Id, Below>,
     pub(super) estimates: usize,
     cost: super::Cost<'a>,
     ids: u32,
@@ -25,9 +27,19 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub(super) fn new(tables: &'a Tables<'a>, padding: Padding, cost: super::Cost<'a>) -> Self {
         let declared = tables.iter().map(|table| Table { name: table.name.clone(), shapes: shapes(&table.policy) });
-        let all = Program { tables: declared.collect(), isolated_cache: padding.isolated_cache, ..Program::default() };
-        let (bounds, expected, stored) = Default::default();
-        Self { tables, padding, all, bounds, expected, stored, estimates: 0, cost, ids: 0 }
+        let all = Program {
+            tables: declared.collect(),
+            isolated_cache: padding.isolated_cache,
+            splits_predicates: padding.without.has(Rule::PredicateFusion),
+            splits_distinct: padding.without.has(Rule::DistinctFusion),
+            ..Program::default()
+        };
+        let (bounds, expected, stored, below) = Default::default();
+        Self { tables, padding, all, bounds, expected, stored, below, estimates: 0, cost, ids: 0 }
+    }
+
+    pub(super) fn uses(&self, rule: Rule) -> bool {
+        !self.padding.without.has(rule)
     }
 
     pub(super) fn id(&mut self) -> Id {
@@ -71,12 +83,7 @@ impl<'a> Draft<'a> {
         }
         let mut steps = Vec::new();
         copy(&self.all.steps, last, revised, &mut steps);
-        Program {
-            tables: self.all.tables.clone(),
-            steps,
-            outputs: outputs.to_vec(),
-            isolated_cache: self.all.isolated_cache,
-        }
+        Program { tables: self.all.tables.clone(), steps, outputs: outputs.to_vec(), ..self.all }
     }
 
     /// The operators themselves are the cost model, on a machine that only counts.

@@ -34,7 +34,10 @@ impl Draft<'_> {
     }
 
     fn share(&self, condition: &Expr, bounds: &Bounds) -> f64 {
-        let Expr::Call(function, arguments) = condition else { return USUAL_SHARE };
+        let Expr::Call(function, arguments) = condition else {
+            let below = condition.columns().first().and_then(|id| self.below.get(id));
+            return below.and_then(|below| self.share_below(below.column, below.limit)).unwrap_or(USUAL_SHARE);
+        };
         let share = match (function, &arguments[..]) {
             (Function::And, parts) => {
                 // Two conditions on one column are most often the ends of a range.

@@ -2,12 +2,12 @@
 
 use datafusion::common::{JoinType, NullEquality};
 use datafusion::logical_expr as logical;
-use hadal_circuit::{Expr, Function, Id};
-use hadal_oblivious_site::{Action, Bounds, Join, JoinKind, Measure, Method, Size};
+use hadal_circuit::Id;
+use hadal_oblivious_site::{Bounds, Join, JoinKind, Method, Size};
 
 use super::draft::Draft;
-use super::join_order::MAX_LEAVES;
 use super::region::Region;
+use super::rules::join_order::MAX_LEAVES;
 
 impl Draft<'_> {
     pub(super) fn join(&mut self, plan: &logical::Join) -> Option<Region> {
@@ -40,26 +40,31 @@ impl Draft<'_> {
         if kind == JoinKind::Inner && !nulls_are_equal {
             return self.merged([left, right], join, both);
         }
-        let needed = join.columns();
-        let mut other = self.close_with(&mut right, needed.clone())?;
-        let own: Vec<_> = needed.iter().copied().filter(|id| !self.bounds[other].has(*id)).collect();
-        // A question about one leaf's rows is asked of that leaf, which may still be in its stored order.
-        let leaf = match self.leaf_with(&left, own.clone()).filter(|_| kind.only_asks() && left.leaves.len() > 1) {
-            Some(leaf) => leaf,
-            None => self.close_with(&mut left, own).map(|_| 0)?,
-        };
-        if kind.only_asks()
-            && matches!(Bounds::method(&join, &self.bounds[left.leaves[leaf]], &self.bounds[other]), Method::Pairs(_))
-        {
-            other = self.extremes(other, &mut join).unwrap_or(other);
-        }
-        left.leaves[leaf] = self.sized_join(left.leaves[leaf], other, join)?;
+        let other = self.close_with(&mut right, join.columns())?;
+        self.attach(&mut left, other, join)?;
         match kind {
             JoinKind::Mark(id) => left.columns.push(id),
             JoinKind::Semi | JoinKind::Anti => {}
             JoinKind::Inner | JoinKind::Left | JoinKind::Full => left.columns = both,
         }
         Some(left)
+    }
+
+    /// Joins a step to a region, in a way whose order cannot be left open.
+    pub(super) fn attach(&mut self, region: &mut Region, mut other: usize, mut join: Join) -> Option<()> {
+        let own: Vec<_> = join.columns().into_iter().filter(|id| !self.bounds[other].has(*id)).collect();
+        let only_asks = join.kind.only_asks();
+        // A question about one leaf's rows is asked of that leaf, which may still be in its stored order.
+        let leaf = match self.leaf_with(region, own.clone()).filter(|_| only_asks && region.leaves.len() > 1) {
+            Some(leaf) => leaf,
+            None => self.close_with(region, own).map(|_| 0)?,
+        };
+        let method = Bounds::method(&join, &self.bounds[region.leaves[leaf]], &self.bounds[other]);
+        if only_asks && matches!(method, Method::Pairs(_)) {
+            other = self.extremes(other, &mut join).unwrap_or(other);
+        }
+        region.leaves[leaf] = self.sized_join(region.leaves[leaf], other, join)?;
+        Some(())
     }
 
     fn merged(&mut self, mut sides: [Region; 2], join: Join, columns: Vec<Id>) -> Option<Region> {
@@ -75,26 +80,5 @@ impl Draft<'_> {
         };
         join.filter.into_iter().try_for_each(|filter| self.restrict(&mut region, filter))?;
         Some(region)
-    }
-
-    /// Some row's value is above, below or unlike another just if the least or the greatest is. So such a question needs
-    /// one row for each key, and no pairs.
-    fn extremes(&mut self, mut rows: usize, join: &mut Join) -> Option<usize> {
-        let (is_negated, comparison) = match join.filter.clone()? {
-            Expr::Call(Function::Not, mut inner) => (true, inner.pop()?),
-            comparison => (false, comparison),
-        };
-        let Expr::Call(function, sides) = comparison else { return None };
-        let is_theirs = |side: &Expr, all: bool| side.columns().iter().all(|id| self.bounds[rows].has(*id) == all);
-        let is_apt = sides.len() == 2 && (function == Function::Less || (function == Function::In && is_negated));
-        let at = (0..2).find(|at| is_apt && is_theirs(&sides[*at], true) && is_theirs(&sides[1 - at], false))?;
-        let value = self.compute(&mut rows, sides[at].clone())?;
-        let measures = vec![(self.id(), Measure::Min(value)), (self.id(), Measure::Max(value))];
-        join.filter = Some(Function::Or.of(measures.iter().map(|(id, _)| {
-            let mut sides = sides.clone();
-            sides[at] = Expr::Column(*id);
-            if is_negated { Function::Not.of([function.clone().of(sides)]) } else { function.clone().of(sides) }
-        })));
-        self.add(vec![rows], Action::Group { by: join.on.iter().map(|(_, key)| *key).collect(), measures })
     }
 }

@@ -41,7 +41,7 @@ impl Draft<'_> {
 
     /// A join, with the analyst's bound or a private size if it is many-to-many.
     pub(super) fn sized_join(&mut self, left: usize, right: usize, join: Join) -> Option<usize> {
-        let mut size = Size::Derived;
+        let (join, mut size) = (self.keyed(join), Size::Derived);
         if let Method::Pairs(full) = Bounds::method(&join, &self.bounds[left], &self.bounds[right]) {
             let pairs = self.add(vec![left, right], Action::Join(join.pairs()))?;
             let private = self.private(pairs, full).filter(|_| !join.on.is_empty());

@@ -23,7 +23,7 @@ impl Region {
 }
 
 /// What may fail must not move to where it would meet rows that a join drops.
-fn may_fail(expr: &Expr) -> bool {
+pub(super) fn may_fail(expr: &Expr) -> bool {
     let Expr::Call(function, arguments) = expr else { return false };
     let is_risky = match (function, arguments.last()) {
         (Function::Divide | Function::Remainder, Some(Expr::Literal(divisor))) => *divisor == Literal::Number(0.into()),

@@ -54,11 +54,11 @@ impl Draft<'_> {
                     sort.input.schema(),
                     &Vec::from_iter(sort.expr.iter().map(|key| &key.expr)),
                 )?;
-                self.close_with(&mut region, keys.clone())?;
-                self.then(
-                    region,
-                    Action::Sort { by: sort_keys(&sort.expr, &keys), keep: sort.fetch.map(|rows| rows as u64) },
-                )
+                let (step, keep) = (self.close_with(&mut region, keys.clone())?, sort.fetch.map(|rows| rows as u64));
+                Some(Region::of(
+                    self.sorted(step, &sort_keys(&sort.expr, &keys), keep, &region.columns)?,
+                    region.columns,
+                ))
             }
             LogicalPlan::Limit(limit) => {
                 let (Ok(SkipType::Literal(skip)), Ok(FetchType::Literal(keep))) =
@@ -84,11 +84,11 @@ impl Draft<'_> {
     fn scan(&mut self, scan: &TableScan) -> Option<Region> {
         let name = StoredTable::read_by(scan).filter(|_| scan.filters.is_empty())?.name;
         let table = self.tables.iter().position(|table| table.name == name)?;
-        let positions =
-            scan.projection.clone().unwrap_or_else(|| (0..self.tables[table].policy.columns.len()).collect());
-        let columns: Vec<_> = positions.into_iter().map(|position| (self.id(), position)).collect();
+        let positions = scan.projection.clone().unwrap_or_else(|| (0..scan.projected_schema.fields().len()).collect());
+        let mut columns: Vec<_> = positions.into_iter().map(|position| (self.id(), position)).collect();
         self.stored.extend(columns.iter().map(|(id, position)| (*id, (table, *position))));
         let ids = columns.iter().map(|(id, _)| *id).collect();
+        columns.extend(self.comparisons(table, &columns));
         Some(Region::of(self.add(Vec::new(), Action::Scan { table, columns })?, ids))
     }
 
@@ -141,7 +141,7 @@ impl Draft<'_> {
             region.leaves[0] = self.add(vec![region.leaves[0], row], Action::Join(join))?;
             scope.subqueries.push((subquery, value));
         }
-        exprs.iter().map(|expr| scope.value(expr)).collect()
+        exprs.iter().map(|expr| Some(self.with_stored_comparisons(region, scope.value(expr)?))).collect()
     }
 
     fn only_value(&mut self, plan: &LogicalPlan) -> Option<(usize, Id)> {

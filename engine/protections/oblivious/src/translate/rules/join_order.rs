@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use hadal_circuit::{Expr, Function, Id};
 use hadal_oblivious_site::{Action, Join, JoinKind, Size};
+use hadal_plan::Rule;
 
-use super::draft::Draft;
-use super::region::Region;
+use crate::translate::draft::Draft;
+use crate::translate::region::Region;
 
 /// A region is closed before it grows past this.
-pub(super) const MAX_LEAVES: usize = 10;
+pub(in crate::translate) const MAX_LEAVES: usize = 10;
 /// After this many, the first order that is found will do.
 const MAX_ESTIMATES: usize = 600;
 
@@ -62,7 +63,7 @@ impl Graph<'_> {
 }
 
 impl Draft<'_> {
-    pub(super) fn ordered(&mut self, region: &Region, wanted: &[Id]) -> Option<usize> {
+    pub(in crate::translate) fn ordered(&mut self, region: &Region, wanted: &[Id]) -> Option<usize> {
         let leaf = |id: Id| self.leaf_with(region, [id]).map_or(0, |at| 1 << at);
         let graph = Graph {
             classes: classes(&region.equalities)
@@ -95,7 +96,8 @@ impl Draft<'_> {
             {
                 let is_island = |side: Set| !graph.links(side, all & !side);
                 let Some((one, other)) = best[left].zip(best[right]) else { continue };
-                let is_settled = !candidates.is_empty() && self.estimates > MAX_ESTIMATES;
+                let is_settled =
+                    !candidates.is_empty() && (self.estimates > MAX_ESTIMATES || !self.uses(Rule::JoinOrder));
                 if is_settled || !(graph.links(left, right) || (is_island(left) && is_island(right))) {
                     continue;
                 }

@@ -1,0 +1,54 @@
+//! A proxy on loopback that makes a worker seem far away.
+
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+
+use crate::Result;
+
+const PIECE_BYTES: usize = 1 << 18;
+/// Enough that the pieces on their way do not limit the link's speed.
+const PIECES_ON_THEIR_WAY: usize = 1 << 10;
+
+/// Returns the URL by which the worker is that much further.
+pub(super) async fn distant(url: &str, round_trip: Duration) -> Result<String> {
+    let address = url.split('/').nth(2).ok_or("a worker printed no URL")?.to_owned();
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let url = url.replace(&address, &listener.local_addr()?.to_string());
+    tokio::spawn(async move {
+        while let Ok((near, _)) = listener.accept().await {
+            let Ok(far) = TcpStream::connect(&address).await else { continue };
+            if near.set_nodelay(true).and_then(|()| far.set_nodelay(true)).is_ok() {
+                let ((from_near, to_near), (from_far, to_far)) = (near.into_split(), far.into_split());
+                relay(from_near, to_far, round_trip / 2);
+                relay(from_far, to_near, round_trip / 2);
+            }
+        }
+    });
+    Ok(url)
+}
+
+fn relay(mut from: OwnedReadHalf, mut to: OwnedWriteHalf, delay: Duration) {
+    let (sender, mut pieces) = mpsc::channel(PIECES_ON_THEIR_WAY);
+    tokio::spawn(async move {
+        loop {
+            let mut piece = Vec::with_capacity(PIECE_BYTES);
+            let is_read = matches!(from.read_buf(&mut piece).await, Ok(1..));
+            if !is_read || sender.send((Instant::now() + delay, piece)).await.is_err() {
+                break;
+            }
+        }
+    });
+    tokio::spawn(async move {
+        while let Some((due, piece)) = pieces.recv().await {
+            sleep_until(due).await;
+            if to.write_all(&piece).await.is_err() {
+                break;
+            }
+        }
+    });
+}
