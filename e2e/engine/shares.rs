@@ -58,7 +58,7 @@ fn signal(worker: &WorkerProcess, name: &str) {
 #[test]
 fn a_table_lives_its_whole_life_among_three_workers() {
     let (world, colleague) = (World::in_shares(), World::new());
-    let workers = world.trio(&[&colleague]);
+    let mut workers = world.trio(&[&colleague]);
     world.load("trio", "payroll", PAYROLL, KEYED).unwrap();
     world.change("trio", "payroll", "id,ward,surname,salary\n4,oncology,Ng,5\n", Append).unwrap();
     assert_says(world.change("trio", "payroll", "id,ward,surname,salary\n4,oncology,Ng,5\n", Append), "key");
@@ -77,8 +77,12 @@ fn a_table_lives_its_whole_life_among_three_workers() {
     assert_eq!(colleague.answer(TOTAL).unwrap(), "2 36");
 
     let (backup, restored) = (wait(world.engine.backup(vec!["trio".into()], None)).unwrap(), World::absent());
-    workers.iter().flat_map(|worker| segments_in(&worker.data)).for_each(|file| fs::remove_file(file).unwrap());
-    restored.restore(&backup, PASSPHRASE, None).unwrap();
+    fs::remove_dir_all(&workers[1].data).unwrap();
+    world.restart(&mut workers, 1);
+    assert_says(world.answer(TOTAL), "worker 2");
+    world.restore(&backup, "", None).unwrap();
+    assert_eq!(world.answer(TOTAL).unwrap(), "2 36");
+    restored.restore(&wait(world.engine.backup(Vec::new(), None)).unwrap(), PASSPHRASE, None).unwrap();
     assert_eq!(restored.answer(TOTAL).unwrap(), "2 36");
     assert!(restored.damage().is_empty());
     let home =
@@ -184,12 +188,31 @@ fn each_rule_saves_traffic_and_changes_no_answer() {
         (Rule::ProactiveSharing, "SELECT cost < 7.5, cost > -1, count(*) FROM a GROUP BY 1, 2 ORDER BY 1, 2"),
     ];
     for (rule, sql) in cases {
-        let (answer, predicted, with) = world.traffic(sql, Rules::default());
-        let (same, _, without) = world.traffic(sql, [rule].into_iter().collect());
+        let (answer, with, counted) = world.traffic(sql, Rules::default());
+        let (same, without, _) = world.traffic(sql, [rule].into_iter().collect());
         assert_eq!([&answer, &same], [&plain.answer(sql).unwrap(); 2], "{sql}");
         assert!(with.bytes < without.bytes || with.rounds < without.rounds, "{rule:?}: {with:?}, {without:?}");
-        assert!((0.8..1.25).contains(&(predicted.bytes as f64 / with.bytes as f64)), "{predicted:?}, {with:?}");
+        // What a sort takes is left to chance.
+        if rule == Rule::PredicateFusion {
+            assert_eq!(with, counted);
+        }
     }
     assert_eq!(world.answer("SELECT * FROM a WHERE n = 1").unwrap(), "7 2024-02-02 -8.5 1");
     assert!(world.damage().is_empty());
+}
+
+#[test]
+fn a_constant_at_or_past_the_ends_of_a_narrow_column_compares_rightly() {
+    let (world, plain) = (World::in_shares(), World::new());
+    let policy = "tables.t.columns = { n.range = [-3, 4], s.width = 2 }";
+    let numbers = [-900, -4, -3, 0, 4, 5, 900].map(|number| format!("n % {number}"));
+    let texts = ["", "a", "ab", "abc", "abcd", "b"].map(|text| format!("s % '{text}'"));
+    for world in [&world, &plain] {
+        world.load("local", "t", "n,s\n-3,a\n0,ab\n4,b\n,\n", policy).unwrap();
+    }
+    for sign in ["<", "<=", "=", ">", ">="] {
+        let tests = Vec::from_iter(numbers.iter().chain(&texts).map(|test| test.replace('%', sign)));
+        let sql = format!("SELECT {} FROM t ORDER BY n", tests.join(", "));
+        assert_eq!(world.traffic(&sql, Rules::default()).0, plain.answer(&sql).unwrap(), "{sql}");
+    }
 }

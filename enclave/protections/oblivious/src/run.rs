@@ -10,6 +10,8 @@ use crate::operators::{Context, Rows, group, join, scan, sort, union, window};
 use crate::{Action, AnswerBlock, Bounds, Plane, Program, Step, describe};
 
 const ANSWER_BLOCK_BYTES: usize = 1 << 20;
+/// Where at most one row in this many is real, as after a summary, the others are dropped before anything is computed.
+const SPARSE: usize = 16;
 
 /// The facts of each of a program's tables, in its order.
 pub type Tables<'a> = [&'a TableFacts];
@@ -128,7 +130,8 @@ impl<'a> Run<'a> {
                 for (id, expr) in values.iter().rev() {
                     needed.extend(if needed.contains(id) { expr.columns() } else { BTreeSet::new() });
                 }
-                let mut rows = self.input(step, 0, needed.clone())?;
+                let rows = self.input(step, 0, needed.clone())?;
+                let mut rows = if rows.most <= rows.frame.rows / SPARSE { rows.shrunk(true) } else { rows };
                 rows.compute(values.iter().filter(|(id, _)| needed.contains(id)))?;
                 rows
             }

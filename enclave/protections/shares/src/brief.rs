@@ -2,18 +2,15 @@
 
 use std::sync::Arc;
 
-use hadal_circuit::{Expr, Function, I256, Kind, Literal, Token, power_of_ten};
-use hadal_oblivious_site::{Action, Join, Program, describe};
+use hadal_oblivious_site::{Program, describe};
 use hadal_plan::{
     ColumnPolicy, ColumnType, Plan, SecureType, Sensitivity, Stage, Statistics, Stored, TableFacts, TablePolicy,
     same_name,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::outline;
 use crate::party::PARTIES;
-
-const LEAST_TEXT_BYTES: usize = 16;
+use crate::{concealed, outline};
 
 /// All three are given the same one.
 #[derive(Serialize, Deserialize)]
@@ -76,67 +73,6 @@ fn anonymous(table: &TableFacts, all: &[&TableFacts]) -> Outline {
         row_tier: policy.row_tier,
     };
     Outline { policy, statistics, is_checked: table.stored.is_checked }
-}
-
-/// The narrowest of a few ranges that has the number. One that is only compared does not show its sign.
-fn tier(number: I256, is_compared: bool) -> Kind {
-    let bits = [8, 16, 31, 63, 127, 253].into_iter().skip(if is_compared { 2 } else { 0 });
-    let size =
-        bits.map(|bits| I256::ONE << bits).find(|size| (-size..*size).contains(&number)).unwrap_or(number.abs() + 1);
-    Kind::Number(
-        if is_compared || number < 0 { -size } else { I256::ZERO },
-        if is_compared || number >= 0 { size - 1 } else { -I256::ONE },
-    )
-}
-
-fn hide(kind: Kind, literal: &Literal, words: &mut Vec<u64>) -> Expr {
-    let first = words.len();
-    kind.encode(literal, |word| words.push(word));
-    Expr::Secret(first, kind)
-}
-
-fn conceal(expr: &mut Expr, is_compared: bool, words: &mut Vec<u64>) {
-    match expr {
-        // These are how decimals are scaled and truths are written.
-        Expr::Literal(Literal::Number(number))
-            if !is_compared && (*number == 0 || (0..=76).any(|digits| power_of_ten(digits) == *number)) => {}
-        Expr::Literal(literal @ (Literal::Number(_) | Literal::Float(_) | Literal::Text(_))) => {
-            let kind = match &*literal {
-                Literal::Number(number) => tier(*number, is_compared),
-                Literal::Text(text) => Kind::Text(text.len().next_power_of_two().max(LEAST_TEXT_BYTES)),
-                _ => Kind::Float,
-            };
-            *expr = hide(kind, literal, words);
-        }
-        Expr::Call(function, arguments) => {
-            let compares = matches!(function, Function::In | Function::Less | Function::Same);
-            arguments.iter_mut().for_each(|argument| conceal(argument, compares, words));
-            for token in if let Function::Like(pattern) = function { &mut pattern[..] } else { &mut [] } {
-                if let Token::Byte(byte) = *token {
-                    *token = Token::Given;
-                    arguments.push(hide(
-                        Kind::Number(I256::ZERO, u8::MAX.into()),
-                        &Literal::Number(byte.into()),
-                        words,
-                    ));
-                }
-            }
-        }
-        Expr::Literal(Literal::Null) | Expr::Column(_) | Expr::Secret(..) => {}
-    }
-}
-
-/// The program with its constants taken out, and their words.
-pub fn concealed(program: &Program) -> (Program, Vec<u64>) {
-    let (mut program, mut words) = (program.clone(), Vec::new());
-    for step in &mut program.steps {
-        match &mut step.action {
-            Action::Filter(expr) | Action::Join(Join { filter: Some(expr), .. }) => conceal(expr, false, &mut words),
-            Action::Compute(values) => values.iter_mut().for_each(|(_, expr)| conceal(expr, false, &mut words)),
-            _ => {}
-        }
-    }
-    (program, words)
 }
 
 /// The brief for a stage, and each party's shares of its constants. `tables` are the stage's, in its order.

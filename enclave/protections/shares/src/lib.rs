@@ -5,6 +5,7 @@
 mod answer;
 mod bit;
 mod brief;
+mod constants;
 mod gates;
 mod lane;
 mod leakage;
@@ -18,7 +19,8 @@ pub mod segment;
 mod tests;
 
 pub use answer::{Disagreement, combine};
-pub use brief::{Brief, Outline, concealed, deal};
+pub use brief::{Brief, Outline, deal};
+pub use constants::concealed;
 pub use gates::Schedules;
 pub use leakage::SharesLeakage;
 pub use outline::outline;

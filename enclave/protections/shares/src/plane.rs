@@ -84,7 +84,9 @@ pub(crate) fn of_rows(rows: usize, bits: usize, word: impl Fn(usize) -> u64) -> 
     let mut planes = Vec::from_iter((0..bits).map(|_| Vec::with_capacity(words_for(rows))));
     for start in (0..rows).step_by(64 * ABREAST) {
         let (mut blocks, count) = ([[0; ABREAST]; 64], (rows - start).min(64 * ABREAST));
-        (0..count).for_each(|row| blocks[row % 64][row / 64] = word(start + row));
+        for (block, first) in (0..count).step_by(64).enumerate().take(ABREAST) {
+            (start + first..rows).zip(&mut blocks).for_each(|(row, own)| own[block] = word(row));
+        }
         transpose(&mut blocks);
         planes.iter_mut().zip(&blocks).for_each(|(plane, own)| plane.extend_from_slice(&own[..words_for(count)]));
     }

@@ -122,15 +122,7 @@ impl Party {
         };
         for ((a, b, _), message) in round.ands.iter().zip(sent.chunks_exact_mut(8 * words)) {
             self.draw(PREVIOUS, &mut masks[0]).and(self.draw(NEXT, &mut masks[1]))?;
-            let (inputs, message, masks) = (
-                [read(*a), read(*b)],
-                &mut message.as_chunks_mut().0[..words],
-                masks.each_ref().map(|own| &own[..words]),
-            );
-            for at in 0..words {
-                let [[a, next_a], [b, next_b]] = inputs.map(|shares| shares.map(|(share, turn)| share[at] ^ turn));
-                message[at] = (a & (b ^ next_b) ^ next_a & b ^ masks[0][at] ^ masks[1][at]).to_le_bytes();
-            }
+            mask_product([read(*a), read(*b)], masks, message.as_chunks_mut().0);
         }
         self.exchange([&sent[..length], &[]], [&mut [], &mut taken[..length]])?;
         for (at, (.., to)) in round.ands.iter().enumerate() {
@@ -142,5 +134,17 @@ impl Party {
             }
         }
         Some(())
+    }
+}
+
+/// Each share comes with what inverts it. On its own, and over slices of one length, so that it is vectorized.
+#[inline(never)]
+fn mask_product([[a, next_a], [b, next_b]]: [[(&[u64], u64); 2]; 2], masks: &Slot, message: &mut [[u8; 8]]) {
+    fn turned((share, turn): (&[u64], u64)) -> impl Iterator<Item = u64> {
+        share.iter().map(move |word| word ^ turn)
+    }
+    let words = turned(a).zip(turned(next_a)).zip(turned(b).zip(turned(next_b))).zip(masks[0].iter().zip(&masks[1]));
+    for (bytes, (((a, next_a), (b, next_b)), (mask, other))) in message.iter_mut().zip(words) {
+        *bytes = (a & (b ^ next_b) ^ next_a & b ^ mask ^ other).to_le_bytes();
     }
 }

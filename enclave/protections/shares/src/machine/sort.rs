@@ -15,12 +15,57 @@ use crate::plane::{self, words_for};
 
 /// Once all pairs within the open stretches are no more than this, or than the rows, one level compares them all.
 const FEW_PAIRS: usize = 4096;
+const LEAST_SAMPLED: usize = 4;
+const MOST_SAMPLED: usize = 63;
 /// A rehearsal follows this many stretches, of this many made-up sorts.
 const FOLLOWED: usize = 256;
 const TRIALS: usize = 8;
 
 fn pairs_in(rows: usize) -> usize {
-    rows * (rows - 1) / 2
+    rows * rows.saturating_sub(1) / 2
+}
+
+/// While a stretch is split, this many of its rows are compared with each other too. Each side's next pivot is the middle one
+/// of those that fall in it, which saves rounds and makes their number steady.
+fn sampled(rows: usize) -> usize {
+    Some((rows / 6).isqrt().min(MOST_SAMPLED)).filter(|count| *count >= LEAST_SAMPLED).unwrap_or(0)
+}
+
+fn all_pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(move |a| (a + 1..count).map(move |b| (b, a)))
+}
+
+/// Takes an answer for each of `all_pairs`.
+fn ranked(rows: &[u32], is_less: impl Iterator<Item = bool>) -> impl Iterator<Item = u32> {
+    let mut ranked: Vec<_> = rows.iter().map(|row| (0, *row)).collect();
+    all_pairs(rows.len()).zip(is_less).for_each(|((a, b), is_less)| ranked[if is_less { b } else { a }].0 += 1);
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(_, row)| row)
+}
+
+/// Puts the first row in its place, which it returns, and the next pivots first on each side of it.
+fn split(rows: &mut [u32], is_less: &mut impl Iterator<Item = bool>, later: &mut Vec<u32>) -> usize {
+    let (sample, mut early, mut late) = (rows[1..][..sampled(rows.len())].to_vec(), 0, 1);
+    later.clear();
+    later.resize(rows.len() + 1, rows[0]);
+    // Without a branch, which would be mispredicted half the time.
+    for (at, is_less) in (1..rows.len()).zip(&mut *is_less) {
+        (rows[early], later[late]) = (rows[at], rows[at]);
+        (early, late) = (early + usize::from(is_less), late + usize::from(!is_less));
+    }
+    rows[early..].copy_from_slice(&later[..late]);
+    if !sample.is_empty() {
+        // Each side keeps its order, so it begins with its part of the sample.
+        let (before, after) = rows.split_at_mut(early);
+        let count = before.iter().take_while(|row| sample.contains(row)).count();
+        let sample: Vec<_> = ranked(&sample, is_less).collect();
+        for (side, part) in [(before, &sample[..count]), (&mut after[1..], &sample[count..])] {
+            if let Some(at) = part.get(part.len() / 2).and_then(|middle| side.iter().position(|row| row == middle)) {
+                side.swap(0, at);
+            }
+        }
+    }
+    early
 }
 
 /// The two sides of a pivot, where they have an order to find among the first `wanted` rows.
@@ -32,23 +77,32 @@ fn sides(stretch: &Range<usize>, pivot: usize, wanted: usize) -> impl Iterator<I
 fn expected(rows: usize, wanted: usize) -> (usize, usize) {
     let (mut chance, mut comparisons, mut levels) = (Stream::keyed(&SchemeKey::from_bytes([0; 32]), 0), 0, 0);
     for _ in 0..TRIALS {
-        let (mut open, mut weight) = (Vec::from_iter(Some(0..rows)), 1);
+        let mut within = |rows: &Range<usize>| rows.start + chance.word() as usize % rows.len();
+        // Each stretch, with the place where its pivot belongs.
+        let (mut open, mut weight) = (vec![(0..rows, within(&(0..rows)))], 1);
         while !open.is_empty() {
             levels += 1;
-            let pairs = open.iter().map(|stretch| pairs_in(stretch.len())).sum::<usize>().saturating_mul(weight);
+            let lengths = || open.iter().map(|(stretch, _)| stretch.len());
+            let pairs = lengths().map(pairs_in).sum::<usize>().saturating_mul(weight);
             if pairs <= FEW_PAIRS.max(rows) {
                 comparisons += 64 * words_for(pairs);
                 break;
             }
-            comparisons += 64 * words_for(weight * open.iter().map(|stretch| stretch.len() - 1).sum::<usize>());
-            open = open
-                .iter()
-                .flat_map(|own| sides(own, own.start + chance.word() as usize % own.len(), wanted))
-                .collect();
+            comparisons +=
+                64 * words_for(weight * lengths().map(|own| own - 1 + pairs_in(sampled(own))).sum::<usize>());
+            for (stretch, pivot) in std::mem::take(&mut open) {
+                let mut sample = Vec::from_iter((0..sampled(stretch.len())).map(|_| within(&stretch)));
+                sample.sort_unstable();
+                for side in sides(&stretch, pivot, wanted) {
+                    let part = Vec::from_iter(sample.iter().copied().filter(|place| side.contains(place)));
+                    let pivot = part.get(part.len() / 2).copied().unwrap_or_else(|| within(&side));
+                    open.push((side, pivot));
+                }
+            }
             if open.len() > FOLLOWED {
                 // Every other one by size stands for two.
-                open.sort_unstable_by_key(Range::len);
-                (open, weight) = (open.into_iter().skip(chance.word() as usize % 2).step_by(2).collect(), 2 * weight);
+                open.sort_unstable_by_key(|(stretch, _)| stretch.len());
+                (open, weight) = (open.into_iter().skip(within(&(0..2))).step_by(2).collect(), 2 * weight);
             }
         }
     }
@@ -93,15 +147,23 @@ impl Party {
             (Vec::from_iter(0..self.is_live().then_some(rows as u32)?), Vec::from_iter(Some(0..rows)));
         let cut =
             |(at, lane): (usize, &Lane)| Lane { bits: (key - 64 * at).min(64), shares: lane.shares.clone(), ..*lane };
-        let keys: Vec<_> = lanes[..key.div_ceil(64)].iter().enumerate().map(cut).collect();
+        let mut keys: Vec<_> = lanes[..key.div_ceil(64)].iter().enumerate().map(cut).collect();
+        // Where each of the keys was at first, and how many have been read since they were last laid in order.
+        let (mut origins, mut read) = (order.clone(), 0);
         while !open.is_empty() {
+            if read > 2 * rows {
+                // Otherwise each key that is read would miss the cache.
+                let laid = |share: &[u64]| order.iter().map(|row| share[*row as usize]).collect();
+                keys.iter_mut().for_each(|lane| *lane = lane.mapped(laid));
+                origins = order.iter().map(|row| origins[*row as usize]).collect();
+                (order, read) = ((0..rows as u32).collect(), 0);
+            }
             let is_last = open.iter().map(|stretch| pairs_in(stretch.len())).sum::<usize>() <= FEW_PAIRS.max(rows);
-            let pairs_of = |count: usize| {
-                (0..if is_last { count } else { 1 }).flat_map(move |a| (a + 1..count).map(move |b| (b, a)))
-            };
             let mut pairs = Vec::new();
             for own in open.iter().map(|stretch| &order[stretch.clone()]) {
-                pairs_of(own.len()).for_each(|(a, b)| pairs.push([own[a], own[b]]));
+                let sample = if is_last { own } else { &own[1..][..sampled(own.len())] };
+                pairs.extend(own[1..].iter().filter(|_| !is_last).map(|row| [*row, own[0]]));
+                pairs.extend(all_pairs(sample.len()).map(|(a, b)| [sample[a], sample[b]]));
             }
             let inputs = [0, 1].map(|at| self.bits(&keys, pairs.len(), |pair| pairs[pair][at] as usize)).concat();
             let shares = self.shares(&self.evaluate(comparer, &inputs, pairs.len())[0], pairs.len()).into_owned();
@@ -115,27 +177,14 @@ impl Party {
             for stretch in &open {
                 let own = &mut order[stretch.clone()];
                 if is_last {
-                    let mut ranked: Vec<_> = own.iter().map(|row| (0, *row)).collect();
-                    pairs_of(own.len())
-                        .zip(&mut is_less)
-                        .for_each(|((a, b), is_less)| ranked[if is_less { b } else { a }].0 += 1);
-                    ranked.sort_unstable();
-                    own.iter_mut().zip(ranked).for_each(|(place, (_, row))| *place = row);
-                    continue;
+                    let sorted: Vec<_> = ranked(own, &mut is_less).collect();
+                    own.copy_from_slice(&sorted);
+                } else {
+                    still_open.extend(sides(stretch, stretch.start + split(own, &mut is_less, &mut later), wanted));
                 }
-                // Without a branch, which would be mispredicted half the time.
-                let (mut early, mut late) = (0, 1);
-                later.clear();
-                later.resize(own.len() + 1, own[0]);
-                for (at, is_less) in (1..own.len()).zip(&mut is_less) {
-                    (own[early], later[late]) = (own[at], own[at]);
-                    (early, late) = (early + usize::from(is_less), late + usize::from(!is_less));
-                }
-                own[early..].copy_from_slice(&later[..late]);
-                still_open.extend(sides(stretch, stretch.start + early, wanted));
             }
-            open = still_open;
+            (open, read) = (still_open, read + pairs.len());
         }
-        Some(order)
+        Some(order.into_iter().map(|row| origins[row as usize]).collect())
     }
 }
