@@ -38,7 +38,7 @@ test("three workers are added, hold a table in shares, and join it at the cost t
   await expect(app.statusLine).toContainText("can read everything");
   await scan(page, "a query over shares");
 
-  await stop(workers[1].child);
+  await stop(workers[1]!.child);
   await app.button("Run").click();
   await expect(app.result.getByRole("alert")).toContainText("worker 2");
 });

@@ -25,9 +25,14 @@ function merged(columns: ColumnDisclosure[]): ColumnDisclosure[] {
 /** The padded stages run one after another. */
 function summed(stages: Sizes[]): Sizes | undefined {
   if (stages.length === 0) return undefined;
+  const traffics = stages.flatMap(({ traffic }) => traffic ?? []);
   return {
     sizes: stages.flatMap(({ sizes }) => sizes),
     seconds: stages.reduce((sum, { seconds }) => sum + seconds, 0),
+    traffic:
+      traffics.length > 0
+        ? traffics.reduce((sum, { bytes, rounds }) => ({ bytes: sum.bytes + bytes, rounds: sum.rounds + rounds }))
+        : undefined,
     spends: grouped(
       stages.flatMap(({ spends }) => spends),
       ({ table }) => [table],

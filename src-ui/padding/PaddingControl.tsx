@@ -113,18 +113,20 @@ function MoreChoices({ padding, hasEnclave, onChange }: PartProps & { hasEnclave
 }
 
 function IsolatedCache({ padding: { isolatedCache }, onChange }: PartProps): ReactNode {
-  return (<>
-        <Checkbox checked={isolatedCache} onToggle={(isolatedCache) => onChange({ isolatedCache })}>
-          The host isolates a core’s cache
-        </Checkbox>
-        {isolatedCache ? (
-          <Notice tone="warning">
-            Hadal cannot check that. If the cache is shared after all, the host can learn the order of the rows.
-          </Notice>
-        ) : (
-          <p className="muted small">
-            Allows Hermetic’s hybrid sort. Hadal cannot check the claim, so leave it off unless you know.
-          </p>
-        )}
-</>);
+  return (
+    <>
+      <Checkbox checked={isolatedCache} onToggle={(isolatedCache) => onChange({ isolatedCache })}>
+        The host isolates a core’s cache
+      </Checkbox>
+      {isolatedCache ? (
+        <Notice tone="warning">
+          Hadal cannot check that. If the cache is shared after all, the host can learn the order of the rows.
+        </Notice>
+      ) : (
+        <p className="muted small">
+          Allows Hermetic’s hybrid sort. Hadal cannot check the claim, so leave it off unless you know.
+        </p>
+      )}
+    </>
+  );
 }

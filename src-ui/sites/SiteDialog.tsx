@@ -49,11 +49,11 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
         {!site && <TextField label="Name" required value={form.name} onText={(name) => edit({ name })} />}
         <LinesField
           label="Worker URL"
-          hint="The first line that hadal-worker prints. For shares, those of three workers, one on each line."
+          hint="The first line that hadal-worker prints. For shares, three, one on each line."
           placeholder="hadal://host:port/fingerprint"
           mono
           required
-          rows={3}
+          rows={2 * Math.min(PARTIES, Math.max(1, workerCount(form)))}
           value={form.urls}
           onText={(urls) => edit({ urls })}
         />

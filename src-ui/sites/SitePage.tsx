@@ -79,7 +79,9 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
       <ErrorNotice error={site.attestation?.refusal} />
       <ErrorNotice error={catchUp.error} />
       {catchUp.data && <SummaryView summary={catchUp.data} />}
-      <SiteFacts site={site}>{name !== LOCAL_SITE && !hasParties(site) && <Reencryption site={site} sites={sites} />}</SiteFacts>
+      <SiteFacts site={site}>
+        {name !== LOCAL_SITE && !hasParties(site) && <Reencryption site={site} sites={sites} />}
+      </SiteFacts>
       {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
     </div>
   );

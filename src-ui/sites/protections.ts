@@ -20,7 +20,8 @@ export const PROTECTIONS: Record<Protection, Terms> = {
   },
   shares: {
     brief: "three servers",
-    trusts: "You trust that three servers follow the protocol, and that no two of them collude. Each learns only the stored sizes and the query’s shape. Queries are hundreds of times slower, and every column is treated as high.",
+    trusts:
+      "You trust that three servers follow the protocol, and that no two of them collude. Each learns only the stored sizes and the query’s shape. Queries are far slower, and every column is treated as high.",
   },
 };
 

@@ -12,6 +12,7 @@ const site = (trust: Trust): SiteInfo => ({
     trust,
     trustLine: "Its administrator can read everything",
   },
+  reencryptor: null,
   policy: { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated: trust === "simulated" },
 });
 

@@ -25,12 +25,7 @@ export function PlacePicker({ place, sites, isFixed, protectionRef, onChange }: 
     <div className="place-picker row push">
       <label className="row">
         <span className="muted">Site</span>
-        <select
-          className="input"
-          disabled={isFixed}
-          value={site}
-          onChange={({ target }) => chooseSite(target.value)}
-        >
+        <select className="input" disabled={isFixed} value={site} onChange={({ target }) => chooseSite(target.value)}>
           {sites.map(({ name, trust }) => (
             <option key={name} value={name}>
               {name} ({lookUnder(trust, [protection]).label})

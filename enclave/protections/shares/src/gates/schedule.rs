@@ -44,9 +44,16 @@ pub(crate) struct Schedule {
 
 type Key = (Vec<Gate>, Vec<u32>, Vec<Wire>, Vec<Option<bool>>);
 
-/// The schedules of circuits that have been seen. A planner meets the same ones in plan after plan.
+/// What has been worked out before. A planner meets the same circuits and sorts in plan after plan.
 #[derive(Clone, Default)]
-pub struct Schedules(Rc<RefCell<(HashMap<Key, Rc<Schedule>>, usize)>>);
+pub struct Schedules(Rc<RefCell<Kept>>);
+
+#[derive(Default)]
+struct Kept {
+    circuits: HashMap<Key, Rc<Schedule>>,
+    gates: usize,
+    sorts: HashMap<[usize; 2], [usize; 2]>,
+}
 
 fn operands(node: Node) -> impl Iterator<Item = usize> {
     let both = if let Node::Xor(a, b) | Node::And(a, b) = node { Some([a.node(), b.node()]) } else { None };
@@ -129,8 +136,13 @@ impl Schedule {
 }
 
 impl Schedules {
+    /// What a sort of these sizes is expected to take.
+    pub(crate) fn sort(&self, sizes: [usize; 2], expected: fn([usize; 2]) -> [usize; 2]) -> [usize; 2] {
+        *self.0.borrow_mut().sorts.entry(sizes).or_insert_with(|| expected(sizes))
+    }
+
     pub(crate) fn of(&self, circuit: &Circuit, inputs: Vec<Option<bool>>) -> Rc<Schedule> {
-        let (kept, gates) = &mut *self.0.borrow_mut();
+        let Kept { circuits: kept, gates, .. } = &mut *self.0.borrow_mut();
         if *gates > KEPT_GATES {
             (*kept, *gates) = Default::default();
         }

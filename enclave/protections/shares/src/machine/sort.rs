@@ -74,7 +74,7 @@ fn sides(stretch: &Range<usize>, pivot: usize, wanted: usize) -> impl Iterator<I
 }
 
 /// The comparisons and the levels that quicksort is expected to take.
-fn expected(rows: usize, wanted: usize) -> (usize, usize) {
+fn expected([rows, wanted]: [usize; 2]) -> [usize; 2] {
     let (mut chance, mut comparisons, mut levels) = (Stream::keyed(&SchemeKey::from_bytes([0; 32]), 0), 0, 0);
     for _ in 0..TRIALS {
         let mut within = |rows: &Range<usize>| rows.start + chance.word() as usize % rows.len();
@@ -106,7 +106,7 @@ fn expected(rows: usize, wanted: usize) -> (usize, usize) {
             }
         }
     }
-    (comparisons / TRIALS, (levels + TRIALS / 2) / TRIALS)
+    [comparisons / TRIALS, (levels + TRIALS / 2) / TRIALS]
 }
 
 impl Party {
@@ -115,7 +115,7 @@ impl Party {
         if rows < 2 || key == 0 {
             return bits.iter().map(|bit| self.sliced(bit, 0..wanted)).collect();
         }
-        let (ties, (comparisons, levels)) = (place_bits(rows), expected(rows, wanted));
+        let (ties, [comparisons, levels]) = (place_bits(rows), self.schedules.sort([rows, wanted], expected));
         let comparer = Schedule::built(|net| {
             let (a, b) = (net.secrets(ties + key), net.secrets(ties + key));
             vec![net.compare(&a, &b).1]
