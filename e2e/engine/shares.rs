@@ -104,6 +104,13 @@ fn no_worker_stores_a_name_or_a_value_and_one_host_is_warned_of() {
     let disclosure = wait(world.engine.explain(TOTAL.into(), Parameters::new())).unwrap().disclosure.unwrap();
     assert!(disclosure.sites[0].trust == Trust::OneHost && disclosure.sites[0].keys.is_empty());
 
+    let urls = |order: &[usize]| Vec::from_iter(order.iter().map(|at| workers[*at].url.clone()));
+    let set = |name: &str, order| wait(world.engine.add_site(name.into(), urls(order), SitePolicy::default(), true));
+    assert_says(set("trio", &[1, 0, 2]), "Put its URL in place 2");
+    assert_says(set("again", &[0, 2, 1]), "Put its URL in place 3");
+    assert_says(set("trio", &[0]), "needs 3 workers");
+    assert_says(set("pair", &[0, 1]), "or three");
+
     let open = world.ordinary_site("open");
     world = world.for_ciphertext("");
     assert_says(world.load("trio", "other", PAYROLL, ""), "needs a site of one");
@@ -136,6 +143,8 @@ fn a_party_that_dies_stalls_or_is_behind_is_named_and_the_next_query_works() {
     let part = fs::read(&new).unwrap();
     fs::remove_file(&new).unwrap();
     assert_says(world.answer(TOTAL), "worker 1");
+    let job = wait(world.engine.start_verify(None)).unwrap();
+    assert!(format!("{:?}", wait(world.engine.finish_job(&job, drop))).contains("missing at trio, worker 1"));
     fs::write(&new, part).unwrap();
     assert_eq!(world.answer(TOTAL).unwrap(), "3 7310402");
 }
@@ -197,6 +206,10 @@ fn each_rule_saves_traffic_and_changes_no_answer() {
             assert_eq!(with, counted);
         }
     }
+    let trial = wait(world.engine.explain("SELECT n FROM a".into(), Parameters::new())).unwrap().disclosure.unwrap();
+    assert!(
+        trial.sites[0].trust == Trust::Trial && format!("{:?}", trial.sites[0].columns).contains("can read the values")
+    );
     assert_eq!(world.answer("SELECT * FROM a WHERE n = 1").unwrap(), "7 2024-02-02 -8.5 1");
     assert!(world.damage().is_empty());
 }

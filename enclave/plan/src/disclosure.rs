@@ -80,7 +80,7 @@ impl Trust {
     pub fn under(self, model: &dyn Leakage) -> Self {
         match self {
             Self::Local if model.parties() > 1 => Self::Trial,
-            Self::Local | Self::Split | Self::OneHost => self,
+            Self::Local | Self::Split | Self::OneHost | Self::Trial => self,
             _ if model.needs_keys() => self,
             _ => Self::Ordinary,
         }

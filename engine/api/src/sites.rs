@@ -1,9 +1,9 @@
 use chrono::{DateTime, Local};
 use hadal_attest::SitePolicy;
-use hadal_client::{Client, ClientError, LOCAL, trust_in};
-use hadal_plan::{Trust, same_name};
+use hadal_client::{Client, ClientError, LOCAL, PARTIES, trust_in};
+use hadal_plan::{Trust, counted, same_name};
 use hadal_protocol::WorkerUrl;
-use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Sent, SiteRecord};
+use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Seat, Sent, SiteRecord};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -41,6 +41,9 @@ fn trust_line(site: &SiteRecord) -> String {
         (Trust::Simulated, Some(last)) if last.trust == Trust::Ordinary => {
             format!("An ordinary server at {}, but a simulated enclave is allowed", when(last))
         }
+        (Trust::OneHost, Some(Attestation { refusal: Some(_), .. })) => {
+            "Three workers, of which two share a host, and one could not be used".to_owned()
+        }
         (Trust::Split, Some(Attestation { refusal: Some(_), .. })) => {
             "Three workers, and one could not be used".to_owned()
         }
@@ -70,6 +73,48 @@ fn info(client: &Client, site: SiteRecord) -> Result<SiteInfo, Failure> {
     })
 }
 
+fn workers_at(urls: &[String]) -> Result<Vec<WorkerUrl>, Failure> {
+    let workers = urls.iter().map(|url| url.parse().map_err(refusal)).collect::<Result<Vec<WorkerUrl>, _>>()?;
+    let is_repeated = |at: usize| workers[..at].iter().any(|other| other.fingerprint == workers[at].fingerprint);
+    match workers.len() {
+        0 => Err(refusal("a site needs its worker's URL")),
+        count if (0..count).any(is_repeated) => {
+            Err(refusal("two of those URLs are of one worker. Start each worker with a data folder of its own"))
+        }
+        1 | PARTIES => Ok(workers),
+        count => {
+            Err(refusal(format!("a site has one worker, or three for the protection shares. That is {count} URLs")))
+        }
+    }
+}
+
+fn seats_of(client: &Client, site: &str, workers: &[WorkerUrl]) -> Result<Vec<Seat>, Failure> {
+    for table in client.tables()?.iter().filter(|table| table.facts.site == site) {
+        let parties = client.protector(table.facts.protection)?.leakage().parties();
+        if parties != workers.len() {
+            return Err(refusal(format!(
+                "site {site} holds table {}, which needs {}. Give that many URLs, or move the table first",
+                table.facts.name,
+                counted(parties, "worker")
+            )));
+        }
+    }
+    let seat = |(party, url): (usize, &WorkerUrl)| {
+        let seat = Seat { worker: url.fingerprint, party };
+        match client.workspace().read(|catalog| catalog.get::<Seat>(&seat.name()))? {
+            Some(taken) if taken.party != party => Err(refusal(format!(
+                "the worker at {} has been worker {1} of a site, and as worker {2} it could be given enough shares to read a table. \
+                 Put its URL in place {1}, or have it started with a new data folder",
+                url.address,
+                taken.party + 1,
+                party + 1
+            ))),
+            _ => Ok(seat),
+        }
+    };
+    workers.iter().enumerate().filter(|_| workers.len() == PARTIES).map(seat).collect()
+}
+
 impl Engine {
     pub async fn sites(&self) -> Result<Vec<SiteInfo>, Failure> {
         let client = &self.session()?.client;
@@ -88,19 +133,7 @@ impl Engine {
         if name.trim().is_empty() || same_name(name.trim(), LOCAL) || name.contains(char::is_control) {
             return Err(refusal(format!("a site needs a name, and {LOCAL} is taken by the bundled one")));
         }
-        let workers = urls.iter().map(|url| url.parse().map_err(refusal)).collect::<Result<Vec<_>, _>>()?;
-        if workers.is_empty() {
-            return Err(refusal("a site needs its worker's URL"));
-        }
-        if workers
-            .iter()
-            .enumerate()
-            .any(|(at, url): (_, &WorkerUrl)| workers[..at].iter().any(|other| other.fingerprint == url.fingerprint))
-        {
-            return Err(refusal(
-                "two of those URLs are of one worker. Start each worker with a data folder of its own",
-            ));
-        }
+        let workers = workers_at(&urls)?;
         let (name, reencryptor) = match client.site(name.trim()) {
             Ok(known) if replace => (known.name, known.reencryptor),
             Ok(known) => {
@@ -112,6 +145,7 @@ impl Engine {
             Err(ClientError::UnknownSite(name)) => (name, None),
             Err(other) => return Err(other.into()),
         };
+        let seats = seats_of(client, &name, &workers)?;
         let site =
             SiteRecord { name, workers, policy: policy.normalized().map_err(refusal)?, attestation: None, reencryptor };
         let text = format!(
@@ -120,7 +154,10 @@ impl Engine {
             if site.policy.allow_simulated { ", and allowed it to be simulated" } else { "" }
         );
         let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
-        client.workspace().write(|catalog| catalog.put(&site).and_then(|()| catalog.log(event)))?;
+        client.workspace().write(|catalog| {
+            seats.iter().try_for_each(|seat| catalog.put(seat))?;
+            catalog.put(&site).and_then(|()| catalog.log(event))
+        })?;
         info(client, site)
     }
 

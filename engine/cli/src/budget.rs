@@ -21,7 +21,7 @@ pub struct PaddingArguments {
     /// No many-to-many join gives more rows than this. If one does, the query fails
     #[arg(long, value_name = "N")]
     join_rows: Option<u64>,
-    /// Sort inside a cache that the host is trusted to isolate
+    /// Under oblivious, sort inside a cache that the host is trusted to isolate
     #[arg(long)]
     isolated_cache: bool,
 }

@@ -108,6 +108,11 @@ impl ClientError {
         if let Some(SiteError::Fault(Fault::Segment { state, .. })) = self.site_cause() { Some(state) } else { None }
     }
 
+    /// The site's name, with the worker's if it has several.
+    pub fn place(&self) -> Option<&str> {
+        if let Self::Site { site, .. } = self { Some(site) } else { None }
+    }
+
     pub fn is_behind(&self) -> bool {
         matches!(self.site_cause(), Some(SiteError::Behind(_)))
     }

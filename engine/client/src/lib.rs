@@ -30,7 +30,7 @@ pub use error::{ClientError, SiteError};
 pub use holdings::{CaughtUp, free_name};
 pub use run::{Batches, Witnesses};
 pub use shared::{Invitation, shelve};
-pub use sites::{LOCAL, trust_in};
+pub use sites::{LOCAL, PARTIES, trust_in};
 pub use spool::Spool;
 pub use stage::SIMULATED;
 pub use table::{Table, table_named};

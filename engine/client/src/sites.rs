@@ -15,7 +15,7 @@ use crate::{Client, ClientError, SiteError};
 
 pub const LOCAL: &str = "local";
 /// The workers of a site that holds shares.
-pub(crate) const PARTIES: usize = 3;
+pub const PARTIES: usize = 3;
 const MAX_IDLE: usize = 4;
 
 /// The least that the site's policy lets it be. Whatever it proved last time, it may be that at the next run.

@@ -194,8 +194,8 @@ fn declared(column: &ColumnPolicy) -> Result<Vec<Fact>, String> {
     if column.secure.compared.len() > SecureType::MAX_COMPARED {
         return Err(format!("it may be compared with {} constants at most. Remove some", SecureType::MAX_COMPARED));
     }
-    if !column.secure.compared.is_empty() {
-        parse("compared constants", &Vec::from_iter(&column.secure.compared), column.column_type)?;
+    for constant in &column.secure.compared {
+        parse(&format!("compared constant {constant:?}"), &[constant], column.column_type)?;
     }
     if let Some((least, greatest)) = &column.range {
         let bounds = parse("range", &[least, greatest], column.column_type)?;

@@ -15,6 +15,6 @@ pub use error::WorkspaceError;
 pub use log::{Consent, Event, EventKind, ForBackup, ForExport, ForSharing, LogEntry, LoggedTable, verify_log_export};
 pub use records::{
     Attestation, BudgetRecord, Chore, Colleague, Desk, Errand, HistoryEntry, ImportedFile, LastResult, Preferences,
-    QueryVersions, Restored, Rework, Reworking, Sent, SiteRecord, Tab, TableRecord, now_ms,
+    QueryVersions, Restored, Rework, Reworking, Seat, Sent, SiteRecord, Tab, TableRecord, now_ms,
 };
 pub use workspace::{Workspace, WriterLock, default_folder};

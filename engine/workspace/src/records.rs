@@ -31,6 +31,13 @@ pub struct SiteRecord {
     pub reencryptor: Option<String>,
 }
 
+/// Which of three parties a worker is, for good: mending a segment in another order would give it a second part.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Seat {
+    pub worker: PublicIdentity,
+    pub party: usize,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Attestation {
@@ -250,6 +257,7 @@ macro_rules! record {
 }
 
 record!(SiteRecord, "site", |site| site.name.clone());
+record!(Seat, "seat", |seat| seat.worker.to_string());
 record!(TableRecord, "table", |table| table.name.clone());
 record!(HistoryEntry, "history", |entry| entry.id.clone());
 record!(SavedQuery, "query", |saved| saved.id.clone());

@@ -15,5 +15,5 @@ pub use bounds::{Bounds, Method};
 pub use describe::describe;
 pub use leakage::{ObliviousLeakage, spends, undeclared_widths};
 pub use program::{Action, Call, Extent, Join, JoinKind, Measure, Private, Program, Size, SortKey, Step, Table};
-pub use run::{Answer, Failed, Planes, Tables, compute, estimate, run};
+pub use run::{Answer, Failed, Planes, Tables, answer_bytes, compute, estimate, run};
 pub use segment::{Layout, Plane, is_public, stored_order};

@@ -68,6 +68,13 @@ pub fn estimate(program: &Program, tables: &Tables) -> Result<(Tally, Vec<Padded
     Ok((tally, sizes))
 }
 
+/// With its dummy rows.
+pub fn answer_bytes(program: &Program, tables: &Tables) -> Result<u64, Failed> {
+    let tally = Tally::default();
+    let answer = compute(program, tables, &tally, &|_, _, plane| tally.constant(0, plane.rows))?;
+    Ok((answer.columns[0].rows() as u64).saturating_mul(AnswerBlock::row_bytes(&answer.shapes) as u64))
+}
+
 /// Returns the sizes that the run had.
 pub fn run(
     program: &Program,

@@ -17,7 +17,8 @@ impl Leakage for SharesLeakage {
         &[
             "How many rows each table stores, which of its columns are read, and their widths, keys and declared ranges. No names.",
             "When the query runs, and its shape: its steps, its limits and its padded sizes.",
-            "Not its constants, but roughly how large or long each is, where a pattern's wildcards and a substring's ends are, and any 0 or power of ten that is not compared.",
+            "Not its constants' values, but roughly how large or long each is, its decimal places, how many a list has, and which coincide or cancel out.",
+            "A pattern's length and where its wildcards are, a substring's ends, a window's offsets, TRUE, FALSE and NULL, and any 0 or power of ten that is not compared.",
         ]
     }
 
@@ -60,6 +61,7 @@ impl Leakage for SharesLeakage {
             (ColumnType::Text | ColumnType::Binary, None, None) => {
                 Some("Stored sizes show the longest value's length in each segment, rounded up to a power of two.")
             }
+            (_, Some(_), _) => Some("The workers see how many values its list has, and the least and the greatest."),
             _ => None,
         };
         let compared = (!column.secure.compared.is_empty())

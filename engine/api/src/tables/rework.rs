@@ -146,6 +146,7 @@ fn changes(table: &Table, rework: &Rework) -> Vec<String> {
     );
     changes.push(match facts.design.is_some() && !is_rotation(rework) {
         true => "Every segment is encrypted again. Columns that still show equality or order keep their keys, so that their joins stay at the site.",
+        false if rework.protection.unwrap_or(facts.protection) == hadal_plan::Protection::Shares => "Every segment is dealt as fresh shares, which are of no use together with old ones.",
         false => "Every segment is encrypted again, under new keys.",
     }.to_owned());
     changes
@@ -209,7 +210,7 @@ fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<Strin
 fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
     let (facts, site) = (&table.facts, &table.facts.site);
     if site == LOCAL {
-        return Ok(vec!["The table is on this computer, where no server sees it.".to_owned()]);
+        return Ok(vec!["Until now the table has been on this computer, where no server saw it.".to_owned()]);
     }
     let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(site)?));
     let is_release = |event: &Event| event.kind == EventKind::Keys && event.tables.iter().any(|own| own.id == facts.id);

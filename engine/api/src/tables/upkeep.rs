@@ -97,7 +97,9 @@ async fn damage_in(client: &Client, table: &Table, job: &Job) -> Result<(usize, 
         match client.rows_of(&table, segment).await {
             Ok(_) => {}
             Err(error) => {
-                let state = error.segment_state().ok_or_else(|| error.clone())?.to_owned();
+                let state = error.segment_state().ok_or_else(|| error.clone())?;
+                let worker = error.place().filter(|place| *place != table.facts.site);
+                let state = worker.map_or_else(|| state.to_owned(), |worker| format!("{state} at {worker}"));
                 damaged.push(Damage { segment: segment.id.to_string(), rows: segment.rows, state });
             }
         }

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use datafusion::arrow::datatypes::{Field, Schema};
 use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
-use hadal_oblivious_site::{Action, Program, Tables, describe, estimate};
+use hadal_oblivious_site::{Action, Program, Tables, answer_bytes, describe, estimate};
 use hadal_plan::{Input, Place, Protection, Stage};
 use hadal_planner::{Setting, StageRows};
 
@@ -61,7 +61,12 @@ pub fn translate(
         fields.map(|(at, own)| Field::new(format!("c{at}"), own.data_type().clone(), true)),
     )));
     let opener = Arc::new(Unpadding(Arc::clone(&schema)));
-    StageRows { opener: Some(opener), ..StageRows::new(stage, schema, described.outputs) }.scan_for(plan).map(Some)
+    // Each of three parties sends a share.
+    let copies = if protection == Protection::Shares { 3 } else { 1 };
+    let bytes = answer_bytes(&program, tables).ok().map(|bytes| bytes.saturating_mul(copies));
+    StageRows { opener: Some(opener), bytes, ..StageRows::new(stage, schema, described.outputs) }
+        .scan_for(plan)
+        .map(Some)
 }
 
 fn program(plan: &LogicalPlan, setting: &Setting, cost: Cost) -> Option<Program> {
