@@ -186,7 +186,7 @@ fn each_rule_saves_traffic_and_changes_no_answer() {
     }
     let cases = [
         (Rule::KeyedJoin, "SELECT max(name), sum(n) FROM a JOIN b ON a.k = b.id"),
-        (Rule::JoinOrder, "SELECT max(n * y.k * x.k) FROM a JOIN b x ON a.k = x.id JOIN b y ON x.k = y.id"),
+        (Rule::JoinOrder, "SELECT max(n * y.k * x.k) FROM b y JOIN b x ON x.k = y.id JOIN a ON a.k = x.id"),
         (Rule::PushDown, "SELECT n, name FROM a LEFT JOIN b ON a.k + 1 = b.id ORDER BY n DESC NULLS LAST LIMIT 3"),
         (Rule::JoinPushUp, "SELECT DISTINCT a.k FROM a JOIN b ON a.k = b.k AND a.n <= b.id ORDER BY 1"),
         (Rule::Decomposition, "SELECT sum(cost), count(*) FROM a JOIN b ON a.k = b.k"),
