@@ -2,6 +2,7 @@
 import { availableParallelism } from "node:os";
 import { buildEngine, buildWindow, cargo, installTauriDriver, quick } from "./steps/cargo.mjs";
 import { installPyarrow } from "./steps/python.mjs";
+import { installSeaweed } from "./steps/seaweed.mjs";
 import { run, say } from "./steps/shell.mjs";
 import { auditTools, chromium, compiler, headlessShell, install, webview, windowDriver } from "./steps/system.mjs";
 import { buildUi, tool, toolCommand } from "./steps/ui.mjs";
@@ -18,7 +19,11 @@ tool("vitest", ["run"]);
 buildEngine(quick);
 // Tests wait on workers and on the disk, so one to a core leaves cores idle.
 const threads = String(2 * availableParallelism());
-cargo(["test", "--workspace", "--locked"], { HADAL_PYTHON: installPyarrow(), RUST_TEST_THREADS: threads });
+cargo(["test", "--workspace", "--locked"], {
+  HADAL_PYTHON: installPyarrow(),
+  HADAL_WEED: installSeaweed(),
+  RUST_TEST_THREADS: threads,
+});
 tool("playwright", ["test", "--project", "app"], { from: "@playwright/test", env });
 
 if (linux) {

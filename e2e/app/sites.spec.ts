@@ -2,10 +2,13 @@ import { stop } from "./harness/programs";
 import { PAYROLL, PAYROLL_SQL, STAFF_CSV } from "./harness/staff";
 import { expect, test } from "./harness/test";
 
-test("a simulated site works, and says what it is wherever it shows", async ({ app, machine }) => {
+test("a simulated site works, and says what it is wherever it shows", async ({ app, machine, page }) => {
   const worker = await machine.startSimulatedWorker(await app.identity());
   await app.addSimulatedSite("lab", worker.url);
   await expect(app.button("lab simulated")).toBeVisible();
+  const checked = page.getByRole("list", { name: "What was checked" });
+  await expect(checked).toContainText("It is simulated: its administrator can read everything");
+  await expect(checked).toContainText("It can write to its disk");
   await app.importFile(machine.file("staff.csv", STAFF_CSV), "lab");
 
   await app.run(PAYROLL_SQL);
@@ -28,6 +31,13 @@ test("a simulated worker is refused where hardware is expected", async ({ app, m
 
   await expect(app.button("clinic refused")).toBeVisible();
   await expect(page.getByRole("main").getByRole("alert")).toContainText(/simulated|SGX/);
+
+  await app.button("Approve a worker version").click();
+  await app.dialog.getByRole("textbox", { name: "Measurement" }).fill("cd".repeat(32));
+  await app.dialog.getByRole("checkbox", { name: "Stop trusting every other version" }).check();
+  await app.button("Approve and verify").click();
+  await expect(page.getByRole("main")).toContainText("cd".repeat(32));
+  await expect(page.getByRole("main")).not.toContainText("ab".repeat(32));
 
   await app.chooseFiles(machine.file("staff.csv", STAFF_CSV));
   await app.dialog.getByRole("combobox", { name: "Site" }).selectOption("clinic");

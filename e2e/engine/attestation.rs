@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hadal_api::{Failure, SitePolicy};
-use hadal_attest::{Attester, Claims, Evidence, Gramine, Refusal, Verifier};
+use hadal_attest::{Attester, Claims, Device, Evidence, Hardware, Refusal, Verifier};
 use hadal_crypto::Identity;
 use hadal_plan::Trust;
 use hadal_protocol::{Channel, ChannelError, Release, Reply, Request, WorkerUrl};
-use hadal_worker::{Settings, Worker};
+use hadal_worker::{Access, Settings, Worker};
 
 use crate::test_platform::*;
 use crate::world::*;
@@ -20,6 +20,7 @@ fn pinned() -> SitePolicy {
     SitePolicy { measurements: vec![hex::encode(MEASUREMENT)], min_svn: 3, ..Default::default() }
 }
 
+/// `collateral` is that, or the URL of a PCCS.
 fn enclave_worker(
     folder: &Path,
     allow: &str,
@@ -27,20 +28,15 @@ fn enclave_worker(
     enclave: Enclave,
     collateral: &str,
 ) -> WorkerUrl {
-    let (device, platform) = (folder.join("device"), Arc::clone(platform));
-    stand_in_device(&device, move |report_data| platform.quote(enclave, report_data));
-    fs::write(folder.join("collateral.json"), collateral).unwrap();
-    let attester = Attester::Gramine(Gramine::detect(&device, folder.join("collateral.json")).unwrap());
-    let allow = vec![allow.parse().unwrap()];
-    let settings = Settings {
-        listen: "127.0.0.1:0".into(),
-        data: folder.join("data"),
-        allow,
-        attester,
-        memory_limit: 1 << 30,
-        isolated_cache: None,
-        threads: 2,
-    };
+    let (root, file, quoting) = (folder.join("device"), folder.join("collateral.json"), Arc::clone(platform));
+    stand_in_device(&root, platform.hardware, move |report_data| quoting.quote(enclave, report_data));
+    let pccs = collateral.starts_with("http").then(|| collateral.to_owned());
+    if pccs.is_none() {
+        fs::write(&file, collateral).unwrap();
+    }
+    let attester = Attester::Hardware(Device::detect(&root, file).unwrap());
+    let access = Access { allow: vec![allow.parse().unwrap()], ..Access::default() };
+    let settings = Settings { pccs, ..Settings::new("127.0.0.1:0".into(), folder.join("data"), access, attester) };
     let worker = wait(Worker::bind(settings)).unwrap();
     let url = worker.url().clone();
     RUNTIME.spawn(worker.serve(Default::default()));
@@ -55,9 +51,15 @@ struct Scene {
 impl Scene {
     /// A table is at an enclave that has been trusted, so that each refusal has only its own cause.
     fn new() -> Self {
-        let platform = Arc::new(Platform::new());
+        Self::on(Hardware::Sgx, pinned())
+    }
+
+    fn on(hardware: Hardware, policy: SitePolicy) -> Self {
+        let mut platform = Platform::new();
+        platform.hardware = hardware;
+        let platform = Arc::new(platform);
         let scene = Self { world: World::trusting(Verifier::with_root(platform.root.clone())), platform };
-        scene.restart(GENUINE, &scene.platform.collateral("UpToDate", 2200), pinned());
+        scene.restart(GENUINE, &stand_in_pccs(&scene.platform.collateral("UpToDate", 2200), ""), policy);
         scene.world.load("sgx", "t", "a\n1\n2\n", "").unwrap();
         assert_eq!(scene.query().unwrap(), "3");
         scene
@@ -99,7 +101,8 @@ fn each_refusal_names_its_cause_and_its_remedy() {
         (GENUINE, Platform::new().collateral("UpToDate", 2200), "does not verify", "its own collateral"),
         (GENUINE, "{}".into(), "collateral cannot be read", "fetch the collateral"),
     ];
-    for (enclave, collateral, cause, remedy) in cases {
+    let steps = ["measurement", "quote", "measurement", "collateral", "platform", "quote", "quote", "collateral"];
+    for ((enclave, collateral, cause, remedy), step) in cases.into_iter().zip(steps) {
         scene.restart(enclave, &collateral, pinned());
         let message = scene.query().unwrap_err().message;
         assert!(
@@ -107,10 +110,56 @@ fn each_refusal_names_its_cause_and_its_remedy() {
             "{message}"
         );
         assert_eq!(scene.trust().0, Trust::Unverified);
+        let finding = scene.world.last_finding("sgx");
+        assert!(finding.starts_with(&format!("FAILED {step}")) && finding.contains(remedy), "{finding}");
     }
     let accepting = SitePolicy { accept_tcb: vec!["outofdate".into()], ..pinned() };
     scene.restart(GENUINE, &scene.platform.collateral("OutOfDate", 2200), accepting);
     assert_eq!(scene.query().unwrap(), "3");
+}
+
+#[test]
+fn a_new_version_is_approved_by_its_measurement_and_nothing_is_encrypted_again() {
+    let (scene, later) = (Scene::new(), Enclave { measurement: [0xCD; 32], ..GENUINE });
+    let stored = || Vec::from_iter(segments_in(scene.world.root.path()).iter().map(|file| fs::read(file).unwrap()));
+    let (before, approve) = (stored(), |digits: &str, only| {
+        wait(scene.world.engine.approve_measurement("sgx".into(), digits.repeat(32), only))
+    });
+    // What the first start fetched outlasts the PCCS.
+    scene.restart(later, "http://127.0.0.1:1", pinned());
+    assert_says(scene.query(), "hadal site approve");
+    assert_eq!(approve("CD", false).unwrap().policy.measurements.len(), 2);
+    assert_eq!((scene.query().unwrap(), stored()), ("3".into(), before));
+    assert!(scene.world.last_finding("sgx").starts_with("ok storage"));
+    approve("ef", true).unwrap();
+    assert_says(scene.query(), "measures cdcd");
+}
+
+#[test]
+fn a_trust_domain_is_held_to_all_five_of_its_registers() {
+    let registers = format!("tdx{}", format!(":{}", "ab".repeat(48)).repeat(5));
+    let policy = SitePolicy { measurements: vec![registers], ..SitePolicy::default() };
+    let scene = Scene::on(Hardware::Tdx, policy.clone());
+    assert!(matches!(scene.trust(), (Trust::Tdx, line) if line.starts_with("TDX, verified ")));
+    let query = scene.world.save("sum", crate::shop::sql_query("SELECT SUM(a) FROM t"), serde_json::json!({}));
+    let report = scene.world.report(&[query], serde_json::json!({}));
+    let (signed, verifier) = (
+        scene.world.card(&report, "sum", &[]).result.unwrap().receipt,
+        Verifier::with_root(scene.platform.root.clone()),
+    );
+    let mut receipt = signed.verify(&verifier).unwrap();
+    let Evidence::Tdx { quote, collateral } = receipt.sites[0].evidence.clone() else { panic!("not TDX") };
+    (receipt.sites[0].evidence, receipt.sites[0].trust) =
+        (Evidence::Sgx { quote, collateral: collateral.clone() }, Trust::Sgx);
+    assert_says(receipt.sign(&Identity::generate()).verify(&verifier), "not from the hardware that it claims");
+
+    for register in 0..5 {
+        let measurement = std::array::from_fn(|at| if at == register { 0 } else { 0xAB });
+        scene.restart(Enclave { measurement, ..GENUINE }, &collateral, policy.clone());
+        assert_says(scene.query(), "measures tdx:");
+    }
+    scene.restart(Enclave { debug: true, ..GENUINE }, &collateral, policy);
+    assert_says(scene.query(), "a debug enclave");
 }
 
 #[test]
@@ -177,14 +226,25 @@ fn a_quote_from_real_hardware_is_held_to_the_policy() {
         SitePolicy { measurements: vec![measurement.into()], accept_tcb: vec![status.into()], ..Default::default() };
     let mut data = [0; 64];
     data[..13].copy_from_slice(b"Hello, world!");
-    let appraise = |name: &str, policy: &SitePolicy, data, now| {
+    let appraise = |name: &str, policy: &SitePolicy, data: &[u8; 64], now| {
         let collateral = fs::read_to_string(folder.join(format!("{name}_collateral.json"))).unwrap();
-        Verifier::intel().appraise(&fs::read(folder.join(name)).unwrap(), &collateral, policy, data, now)
+        let quote = fs::read(folder.join(name)).unwrap();
+        let evidence = if name.starts_with("tdx") {
+            Evidence::Tdx { quote, collateral }
+        } else {
+            Evidence::Sgx { quote, collateral }
+        };
+        Verifier::intel().appraise(&evidence, policy, data, now)
     };
     let advisories = vec!["INTEL-SA-00289".into(), "INTEL-SA-00615".into()];
     assert_eq!(
         appraise("sgx_quote", &policy, &data, valid),
-        Ok(Claims::Sgx { measurement: measurement.into(), tcb_status: status.into(), advisories })
+        Ok(Claims::Quoted {
+            hardware: Hardware::Sgx,
+            measurement: measurement.into(),
+            tcb_status: status.into(),
+            advisories
+        })
     );
     assert!(matches!(appraise("sgx_quote", &policy, &data, NOW), Err(Refusal::Expired(_))));
     assert_eq!(appraise("sgx_quote", &policy, &[0; 64], valid), Err(Refusal::Unbound));
@@ -193,7 +253,26 @@ fn a_quote_from_real_hardware_is_held_to_the_policy() {
         appraise("sgx_quote", &SitePolicy { accept_tcb: vec![], ..policy.clone() }, &data, valid),
         Err(Refusal::Tcb { .. })
     ));
-    assert_eq!(appraise("tdx_quote", &policy, &data, valid), Err(Refusal::NotSgx));
+
+    // The fields' places are those of Intel's layout, after a header that is longer from version 5.
+    for (name, body, now) in
+        [("tdx_quote", 48, valid), ("tdx_quote_td15ex", 54, 1_792_000_000), ("tdx_quote_outdated", 54, 1_772_000_000)]
+    {
+        let quote = &fs::read(folder.join(name)).unwrap()[body..];
+        let registers = [136, 328, 376, 424, 472].map(|start| hex::encode(&quote[start..start + 48]));
+        let own = SitePolicy { measurements: vec![format!("tdx:{}", registers.join(":"))], ..Default::default() };
+        let (own, data) = (own.normalized().unwrap(), quote[520..584].try_into().unwrap());
+        if name.ends_with("outdated") {
+            assert_says(appraise(name, &own, data, now), "No matching TCB level");
+            continue;
+        }
+        assert!(
+            matches!(appraise(name, &own, data, now), Ok(Claims::Quoted { hardware: Hardware::Tdx, tcb_status, .. }) if tcb_status == "UpToDate")
+        );
+        assert!(matches!(appraise(name, &policy, data, now), Err(Refusal::Measurement(_))));
+        assert_eq!(appraise(name, &own, &[0; 64], now), Err(Refusal::Unbound));
+        assert!(matches!(appraise(name, &own, data, NOW), Err(Refusal::Expired(_))));
+    }
 }
 
 #[test]

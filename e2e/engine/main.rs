@@ -4,25 +4,35 @@ mod attestation;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod audit;
 mod backup;
+mod bucket;
 mod budget;
 mod builder;
 mod ciphertext;
 mod command_line;
+#[cfg(unix)]
+mod doctor;
 mod exports;
 mod figures;
 mod fixtures;
 mod generated;
+#[cfg(target_os = "linux")]
+mod gramine;
+mod guide;
+mod http;
 mod import;
 mod log;
 mod loopback;
 mod model;
 mod oblivious;
+mod operations;
 mod reading_files;
 mod receipts;
 mod reencryption;
 mod reports;
 mod resavings;
+mod restrictions;
 mod round_trip;
+mod seaweed;
 mod secrecy;
 mod secure_types;
 mod shares;

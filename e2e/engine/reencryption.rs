@@ -5,7 +5,7 @@ use std::sync::Arc;
 use datafusion::arrow::array::{ArrayRef, RecordBatch};
 use hadal_api::{ImportMode, PROTECTORS, Rework, SitePolicy};
 use hadal_attest::{Evidence, Verifier};
-use hadal_client::{Client, Setup};
+use hadal_client::Client;
 use hadal_crypto::{Digest, Identity};
 use hadal_plan::{CheckError, Disclosure, Operator, Place, Plan, Scheme, Stage, TableFacts, Target, Trust};
 use hadal_planner::{PlannedQuery, Planner, StageRows};
@@ -100,8 +100,7 @@ fn only_the_signed_conversion_is_done_and_only_once() {
     let (world, _worker) = clinic(&[SQL], VISITS);
     let helper = world.reencryptor_for("plain");
     world.set_link_speed("plain", 1000.0);
-    let setup = Setup { worker_program: program("hadal-worker"), verifier: Verifier::intel(), protectors: PROTECTORS };
-    let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup).unwrap();
+    let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup()).unwrap();
     let mut tables: Vec<_> = client.tables().unwrap().into_iter().map(|table| table.facts).collect();
     let query = plan(&client, &tables);
     let whole = query.checked.plan();

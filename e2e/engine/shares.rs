@@ -35,15 +35,19 @@ impl World {
         self.add_trio(workers);
     }
 
-    /// The answer, and the traffic that was predicted and counted.
-    fn traffic(&self, sql: &str, without: Rules) -> (String, Traffic, Traffic) {
+    fn predicted(&self, sql: &str, without: Rules) -> Traffic {
         let padding = Padding { without, ..Padding::default() };
         let disclosure = wait(self.engine.explain_padded(sql.into(), Parameters::new(), padding)).unwrap().disclosure;
-        let mut disclosure = disclosure.filter(|own| own.fetch_bytes.is_none()).expect(sql);
+        disclosure.filter(|own| own.fetch_bytes.is_none()).expect(sql).sites.remove(0).sizes.unwrap().traffic.unwrap()
+    }
+
+    /// The answer of a query that runs wholly at the site, and its traffic.
+    fn counted(&self, sql: &str, without: Rules) -> (String, Traffic) {
+        self.predicted(sql, without);
+        let padding = Padding { without, ..Padding::default() };
         let run = wait(self.engine.start_padded_query(sql.into(), Parameters::new(), padding)).unwrap();
         let counted = wait(self.engine.finish_run(&run)).unwrap().traffic.unwrap();
-        let answer = spelled(decode(&self.export(&run, hadal_api::ExportFormat::Arrow)));
-        (answer, disclosure.sites.remove(0).sizes.unwrap().traffic.unwrap(), counted)
+        (spelled(decode(&self.export(&run, hadal_api::ExportFormat::Arrow))), counted)
     }
 }
 
@@ -188,7 +192,7 @@ fn each_rule_saves_traffic_and_changes_no_answer() {
         (Rule::KeyedJoin, "SELECT max(name), sum(n) FROM a JOIN b ON a.k = b.id"),
         (Rule::JoinOrder, "SELECT max(n * y.k * x.k) FROM b y JOIN b x ON x.k = y.id JOIN a ON a.k = x.id"),
         (Rule::PushDown, "SELECT n, name FROM a LEFT JOIN b ON a.k + 1 = b.id ORDER BY n DESC NULLS LAST LIMIT 3"),
-        (Rule::JoinPushUp, "SELECT DISTINCT a.k FROM a JOIN b ON a.k = b.k AND a.n <= b.id ORDER BY 1"),
+        (Rule::JoinPushUp, "SELECT max(n) FROM a JOIN b ON a.k = b.k"),
         (Rule::Decomposition, "SELECT sum(cost), count(*) FROM a JOIN b ON a.k = b.k"),
         (Rule::Extremes, "SELECT count(*) FROM a WHERE EXISTS (SELECT * FROM b WHERE a.k = b.k AND b.id < a.n)"),
         (Rule::PredicateFusion, "SELECT count(*) FROM a WHERE n > 5 AND k < 30 AND cost <> 2.5"),
@@ -196,16 +200,21 @@ fn each_rule_saves_traffic_and_changes_no_answer() {
         (Rule::ProactiveSharing, "SELECT count(*) FROM a WHERE day >= DATE '2024-02-10' AND cost <= 7.5"),
         (Rule::ProactiveSharing, "SELECT cost < 7.5, cost > -1, count(*) FROM a GROUP BY 1, 2 ORDER BY 1, 2"),
     ];
+    let mut idle = Vec::new();
     for (rule, sql) in cases {
-        let (answer, with, counted) = world.traffic(sql, Rules::default());
-        let (same, without, _) = world.traffic(sql, [rule].into_iter().collect());
+        // The plan would otherwise follow how fast the last runs happened to be.
+        world.set_link_speed("local", 1e9);
+        let rules = [Rules::default(), [rule].into_iter().collect()];
+        let [with, without] = rules.map(|rules| world.predicted(sql, rules));
+        let [(answer, counted), (same, _)] = rules.map(|rules| world.counted(sql, rules));
         assert_eq!([&answer, &same], [&plain.answer(sql).unwrap(); 2], "{sql}");
-        assert!(with.bytes < without.bytes || with.rounds < without.rounds, "{rule:?}: {with:?}, {without:?}");
+        idle.extend((with.bytes >= without.bytes && with.rounds >= without.rounds).then_some((rule, with, without)));
         // What a sort takes is left to chance.
         if rule == Rule::PredicateFusion {
             assert_eq!(with, counted);
         }
     }
+    assert_eq!(idle, []);
     let trial = wait(world.engine.explain("SELECT n FROM a".into(), Parameters::new())).unwrap().disclosure.unwrap();
     assert!(
         trial.sites[0].trust == Trust::Trial && format!("{:?}", trial.sites[0].columns).contains("can read the values")
@@ -226,6 +235,6 @@ fn a_constant_at_or_past_the_ends_of_a_narrow_column_compares_rightly() {
     for sign in ["<", "<=", "=", ">", ">="] {
         let tests = Vec::from_iter(numbers.iter().chain(&texts).map(|test| test.replace('%', sign)));
         let sql = format!("SELECT {} FROM t ORDER BY n", tests.join(", "));
-        assert_eq!(world.traffic(&sql, Rules::default()).0, plain.answer(&sql).unwrap(), "{sql}");
+        assert_eq!(world.counted(&sql, Rules::default()).0, plain.answer(&sql).unwrap(), "{sql}");
     }
 }

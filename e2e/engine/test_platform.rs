@@ -1,14 +1,18 @@
-//! An SGX platform under a test root: real certificates, collateral and quotes, and a stand-in for Gramine's device.
+//! A platform under a test root: real certificates, collateral and quotes, and stand-ins for the devices and a PCCS.
 
 use std::fs;
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
+use hadal_attest::{Device, Hardware};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rcgen::*;
 use ring::rand::SystemRandom;
 use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPair as _};
-use serde_json::json;
+use serde_json::{Value, json};
+
+use crate::http;
 
 pub const MEASUREMENT: [u8; 32] = [0xAB; 32];
 const INTEL_VENDOR: &str = "939a7233f79c4ca9940a0db3957f0607";
@@ -26,6 +30,7 @@ pub struct Enclave {
 pub const GENUINE: Enclave = Enclave { measurement: MEASUREMENT, svn: 3, debug: false };
 
 pub struct Platform {
+    pub hardware: Hardware,
     pub root: Vec<u8>,
     root_crl: Vec<u8>,
     pck_crl: Vec<u8>,
@@ -98,6 +103,17 @@ fn report(enclave: Enclave, signer: [u8; 32], data: &[u8]) -> Vec<u8> {
     body
 }
 
+/// Each of its five registers repeats a byte of the measurement.
+fn domain_report(enclave: Enclave, data: &[u8]) -> Vec<u8> {
+    let mut body = vec![0; 584];
+    (body[120], body[123]) = (enclave.debug.into(), 0x10);
+    for (start, byte) in [136, 328, 376, 424, 472].into_iter().zip(enclave.measurement) {
+        body[start..start + 48].fill(byte);
+    }
+    body[520..].copy_from_slice(data);
+    body
+}
+
 impl Platform {
     pub fn new() -> Self {
         let key = || KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).unwrap();
@@ -106,6 +122,7 @@ impl Platform {
         let (pck_key, tcb_key, mut pck) = (key(), key(), named("Test PCK", false));
         pck.custom_extensions.push(sgx_extension());
         Self {
+            hardware: Hardware::Sgx,
             pck_chain: chain(&[pck.signed_by(&pck_key, &authority).unwrap().der(), authority.der(), root.der()]),
             tcb_chain: chain(&[named("Test TCB signer", false).signed_by(&tcb_key, &root).unwrap().der(), root.der()]),
             pck_issuers: chain(&[authority.der(), root.der()]),
@@ -119,15 +136,18 @@ impl Platform {
 
     pub fn collateral(&self, tcb_status: &str, expiry_year: u32) -> String {
         let (issued, expiry) = ("2020-01-01T00:00:00Z", format!("{expiry_year}-01-01T00:00:00Z"));
-        let tcb = json!({ "sgxtcbcomponents": vec![json!({ "svn": PLATFORM_SVN }); 16], "pcesvn": PLATFORM_SVN });
+        let components = |svn| vec![json!({ "svn": svn }); 16];
+        let tcb = json!({ "sgxtcbcomponents": components(PLATFORM_SVN), "tdxtcbcomponents": components(0), "pcesvn": PLATFORM_SVN });
+        let module =
+            json!({ "mrsigner": "00".repeat(48), "attributes": "00".repeat(8), "attributesMask": "FF".repeat(8) });
         let tcb_info = json!({
-            "id": "SGX", "version": 3, "issueDate": issued, "nextUpdate": expiry, "fmspc": "000000000000", "pceId": "0000",
-            "tcbType": 0, "tcbEvaluationDataNumber": 1,
+            "id": self.hardware.to_string(), "version": 3, "issueDate": issued, "nextUpdate": expiry, "fmspc": "000000000000", "pceId": "0000",
+            "tcbType": 0, "tdxModule": module, "tcbEvaluationDataNumber": 1,
             "tcbLevels": [{ "tcb": tcb, "tcbDate": issued, "tcbStatus": tcb_status, "advisoryIDs": ["TEST-SA-1"] }],
         })
         .to_string();
         let qe_identity = json!({
-            "id": "QE", "version": 2, "issueDate": issued, "nextUpdate": expiry, "tcbEvaluationDataNumber": 1,
+            "id": if self.hardware == Hardware::Sgx { "QE" } else { "TD_QE" }, "version": 2, "issueDate": issued, "nextUpdate": expiry, "tcbEvaluationDataNumber": 1,
             "miscselect": "00000000", "miscselectMask": "00000000", "attributes": "00".repeat(16), "attributesMask": "00".repeat(16),
             "mrsigner": hex::encode(QE_SIGNER), "isvprodid": 0,
             "tcbLevels": [{ "tcb": { "isvsvn": 1 }, "tcbDate": issued, "tcbStatus": "UpToDate" }],
@@ -142,37 +162,46 @@ impl Platform {
         .to_string()
     }
 
-    /// A DCAP quote of version 3.
+    /// A DCAP quote: of version 3 for SGX, and 4 for TDX.
     pub fn quote(&self, enclave: Enclave, report_data: &[u8]) -> Vec<u8> {
         let (attestation_key, authentication) = (KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).unwrap(), [9; 32]);
         let public = signer(&attestation_key).public_key().as_ref()[1..].to_vec();
-        let header =
-            [&[3, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0], &hex::decode(INTEL_VENDOR).unwrap()[..], &[0; 20]].concat();
-        let signed = [header, report(enclave, [0; 32], report_data)].concat();
+        let (version, kind, body) = match self.hardware {
+            Hardware::Sgx => (3, 0, report(enclave, [0; 32], report_data)),
+            Hardware::Tdx => (4, 0x81, domain_report(enclave, report_data)),
+        };
+        let header = [version, 0, 2, 0, kind, 0, 0, 0, 0, 0, 0, 0];
+        let signed = [&header, &hex::decode(INTEL_VENDOR).unwrap()[..], &[0; 20], &body].concat();
         let qe_report =
             report(GENUINE, QE_SIGNER, &hadal_crypto::Digest::of(&[&public[..], &authentication].concat()).0);
-        let proof = [
-            &sign(&attestation_key, &signed)[..],
-            &public,
-            &qe_report,
+        let counted = |bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), bytes].concat();
+        let certified = [
+            &qe_report[..],
             &sign(&self.pck_key, &qe_report),
             &[32, 0],
             &authentication,
             &[5, 0],
-            &(self.pck_chain.len() as u32).to_le_bytes(),
-            self.pck_chain.as_bytes(),
+            &counted(self.pck_chain.as_bytes()),
         ]
         .concat();
-        [signed, (proof.len() as u32).to_le_bytes().to_vec(), proof].concat()
+        let certified = if version == 3 { certified } else { [vec![6, 0], counted(&certified)].concat() };
+        let proof = [sign(&attestation_key, &signed), public, certified].concat();
+        [signed, counted(&proof)].concat()
     }
 }
 
-/// Like Gramine's, this `quote` is made when it is opened, from what was last written to `user_report_data`.
-pub fn stand_in_device(folder: &Path, quote: impl Fn(&[u8]) -> Vec<u8> + Send + 'static) {
-    fs::create_dir_all(folder).unwrap();
-    fs::write(folder.join("attestation_type"), "dcap").unwrap();
-    fs::write(folder.join("user_report_data"), "").unwrap();
-    let (data, pipe) = (folder.join("user_report_data"), folder.join("quote"));
+/// As from the real ones, a quote is made when its file is opened, from what was last written to the other.
+pub fn stand_in_device(root: &Path, hardware: Hardware, quote: impl Fn(&[u8]) -> Vec<u8> + Send + 'static) {
+    let (folder, [name, kind, input, output]) = match hardware {
+        Hardware::Sgx => (root.join(Device::GRAMINE), ["attestation_type", "dcap", "user_report_data", "quote"]),
+        Hardware::Tdx => {
+            (root.join(Device::TSM).join("hadal-worker"), ["provider", "tdx_guest\n", "inblob", "outblob"])
+        }
+    };
+    let (data, pipe) = (folder.join(input), folder.join(output));
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join(name), kind).unwrap();
+    fs::write(&data, "").unwrap();
     let make_pipe = |path: &Path| assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
     make_pipe(&pipe);
     std::thread::spawn(move || {
@@ -183,4 +212,34 @@ pub fn stand_in_device(folder: &Path, quote: impl Fn(&[u8]) -> Vec<u8> + Send + 
             reader.write_all(&quote(&fs::read(&data).unwrap())).unwrap();
         }
     });
+}
+
+/// Serves collateral as version 4 of Intel's interface has it. Returns its URL.
+pub fn stand_in_pccs(collateral: &str, date: &'static str) -> String {
+    let collateral: Value = serde_json::from_str(collateral).unwrap();
+    let address = http::serve(move |head, _| {
+        let field = |name: &str| collateral[name].as_str().unwrap();
+        let chain = |name| utf8_percent_encode(field(name), NON_ALPHANUMERIC).to_string();
+        let signed = |key, name| {
+            format!("{{\"{key}\":{},\"signature\":\"{}\"}}", field(name), field(&format!("{name}_signature")))
+        };
+        let own = if field("qe_identity").contains("TD_QE") { "/tdx" } else { "/sgx" };
+        let (header, body) = match head.split(' ').nth(1).unwrap().split_once("/certification/v4/") {
+            Some(("/sgx", "rootcacrl")) => (None, field("root_ca_crl").into()),
+            Some(("/sgx", "pckcrl?ca=processor&encoding=der")) => (
+                Some(("SGX-PCK-CRL-Issuer-Chain", chain("pck_crl_issuer_chain"))),
+                hex::decode(field("pck_crl")).unwrap(),
+            ),
+            Some((kind, "tcb?fmspc=000000000000")) if kind == own => {
+                (Some(("TCB-Info-Issuer-Chain", chain("tcb_info_issuer_chain"))), signed("tcbInfo", "tcb_info").into())
+            }
+            Some((kind, "qe/identity")) if kind == own => (
+                Some(("SGX-Enclave-Identity-Issuer-Chain", chain("qe_identity_issuer_chain"))),
+                signed("enclaveIdentity", "qe_identity").into(),
+            ),
+            _ => return http::reply("404 Not Found", &[], &[]),
+        };
+        http::reply("200 OK", &Vec::from_iter(header.into_iter().chain([("Date", date.to_owned())])), &body)
+    });
+    format!("http://{address}")
 }

@@ -7,11 +7,13 @@ use std::process::Command;
 use datafusion::prelude::{CsvReadOptions, SessionContext};
 use hadal_api::{PROTECTORS, RunState};
 use hadal_attest::{Evidence, Verifier};
-use hadal_client::{Client, Setup};
+use hadal_client::Client;
 use hadal_crypto::Identity;
 use hadal_plan::{Place, Plan, Protection, Stage};
 use hadal_planner::Planner;
-use hadal_protocol::{Acceptor, BatchEncoder, Channel, NamedManifest, Release, Reply, Request, SignedManifest};
+use hadal_protocol::{
+    Acceptor, BatchEncoder, Channel, Greeting, NamedManifest, Peer, Release, Reply, Request, SignedManifest,
+};
 use hadal_workspace::{TableRecord, Workspace};
 
 use crate::world::*;
@@ -85,8 +87,7 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
     let world = World::new();
     let worker = world.site("remote", &[]);
     world.load("remote", "t", "a\n1\n", "").unwrap();
-    let setup = Setup { worker_program: program("hadal-worker"), verifier: Verifier::intel(), protectors: PROTECTORS };
-    let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup).unwrap();
+    let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup()).unwrap();
     let (workspace, table) = (client.workspace(), client.tables().unwrap().remove(0));
     let record = workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap();
     let mut channel = connect(&worker.url, workspace.identity());
@@ -232,9 +233,13 @@ fn a_site_that_lies_or_dies_in_mid_answer_is_named() {
             &format!("hadal://{}/{}", listener.local_addr().unwrap(), identity.public()),
             simulated(),
         );
-        let acceptor = Acceptor::new(&identity, vec![world.identity().parse().unwrap()]).unwrap();
+        let acceptor = Acceptor::new(&identity).unwrap();
         RUNTIME.spawn(async move {
-            let mut channel = acceptor.accept(listener.accept().await.unwrap().0, |_| false).await.unwrap().0;
+            let mut channel = acceptor
+                .accept(listener.accept().await.unwrap().0, Greeting::own(None), |key| Some(Peer::Workspace(key)))
+                .await
+                .unwrap()
+                .0;
             channel.receive::<Request>().await.unwrap();
             channel.send(&Reply::Evidence(Evidence::Simulated), &[]).await.unwrap();
             while !matches!(channel.receive().await.unwrap().0, Request::Run { .. }) {}

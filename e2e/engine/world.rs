@@ -25,6 +25,11 @@ pub fn program(name: &str) -> PathBuf {
     std::env::current_exe().unwrap().parent().unwrap().with_file_name(name)
 }
 
+pub fn setup() -> Setup {
+    let worker_program = program("hadal-worker");
+    Setup { worker_program, verifier: Verifier::intel(), protectors: PROTECTORS, restrictions: Vec::new() }
+}
+
 #[track_caller]
 pub fn assert_says<T: std::fmt::Debug>(outcome: Result<T, impl ToString>, words: &str) {
     let message = outcome.map_err(|error| error.to_string()).expect_err(words);
@@ -93,7 +98,7 @@ impl World {
 
     fn without_workspace(verifier: Verifier) -> Self {
         let root = TempDir::new().unwrap();
-        let setup = Setup { worker_program: program("hadal-worker"), verifier, protectors: PROTECTORS };
+        let setup = Setup { verifier, restrictions: vec![root.path().join("restrictions.toml")], ..setup() };
         let engine = Engine::new(root.path().join("workspace"), setup);
         Self { engine, root, inputs: TempDir::new().unwrap(), protection: None, planning: None }
     }
@@ -219,6 +224,26 @@ impl World {
         worker
     }
 
+    /// A simulated worker with a configuration file, added as the site of that name.
+    pub fn configured_site(&self, name: &str, lines: &str) -> WorkerProcess {
+        let lines = format!("simulate = true\nallow = [{:?}]\n{lines}", self.identity());
+        let worker = WorkerProcess::configured(self.root.path().join(name), &lines);
+        self.add_site(name, &worker.url, simulated());
+        worker
+    }
+
+    /// What `hadal site check` ends with.
+    pub fn last_finding(&self, site: &str) -> String {
+        wait(self.engine.check_site(site.into()))
+            .unwrap()
+            .pop()
+            .unwrap()
+            .to_string()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     pub fn hadal(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(program("hadal"));
         command
@@ -257,19 +282,37 @@ pub struct WorkerProcess {
 impl WorkerProcess {
     /// `prelude` runs first, in the shell that becomes the worker.
     pub fn start(data: PathBuf, flags: &[&str], prelude: &str) -> Self {
-        let mut child = Command::new("sh")
-            .args(["-c", &format!("{prelude}\nexec \"$@\""), "sh"])
-            .arg(program("hadal-worker"))
-            .args(["--listen", "127.0.0.1:0", "--data"])
-            .arg(&data)
-            .args(flags)
-            .stdout(Stdio::piped())
-            .stderr(fs::File::create(data.with_extension("log")).unwrap())
-            .spawn()
-            .unwrap();
-        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{prelude}\nexec \"$@\""), "sh"]).arg(program("hadal-worker"));
+        command.args(["--listen", "127.0.0.1:0", "--data"]).arg(&data).args(flags);
+        Self::of(command, data)
+    }
+
+    /// With a configuration file, which has these lines besides `listen` and `data`.
+    pub fn configured(data: PathBuf, lines: &str) -> Self {
+        let mut command = Command::new(program("hadal-worker"));
+        command.arg("--config").arg(configure(&data, lines));
+        Self::of(command, data)
+    }
+
+    pub fn of(mut command: Command, data: PathBuf) -> Self {
+        let log = data.with_extension("log");
+        let mut child = command.stdout(Stdio::piped()).stderr(fs::File::create(&log).unwrap()).spawn().unwrap();
+        let url = BufReader::new(child.stdout.take().unwrap()).lines().next();
+        let url = url.unwrap_or_else(|| panic!("{:?}: {:?}", child.wait(), fs::read_to_string(&log))).unwrap();
         Self { child, url, data }
     }
+
+    /// Its standard error.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.data.with_extension("log")).unwrap()
+    }
+}
+
+pub fn configure(data: &Path, lines: &str) -> PathBuf {
+    let file = data.with_extension("toml");
+    fs::write(&file, format!("listen = \"127.0.0.1:0\"\ndata = {data:?}\n{lines}")).unwrap();
+    file
 }
 
 impl Drop for WorkerProcess {

@@ -45,9 +45,9 @@ export const headlessShell = {
 
 /** @type {Need} */
 export const auditTools = {
-  name: "valgrind and binutils",
-  present: () => ["valgrind", "nm", "objdump"].every(onPath),
-  apt: ["valgrind", "binutils"],
+  name: "valgrind, binutils and strace",
+  present: () => ["valgrind", "nm", "objdump", "strace"].every(onPath),
+  apt: ["valgrind", "binutils", "strace"],
 };
 
 /** @param {Need[]} needs */

@@ -400,6 +400,11 @@ matches: Array<string>, };
 export type FileSet = { sources: Array<Source>, options: ReadOptions, };
 
 /**
+ * How one prerequisite of a site stands. A check ends at the first that has failed, whose text says how to fix it.
+ */
+export type Finding = { step: string, verdict: Verdict, text: string, };
+
+/**
  * What becomes of totals and notes below the table.
  */
 export type Foot = "keep" | "drop";
@@ -1143,7 +1148,7 @@ bytes: number,
  */
 rounds: number, };
 
-export type Trust = "local" | "simulated" | "sgx" | "unverified" | "ordinary" | "split" | "onehost" | "trial";
+export type Trust = "local" | "simulated" | "sgx" | "tdx" | "unverified" | "ordinary" | "split" | "onehost" | "trial";
 
 /**
  * A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.
@@ -1153,6 +1158,8 @@ export type Unfinished = { rework: Rework, done: number, total: number, };
 export type Unit = "hour" | "day" | "week" | "month" | "quarter" | "year";
 
 export type ValueKind = "text" | "integer" | "number" | "boolean" | "date" | "timestamp" | "zonedTimestamp" | "other";
+
+export type Verdict = "passed" | "warning" | "failed" | "skipped";
 
 export type WorkspaceState = "absent" | "locked" | "unlocked";
 
@@ -1191,6 +1198,12 @@ export type Commands = {
   removeSite: { args: { name: string, }, reply: string | null },
   /** Attests the site now. A refusal is recorded in the reply. */
   verifySite: { args: { name: string, }, reply: SiteInfo },
+  /** Tests each thing that the site needs, in order, up to the first that fails. Sends no key. */
+  checkSite: { args: { name: string, }, reply: Array<Finding> },
+  /** Trusts one more build of the worker, or with `only` no other. Nothing is encrypted again. */
+  approveMeasurement: { args: { name: string, measurement: string, only: boolean, }, reply: SiteInfo },
+  /** What this computer's administrator has fixed, a line for each thing. */
+  restrictions: { args: Record<string, never>, reply: Array<string> },
   tables: { args: Record<string, never>, reply: Array<TableInfo> },
   serverView: { args: { table: string, }, reply: ServerView },
   /** Replies with a warning if the site could not be told, or if other tables refer to it. */

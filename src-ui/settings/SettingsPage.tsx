@@ -1,8 +1,10 @@
 import "./settings.css";
 import { useState, type ReactNode } from "react";
+import { useReply } from "../backend/queries";
 import { BackupDialog } from "../backup/BackupDialog";
 import { MendDialog } from "../backup/MendDialog";
 import { Button } from "../design/Button";
+import { Remarks } from "../design/Notice";
 import { OwnIdentity } from "../sharing/OwnIdentity";
 import { useIsBusy } from "../tasks/tasks";
 import { TaskView } from "../tasks/TaskView";
@@ -18,6 +20,7 @@ export function SettingsPage(): ReactNode {
   const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
   const OpenDialog = dialog && DIALOGS[dialog];
   const isBusy = useIsBusy(null);
+  const restrictions = useReply("restrictions", {}).data ?? [];
   return (
     <div className="page narrow stack settings">
       <h1>Settings</h1>
@@ -28,6 +31,12 @@ export function SettingsPage(): ReactNode {
         </p>
         <OwnIdentity />
       </section>
+      {restrictions.length > 0 && (
+        <section className="stack tight">
+          <h2>Set by this computer’s administrator</h2>
+          <Remarks tone="info" sentences={restrictions} />
+        </section>
+      )}
       <section>
         <h2>Locking</h2>
         <Setting title="Passphrase" text="It opens this workspace. So does the recovery key.">

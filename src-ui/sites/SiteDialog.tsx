@@ -59,7 +59,7 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
         />
         <LinesField
           label="Accepted measurements"
-          hint="Only for SGX: the MRENCLAVE of each build that you trust, one on each line."
+          hint="Only for an enclave: each build that you trust, one on each line. For SGX, its MRENCLAVE. For TDX, tdx:MRTD:RTMR0:RTMR1:RTMR2:RTMR3."
           mono
           rows={2}
           value={form.measurements}

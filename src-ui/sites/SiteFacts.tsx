@@ -8,7 +8,9 @@ import { LOCAL_SITE, TRUST } from "./trust";
 
 const codeLines = (lines: string[]) => lines.length > 0 && <code className="site-lines">{lines.join("\n")}</code>;
 
-export function SiteFacts({ site, children }: { site: SiteInfo; children: ReactNode }): ReactNode {
+type SiteFactsProps = { site: SiteInfo; approval: ReactNode; children: ReactNode };
+
+export function SiteFacts({ site, approval, children }: SiteFactsProps): ReactNode {
   const { name, urls, tables, policy, attestation, trust } = site;
   const identity = useReply("status", {}).data?.identity;
   return (
@@ -37,7 +39,7 @@ export function SiteFacts({ site, children }: { site: SiteInfo; children: ReactN
           facts={{
             Hardware: "None is trusted, so the site is not attested and never gets a key.",
             Protection: `Only ciphertext. ${PROTECTIONS.ciphertext.trusts}`,
-            "For an enclave": "Edit the site, and add the measurement of a worker that runs in SGX.",
+            "For an enclave": "Edit the site, and add the measurement of a worker that runs in SGX or TDX.",
             "Last checked": attestation && moment(attestation.at),
           }}
         />
@@ -67,15 +69,19 @@ export function SiteFacts({ site, children }: { site: SiteInfo; children: ReactN
             "Minimum SVN": String(policy.minSvn),
             "Simulated enclave": policy.allowSimulated ? "Allowed" : "Not allowed",
           }}
-        />
+        >
+          {approval}
+        </Facts>
       )}
       {children}
     </div>
   );
 }
 
+type FactsProps = { title: string; facts: Record<string, ReactNode>; children?: ReactNode };
+
 /** Facts with no value are left out. */
-function Facts({ title, facts }: { title: string; facts: Record<string, ReactNode> }): ReactNode {
+function Facts({ title, facts, children }: FactsProps): ReactNode {
   return (
     <section className="stack">
       <h2>{title}</h2>
@@ -89,6 +95,7 @@ function Facts({ title, facts }: { title: string; facts: Record<string, ReactNod
             </Fragment>
           ))}
       </dl>
+      {children}
     </section>
   );
 }

@@ -1,5 +1,5 @@
 import { useIsMutating, useMutation } from "@tanstack/react-query";
-import { ArrowDownToLine, Pencil, RefreshCw, ServerOff } from "lucide-react";
+import { ArrowDownToLine, BadgeCheck, Pencil, RefreshCw, ServerOff } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { call } from "../backend/call";
 import type { SiteInfo } from "../backend/generated";
@@ -11,12 +11,14 @@ import { Empty, Loaded } from "../design/states";
 import { SummaryView } from "../design/SummaryView";
 import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
+import { ApproveDialog } from "./ApproveDialog";
+import { Checklist } from "./Checklist";
 import { hasParties } from "./protections";
 import { Reencryption } from "./Reencryption";
 import { SiteDialog } from "./SiteDialog";
 import { SiteFacts } from "./SiteFacts";
 import { LOCAL_SITE, TRUST } from "./trust";
-import { verificationKey, verifySite } from "./verification";
+import { useFindings, verificationKey, verifySite } from "./verification";
 
 export function SitePage({ name }: { name: string }): ReactNode {
   return (
@@ -36,6 +38,8 @@ export function SitePage({ name }: { name: string }): ReactNode {
 function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode {
   const { name } = site;
   const [editing, setEditing] = useState(false);
+  const [approving, setApproving] = useState(false);
+  const findings = useFindings(name);
   const verifying = useIsMutating({ mutationKey: verificationKey(name) }) > 0;
   const catchUp = useMutation({ mutationFn: () => call("catchUp", { site: name }), onSettled: refreshCatalog });
 
@@ -76,12 +80,23 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
         )}
       </div>
       <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>
-      <ErrorNotice error={site.attestation?.refusal} />
+      {findings.length > 0 && <Checklist findings={findings} />}
+      {!verifying && findings.at(-1)?.verdict !== "failed" && <ErrorNotice error={site.attestation?.refusal} />}
       <ErrorNotice error={catchUp.error} />
       {catchUp.data && <SummaryView summary={catchUp.data} />}
-      <SiteFacts site={site}>
+      <SiteFacts
+        site={site}
+        approval={
+          <div>
+            <Button icon={BadgeCheck} onClick={() => setApproving(true)}>
+              Approve a worker version
+            </Button>
+          </div>
+        }
+      >
         {name !== LOCAL_SITE && !hasParties(site) && <Reencryption site={site} sites={sites} />}
       </SiteFacts>
+      {approving && <ApproveDialog name={name} onClose={() => setApproving(false)} />}
       {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
     </div>
   );

@@ -7,6 +7,8 @@ export const TCB_STATUSES: Record<string, string> = {
   ConfigurationAndSWHardeningNeeded: "needs both",
   OutOfDate: "lacks security updates",
   OutOfDateConfigurationNeeded: "lacks updates and a setting",
+  TDRelaunchAdvised: "was updated after the trust domain started",
+  TDRelaunchAdvisedConfigurationNeeded: "the same, and needs a setting",
 };
 
 export type SiteForm = {

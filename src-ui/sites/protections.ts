@@ -5,13 +5,13 @@ type Terms = { brief: string; trusts: string };
 /** Whom each protection asks the analyst to trust. */
 export const PROTECTIONS: Record<Protection, Terms> = {
   enclave: {
-    brief: "needs SGX",
-    trusts: "You trust SGX and the measured worker, which gets the keys once it has proved what it is.",
+    brief: "needs an enclave",
+    trusts: "You trust SGX or TDX and the measured worker, which gets the keys once it has proved what it is.",
   },
   oblivious: {
-    brief: "needs SGX, slower",
+    brief: "needs an enclave, slower",
     trusts:
-      "You trust SGX and the measured worker, as with enclave. The host sees the same run whatever the data: only the stored sizes, the query’s shape and padded sizes. Queries are roughly ten to twenty times slower, and low is treated as high.",
+      "You trust SGX or TDX and the measured worker, as with enclave. The host sees the same run whatever the data: only the stored sizes, the query’s shape and padded sizes. Queries are roughly ten to twenty times slower, and low is treated as high.",
   },
   ciphertext: {
     brief: "any server",

@@ -8,6 +8,7 @@ export const TRUST: Record<Trust, Look> = {
   local: { label: "simulated", noun: "simulated enclave", icon: Laptop, tone: "info" },
   simulated: { label: "simulated", noun: "simulated enclave", icon: ShieldAlert, tone: "warning" },
   sgx: { label: "SGX", noun: "SGX enclave", icon: ShieldCheck, tone: "good" },
+  tdx: { label: "TDX", noun: "TDX trust domain", icon: ShieldCheck, tone: "good" },
   unverified: { label: "unverified", noun: "unverified enclave", icon: ShieldQuestion, tone: "warning" },
   ordinary: { label: "ordinary", noun: "ordinary server", icon: Server, tone: "info" },
   split: { label: "three workers", noun: "three workers", icon: Network, tone: "good" },
@@ -18,7 +19,7 @@ export const TRUST: Record<Trust, Look> = {
 export const LOCAL_SITE = "local";
 
 /** What a site is, whatever it is used for. */
-const FIRM: Trust[] = ["sgx", "split", "onehost", "trial"];
+const FIRM: Trust[] = ["sgx", "tdx", "split", "onehost", "trial"];
 
 const isTrial = (trust: Trust, protections: Protection[]) => trust === "local" && protections.some(needsParties);
 

@@ -1,12 +1,14 @@
 //! Attestation: a worker produces evidence of what it is, and a client holds it to the site's policy.
 
+mod hardware;
 mod policy;
 mod produce;
 mod refusal;
 mod verify;
 
+pub use hardware::{Hardware, Platform};
 pub use policy::{PolicyError, SitePolicy};
-pub use produce::{Attester, Gramine, ProduceError};
+pub use produce::{Attester, Device, ProduceError};
 pub use refusal::Refusal;
 pub use verify::{Attested, Claims, Verifier};
 
@@ -26,6 +28,22 @@ pub enum Evidence {
         /// Intel's signed TCB information and revocation lists, as JSON. The host only relays it.
         collateral: String,
     },
+    Tdx {
+        #[serde(with = "hex")]
+        quote: Vec<u8>,
+        collateral: String,
+    },
+}
+
+impl Evidence {
+    /// The hardware that it claims, its quote and its collateral.
+    pub fn quoted(&self) -> Option<(Hardware, &[u8], &str)> {
+        match self {
+            Self::None | Self::Simulated => None,
+            Self::Sgx { quote, collateral } => Some((Hardware::Sgx, quote, collateral)),
+            Self::Tdx { quote, collateral } => Some((Hardware::Tdx, quote, collateral)),
+        }
+    }
 }
 
 /// One TLS connection, as each end computes it for itself.

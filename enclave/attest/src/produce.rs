@@ -1,26 +1,30 @@
 //! The worker's half.
 
 use std::io::Write;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
-use crate::Evidence;
+use dcap_qvl::quote::Quote;
 
-const REPORT_DATA_IN_QUOTE: Range<usize> = 368..432;
+use crate::hardware::Body;
+use crate::{Evidence, Hardware, Platform};
+
+/// Another process may write to a trust domain's report between this one's write and read.
+const ATTEMPTS: usize = 3;
 
 pub enum Attester {
     None,
     Simulated,
-    Gramine(Gramine),
+    Hardware(Device),
 }
 
-/// Gramine's `/dev/attestation`.
-pub struct Gramine {
-    /// The device has one state for the whole process, so quotes are made one at a time.
-    device: Mutex<PathBuf>,
-    collateral: PathBuf,
+/// Gramine's `/dev/attestation`, or a report of Linux's configfs-tsm.
+pub struct Device {
+    pub hardware: Hardware,
+    pub collateral: PathBuf,
+    /// It has one state for the whole process, so quotes are made one at a time.
+    folder: Mutex<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -29,44 +33,77 @@ pub enum ProduceError {
         "the enclave could not make a quote ({0}). Check that aesmd runs, and that /dev/sgx_provision can be opened"
     )]
     Quote(io::Error),
-    #[error("the quote does not carry the data that the worker gave it. Check Gramine's version")]
+    #[error(
+        "the trust domain could not make a quote ({0}). Check that its host runs the quote generation service, and that the worker may write to configfs-tsm"
+    )]
+    DomainQuote(io::Error),
+    #[error("the quote does not carry the data that the worker gave it. Check the version of Gramine or of the kernel")]
     Mismatch,
-    #[error("the worker cannot read its collateral at {0} ({1}). Fetch the platform's collateral into that file")]
+    #[error(
+        "the worker cannot read its collateral at {0} ({1}). Give it a PCCS (--pccs), or fetch the platform's collateral into that file"
+    )]
     Collateral(PathBuf, io::Error),
 }
 
-impl Gramine {
-    pub const DEVICE: &str = "/dev/attestation";
+impl Device {
+    pub const GRAMINE: &str = "dev/attestation";
+    pub const TSM: &str = "sys/kernel/config/tsm/report";
 
-    /// `None` outside SGX, or when the manifest does not ask for DCAP.
-    pub fn detect(device: &Path, collateral: PathBuf) -> Option<Self> {
-        let kind = fs::read_to_string(device.join("attestation_type")).ok()?;
-        (kind.trim() == "dcap").then(|| Self { device: Mutex::new(device.to_owned()), collateral })
+    /// `root` is the file system's. `None` outside SGX and TDX, or when Gramine's manifest does not ask for DCAP.
+    pub fn detect(root: &Path, collateral: PathBuf) -> Option<Self> {
+        let says = |file: PathBuf, word: &str| fs::read_to_string(file).is_ok_and(|text| text.trim() == word);
+        let (gramine, report) = (root.join(Self::GRAMINE), root.join(Self::TSM).join("hadal-worker"));
+        let (hardware, folder) = if says(gramine.join("attestation_type"), "dcap") {
+            (Hardware::Sgx, gramine)
+        } else {
+            // The kernel fills it. It may be there from an earlier start.
+            let _ = fs::create_dir(&report);
+            says(report.join("provider"), "tdx_guest").then_some((Hardware::Tdx, report))?
+        };
+        Some(Self { hardware, collateral, folder: Mutex::new(folder) })
     }
 
-    fn quote(&self, report_data: &[u8; 64]) -> io::Result<Vec<u8>> {
-        let device = self.device.lock().unwrap_or_else(PoisonError::into_inner);
-        // One write, since each replaces the last. The quote is made when its file is opened.
-        fs::OpenOptions::new().write(true).open(device.join("user_report_data"))?.write_all(report_data)?;
-        fs::read(device.join("quote"))
+    /// Blocks while the quoting enclave works.
+    pub fn quote(&self, report_data: &[u8; 64]) -> Result<Vec<u8>, ProduceError> {
+        let (input, output, failed): (_, _, fn(_) -> _) = match self.hardware {
+            Hardware::Sgx => ("user_report_data", "quote", ProduceError::Quote),
+            Hardware::Tdx => ("inblob", "outblob", ProduceError::DomainQuote),
+        };
+        let folder = self.folder.lock().unwrap_or_else(PoisonError::into_inner);
+        for _ in 0..ATTEMPTS {
+            // One write, since each replaces the last. The quote is made when its file is read.
+            let written = fs::OpenOptions::new().write(true).open(folder.join(input));
+            written.and_then(|mut file| file.write_all(report_data)).map_err(failed)?;
+            let quote = fs::read(folder.join(output)).map_err(failed)?;
+            let body = Quote::parse(&quote).ok().and_then(|quote| Body::of(&quote.report));
+            if body.is_some_and(|body| body.report_data == *report_data) {
+                return Ok(quote);
+            }
+        }
+        Err(ProduceError::Mismatch)
     }
 }
 
 impl Attester {
-    /// Blocks while the quoting enclave works.
+    /// From a quote of zeros, which answer no challenge.
+    pub fn platform(&self) -> Result<Option<Platform>, ProduceError> {
+        let Self::Hardware(device) = self else { return Ok(None) };
+        Ok(Platform::of(&device.quote(&[0; 64])?))
+    }
+
     pub fn evidence(&self, report_data: &[u8; 64]) -> Result<Evidence, ProduceError> {
-        let gramine = match self {
+        let device = match self {
             Self::None => return Ok(Evidence::None),
             Self::Simulated => return Ok(Evidence::Simulated),
-            Self::Gramine(gramine) => gramine,
+            Self::Hardware(device) => device,
         };
+        let quote = device.quote(report_data)?;
         // Read each time, so that a refreshed file needs no restart.
-        let collateral = fs::read_to_string(&gramine.collateral)
-            .map_err(|error| ProduceError::Collateral(gramine.collateral.clone(), error))?;
-        let quote = gramine.quote(report_data).map_err(ProduceError::Quote)?;
-        if quote.get(REPORT_DATA_IN_QUOTE) != Some(report_data) {
-            return Err(ProduceError::Mismatch);
-        }
-        Ok(Evidence::Sgx { quote, collateral })
+        let collateral = fs::read_to_string(&device.collateral)
+            .map_err(|error| ProduceError::Collateral(device.collateral.clone(), error))?;
+        Ok(match device.hardware {
+            Hardware::Sgx => Evidence::Sgx { quote, collateral },
+            Hardware::Tdx => Evidence::Tdx { quote, collateral },
+        })
     }
 }

@@ -11,8 +11,10 @@ pub enum Refusal {
          Gramine, on a machine with SGX"
     )]
     Simulated,
-    #[error("its quote is not from an SGX enclave. This version verifies SGX only")]
-    NotSgx,
+    #[error(
+        "its quote is not from the hardware that it claims. Do not trust this site until that has been looked into"
+    )]
+    OtherHardware,
     #[error("its collateral cannot be read ({0}). Ask its administrator to fetch the collateral file again")]
     Collateral(String),
     #[error(
@@ -31,12 +33,13 @@ pub enum Refusal {
     )]
     Unbound,
     #[error(
-        "it is a debug enclave, whose memory its host can read. Ask its administrator to sign it with sgx.debug = false"
+        "it is a debug enclave, whose memory its host can read. Ask its administrator to sign it with sgx.debug = false, \
+         or under TDX to start it with neither debugging nor profiling"
     )]
     Debug,
     #[error(
         "its enclave measures {0}, which is not a measurement that you pinned. Compute the measurement of a build \
-         that you trust, and pin it for this site with --measurement"
+         that you trust, and pin it for this site (`hadal site approve`, or --measurement)"
     )]
     Measurement(String),
     #[error(

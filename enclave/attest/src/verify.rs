@@ -3,15 +3,14 @@
 use dcap_qvl::QuoteCollateralV3;
 use dcap_qvl::verify::QuoteVerifier;
 
+use crate::hardware::Body;
 use crate::policy::UP_TO_DATE;
-use crate::{Binding, Evidence, Refusal, SitePolicy};
-
-const DEBUG_ATTRIBUTE: u8 = 0b10;
+use crate::{Binding, Evidence, Hardware, Refusal, SitePolicy};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Claims {
     Simulated,
-    Sgx { measurement: String, tcb_status: String, advisories: Vec<String> },
+    Quoted { hardware: Hardware, measurement: String, tcb_status: String, advisories: Vec<String> },
 }
 
 /// Proof that the worker at the end of one connection met its site's policy. Only [`Verifier::verify`] makes one.
@@ -59,8 +58,8 @@ impl Verifier {
             Evidence::None => return Err(Refusal::NoEnclave),
             Evidence::Simulated if policy.allow_simulated => Claims::Simulated,
             Evidence::Simulated => return Err(Refusal::Simulated),
-            Evidence::Sgx { quote, collateral } => {
-                self.appraise(quote, collateral, policy, &binding.report_data(nonce), now)?
+            Evidence::Sgx { .. } | Evidence::Tdx { .. } => {
+                self.appraise(evidence, policy, &binding.report_data(nonce), now)?
             }
         };
         Ok(Attested { binding, claims })
@@ -69,12 +68,12 @@ impl Verifier {
     /// Judges a quote that should carry `report_data`. It proves nothing about a connection, so it releases no key.
     pub fn appraise(
         &self,
-        quote: &[u8],
-        collateral: &str,
+        evidence: &Evidence,
         policy: &SitePolicy,
         report_data: &[u8; 64],
         now: u64,
     ) -> Result<Claims, Refusal> {
+        let (hardware, quote, collateral) = evidence.quoted().ok_or(Refusal::NoEnclave)?;
         let collateral: QuoteCollateralV3 =
             serde_json::from_str(collateral).map_err(|error| Refusal::Collateral(error.to_string()))?;
         let verifier = self.root.clone().map_or_else(QuoteVerifier::new_prod, QuoteVerifier::new);
@@ -85,25 +84,24 @@ impl Verifier {
             let is_dated = ["expired", "in the future", "notvalidyet"].iter().any(|sign| lower.contains(sign));
             if is_dated { Refusal::Expired(cause) } else { Refusal::Unverifiable(cause) }
         })?;
-        let report = verified.report.as_sgx().ok_or(Refusal::NotSgx)?;
-        let measurement = hex::encode(report.mr_enclave);
-        if report.report_data != *report_data {
+        let body = Body::of(&verified.report).filter(|body| body.hardware == hardware).ok_or(Refusal::OtherHardware)?;
+        if body.report_data != *report_data {
             return Err(Refusal::Unbound);
         }
-        if report.attributes[0] & DEBUG_ATTRIBUTE != 0 {
+        if body.is_debug {
             return Err(Refusal::Debug);
         }
-        if !policy.measurements.contains(&measurement) {
-            return Err(Refusal::Measurement(measurement));
+        if !policy.measurements.contains(&body.measurement) {
+            return Err(Refusal::Measurement(body.measurement));
         }
-        if report.isv_svn < policy.min_svn {
-            return Err(Refusal::Svn { found: report.isv_svn, minimum: policy.min_svn });
+        if let Some(found) = body.svn.filter(|svn| *svn < policy.min_svn) {
+            return Err(Refusal::Svn { found, minimum: policy.min_svn });
         }
         let (status, advisories) = (verified.status, verified.advisory_ids);
         if status != UP_TO_DATE && !policy.accept_tcb.contains(&status) {
             let advisories = if advisories.is_empty() { "none".to_owned() } else { advisories.join(", ") };
             return Err(Refusal::Tcb { status, advisories });
         }
-        Ok(Claims::Sgx { measurement, tcb_status: status, advisories })
+        Ok(Claims::Quoted { hardware, measurement: body.measurement, tcb_status: status, advisories })
     }
 }

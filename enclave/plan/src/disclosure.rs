@@ -16,6 +16,7 @@ pub enum Trust {
     Local,
     Simulated,
     Sgx,
+    Tdx,
     Unverified,
     /// A server with no trusted hardware, which is never sent a key.
     Ordinary,
@@ -116,9 +117,11 @@ impl Trust {
             Self::Sgx => {
                 "An SGX enclave. It is verified again before any key is sent, and its host cannot read the values."
             }
-            Self::Unverified => {
-                "Not verified yet. No key is sent unless it proves to be the SGX enclave that you pinned."
+            Self::Tdx => {
+                "A TDX trust domain. It is verified again before any key is sent, and its host cannot read the values. \
+                 Whoever can log in to the measured system can."
             }
+            Self::Unverified => "Not verified yet. No key is sent unless it proves to be the enclave that you pinned.",
         }
     }
 }

@@ -14,7 +14,7 @@ use tokio_rustls::TlsStream;
 use tokio_util::codec::{Framed, LengthDelimitedCodec};
 use zeroize::Zeroizing;
 
-use crate::{Line, Manifest, Request, TableKeys};
+use crate::{Greeting, LEVEL, Line, Manifest, Request, TableKeys};
 
 /// Segments and results travel in pieces of this size.
 pub const PIECE_BYTES: usize = 1 << 20;
@@ -37,6 +37,10 @@ pub enum ChannelError {
         "this workspace is not on its allow-list. Send its administrator this workspace's identity (`hadal identity`)"
     )]
     NotAllowed,
+    #[error("its worker is of an older version, which cannot do this. Ask its administrator to upgrade hadal-worker")]
+    Older,
+    #[error("its worker is of a later version, which this one cannot work with. Upgrade Hadal on this computer")]
+    Later,
     #[error("the attestation belongs to another connection")]
     Unattested,
 }
@@ -55,11 +59,18 @@ pub enum Release<'a> {
 pub struct Channel {
     frames: Framed<Socket, LengthDelimitedCodec>,
     binding: Binding,
+    pub(crate) greeting: Greeting,
 }
 
 impl Channel {
     pub(crate) fn new(stream: Socket, binding: Binding) -> Self {
-        Self { frames: LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_framed(stream), binding }
+        let frames = LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_framed(stream);
+        Self { frames, binding, greeting: Greeting::default() }
+    }
+
+    /// Of the worker that this end connected to.
+    pub fn greeting(&self) -> &Greeting {
+        &self.greeting
     }
 
     pub fn into_line(self) -> Line {
@@ -90,7 +101,8 @@ impl Channel {
         };
         let length = frame.try_get_u32().map_err(|_| ChannelError::Protocol)? as usize;
         let json = frame.get(..length).ok_or(ChannelError::Protocol)?;
-        let message = serde_json::from_slice(json).map_err(|_| ChannelError::Protocol)?;
+        let unknown = if self.greeting.level > LEVEL { ChannelError::Later } else { ChannelError::Protocol };
+        let message = serde_json::from_slice(json).map_err(|_| unknown)?;
         Ok((message, frame.split_off(length)))
     }
 

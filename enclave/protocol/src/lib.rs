@@ -2,7 +2,9 @@
 
 mod batches;
 mod channel;
+mod finding;
 mod grant;
+mod greeting;
 mod line;
 mod manifest;
 mod message;
@@ -12,10 +14,12 @@ mod url;
 
 pub use batches::{BatchDecoder, BatchEncoder, compact};
 pub use channel::{Channel, ChannelError, PIECE_BYTES, Release};
+pub use finding::{Finding, Verdict};
 pub use grant::{Counted, Grant, Ticket, Usage, Visit};
+pub use greeting::{Greeting, LEVEL, RELEASE};
 pub use line::Line;
 pub use manifest::{Description, Manifest, ManifestError, Reader, SegmentEntry, SignedManifest, TableKeys};
-pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request, Supplied};
+pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request, StorageState, Supplied};
 pub use tls::{Acceptor, Peer, connect};
 pub use true_rows::TrueRows;
 pub use url::{UrlError, WorkerUrl};

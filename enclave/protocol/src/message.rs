@@ -5,7 +5,7 @@ use hadal_crypto::{PublicIdentity, Signature};
 use hadal_plan::{SegmentId, TableId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Counted, Grant, SignedManifest, Ticket, Visit};
+use crate::{Counted, Grant, Greeting, SignedManifest, Ticket, Visit};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +41,8 @@ pub enum Request {
     },
     /// Answered with the JSON of a list of [`Holding`]s, in pieces.
     List,
+    /// Has the worker write, read and remove a trial object. Answered with the JSON of a [`StorageState`], in pieces.
+    Probe,
     /// Removes segments, but for those that the published manifest lists.
     Discard {
         table: TableId,
@@ -80,6 +82,24 @@ pub enum Request {
     Visit {
         ticket: Ticket,
     },
+}
+
+impl Request {
+    /// The least level of a worker that knows it.
+    pub fn level(&self) -> u32 {
+        match self {
+            Self::Probe | Self::Grant(_) | Self::Compute { .. } | Self::Run { detour: Some(_), .. } => 2,
+            _ => 1,
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StorageState {
+    pub is_bucket: bool,
+    /// This workspace's, in bytes.
+    pub used: u64,
+    pub quota: Option<u64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -123,6 +143,8 @@ pub enum Reply {
         identity: PublicIdentity,
         endorsement: Signature,
         allowed: bool,
+        #[serde(default)]
+        greeting: Greeting,
     },
     Evidence(Evidence),
     Piece,
@@ -170,7 +192,7 @@ pub enum Fault {
     /// The query itself failed, as it would anywhere.
     #[error("{0}")]
     Query(String),
-    #[error("its storage failed: {0}. Ask its administrator to check the worker's disk")]
+    #[error("its storage failed: {0}. Ask its administrator to check the worker's disk or bucket")]
     Storage(String),
 }
 

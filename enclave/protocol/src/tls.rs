@@ -16,15 +16,16 @@ use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::server::{AlwaysResolvesServerRawPublicKeys, NoServerSessionStorage};
 use rustls::sign::CertifiedKey;
 use rustls::{
-    ClientConfig, ConnectionCommon, DigitallySignedStruct, DistinguishedName, Error, ServerConfig, SignatureScheme,
+    AlertDescription, ClientConfig, ConnectionCommon, DigitallySignedStruct, DistinguishedName, Error, ServerConfig,
+    SignatureScheme,
 };
 use tokio::io::BufReader;
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
-use crate::{Channel, ChannelError, Reply, WorkerUrl};
+use crate::{Channel, ChannelError, Greeting, LEVEL, Reply, WorkerUrl};
 
-/// The protocol's version.
+/// The version of the handshake and the frames. What the messages may say is the greeting's level.
 const ALPN: &[u8] = b"hadal/1";
 const READ_BYTES: usize = 1 << 17;
 
@@ -42,18 +43,26 @@ pub async fn connect(url: &WorkerUrl, own: &Identity) -> Result<Channel, Channel
     let socket = TcpStream::connect(&url.address).await?;
     socket.set_nodelay(true)?;
     let name = ServerName::try_from("worker").map_err(io::Error::other)?;
-    let stream =
-        TlsConnector::from(Arc::new(config)).connect(name, BufReader::with_capacity(READ_BYTES, socket)).await?;
+    let stream = TlsConnector::from(Arc::new(config)).connect(name, BufReader::with_capacity(READ_BYTES, socket));
+    let stream = stream.await.map_err(|error| match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+        // No version is earlier than this one's.
+        Some(Error::AlertReceived(AlertDescription::NoApplicationProtocol)) => ChannelError::Later,
+        _ => error.into(),
+    })?;
     let tls_key = peer_key(stream.get_ref().1)?;
     let binding = binding(stream.get_ref().1, tls_key)?;
     let mut channel = Channel::new(stream.into(), binding);
 
-    let (Reply::Hello { identity, endorsement, allowed }, _) = channel.receive().await? else {
+    let (Reply::Hello { identity, endorsement, allowed, greeting }, _) = channel.receive().await? else {
         return Err(ChannelError::Protocol);
     };
     if identity != url.fingerprint || identity.verify(Signed::TlsKey, &tls_key.spki(), &endorsement).is_err() {
         return Err(ChannelError::Fingerprint);
     }
+    if greeting.oldest > LEVEL {
+        return Err(ChannelError::Later);
+    }
+    channel.greeting = greeting;
     if allowed { Ok(channel) } else { Err(ChannelError::NotAllowed) }
 }
 
@@ -69,12 +78,11 @@ pub struct Acceptor {
     tls_key: PublicIdentity,
     identity: PublicIdentity,
     endorsement: Signature,
-    allowed: Vec<PublicIdentity>,
 }
 
 impl Acceptor {
     /// Makes a TLS key that is never stored. The host can read `identity` from its disk, but not this key.
-    pub fn new(identity: &Identity, allowed: Vec<PublicIdentity>) -> io::Result<Self> {
+    pub fn new(identity: &Identity) -> io::Result<Self> {
         let tls_key = Identity::generate();
         let mut config = ServerConfig::builder_with_provider(provider().into())
             .with_protocol_versions(&[&rustls::version::TLS13])
@@ -89,7 +97,6 @@ impl Acceptor {
             tls_key: tls_key.public(),
             identity: identity.public(),
             endorsement: identity.sign(Signed::TlsKey, &tls_key.public().spki()),
-            allowed,
         })
     }
 
@@ -97,19 +104,18 @@ impl Acceptor {
     pub async fn accept(
         &self,
         socket: TcpStream,
-        is_expected: impl Fn(&PublicIdentity) -> bool,
+        greeting: Greeting,
+        admit: impl FnOnce(PublicIdentity) -> Option<Peer>,
     ) -> Result<(Channel, Peer), ChannelError> {
         socket.set_nodelay(true)?;
         let stream = self.tls.accept(BufReader::with_capacity(READ_BYTES, socket)).await?;
         let key = peer_key(stream.get_ref().1)?;
         let binding = binding(stream.get_ref().1, self.tls_key)?;
         let mut channel = Channel::new(stream.into(), binding);
-        let guest = is_expected(&key).then_some(Peer::Guest(key));
-        let peer = guest.or(self.allowed.contains(&key).then_some(Peer::Workspace(key)));
-        let allowed = peer.is_some();
-        channel
-            .send(&Reply::Hello { identity: self.identity, endorsement: self.endorsement.clone(), allowed }, &[])
-            .await?;
+        let peer = admit(key);
+        let (identity, endorsement, allowed) = (self.identity, self.endorsement.clone(), peer.is_some());
+        let greeting = if allowed { greeting } else { Greeting::default() };
+        channel.send(&Reply::Hello { identity, endorsement, allowed, greeting }, &[]).await?;
         Ok((channel, peer.ok_or(ChannelError::NotAllowed)?))
     }
 }

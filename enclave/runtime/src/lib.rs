@@ -18,4 +18,4 @@ pub use describe::{Described, StageResult, describe, raw_outputs};
 pub use faithful::faithful_body;
 pub use session::{BATCH_ROWS, environment, session, session_config, start, threads};
 pub use table::StoredTable;
-pub use trouble::{Trouble, root_message};
+pub use trouble::{Trouble, outage, root_message};

@@ -40,3 +40,16 @@ pub fn root_message(error: &DataFusionError) -> String {
         other => other.message().into_owned(),
     }
 }
+
+/// What a bucket said, if the cause is that it could not be read. That says nothing of whether a segment is damaged.
+pub fn outage(error: &(dyn std::error::Error + 'static)) -> Option<String> {
+    use datafusion::object_store::Error::{Generic, PermissionDenied, Unauthenticated};
+    let mut causes = std::iter::successors(Some(error), |error| error.source());
+    let is_outage = |cause: &&(dyn std::error::Error + 'static)| {
+        matches!(
+            cause.downcast_ref(),
+            Some(Generic { store: "S3", .. } | PermissionDenied { .. } | Unauthenticated { .. })
+        )
+    };
+    causes.find(is_outage).map(ToString::to_string)
+}

@@ -1,6 +1,7 @@
 //! One admitted workspace's requests.
 
 use std::io::Write;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,8 @@ use hadal_attest::Attester;
 use hadal_enclave_site::OpenedFooters;
 use hadal_plan::{Plan, SegmentId, TableId};
 use hadal_protocol::{
-    Channel, ChannelError, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, Supplied, Ticket, Visit,
+    Channel, ChannelError, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, StorageState, Supplied, Ticket,
+    Visit,
 };
 use hadal_reencryptor::Converter;
 use serde::Serialize;
@@ -17,10 +19,11 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::journal::Deed;
 use crate::party::Work;
 use crate::query::{self, Query};
 use crate::server::Shared;
-use crate::storage::Shelf;
+use crate::storage::{Shelf, Source};
 use crate::{detour, grant};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -28,9 +31,15 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 const COUNTING: Duration = Duration::from_millis(500);
 /// Ends a connection that has fallen silent or stopped reading, and with it the keys that came over it.
 const IDLE_TIME: Duration = Duration::from_secs(10 * 60);
+/// A query whose client takes no piece for this long gives up its turn. The client may be waiting for another query.
+const SLOW_READER: Duration = Duration::from_secs(1);
+
+/// How a request ended, unless the connection did.
+type Outcome<T = ()> = Result<Result<T, Fault>, ChannelError>;
 
 pub(crate) struct Connection {
     pub(crate) channel: Channel,
+    pub(crate) from: SocketAddr,
     pub(crate) shelf: Shelf,
     pub(crate) shared: Arc<Shared>,
     pub(crate) footers: Arc<OpenedFooters>,
@@ -46,59 +55,89 @@ pub(crate) async fn blocking<T: Send + 'static>(
 
 impl Connection {
     pub(crate) async fn serve(mut self, stop: CancellationToken) -> Result<(), ChannelError> {
-        while let Some(received) = stop.run_until_cancelled(self.receive()).await {
-            let (request, payload) = received?;
-            let shelf = self.shelf.clone();
-            let outcome = match request {
-                Request::Ping => Ok(()),
-                Request::Attest { nonce } => {
-                    let (shared, report_data) = (Arc::clone(&self.shared), self.channel.binding().report_data(&nonce));
-                    let evidence =
-                        blocking(move || shared.settings.attester.evidence(&report_data).map_err(Fault::refused)).await;
-                    self.send(&evidence.map_or_else(Reply::Fault, Reply::Evidence), &[]).await?;
-                    continue;
+        while let Some(received) = stop.run_until_cancelled(self.next()).await {
+            let (request, payload, keys) = match received {
+                Err(ChannelError::Protocol) => {
+                    return self.send(&Reply::Fault(Fault::refused(ChannelError::Older)), &[]).await;
                 }
-                Request::Read { owner, table, segment, offset, length } => {
-                    match blocking(move || {
-                        shelf.holding(owner, table)?.read(table, segment, offset, length.min(PIECE_BYTES as u64))
-                    })
-                    .await
-                    {
-                        Ok(bytes) => self.send(&Reply::Piece, &bytes).await?,
-                        Err(fault) => self.send(&Reply::Fault(fault), &[]).await?,
-                    }
-                    continue;
-                }
-                Request::Put { table, segment, bytes, may_replace } => {
-                    self.put(table, segment, bytes, may_replace).await?
-                }
-                Request::Latest { owner, table } => {
-                    self.answer(move || Ok(shelf.holding(owner, table)?.published(table).ok_or(Fault::NotShared)?.1))
-                        .await?
-                }
-                Request::List => self.answer(move || Ok(shelf.list())).await?,
-                Request::Publish { manifest } => blocking(move || shelf.publish(&manifest)).await,
-                Request::Discard { table, segments } => blocking(move || shelf.discard(table, segments)).await,
-                Request::Remove { manifest } => blocking(move || shelf.remove(&manifest)).await,
-                // The keys serve only the request that follows them.
-                Request::Keys => match self.receive().await? {
-                    (Request::Run { manifests, frugal, supplied, detour }, plan) => {
-                        self.run(manifests, payload, plan, frugal, supplied, detour).await?
-                    }
-                    (Request::Grant(grant), plan) => self.reencrypt(grant, payload, plan).await?,
-                    _ => return Err(ChannelError::Protocol),
-                },
-                Request::Run { manifests, frugal, supplied, detour } => {
-                    self.run(manifests, Bytes::new(), payload, frugal, supplied, detour).await?
-                }
-                Request::Compute { manifests, party, grant, next } => {
-                    self.compute(manifests, party, grant, next, payload).await?
-                }
-                Request::Piece | Request::Grant(_) | Request::Visit { .. } => return Err(ChannelError::Protocol),
+                received => received?,
             };
-            self.send(&outcome.map_or_else(Reply::Fault, |()| Reply::Done), &[]).await?;
+            let deed = Deed::of(&request, &self.shelf.owner);
+            let outcome = self.handle(request, payload, keys).await;
+            if let Some(deed) = deed {
+                self.shared.journal.record(deed, (self.shelf.owner, self.from), &outcome);
+            }
+            match outcome {
+                Ok(Ok((reply, payload))) => self.send(&reply, &payload).await?,
+                Ok(Err(fault)) => self.send(&Reply::Fault(fault), &[]).await?,
+                Err(end @ ChannelError::NotAllowed) => return self.send(&Reply::Fault(Fault::refused(end)), &[]).await,
+                Err(end) => return Err(end),
+            }
         }
         Ok(())
+    }
+
+    /// A request, its payload and the keys that came before it. They serve only that request.
+    async fn next(&mut self) -> Result<(Request, Bytes, Bytes), ChannelError> {
+        match self.receive().await? {
+            (Request::Keys, keys) => match self.receive().await? {
+                (request @ (Request::Run { .. } | Request::Grant(_)), plan) => Ok((request, plan, keys)),
+                _ => Err(ChannelError::Closed),
+            },
+            (Request::Grant(_), _) => Err(ChannelError::Closed),
+            (request, payload) => Ok((request, payload, Bytes::new())),
+        }
+    }
+
+    /// Returns the last reply, with its payload.
+    async fn handle(&mut self, request: Request, payload: Bytes, keys: Bytes) -> Outcome<(Reply, Vec<u8>)> {
+        self.check_allowed()?;
+        let (shelf, shared) = (self.shelf.clone(), Arc::clone(&self.shared));
+        let outcome = match request {
+            Request::Ping => Ok(()),
+            Request::Attest { nonce } => {
+                let report_data = self.channel.binding().report_data(&nonce);
+                let evidence =
+                    blocking(move || shared.settings.attester.evidence(&report_data).map_err(Fault::refused));
+                return Ok(evidence.await.map(|evidence| (Reply::Evidence(evidence), Vec::new())));
+            }
+            Request::Read { owner, table, segment, offset, length } => {
+                let range = (offset, length.min(PIECE_BYTES as u64));
+                let read = blocking(move || shelf.holding(owner, table)?.read(table, segment, range, Source::Original));
+                return Ok(self.during(read).await?.map(|bytes| (Reply::Piece, bytes)));
+            }
+            Request::Put { table, segment, bytes, may_replace } => self.put(table, segment, bytes, may_replace).await?,
+            Request::Latest { owner, table } => {
+                self.answer(move || Ok(shelf.holding(owner, table)?.published(table)?.ok_or(Fault::NotShared)?.1))
+                    .await?
+            }
+            Request::List => self.answer(move || Ok(shelf.list()?)).await?,
+            Request::Probe => {
+                let probed = self.during(shared.probe()).await?;
+                let quota = shared.access.borrow().quota_of(&shelf.owner).map(|quota| quota.0);
+                let is_bucket = shared.settings.bucket.is_some();
+                self.answer(move || probed.and_then(|()| Ok(StorageState { is_bucket, used: shelf.bytes()?, quota })))
+                    .await?
+            }
+            Request::Publish { manifest } => self.during(blocking(move || shelf.publish(&manifest))).await?,
+            Request::Discard { table, segments } => {
+                self.during(blocking(move || shelf.discard(table, segments))).await?
+            }
+            Request::Remove { manifest } => self.during(blocking(move || shelf.remove(&manifest))).await?,
+            Request::Run { manifests, frugal, supplied, detour } => {
+                self.run(manifests, keys, payload, frugal, supplied, detour).await?
+            }
+            Request::Grant(grant) => self.reencrypt(grant, keys, payload).await?,
+            Request::Compute { manifests, party, grant, next } => {
+                self.compute(manifests, party, grant, next, payload).await?
+            }
+            Request::Piece | Request::Keys | Request::Visit { .. } => return Err(ChannelError::Protocol),
+        };
+        Ok(outcome.map(|()| (Reply::Done, Vec::new())))
+    }
+
+    fn check_allowed(&self) -> Result<(), ChannelError> {
+        if self.shared.allows(&self.shelf.owner) { Ok(()) } else { Err(ChannelError::NotAllowed) }
     }
 
     async fn receive(&mut self) -> Result<(Request, Bytes), ChannelError> {
@@ -109,26 +148,20 @@ impl Connection {
         tokio::time::timeout(IDLE_TIME, self.channel.send(reply, payload)).await.map_err(|_| ChannelError::Closed)?
     }
 
-    async fn answer<T: Serialize>(
-        &mut self,
-        find: impl FnOnce() -> Result<T, Fault> + Send + 'static,
-    ) -> Result<Result<(), Fault>, ChannelError> {
-        let json = blocking(move || serde_json::to_vec(&find()?).map_err(Fault::refused)).await;
+    async fn answer<T: Serialize>(&mut self, find: impl FnOnce() -> Result<T, Fault> + Send + 'static) -> Outcome {
+        let json = self.during(blocking(move || serde_json::to_vec(&find()?).map_err(Fault::refused))).await?;
         for piece in json.iter().flat_map(|json| json.chunks(PIECE_BYTES)).collect::<Vec<_>>() {
             self.send(&Reply::Piece, piece).await?;
         }
         Ok(json.map(drop))
     }
 
-    async fn put(
-        &mut self,
-        table: TableId,
-        segment: SegmentId,
-        bytes: u64,
-        may_replace: bool,
-    ) -> Result<Result<(), Fault>, ChannelError> {
-        let shelf = self.shelf.clone();
-        let mut draft = blocking(move || Ok(shelf.draft(table, segment)?)).await;
+    async fn put(&mut self, table: TableId, segment: SegmentId, bytes: u64, may_replace: bool) -> Outcome {
+        let (shelf, shared) = (self.shelf.clone(), Arc::clone(&self.shared));
+        let quota = shared.access.borrow().quota_of(&shelf.owner);
+        let mut draft =
+            blocking(move || shared.usage.charge(&shelf, bytes, quota).and_then(|()| Ok(shelf.draft(table, segment)?)))
+                .await;
         // After a failure the rest is still read, so that the client gets the reason rather than a broken pipe.
         let mut left = bytes;
         while left > 0 {
@@ -139,7 +172,7 @@ impl Connection {
                     .await;
         }
         let shelf = self.shelf.clone();
-        Ok(blocking(move || shelf.keep_segment(draft?, table, segment, may_replace)).await)
+        self.during(blocking(move || shelf.keep_segment(draft?, table, segment, may_replace))).await
     }
 
     async fn run(
@@ -150,10 +183,11 @@ impl Connection {
         frugal: bool,
         supplied: Vec<Supplied>,
         detour: Option<Visit>,
-    ) -> Result<Result<(), Fault>, ChannelError> {
+    ) -> Outcome {
         let Some(supplied) = self.gather(supplied).await? else { return Ok(Err(Fault::Memory)) };
         let query = Query { manifests, keys, plan, frugal, supplied, footers: Arc::clone(&self.footers) };
         let (shared, (sender, mut encoded)) = (Arc::clone(&self.shared), mpsc::channel(2));
+        let mut turn = Some(self.during(shared.turns.take(self.shelf.owner)).await?);
         // Leaving this function, however it happens, stops the query.
         let running = AbortOnDropHandle::new(shared.queries.handle.spawn(query::run(
             Arc::clone(&shared),
@@ -170,7 +204,14 @@ impl Connection {
         }
         while let Some(bytes) = self.during(encoded.recv()).await? {
             for piece in bytes.chunks(PIECE_BYTES) {
-                self.send(&Reply::Piece, piece).await?;
+                let mut sending = std::pin::pin!(self.send(&Reply::Piece, piece));
+                match tokio::time::timeout(SLOW_READER, &mut sending).await {
+                    Ok(sent) => sent?,
+                    Err(_) => {
+                        turn.take();
+                        sending.await?;
+                    }
+                }
             }
         }
         Ok(outcome.await)
@@ -198,7 +239,7 @@ impl Connection {
         Ok(room.and(Some(all)))
     }
 
-    async fn reencrypt(&mut self, grant: Grant, keys: Bytes, plan: Bytes) -> Result<Result<(), Fault>, ChannelError> {
+    async fn reencrypt(&mut self, grant: Grant, keys: Bytes, plan: Bytes) -> Outcome {
         if matches!(self.shared.settings.attester, Attester::None) {
             return Ok(Err(Fault::refused("its worker is no enclave, so it does not take keys")));
         }
@@ -226,7 +267,7 @@ impl Connection {
         grant: Grant,
         next: Visit,
         brief: Bytes,
-    ) -> Result<Result<(), Fault>, ChannelError> {
+    ) -> Outcome {
         if !grant.is_signed(&self.shelf.owner, &brief, self.channel.binding()) {
             return Ok(Err(Fault::refused("the plan is not signed for this connection")));
         }
@@ -267,6 +308,7 @@ impl Connection {
     async fn during<T>(&mut self, work: impl Future<Output = T>) -> Result<T, ChannelError> {
         let mut work = std::pin::pin!(work);
         loop {
+            self.check_allowed()?;
             tokio::select! {
                 outcome = &mut work => return Ok(outcome),
                 () = tokio::time::sleep(HEARTBEAT) => self.send(&Reply::Working, &[]).await?,

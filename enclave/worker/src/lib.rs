@@ -1,12 +1,29 @@
 //! `hadal-worker`: stores segments, proves what it is, and runs the plans of the workspaces on its allow-list.
 
+mod collateral;
 mod connection;
 mod detour;
+mod doctor;
 mod grant;
+mod journal;
+mod monitor;
 mod oblivious;
 mod party;
 mod query;
 mod server;
+mod settings;
 mod storage;
+mod threads;
+mod turns;
 
-pub use server::{Settings, Worker};
+use std::io;
+
+pub use doctor::Doctor;
+pub use journal::Journal;
+pub use server::Worker;
+pub use settings::{Access, Settings, Size};
+pub use storage::BucketSettings;
+
+fn explain(what: String) -> impl FnOnce(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{what}: {error}"))
+}

@@ -1,13 +1,16 @@
 mod options;
+mod reload;
 
 use std::io::{self, Read};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use hadal_attest::Attester;
-use hadal_worker::{Settings, Worker};
+use clap::Parser;
+use hadal_attest::{Attester, Hardware};
+use hadal_worker::{Doctor, Worker};
 use tokio_util::sync::CancellationToken;
 
-use crate::options::Options;
+use crate::options::{Arguments, Command, Options};
 
 const CONNECTION_THREADS: usize = 2;
 
@@ -20,28 +23,44 @@ fn main() -> ExitCode {
         Some(place) => eprintln!("hadal-worker: a request failed at {place}"),
         None => eprintln!("hadal-worker: a request failed"),
     }));
-    let served = Options::load().and_then(|options| {
-        let is_bundled = options.bundled;
-        let settings = options.settings()?;
-        hadal_runtime::threads(CONNECTION_THREADS)?.block_on(serve(settings, is_bundled))
-    });
-    match served {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("hadal-worker: {error}");
-            ExitCode::FAILURE
+    let arguments = Arguments::parse();
+    let run = async {
+        match arguments.command {
+            Some(Command::Doctor { ordinary, options }) => examine(options.load()?, ordinary).await,
+            None => serve(arguments.options.load()?).await.map(|()| ExitCode::SUCCESS),
         }
-    }
+    };
+    hadal_runtime::threads(CONNECTION_THREADS).and_then(|threads| threads.block_on(run)).unwrap_or_else(|error| {
+        eprintln!("hadal-worker: {error}");
+        ExitCode::FAILURE
+    })
 }
 
-async fn serve(settings: Settings, is_bundled: bool) -> io::Result<()> {
-    let nature = match settings.attester {
-        Attester::Gramine(_) => "Running in an SGX enclave.",
+async fn examine(options: Options, is_ordinary: bool) -> io::Result<ExitCode> {
+    let doctor = Doctor {
+        collateral: options.collateral(),
+        settings: Arc::new(options.settings()?),
+        root: "/".into(),
+        is_ordinary,
+    };
+    Ok(if doctor.examine(|finding| println!("{finding}")).await { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn serve(options: Options) -> io::Result<()> {
+    let (is_bundled, config) = (options.bundled, options.config.clone());
+    let settings = options.settings()?;
+    let nature = match &settings.attester {
+        Attester::Hardware(device) if device.hardware == Hardware::Sgx => "Running in an SGX enclave.",
+        Attester::Hardware(_) => "Running in a TDX trust domain.",
         Attester::Simulated => {
             "Simulated enclave: whoever controls this machine can read everything that is queried here."
         }
-        Attester::None => "No SGX enclave here: this worker cannot hold tables under the protection `enclave`.",
+        Attester::None => {
+            "No enclave here: this worker holds only tables under the protections `ciphertext` and `shares`."
+        }
     };
+    let nobody =
+        if settings.access.allow.is_empty() { " Its allow-list is empty, so it serves nobody yet." } else { "" };
     let stop = CancellationToken::new();
     stop_on_signals(&stop)?;
     let worker = Worker::bind(settings).await?;
@@ -53,7 +72,12 @@ async fn serve(settings: Settings, is_bundled: bool) -> io::Result<()> {
             std::process::exit(0)
         });
     } else {
-        eprintln!("{nature}");
+        let monitor =
+            worker.monitor().map(|address| format!(" Its health is at http://{address}/health")).unwrap_or_default();
+        worker.journal().note("start", format!("{nature}{nobody}{monitor}"));
+    }
+    if let Some(path) = config {
+        tokio::spawn(reload::follow(path, worker.access(), worker.journal()));
     }
     worker.serve(stop).await;
     Ok(())

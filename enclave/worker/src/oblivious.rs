@@ -80,13 +80,9 @@ impl Host for Surroundings {
     }
 }
 
-pub(crate) fn damaged(table: &str, state: SegmentError) -> Fault {
-    Fault::Segment { table: table.to_owned(), state: state.to_string() }
-}
-
 pub(crate) fn fault(failure: Failed) -> Fault {
     match failure {
-        Failed::Halted(Halt::Damaged(table)) => damaged(&table, SegmentError::Inauthentic),
+        Failed::Halted(Halt::Damaged(table)) => SegmentError::Inauthentic.of(&table),
         Failed::Halted(Halt::Storage(cause)) => Fault::Storage(cause),
         Failed::Halted(Halt::Memory) => Fault::Memory,
         Failed::Halted(Halt::Party(number, reason)) => Fault::Party { number, reason },
@@ -101,10 +97,10 @@ async fn segments(table: &ReleasedTable, declared: &hadal_oblivious_site::Table)
         let shape = entry.shape.as_ref().ok_or_else(|| Fault::refused("a segment has no shape"))?;
         let (layout, path) =
             (Layout::of(&declared.shapes, shape, facts.policy.row_tier.is_some()), entry.id.file_name().into());
-        if table.store.head(&path).await.map_err(|error| damaged(&facts.name, error.into()))?.size
+        if table.store.head(&path).await.map_err(|error| SegmentError::from(error).of(&facts.name))?.size
             != layout.bytes as u64
         {
-            return Err(damaged(&facts.name, SegmentError::Inauthentic));
+            return Err(SegmentError::Inauthentic.of(&facts.name));
         }
         let opener = key.open_blocks(&layout.context(&SegmentEntry::context(facts.id, entry.id, entry.place)));
         let (table, store) = (facts.name.clone(), Arc::clone(&table.store));

@@ -1,24 +1,49 @@
 //! The worker's flags, and the file that stands in for them under Gramine, where arguments are measured.
 
+use std::collections::HashMap;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use clap::Parser;
-use hadal_attest::{Attester, Gramine};
+use clap::{Args, Parser, Subcommand};
+use hadal_attest::{Attester, Device};
 use hadal_crypto::PublicIdentity;
-use hadal_worker::Settings;
+use hadal_worker::{Access, BucketSettings, Settings, Size};
 use serde::Deserialize;
 
-const DEFAULT_MEMORY_LIMIT: &str = "4G";
-const MIN_MEMORY_LIMIT: usize = 16 << 20;
-const MIN_CACHE: usize = 16 << 10;
+/// Of the configuration file.
+const VERSION: u32 = 1;
+const MIN_MEMORY_LIMIT: u64 = 16 << 20;
+const MIN_CACHE: u64 = 16 << 10;
 
 /// Stores encrypted tables and runs queries on them. Its first line of output is its URL.
-#[derive(Parser, Deserialize, Default)]
-#[command(version)]
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Test each thing that this server needs, and say how to fix the first that fails. It takes the worker's options
+    Doctor {
+        /// The server is not meant to have an enclave
+        #[arg(long)]
+        ordinary: bool,
+        #[command(flatten)]
+        options: Options,
+    },
+}
+
+#[derive(Args, Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
+    #[arg(skip)]
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     /// Where to listen. Port 0 takes any free port
     #[arg(long, value_name = "HOST:PORT", required_unless_present = "config")]
     listen: Option<String>,
@@ -37,16 +62,41 @@ pub struct Options {
     /// Threads for queries [default: one for each core]
     #[arg(long)]
     threads: Option<NonZero<usize>>,
+    /// Queries that run at once. Others wait their turn [default: twice the threads, and at least 8]
+    #[arg(long, value_name = "N")]
+    queries: Option<NonZero<usize>>,
+    /// The most that each workspace may store, such as 500G
+    #[arg(long, value_name = "SIZE")]
+    quota: Option<Size>,
+    #[arg(skip)]
+    quotas: HashMap<PublicIdentity, Size>,
+    #[arg(skip)]
+    bucket: Option<BucketSettings>,
     /// This host gives each core this much cache that nothing else can watch, such as 1M. Hadal cannot check that
     #[arg(long, value_name = "SIZE")]
     isolated_cache: Option<String>,
-    /// Under SGX, the platform's DCAP collateral as JSON [default: collateral.json in the data folder]
+    /// Under SGX or TDX, the platform's DCAP collateral as JSON [default: collateral.json in the data folder]
     #[arg(long, value_name = "FILE")]
     collateral: Option<PathBuf>,
-    /// Read all of the above from a TOML file instead
-    #[arg(long, value_name = "FILE", exclusive = true)]
+    /// Keep that file fresh from this PCCS
+    #[arg(long, value_name = "URL")]
+    pccs: Option<String>,
+    /// Certificates to trust for the PCCS and the bucket, besides the system's
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+    /// Serve /health and /metrics here, over plain HTTP
+    #[arg(long, value_name = "HOST:PORT")]
+    monitor: Option<String>,
+    /// Add a line of JSON to this file for each request and refusal. - is standard error
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// Read all of the above from a TOML file instead. Its allow-list and quotas can change while the worker runs
+    #[arg(long, value_name = "FILE", conflicts_with_all = [
+        "listen", "data", "allow", "simulate", "memory_limit", "threads", "queries", "quota", "isolated_cache",
+        "collateral", "pccs", "ca_file", "monitor", "log", "bundled",
+    ])]
     #[serde(skip)]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// Started by the engine as the site `local`: exit when standard input closes
     #[arg(long, hide = true)]
     #[serde(skip)]
@@ -54,45 +104,68 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn load() -> io::Result<Self> {
-        let flags = Self::parse();
-        let Some(path) = &flags.config else { return Ok(flags) };
-        let parsed = fs::read_to_string(path).and_then(|text| toml::from_str(&text).map_err(io::Error::other));
-        parsed.map_err(|error| io::Error::other(format!("cannot read {}: {error}", path.display())))
+    pub fn load(self) -> io::Result<Self> {
+        let Some(path) = self.config else { return Ok(self) };
+        let options = fs::read_to_string(&path).and_then(|text| Self::parse(&text));
+        let options = options.map_err(|error| io::Error::other(format!("cannot read {}: {error}", path.display())))?;
+        Ok(Self { config: Some(path), ..options })
+    }
+
+    pub fn parse(text: &str) -> io::Result<Self> {
+        // The library's own message quotes the line, which may have a secret key in it.
+        let explain = |error: toml::de::Error| {
+            let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+            io::Error::other(format!("line {line}: {}", error.message()))
+        };
+        let version =
+            toml::from_str::<toml::Table>(text).map_err(explain)?.get("version").and_then(toml::Value::as_integer);
+        if version > Some(VERSION.into()) {
+            return Err(io::Error::other("it is for a later version of hadal-worker. Upgrade that"));
+        }
+        let options: Self = toml::from_str(text).map_err(explain)?;
+        match options.listen.is_some() && options.data.is_some() {
+            true => Ok(options),
+            false => Err(io::Error::other("the configuration needs `listen`, `data` and `allow`")),
+        }
+    }
+
+    pub fn access(&self) -> Access {
+        Access { allow: self.allow.clone(), quota: self.quota, quotas: self.quotas.clone() }
+    }
+
+    pub fn collateral(&self) -> PathBuf {
+        self.collateral.clone().unwrap_or_else(|| self.data.clone().unwrap_or_default().join("collateral.json"))
     }
 
     pub fn settings(self) -> io::Result<Settings> {
-        let (Some(listen), Some(data), false) = (self.listen, self.data, self.allow.is_empty()) else {
-            return Err(io::Error::other("the configuration needs `listen`, `data` and `allow`"));
-        };
-        let collateral = self.collateral.unwrap_or_else(|| data.join("collateral.json"));
         let attester = match self.simulate {
             true => Attester::Simulated,
-            false => Gramine::detect(Path::new(Gramine::DEVICE), collateral).map_or(Attester::None, Attester::Gramine),
+            false => Device::detect(Path::new("/"), self.collateral()).map_or(Attester::None, Attester::Hardware),
         };
-        let limit = self.memory_limit.as_deref().unwrap_or(DEFAULT_MEMORY_LIMIT);
-        let memory_limit = bytes(limit).filter(|bytes| *bytes >= MIN_MEMORY_LIMIT).ok_or_else(|| {
-            io::Error::other(format!("\"{limit}\" is not a memory limit. Give 16M or more, such as 512M or 8G"))
-        })?;
-        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        let isolated_cache = self.isolated_cache.map(|size| {
-            let refusal =
-                || io::Error::other(format!("\"{size}\" is not a cache's size. Give 16K or more, such as 1M"));
-            bytes(&size).filter(|bytes| *bytes >= MIN_CACHE).ok_or_else(refusal)
-        });
-        let isolated_cache = isolated_cache.transpose()?;
-        Ok(Settings { listen, data, allow: self.allow, attester, memory_limit, threads, isolated_cache })
+        let access = self.access();
+        let usual = Settings::new(self.listen.unwrap_or_default(), self.data.unwrap_or_default(), access, attester);
+        let size = |size: Option<String>, least: u64, what: &str, example: &str| {
+            let parse = |size: String| {
+                let bytes = size.parse().ok().map(|Size(bytes)| bytes).filter(|bytes| *bytes >= least);
+                let refusal = || io::Error::other(format!("\"{size}\" is not {what}. Give {example}"));
+                bytes.and_then(|bytes| usize::try_from(bytes).ok()).ok_or_else(refusal)
+            };
+            size.map(parse).transpose()
+        };
+        let memory_limit =
+            size(self.memory_limit, MIN_MEMORY_LIMIT, "a memory limit", "16M or more, such as 512M or 8G")?;
+        let threads = self.threads.map_or(usual.threads, NonZero::get);
+        Ok(Settings {
+            memory_limit: memory_limit.unwrap_or(usual.memory_limit),
+            threads,
+            queries: self.queries.map_or(Settings::queries_for(threads), NonZero::get),
+            isolated_cache: size(self.isolated_cache, MIN_CACHE, "a cache's size", "16K or more, such as 1M")?,
+            bucket: self.bucket,
+            pccs: self.pccs,
+            ca_file: self.ca_file,
+            monitor: self.monitor,
+            log: self.log,
+            ..usual
+        })
     }
-}
-
-fn bytes(size: &str) -> Option<usize> {
-    let digits = size.trim_end_matches(char::is_alphabetic);
-    let shift = match size[digits.len()..].to_uppercase().trim_end_matches(['I', 'B']) {
-        "" => 0,
-        "K" => 10,
-        "M" => 20,
-        "G" => 30,
-        _ => return None,
-    };
-    digits.trim().parse::<usize>().ok()?.checked_mul(1 << shift)
 }

@@ -17,10 +17,10 @@ use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::connection::blocking;
-use crate::oblivious::{damaged, fault, reserve};
+use crate::oblivious::{fault, reserve};
 use crate::query::{PROTECTIONS, admit};
 use crate::server::Shared;
-use crate::storage::{Pin, Shelf};
+use crate::storage::{Pin, Shelf, Source};
 
 const MEETING_TIME: Duration = Duration::from_secs(12);
 /// The time of a round with no more than this says how far apart the parties are.
@@ -98,7 +98,7 @@ impl Work {
             })?;
         let mut held = Vec::new();
         for (named, outline) in manifests.iter().zip(&brief.outlines) {
-            let (manifest, pin) = admit(own, named)?;
+            let (manifest, shelf, pin) = admit(own, named)?;
             let facts = manifest.facts(
                 named.manifest.digest(),
                 named.name.clone(),
@@ -106,7 +106,6 @@ impl Work {
                 outline.policy.clone(),
                 None,
             );
-            let shelf = own.holding(named.owner, manifest.table)?;
             held.push(Held { facts: outline.describing(facts), shelf, segments: manifest.segments, _pin: pin });
         }
         let checked = check(brief.plan, held.iter().map(|table| table.facts.clone()).collect(), PROTECTIONS)
@@ -124,7 +123,7 @@ impl Work {
                 let bytes = Parts::of(&layout, &table.context(entry)).bytes as u64;
                 // So that a missing part fails the query before the others have begun.
                 if table.read(entry, bytes - 1, 2)?.len() != 1 {
-                    return Err(damaged(&table.facts.name, SegmentError::Inauthentic));
+                    return Err(SegmentError::Inauthentic.of(&table.facts.name));
                 }
             }
             tables.push(table);
@@ -174,9 +173,12 @@ impl Work {
                 .collect();
             let stored = |table: usize, segment: usize, bytes: std::ops::Range<usize>| {
                 let table = &self.tables[table];
-                table
-                    .read(&table.segments[segment], bytes.start as u64, bytes.len() as u64)
-                    .map_err(|_| Halt::Damaged(table.facts.name.clone()))
+                table.read(&table.segments[segment], bytes.start as u64, bytes.len() as u64).map_err(
+                    |fault| match fault {
+                        Fault::Storage(cause) => Halt::Storage(cause),
+                        _ => Halt::Damaged(table.facts.name.clone()),
+                    },
+                )
             };
             let seat = Seat {
                 number: party,
@@ -200,7 +202,7 @@ impl Held {
     }
 
     fn read(&self, entry: &SegmentEntry, offset: u64, length: u64) -> Result<Vec<u8>, Fault> {
-        self.shelf.read(self.facts.id, entry.id, offset, length).map_err(|fault| match fault {
+        self.shelf.read(self.facts.id, entry.id, (offset, length), Source::Any).map_err(|fault| match fault {
             Fault::Segment { state, .. } => Fault::Segment { table: self.facts.name.clone(), state },
             other => other,
         })

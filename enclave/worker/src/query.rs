@@ -6,7 +6,7 @@ use bytes::Bytes;
 use futures::TryStreamExt;
 use hadal_attest::Attester;
 use hadal_ciphertext_site::{CiphertextLeakage, HeldTable};
-use hadal_crypto::Signed;
+use hadal_crypto::{PublicIdentity, Signed};
 use hadal_enclave_site::{EnclaveLeakage, OpenedFooters, ReleasedTable};
 use hadal_oblivious_site::ObliviousLeakage;
 use hadal_plan::{Design, Leakage, Plan, Protection, TableFacts, check};
@@ -15,6 +15,7 @@ use hadal_runtime::{session, session_config};
 use hadal_shares_site::SharesLeakage;
 use tokio::sync::mpsc;
 
+use crate::connection::blocking;
 use crate::server::Shared;
 use crate::storage::{Pin, Shelf};
 
@@ -36,13 +37,13 @@ pub(crate) async fn run(
     query: Query,
     output: mpsc::Sender<Vec<u8>>,
 ) -> Result<(), Fault> {
+    let named = query.manifests.clone();
+    let admitted =
+        blocking(move || named.iter().map(|named| admit(&shelf, named)).collect::<Result<Vec<_>, _>>()).await?;
     let (manifests, _pins): (Vec<_>, Vec<_>) =
-        query.manifests.iter().map(|named| admit(&shelf, named)).collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
-    let protection = manifests.first().map(|manifest| manifest.protection);
+        admitted.into_iter().map(|(manifest, shelf, pin)| ((shelf.store(manifest.table), manifest), pin)).unzip();
+    let protection = manifests.first().map(|(_, manifest)| manifest.protection);
     let tables = manifests.into_iter().zip(&query.manifests);
-    let store = |named: &NamedManifest, manifest: &Manifest| {
-        Ok::<_, Fault>(shelf.holding(named.owner, manifest.table)?.store(manifest.table))
-    };
     let checked = |facts: Vec<TableFacts>| {
         check(Plan::decode(&query.plan).map_err(Fault::refused)?, facts, PROTECTIONS).map_err(Fault::refused)
     };
@@ -50,7 +51,7 @@ pub(crate) async fn run(
     let state = session(config).with_runtime_env(Arc::clone(&shared.environment)).build();
 
     let (schema, mut rows) = if protection == Some(Protection::Ciphertext) {
-        let hold = |(manifest, named): (Manifest, &NamedManifest)| {
+        let hold = |((store, manifest), named): ((_, Manifest), &NamedManifest)| {
             let layout = manifest.layout.clone().ok_or_else(|| Fault::refused("a manifest has no layout"))?;
             let design = Some(Design::new(layout.clone(), String::new()));
             let facts = manifest.facts(
@@ -60,7 +61,7 @@ pub(crate) async fn run(
                 layout.policy(),
                 design,
             );
-            Ok((facts, HeldTable { name: named.name.clone(), store: store(named, &manifest)?, manifest, layout }))
+            Ok((facts, HeldTable { name: named.name.clone(), store, manifest, layout }))
         };
         let (facts, tables) = tables.map(hold).collect::<Result<(Vec<_>, Vec<_>), Fault>>()?;
         let decode = |pieces: &Vec<Bytes>| {
@@ -77,14 +78,14 @@ pub(crate) async fn run(
             return Err(Fault::refused("its worker is no enclave, so it does not take keys"));
         }
         let mut left = &query.keys[..];
-        let release = |(manifest, named): (Manifest, &NamedManifest)| {
+        let release = |((store, manifest), named): ((_, Manifest), &NamedManifest)| {
             let keys = TableKeys::take(&mut left, &manifest)
                 .ok_or_else(|| Fault::refused("the query came without its keys"))?;
             let description = manifest.describe(&keys.description).map_err(Fault::refused)?;
             let (digest, name, site) = (named.manifest.digest(), named.name.clone(), named.site.clone());
             let stored = description.stored(&manifest, named.manifest.verify(&named.owner).is_ok());
             let facts = TableFacts { stored, ..manifest.facts(digest, name, site, description.policy, None) };
-            Ok((facts.clone(), ReleasedTable { store: store(named, &manifest)?, facts, manifest, keys }))
+            Ok((facts.clone(), ReleasedTable { store, facts, manifest, keys }))
         };
         let (facts, tables) = tables.map(release).collect::<Result<(Vec<_>, Vec<_>), Fault>>()?;
         if protection == Some(Protection::Oblivious) {
@@ -99,18 +100,21 @@ pub(crate) async fn run(
     output.send(encoder.finish().map_err(Fault::refused)?).await.map_err(Fault::refused)
 }
 
-/// A manifest that this workspace may query, with what keeps its segments in place.
-pub(crate) fn admit(
-    own: &Shelf,
-    NamedManifest { manifest: signed, owner, .. }: &NamedManifest,
-) -> Result<(Manifest, Pin), Fault> {
-    let manifest = match signed.verify(owner) {
-        Err(_) if *owner == own.owner => signed.verify_as(Signed::Draft, owner),
+/// A workspace may query its own drafts.
+pub(crate) fn opened(named: &NamedManifest, workspace: &PublicIdentity) -> Result<Manifest, Fault> {
+    let NamedManifest { manifest: signed, owner, .. } = named;
+    match signed.verify(owner) {
+        Err(_) if owner == workspace => signed.verify_as(Signed::Draft, owner),
         verified => verified,
-    };
-    let manifest = manifest.map_err(Fault::refused)?;
-    let shelf = own.holding(*owner, manifest.table)?;
+    }
+    .map_err(Fault::refused)
+}
+
+/// A manifest that this workspace may query, the shelf of its segments, and what keeps them in place. Blocks.
+pub(crate) fn admit(own: &Shelf, named: &NamedManifest) -> Result<(Manifest, Shelf, Pin), Fault> {
+    let manifest = opened(named, &own.owner)?;
+    let shelf = own.holding(named.owner, manifest.table)?;
     let pin = shelf.pin(manifest.table);
-    shelf.check_fresh(&manifest, signed)?;
-    Ok((manifest, pin))
+    shelf.check_fresh(&manifest, &named.manifest)?;
+    Ok((manifest, shelf, pin))
 }

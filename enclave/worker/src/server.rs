@@ -1,106 +1,141 @@
-use std::path::PathBuf;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
 use datafusion::execution::runtime_env::RuntimeEnv;
-use hadal_attest::Attester;
 use hadal_crypto::{Identity, PublicIdentity};
-use hadal_protocol::{Acceptor, Peer, WorkerUrl};
+use hadal_protocol::{Acceptor, Fault, Greeting, Peer, WorkerUrl};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::runtime::{Handle, Runtime};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use crate::connection::Connection;
+use crate::collateral::Pccs;
+use crate::connection::{Connection, blocking};
 use crate::grant::Grants;
-use crate::storage::{self, Shelf};
+use crate::storage::{self, Depot, Shelf, Usage};
+use crate::threads::Threads;
+use crate::turns::Turns;
+use crate::{Access, Journal, Settings, explain};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long requests in progress may take to end, once the worker is asked to stop.
 const GRACE: Duration = Duration::from_secs(5);
 
-pub struct Settings {
-    pub listen: String,
-    pub data: PathBuf,
-    pub allow: Vec<PublicIdentity>,
-    pub attester: Attester,
-    pub memory_limit: usize,
-    pub threads: usize,
-    /// The bytes of cache that the host is trusted to hide, if any.
-    pub isolated_cache: Option<usize>,
-}
-
 pub(crate) struct Shared {
     pub(crate) settings: Settings,
+    /// Begins as that of the settings.
+    pub(crate) access: watch::Sender<Access>,
+    pub(crate) depot: Arc<dyn Depot>,
+    pub(crate) usage: Usage,
     pub(crate) environment: Arc<RuntimeEnv>,
-    pub(crate) queries: QueryThreads,
+    pub(crate) queries: Threads,
+    pub(crate) turns: Turns,
     /// Held by the oblivious query that is running.
     pub(crate) machine: Arc<tokio::sync::Mutex<()>>,
     pub(crate) identity: Identity,
     pub(crate) grants: Grants,
+    pub(crate) journal: Arc<Journal>,
+    pub(crate) connections: TaskTracker,
     acceptor: Acceptor,
-}
-
-/// Queries have threads of their own, so that however busy they are, connections are still answered.
-pub(crate) struct QueryThreads {
-    pub(crate) handle: Handle,
-    runtime: Option<Runtime>,
-}
-
-impl Drop for QueryThreads {
-    fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
-    }
 }
 
 pub struct Worker {
     listener: TcpListener,
     url: WorkerUrl,
+    monitor: Option<SocketAddr>,
     shared: Arc<Shared>,
+    _chores: Vec<AbortOnDropHandle<()>>,
 }
 
-impl Worker {
-    pub async fn bind(settings: Settings) -> io::Result<Self> {
-        let explain = |what: String| move |error: io::Error| io::Error::new(error.kind(), format!("{what}: {error}"));
+impl Shared {
+    /// Blocks.
+    fn open(settings: Settings) -> io::Result<Self> {
         let scratch = settings.data.join("scratch");
         let identity = fs::create_dir_all(&scratch)
             .and_then(|()| storage::identity(&settings.data))
             .map_err(explain(format!("cannot use the data folder {}", settings.data.display())))?;
-        let listener = TcpListener::bind(&settings.listen)
-            .await
-            .map_err(explain(format!("cannot listen on {}", settings.listen)))?;
-        let host = settings.listen.rsplit_once(':').map_or("", |(host, _)| host);
-        let url =
-            WorkerUrl { address: format!("{host}:{}", listener.local_addr()?.port()), fingerprint: identity.public() };
-        let acceptor = Acceptor::new(&identity, settings.allow.clone())?;
-        let environment = hadal_runtime::environment(settings.memory_limit, scratch)?;
-        let runtime = hadal_runtime::threads(settings.threads)?;
-        let queries = QueryThreads { handle: runtime.handle().clone(), runtime: Some(runtime) };
         Ok(Self {
-            listener,
-            url,
-            shared: Arc::new(Shared {
-                settings,
-                environment,
-                queries,
-                machine: Arc::default(),
-                identity,
-                grants: Grants::default(),
-                acceptor,
-            }),
+            access: watch::Sender::new(settings.access.clone()),
+            depot: storage::depot(&settings)?,
+            usage: Usage::default(),
+            environment: hadal_runtime::environment(settings.memory_limit, scratch)?,
+            queries: Threads::for_queries(settings.threads)?,
+            turns: Turns::new(settings.queries),
+            machine: Arc::default(),
+            grants: Grants::default(),
+            journal: Arc::new(Journal::open(settings.log.as_deref())?),
+            connections: TaskTracker::new(),
+            acceptor: Acceptor::new(&identity)?,
+            identity,
+            settings,
         })
+    }
+
+    pub(crate) fn allows(&self, workspace: &PublicIdentity) -> bool {
+        self.access.borrow().allow.contains(workspace)
+    }
+
+    pub(crate) async fn probe(&self) -> Result<(), Fault> {
+        let (depot, scratch) = (Arc::clone(&self.depot), self.settings.data.join("scratch"));
+        blocking(move || Ok(storage::probe(&*depot, &scratch)?)).await
+    }
+}
+
+async fn listen(address: &str) -> io::Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(explain(format!("cannot listen on {address}")))
+}
+
+impl Worker {
+    pub async fn bind(settings: Settings) -> io::Result<Self> {
+        let shared = Arc::new(tokio::task::spawn_blocking(|| Shared::open(settings)).await??);
+        let (settings, mut chores, mut monitor) = (&shared.settings, Vec::new(), None);
+        let listener = listen(&settings.listen).await?;
+        let host = settings.listen.rsplit_once(':').map_or("", |(host, _)| host);
+        let address = format!("{host}:{}", listener.local_addr()?.port());
+        if let Some(address) = &settings.monitor {
+            let listener = listen(address).await?;
+            monitor = Some(listener.local_addr()?);
+            chores.push(AbortOnDropHandle::new(tokio::spawn(crate::monitor::serve(listener, Arc::clone(&shared)))));
+        }
+        if let Some(pccs) = Pccs::of(settings)? {
+            let (mut pause, shared) = (pccs.refresh(&shared).await, Arc::clone(&shared));
+            chores.push(AbortOnDropHandle::new(tokio::spawn(async move {
+                loop {
+                    tokio::time::sleep(pause).await;
+                    pause = pccs.refresh(&shared).await;
+                }
+            })));
+        }
+        let url = WorkerUrl { address, fingerprint: shared.identity.public() };
+        Ok(Self { listener, url, monitor, shared, _chores: chores })
     }
 
     pub fn url(&self) -> &WorkerUrl {
         &self.url
     }
 
+    pub fn monitor(&self) -> Option<SocketAddr> {
+        self.monitor
+    }
+
+    /// What is sent here holds at once, for open connections too.
+    pub fn access(&self) -> watch::Sender<Access> {
+        self.shared.access.clone()
+    }
+
+    pub fn journal(&self) -> Arc<Journal> {
+        Arc::clone(&self.shared.journal)
+    }
+
     pub async fn serve(self, stop: CancellationToken) {
-        let connections = TaskTracker::new();
+        let connections = &self.shared.connections;
         while let Some(accepted) = stop.run_until_cancelled(self.listener.accept()).await {
             match accepted {
-                Ok((socket, _)) => drop(connections.spawn(admit(Arc::clone(&self.shared), socket, stop.clone()))),
+                Ok((socket, from)) => {
+                    drop(connections.spawn(admit(Arc::clone(&self.shared), socket, from, stop.clone())))
+                }
                 // Out of file descriptors, most likely. Waiting lets some connections end.
                 Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
             }
@@ -111,13 +146,22 @@ impl Worker {
     }
 }
 
-async fn admit(shared: Arc<Shared>, socket: TcpStream, stop: CancellationToken) {
-    let accepted = shared.acceptor.accept(socket, |site| shared.grants.expects(site));
+async fn admit(shared: Arc<Shared>, socket: TcpStream, from: SocketAddr, stop: CancellationToken) {
+    let accepted = shared.acceptor.accept(socket, Greeting::own(shared.depot.id()), |key| {
+        let guest = shared.grants.expects(&key).then_some(Peer::Guest(key));
+        let peer = guest.or(shared.allows(&key).then_some(Peer::Workspace(key)));
+        if peer.is_none() {
+            shared.journal.refuse(key, from);
+        }
+        peer
+    });
     match stop.run_until_cancelled(tokio::time::timeout(HANDSHAKE_TIME, accepted)).await {
         Some(Ok(Ok((channel, Peer::Workspace(workspace))))) => {
-            let shelf = Shelf::new(&shared.settings.data, workspace);
+            let shelf = Shelf::new(&shared.settings.data, Arc::clone(&shared.depot), workspace);
             // A broken connection concerns only its client, which reports it.
-            let _ = Connection { channel, shelf, shared, footers: Arc::default(), kept: Vec::new() }.serve(stop).await;
+            let _ = Connection { channel, from, shelf, shared, footers: Arc::default(), kept: Vec::new() }
+                .serve(stop)
+                .await;
         }
         Some(Ok(Ok((channel, Peer::Guest(site))))) => shared.grants.receive(channel, site).await,
         _ => {}

@@ -15,6 +15,7 @@ impl Engine {
         self.allow_path(path.as_ref())?;
         let session = self.session()?;
         let client = Arc::clone(&session.client);
+        client.restrictions().check_exit(hadal_client::Exit::Backups)?;
         let sites = sites
             .iter()
             .map(String::as_str)

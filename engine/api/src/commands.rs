@@ -16,8 +16,8 @@ use crate::transport::Answer;
 use crate::typescript::Declarations;
 use crate::{
     Advice, CardState, ColumnValues, DocumentFormat, Drawn, EditPreview, Engine, Explanation, ExportFormat,
-    ExportPreview, Failure, FileSet, JobStatus, MeterReading, Outline, Profile, ReportState, ReworkPreview, RunStatus,
-    Sample, ServerView, ShareOffer, SiteInfo, Source, Status, Summary, TableImport, TableInfo, TableSketch,
+    ExportPreview, Failure, FileSet, Finding, JobStatus, MeterReading, Outline, Profile, ReportState, ReworkPreview,
+    RunStatus, Sample, ServerView, ShareOffer, SiteInfo, Source, Status, Summary, TableImport, TableInfo, TableSketch,
 };
 
 fn json<T: Serialize>(reply: T) -> Result<Answer, Failure> {
@@ -113,6 +113,12 @@ commands! {
     "removeSite" => remove_site(name: String) -> [Option<String>];
     /// Attests the site now. A refusal is recorded in the reply.
     "verifySite" => verify_site(name: String) -> [SiteInfo];
+    /// Tests each thing that the site needs, in order, up to the first that fails. Sends no key.
+    "checkSite" => check_site(name: String) -> [Vec<Finding>];
+    /// Trusts one more build of the worker, or with `only` no other. Nothing is encrypted again.
+    "approveMeasurement" => approve_measurement(name: String, measurement: String, only: bool) -> [SiteInfo];
+    /// What this computer's administrator has fixed, a line for each thing.
+    "restrictions" => restrictions() -> [Vec<String>];
 
     "tables" => tables() -> [Vec<TableInfo>];
     "serverView" => server_view(table: String) -> [ServerView];

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hadal_attest::Verifier;
 use hadal_ciphertext_owner::Ciphertext;
-use hadal_client::{Client, Setup};
+use hadal_client::{Client, Restrictions, Setup};
 use hadal_enclave_owner::Enclave;
 use hadal_oblivious_owner::Oblivious;
 use hadal_plan::Protection;
@@ -81,7 +81,12 @@ pub struct Status {
 pub fn bundled_setup() -> Setup {
     let program = std::env::current_exe().unwrap_or_default();
     let worker_program = program.with_file_name(format!("hadal-worker{}", std::env::consts::EXE_SUFFIX));
-    Setup { worker_program, verifier: Verifier::intel(), protectors: PROTECTORS }
+    Setup {
+        worker_program,
+        verifier: Verifier::intel(),
+        protectors: PROTECTORS,
+        restrictions: Restrictions::usual_files(),
+    }
 }
 
 pub(crate) fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -148,7 +153,13 @@ impl Engine {
         })
     }
 
+    pub async fn restrictions(&self) -> Result<Vec<String>, Failure> {
+        Ok(self.session()?.client.restrictions().lines())
+    }
+
     pub async fn create_workspace(&self, passphrase: String) -> Result<String, Failure> {
+        // Otherwise the workspace would be made, and its recovery key never shown.
+        Restrictions::read(&self.setup.restrictions)?;
         let (folder, passphrase) = (self.folder.clone(), Zeroizing::new(passphrase));
         let (workspace, recovery_key) = blocking(move || Workspace::create(&folder, &passphrase)).await?;
         self.begin(workspace)?;

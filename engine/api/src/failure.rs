@@ -107,7 +107,7 @@ impl From<ClientError> for Failure {
             ClientError::Site { .. } | ClientError::Reencryptor { .. } | ClientError::UnknownSite(_) => {
                 Self::new(FailureKind::Site, error)
             }
-            ClientError::Budget(_) => Self::policy(error),
+            ClientError::Budget(_) | ClientError::Restricted(_) => Self::policy(error),
             ClientError::Invitation(_) => Self::new(FailureKind::File, error),
             ClientError::Workspace(_)
             | ClientError::Unavailable(_)

@@ -38,6 +38,7 @@ pub use failure::{Failure, FailureKind};
 pub use hadal_attest::SitePolicy;
 pub use hadal_import::{DateOrder, DecimalMark, Foot, NamedPolicy, ReadOptions, table_name_for};
 pub use hadal_planner::Parameters;
+pub use hadal_protocol::{Finding, Verdict};
 pub use hadal_runtime::threads;
 pub use hadal_workspace::{EventKind, LogEntry, Preferences, Rework, Workspace, default_folder, verify_log_export};
 pub use import::{FilePreview, FileSet, ImportMode, ImportedTable, PolicyText, RowChanges, TableImport};

@@ -67,7 +67,7 @@ impl Engine {
     }
 
     pub async fn export_log(&self, path: Option<String>) -> Result<Vec<u8>, Failure> {
-        self.note_export("the log", [], path.as_ref())?;
+        self.note_export(None, "the log", [], path.as_ref())?;
         let client = Arc::clone(&self.session()?.client);
         blocking(move || deliver(path, |output| client.workspace().export_log(output))).await
     }

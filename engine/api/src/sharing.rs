@@ -81,6 +81,7 @@ impl Engine {
                 "that is not a colleague's identity: {why}. Ask them for the one in their settings (`hadal identity`)"
             ))
         };
+        client.restrictions().check_exit(hadal_client::Exit::Sharing)?;
         let reader: PublicIdentity = identity.parse().map_err(unfit)?;
         if reader == client.workspace().identity().public() {
             return Err(unfit("it is this workspace's own"));
@@ -199,6 +200,7 @@ impl Engine {
                 SiteRecord { name, ..offered }
             }
         };
+        client.restrictions().check_site(&site)?;
         notes.push(format!("Its owner is {owner}. Check that with them, by a way that you trust."));
         let event = Event::new(
             EventKind::Share,

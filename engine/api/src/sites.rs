@@ -2,7 +2,7 @@ use chrono::{DateTime, Local};
 use hadal_attest::SitePolicy;
 use hadal_client::{Client, ClientError, LOCAL, PARTIES, trust_in};
 use hadal_plan::{Trust, counted, same_name};
-use hadal_protocol::WorkerUrl;
+use hadal_protocol::{Finding, WorkerUrl};
 use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Seat, Sent, SiteRecord};
 use serde::Serialize;
 use ts_rs::TS;
@@ -33,10 +33,11 @@ fn trust_line(site: &SiteRecord) -> String {
         let at = DateTime::from_timestamp_millis(attestation.at as i64).unwrap_or_default().with_timezone(&Local);
         at.format(if at.date_naive() == Local::now().date_naive() { "%H:%M" } else { "%Y-%m-%d %H:%M" }).to_string()
     };
+    let hardware = |attestation: &Attestation| if attestation.trust == Trust::Sgx { "SGX" } else { "TDX" };
     match (trust_in(site), &site.attestation) {
         (Trust::Local, _) => "On this computer, simulated enclave: encrypted on disk, no server involved".to_owned(),
-        (Trust::Simulated, Some(last)) if last.trust == Trust::Sgx => {
-            format!("SGX at {}, but a simulated enclave is allowed", when(last))
+        (Trust::Simulated, Some(last)) if matches!(last.trust, Trust::Sgx | Trust::Tdx) => {
+            format!("{} at {}, but a simulated enclave is allowed", hardware(last), when(last))
         }
         (Trust::Simulated, Some(last)) if last.trust == Trust::Ordinary => {
             format!("An ordinary server at {}, but a simulated enclave is allowed", when(last))
@@ -53,7 +54,7 @@ fn trust_line(site: &SiteRecord) -> String {
         }
         (Trust::Ordinary, _) => "Ordinary server: it is sent no key".to_owned(),
         (Trust::Simulated, _) => "Simulated enclave: its administrator can read everything".to_owned(),
-        (Trust::Sgx, Some(last)) => format!("SGX, verified {}", when(last)),
+        (Trust::Sgx | Trust::Tdx, Some(last)) => format!("{}, verified {}", hardware(last), when(last)),
         (_, Some(last)) => format!("Not verified: failed at {}", when(last)),
         (_, None) => "Not verified yet".to_owned(),
     }
@@ -148,9 +149,11 @@ impl Engine {
         let seats = seats_of(client, &name, &workers)?;
         let site =
             SiteRecord { name, workers, policy: policy.normalized().map_err(refusal)?, attestation: None, reencryptor };
+        client.restrictions().check_site(&site)?;
         let text = format!(
-            "Set the site to {}{}.",
+            "Set the site to {}{}{}.",
             urls.join(" "),
+            String::from_iter(site.policy.measurements.iter().map(|measurement| format!(", trusting {measurement}"))),
             if site.policy.allow_simulated { ", and allowed it to be simulated" } else { "" }
         );
         let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
@@ -159,6 +162,25 @@ impl Engine {
             catalog.put(&site).and_then(|()| catalog.log(event))
         })?;
         info(client, site)
+    }
+
+    pub async fn approve_measurement(
+        &self,
+        name: String,
+        measurement: String,
+        only: bool,
+    ) -> Result<SiteInfo, Failure> {
+        let SiteRecord { name, workers, mut policy, .. } = self.session()?.client.site(&name)?;
+        if workers.len() != 1 {
+            return Err(refusal(format!("site {name} has no enclave to approve. Name a site of one worker")));
+        }
+        policy.measurements.retain(|_| !only);
+        policy.measurements.push(measurement);
+        self.add_site(name, workers.iter().map(ToString::to_string).collect(), policy, true).await
+    }
+
+    pub async fn check_site(&self, name: String) -> Result<Vec<Finding>, Failure> {
+        Ok(self.session()?.client.check_up(&name).await?)
     }
 
     pub async fn set_reencryptor(&self, name: String, enclave: Option<String>) -> Result<SiteInfo, Failure> {

@@ -145,7 +145,7 @@ pub enum SiteCommand {
         name: String,
         #[arg(required = true, value_name = "URL")]
         urls: Vec<String>,
-        /// An enclave's MRENCLAVE to trust
+        /// An enclave's MRENCLAVE to trust, or for TDX tdx:MRTD:RTMR0:RTMR1:RTMR2:RTMR3
         #[arg(long, value_name = "HEX")]
         measurement: Vec<String>,
         /// A TCB status to accept as well as UpToDate
@@ -165,6 +165,21 @@ pub enum SiteCommand {
     List {
         #[arg(long, default_value = "text")]
         format: ReportFormat,
+    },
+    /// Test each thing that a site needs, and say how to fix the first that fails
+    Check {
+        name: String,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Trust a new build of a site's worker. Nothing is encrypted again
+    Approve {
+        name: String,
+        /// As you computed it from a build that you trust, never as the site reports it
+        measurement: String,
+        /// Stop trusting every other build
+        #[arg(long)]
+        only: bool,
     },
     /// Attest a site now
     Verify { name: String },

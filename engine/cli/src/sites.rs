@@ -1,4 +1,4 @@
-use hadal_api::{Engine, Failure, FailureKind, SitePolicy};
+use hadal_api::{Engine, Failure, FailureKind, SitePolicy, Verdict};
 
 use crate::arguments::{ReportFormat, SiteCommand};
 use crate::output::{print, print_columns, print_json, warn};
@@ -33,6 +33,24 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
                 None => eprintln!("Only this computer re-encrypts for site {}.", site.name),
             }
             Ok(())
+        }
+        SiteCommand::Check { name, format } => {
+            let findings = engine.check_site(name.clone()).await?;
+            match format {
+                ReportFormat::Json => print_json(&findings)?,
+                ReportFormat::Text => print(Vec::from_iter(findings.iter().map(ToString::to_string)).join("\n"))?,
+            }
+            match findings.iter().find(|finding| finding.verdict == Verdict::Failed) {
+                Some(failed) => {
+                    Err(Failure::new(FailureKind::Site, format!("site {name} is not ready ({})", failed.step)))
+                }
+                None => Ok(()),
+            }
+        }
+        SiteCommand::Approve { name, measurement, only } => {
+            let site = engine.approve_measurement(name, measurement, only).await?;
+            eprintln!("Site {} is trusted with these measurements.", site.name);
+            site.policy.measurements.iter().try_for_each(print)
         }
         SiteCommand::Verify { name } => {
             let site = engine.verify_site(name).await?;

@@ -107,6 +107,7 @@ pub async fn settings(idle_minutes: Option<u32>, keychain: Option<bool>) -> Resu
     if keychain.is_some() {
         engine.set_keychain(passphrase).await?;
     }
+    crate::output::remarks("restricted", &engine.restrictions().await?);
     let keychain = if engine.status().await?.keychain { "on" } else { "off" };
     print(format!("idle-minutes {}\nkeychain {keychain}", engine.preferences().await?.idle_minutes))
 }

@@ -8,9 +8,9 @@ use hadal_plan::{Profile, Protection};
 use hadal_planner::Protector;
 use hadal_workspace::Workspace;
 
-use crate::ClientError;
 use crate::connection::Connection;
 use crate::local::LocalWorker;
+use crate::{ClientError, Restrictions};
 
 const LOCAL_FINISH_MEMORY: usize = 4 << 30;
 
@@ -21,11 +21,14 @@ pub struct Setup {
     pub worker_program: PathBuf,
     pub verifier: Verifier,
     pub protectors: &'static [&'static dyn Protector],
+    /// The administrator's files, which need not exist.
+    pub restrictions: Vec<PathBuf>,
 }
 
 pub struct Client {
     pub(crate) workspace: Workspace,
     pub(crate) setup: Setup,
+    restrictions: Restrictions,
     pub(crate) environment: Arc<RuntimeEnv>,
     pub(crate) local: [tokio::sync::Mutex<Option<LocalWorker>>; crate::sites::PARTIES],
     /// Attested connections between requests, by site and worker.
@@ -39,6 +42,7 @@ impl Client {
         let profile = Mutex::new(workspace.read(|catalog| catalog.get(""))?.unwrap_or_default());
         Ok(Arc::new(Self {
             profile,
+            restrictions: Restrictions::read(&setup.restrictions)?,
             workspace,
             setup,
             environment,
@@ -49,6 +53,10 @@ impl Client {
 
     pub fn workspace(&self) -> &Workspace {
         &self.workspace
+    }
+
+    pub fn restrictions(&self) -> &Restrictions {
+        &self.restrictions
     }
 
     pub fn environment(&self) -> Arc<RuntimeEnv> {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use hadal_attest::{Attested, Binding, Claims, Evidence, Refusal, SitePolicy, Verifier};
 use hadal_crypto::Identity;
-use hadal_protocol::{Channel, ChannelError, Counted, Release, Reply, Request, WorkerUrl};
+use hadal_protocol::{Channel, ChannelError, Counted, Fault, Greeting, LEVEL, Release, Reply, Request, WorkerUrl};
 use hadal_workspace::now_ms;
 use tokio::time::timeout;
 
@@ -57,6 +57,9 @@ async fn reply(channel: &mut Channel) -> Result<(Reply, Bytes), SiteError> {
     loop {
         match patiently(channel.receive()).await? {
             (Reply::Working, _) => {}
+            (Reply::Fault(Fault::Refused(reason)), _) if channel.greeting().level < LEVEL => {
+                return Err(SiteError::OlderRefusal(reason));
+            }
             (Reply::Fault(fault), _) => return Err(fault.into()),
             reply => return Ok(reply),
         }
@@ -72,6 +75,10 @@ impl Reached {
             Ok(Err(other)) => Err(other.into()),
             Err(_) => Err(unreachable(io::ErrorKind::TimedOut.into())),
         }
+    }
+
+    pub(crate) fn greeting(&self) -> &Greeting {
+        self.0.greeting()
     }
 
     pub(crate) async fn attest(
@@ -110,7 +117,14 @@ impl Connection {
     }
 
     pub(crate) async fn send(&mut self, request: &Request, payload: &[u8]) -> Result<(), SiteError> {
+        if request.level() > self.greeting().level {
+            return Err(ChannelError::Older.into());
+        }
         patiently(self.channel.send(request, payload)).await
+    }
+
+    pub(crate) fn greeting(&self) -> &Greeting {
+        self.channel.greeting()
     }
 
     pub(crate) async fn release_keys(&mut self, keys: Release<'_>) -> Result<(), SiteError> {
@@ -159,6 +173,16 @@ impl Connection {
                 _ => return Err(SiteError::Nonsense),
             }
         }
+    }
+
+    /// One request, and all of its answer.
+    pub(crate) async fn ask(&mut self, request: &Request) -> Result<Vec<u8>, SiteError> {
+        self.send(request, &[]).await?;
+        let mut answer = Vec::new();
+        while let Some(piece) = self.piece().await? {
+            answer.extend_from_slice(&piece);
+        }
+        Ok(answer)
     }
 
     pub(crate) async fn done(&mut self) -> Result<(), SiteError> {

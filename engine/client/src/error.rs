@@ -35,6 +35,8 @@ pub enum ClientError {
     Query(String),
     #[error("{0}")]
     Budget(String),
+    #[error("{0}")]
+    Restricted(String),
     #[error("the protection {0} is not available in this version")]
     Unavailable(hadal_plan::Protection),
 }
@@ -69,6 +71,12 @@ pub enum SiteError {
         "it has too few workers for this table. Add it again with its three URLs, in their first order (--replace)"
     )]
     TooFew,
+    #[error(
+        "two of its workers keep their shares in one bucket, whose owner could read the table. Each needs storage of its own"
+    )]
+    OneStorage,
+    #[error("{0}. Its worker is of an older version, so upgrading hadal-worker there may help")]
+    OlderRefusal(String),
     #[error("cannot start its worker, {0}")]
     Local(String),
 }

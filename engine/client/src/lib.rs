@@ -1,6 +1,7 @@
 //! The workspace's side of every site: it connects and attests, uploads, runs plans, and does the local finish.
 
 mod change;
+mod checkup;
 mod client;
 mod connection;
 mod draft;
@@ -11,6 +12,7 @@ mod joint;
 mod ledger;
 mod local;
 mod order;
+mod restrictions;
 mod rework;
 mod run;
 mod segments;
@@ -28,9 +30,10 @@ pub use connection::Witness;
 pub use draft::Draft;
 pub use error::{ClientError, SiteError};
 pub use holdings::{CaughtUp, free_name};
+pub use restrictions::{Exit, Restrictions};
 pub use run::{Batches, Witnesses};
 pub use shared::{Invitation, shelve};
-pub use sites::{LOCAL, PARTIES, trust_in};
+pub use sites::{LOCAL, PARTIES, trust_in, trust_of};
 pub use spool::Spool;
 pub use stage::SIMULATED;
 pub use table::{Table, table_named};

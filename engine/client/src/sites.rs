@@ -5,9 +5,9 @@ use std::net::IpAddr;
 use std::sync::PoisonError;
 
 use futures::future::try_join_all;
-use hadal_attest::{Claims, SitePolicy};
+use hadal_attest::{Claims, Hardware, SitePolicy};
 use hadal_plan::{Trust, same_name};
-use hadal_protocol::{Request, WorkerUrl};
+use hadal_protocol::{ChannelError, Greeting, Request, WorkerUrl};
 use hadal_workspace::{Attestation, SiteRecord, now_ms};
 
 use crate::connection::{Connection, Reached};
@@ -30,6 +30,13 @@ pub fn trust_in(site: &SiteRecord) -> Trust {
     }
 }
 
+pub fn trust_of(hardware: Hardware) -> Trust {
+    match hardware {
+        Hardware::Sgx => Trust::Sgx,
+        Hardware::Tdx => Trust::Tdx,
+    }
+}
+
 /// As far as their addresses show.
 fn shares_a_host(workers: &[WorkerUrl]) -> bool {
     let host = |url: &WorkerUrl| {
@@ -39,6 +46,19 @@ fn shares_a_host(workers: &[WorkerUrl]) -> bool {
         if is_here { String::new() } else { host }
     };
     workers.iter().map(host).collect::<HashSet<_>>().len() < workers.len()
+}
+
+pub(crate) fn check_parties(connections: &[Connection]) -> Result<(), SiteError> {
+    let greetings = || connections.iter().map(Connection::greeting);
+    let mut buckets = HashSet::new();
+    if connections.len() > 1 && greetings().any(|greeting| greeting.level < Greeting::PARTIES_LEVEL) {
+        return Err(ChannelError::Older.into());
+    }
+    if greetings().flat_map(|greeting| &greeting.storage).all(|id| buckets.insert(id)) {
+        Ok(())
+    } else {
+        Err(SiteError::OneStorage)
+    }
 }
 
 fn local_site() -> SiteRecord {
@@ -81,6 +101,7 @@ impl Client {
     /// The same, to each of its first workers.
     pub(crate) async fn connect_all(&self, name: &str, count: usize) -> Result<Vec<Connection>, ClientError> {
         let mut connections = try_join_all((0..count).map(|party| self.attested(name, party))).await?;
+        check_parties(&connections).map_err(|cause| cause.at(name))?;
         self.run_errands(name, &mut connections).await?;
         connections.split_off(count).into_iter().for_each(|spare| self.put_back(name, spare));
         Ok(connections)
@@ -99,13 +120,8 @@ impl Client {
     ) -> Result<Vec<Vec<u8>>, ClientError> {
         let mut answers = Vec::new();
         for mut connection in self.connect_all(site, count).await? {
-            let (mut answer, label) = (Vec::new(), connection.label.clone());
-            connection.send(request, &[]).await.map_err(|cause| cause.at(&label))?;
-            while let Some(piece) = connection.piece().await.map_err(|cause| cause.at(&label))? {
-                answer.extend_from_slice(&piece);
-            }
+            answers.push(connection.ask(request).await.map_err(|cause| cause.at(&connection.label))?);
             self.put_back(site, connection);
-            answers.push(answer);
         }
         Ok(answers)
     }
@@ -137,18 +153,23 @@ impl Client {
         }
     }
 
+    pub(crate) async fn url_of(&self, site: &SiteRecord, party: usize) -> Result<WorkerUrl, SiteError> {
+        match site.workers.get(party) {
+            Some(url) => Ok(url.clone()),
+            None if site.name == LOCAL => self.local_url(party).await,
+            None => Err(SiteError::TooFew),
+        }
+    }
+
     async fn attest(&self, site: &SiteRecord, party: usize) -> Result<Connection, ClientError> {
+        self.restrictions().check_site(site)?;
         let label = match site.workers.get(party) {
             Some(url) if site.workers.len() > 1 => format!("{}, worker {} ({})", site.name, party + 1, url.address),
             _ if party > 0 => format!("{}, worker {}", site.name, party + 1),
             _ => site.name.clone(),
         };
         let attempt = async {
-            let url = match site.workers.get(party) {
-                Some(url) => url.clone(),
-                None if site.name == LOCAL => self.local_url(party).await?,
-                None => return Err(SiteError::TooFew),
-            };
+            let url = self.url_of(site, party).await?;
             let reached = Reached::open(&url, self.workspace.identity()).await?;
             reached.attest(&self.setup.verifier, url, site.policy.clone(), (party, label.clone())).await
         };
@@ -164,9 +185,9 @@ impl Client {
         match outcome.as_ref().map(|connection| connection.witness.claims.clone()) {
             Ok(None) => attestation.trust = Trust::Ordinary,
             Ok(Some(Claims::Simulated)) => attestation.trust = Trust::Simulated,
-            Ok(Some(Claims::Sgx { measurement, tcb_status, advisories })) => {
+            Ok(Some(Claims::Quoted { hardware, measurement, tcb_status, advisories })) => {
                 attestation = Attestation {
-                    trust: Trust::Sgx,
+                    trust: trust_of(hardware),
                     measurement: Some(measurement),
                     tcb_status: Some(tcb_status),
                     advisories,

@@ -249,7 +249,7 @@ impl SiteStage {
         claims: &Claims,
     ) -> Result<(), ClientError> {
         let enclave = match claims {
-            Claims::Sgx { measurement, .. } => format!("the SGX enclave {measurement}"),
+            Claims::Quoted { hardware, measurement, .. } => format!("the {hardware} enclave {measurement}"),
             Claims::Simulated => SIMULATED.to_owned(),
         };
         tables.dedup();

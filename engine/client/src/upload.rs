@@ -24,6 +24,8 @@ impl Change {
     ) -> Result<Vec<SegmentEntry>, ClientError> {
         let Draft { id, ref site, ref policy, ref design, key: ref table_key, next_place: first_place, .. } = *draft;
         let (protector, mut segments) = (self.client.protector(draft.protection)?, Vec::new());
+        self.client.restrictions().check_protection(draft.protection)?;
+        self.client.restrictions().check_policy(policy)?;
         draft.facts().check_storage(protector.leakage()).map_err(|refusal| ClientError::Query(refusal.to_string()))?;
         let mut connections = self.client.connect_all(site, protector.leakage().parties()).await?;
         if protector.leakage().needs_keys() {

@@ -110,11 +110,11 @@ impl SignedReceipt {
             let refused = |cause: String| ReceiptError::Evidence(site.site.clone(), cause);
             match (&site.evidence, site.trust) {
                 (Evidence::Simulated, Trust::Local | Trust::Simulated) | (Evidence::None, Trust::Ordinary) => {}
-                (Evidence::Sgx { quote, collateral }, Trust::Sgx) => {
+                (Evidence::Sgx { .. }, Trust::Sgx) | (Evidence::Tdx { .. }, Trust::Tdx) => {
                     let (measurements, accept_tcb) =
                         (Vec::from_iter(site.measurement.clone()), Vec::from_iter(site.tcb_status.clone()));
                     let policy = SitePolicy { measurements, accept_tcb, ..SitePolicy::default() };
-                    let claims = verifier.appraise(quote, collateral, &policy, &site.report_data, site.at / 1000);
+                    let claims = verifier.appraise(&site.evidence, &policy, &site.report_data, site.at / 1000);
                     claims.map_err(|refusal| refused(refusal.to_string()))?;
                 }
                 _ => return Err(refused("it is not of the kind that the receipt claims".into())),

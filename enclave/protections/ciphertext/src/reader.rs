@@ -67,9 +67,15 @@ impl Source {
         open: &mut Option<(Path, File)>,
         spare: Bytes,
     ) -> Result<Bytes, Fault> {
+        if range.is_empty() {
+            return Ok(Bytes::new());
+        }
         let Some(folder) = &self.folder else {
             let bytes = self.store.get_range(path, range).await;
-            return bytes.map_err(|error| self.damage(matches!(error, object_store::Error::NotFound { .. })));
+            return bytes.map_err(|error| match hadal_runtime::outage(&error) {
+                Some(cause) => Fault::Storage(cause),
+                None => self.damage(matches!(error, object_store::Error::NotFound { .. })),
+            });
         };
         let fault = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => self.damage(true),

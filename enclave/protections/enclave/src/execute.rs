@@ -41,9 +41,7 @@ impl ReleasedTable {
         let footers: Result<Vec<_>, _> =
             stream::iter(0..self.manifest.segments.len()).map(fetch).buffered(FOOTERS_AT_ONCE).try_collect().await;
         let mut segments = Segments::new(Arc::clone(&self.store), Layout::of(&self.facts.policy));
-        for (path, size, footer) in
-            footers.map_err(|error| Fault::Segment { table: self.facts.name.clone(), state: error.to_string() })?
-        {
+        for (path, size, footer) in footers.map_err(|error| error.of(&self.facts.name))? {
             segments.add(path, size, footer).map_err(|error| Fault::Query(root_message(&error)))?;
         }
         Ok(segments)
@@ -93,6 +91,9 @@ pub async fn execute(
 }
 
 fn fault(error: &DataFusionError, tables: &str) -> Fault {
+    if let Some(cause) = hadal_runtime::outage(error) {
+        return Fault::Storage(cause);
+    }
     let message = root_message(error);
     let is_unreadable =
         matches!(error.find_root(), DataFusionError::ParquetError(_)) || message.starts_with("Parquet ");

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use hadal_crypto::SegmentKey;
+use hadal_protocol::Fault;
 use object_store::path::Path;
 use object_store::{GetOptions, GetRange, ObjectStore, ObjectStoreExt};
 use parquet::encryption::decrypt::FileDecryptionProperties;
@@ -26,6 +27,13 @@ pub enum SegmentError {
 impl From<object_store::Error> for SegmentError {
     fn from(error: object_store::Error) -> Self {
         if matches!(error, object_store::Error::NotFound { .. }) { Self::Missing } else { Self::Storage(error) }
+    }
+}
+
+impl SegmentError {
+    pub fn of(self, table: &str) -> Fault {
+        let outage = if let Self::Storage(error) = &self { hadal_runtime::outage(error) } else { None };
+        outage.map_or_else(|| Fault::Segment { table: table.to_owned(), state: self.to_string() }, Fault::Storage)
     }
 }
 

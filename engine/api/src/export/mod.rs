@@ -18,6 +18,7 @@ use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::arrow::error::ArrowError;
 use datafusion::arrow::ipc::writer::StreamWriter;
+use hadal_client::Exit;
 use hadal_plan::counted;
 use hadal_workspace::{Event, EventKind};
 use parquet::arrow::ArrowWriter;
@@ -70,7 +71,7 @@ impl Engine {
     }
 
     pub async fn save_file(&self, path: Option<String>, bytes: Bytes) -> Result<Vec<u8>, Failure> {
-        self.note_export("a chart's image", [], path.as_ref())?;
+        self.note_export(Some(Exit::Reports), "a chart's image", [], path.as_ref())?;
         self.write_file(path, bytes).await
     }
 
@@ -93,18 +94,20 @@ impl Engine {
 
     fn note_run_export(&self, run: &Run, path: Option<&String>) -> Result<(), Failure> {
         let tables = run.provenance().into_iter().flat_map(|provenance| provenance.tables).map(|read| read.name);
-        self.note_export(&counted(run.status().rows, "row"), tables, path)
+        self.note_export(Some(Exit::Rows), &counted(run.status().rows, "row"), tables, path)
     }
 
     /// Every export passes through here first, so that erasing can say where rows have gone.
     pub(crate) fn note_export(
         &self,
+        exit: Option<Exit>,
         what: &str,
         tables: impl IntoIterator<Item = String>,
         path: Option<&String>,
     ) -> Result<(), Failure> {
         self.allow_path(path)?;
         let (client, names) = (&self.session()?.client, BTreeSet::from_iter(tables));
+        exit.map(|exit| client.restrictions().check_exit(exit)).transpose()?;
         let tables = names.iter().filter_map(|name| client.table(name).ok()).map(|table| table.logged);
         Ok(client
             .workspace()

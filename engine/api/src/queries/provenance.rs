@@ -43,7 +43,9 @@ impl Provenance {
         let sites = witnesses.into_iter().map(|(site, witness)| {
             let (trust, measurement, tcb_status) = match witness.claims.clone() {
                 None => (Trust::Ordinary, None, None),
-                Some(Claims::Sgx { measurement, tcb_status, .. }) => (Trust::Sgx, Some(measurement), Some(tcb_status)),
+                Some(Claims::Quoted { hardware, measurement, tcb_status, .. }) => {
+                    (hadal_client::trust_of(hardware), Some(measurement), Some(tcb_status))
+                }
                 Some(Claims::Simulated) => (if site == LOCAL { Trust::Local } else { Trust::Simulated }, None, None),
             };
             SiteEvidence {

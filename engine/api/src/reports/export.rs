@@ -124,6 +124,7 @@ impl Engine {
     pub fn note_report_export(&self, document: &Document, path: Option<&String>) -> Result<(), Failure> {
         let receipts = document.results().filter_map(|(_, result)| result.receipt.open().ok());
         self.note_export(
+            Some(hadal_client::Exit::Reports),
             &format!("the report {}", document.name),
             receipts.flat_map(|receipt| receipt.tables).map(|read| read.name),
             path,

@@ -31,6 +31,7 @@ impl Engine {
     pub async fn export_keys(&self, table: String, path: Option<String>) -> Result<Vec<u8>, Failure> {
         self.allow_path(path.as_ref())?;
         let client = Arc::clone(&self.session()?.client);
+        client.restrictions().check_exit(hadal_client::Exit::Keys)?;
         let table = client.table(&table)?;
         if table.facts.design.is_some() || client.is_padded(table.facts.protection) {
             return Err(Failure::other(format!(

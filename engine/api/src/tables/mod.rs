@@ -85,6 +85,8 @@ pub(crate) fn check_name(table: &str) -> Result<(), Failure> {
 }
 
 pub(crate) fn check_site(client: &Client, site: &SiteRecord, protection: Protection) -> Result<(), Failure> {
+    client.restrictions().check_site(site)?;
+    client.restrictions().check_protection(protection)?;
     let (name, workers) = (&site.name, site.workers.len());
     Err(Failure::other(match client.protector(protection)?.leakage().parties() {
         parties if parties == workers || name == hadal_client::LOCAL => return Ok(()),

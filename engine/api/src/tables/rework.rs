@@ -221,7 +221,7 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
     seen.push(format!("From the table and each query on it, it has learned this. {}", leakage.always().join(" ")));
     seen.push(match (releases.len(), simulated) {
         (0, _) => "By the log, this workspace has never sent it the table's keys.".to_owned(),
-        (all, 0) => format!("By the log, it was sent the table's keys {}, always into an attested SGX enclave.", counted(all, "time")),
+        (all, 0) => format!("By the log, it was sent the table's keys {}, always into an attested enclave.", counted(all, "time")),
         (all, _) => format!(
             "By the log, it was sent the table's keys {}, {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that.", counted(all, "time")
         ),
@@ -233,7 +233,7 @@ fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
     {
         seen.push(match is_simulated {
             true => format!("Site {place} was sent some of its keys, into a simulated enclave. Its administrator may have read those columns, whatever is said of them below, and new keys cannot undo that. The log names them."),
-            false => format!("Site {place} was sent some of its keys, into an attested SGX enclave."),
+            false => format!("Site {place} was sent some of its keys, into an attested enclave."),
         });
     }
     let is_share = |event: &Event| event.kind == EventKind::Share && event.tables.iter().any(|own| own.id == facts.id);

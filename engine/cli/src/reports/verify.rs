@@ -71,8 +71,9 @@ fn lines(title: String, receipt: Receipt) -> Vec<[String; 2]> {
 
 fn evidence(site: &SiteEvidence) -> String {
     match (site.trust, &site.measurement, &site.tcb_status) {
-        (Trust::Sgx, Some(measurement), Some(status)) => {
-            format!("SGX, with a quote that holds for {}; measurement {measurement}, {status}", time(site.at))
+        (Trust::Sgx | Trust::Tdx, Some(measurement), Some(status)) => {
+            let hardware = if site.trust == Trust::Sgx { "SGX" } else { "TDX" };
+            format!("{hardware}, with a quote that holds for {}; measurement {measurement}, {status}", time(site.at))
         }
         (Trust::Ordinary, ..) => "an ordinary server, which was sent no key".into(),
         (Trust::Local, ..) => "a simulated enclave on the analyst's computer".into(),

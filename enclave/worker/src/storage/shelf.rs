@@ -1,56 +1,26 @@
-//! The data folder: `identity`, `scratch/`, and `workspaces/IDENTITY/TABLE/` with a manifest and segments.
-
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use hadal_crypto::{Identity, PublicIdentity};
+use hadal_crypto::PublicIdentity;
 use hadal_plan::{SegmentId, TableId};
 use hadal_protocol::{Fault, HeldSegment, Holding, Manifest, SignedManifest};
 use object_store::ObjectStore;
-use object_store::local::LocalFileSystem;
-use object_store::memory::InMemory;
 use tempfile::NamedTempFile;
 
-/// Begins the identity file, and gives the version of the whole folder's layout.
-const FORMAT: &str = "hadal-site/1 ";
-const MANIFEST: &str = "manifest.json";
-const UNFINISHED: &str = ".part";
+use super::{Depot, Source, WORKSPACES, unless_gone};
 
-/// Reads the worker's identity, or makes it on a first start.
-pub(crate) fn identity(data: &Path) -> io::Result<Identity> {
-    let path = data.join("identity");
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.write(true).create_new(true).open(&path) {
-        Ok(mut file) => {
-            let line = format!("{FORMAT}{}\n", hex::encode(hadal_crypto::random::<32>()));
-            file.write_all(line.as_bytes())
-                .and_then(|()| file.sync_all())
-                .inspect_err(|_| drop(fs::remove_file(&path)))?;
-        }
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-        Err(error) => return Err(error),
-    }
-    // The app's worker and the command line's may start together, and the other may be about to write it.
-    for _ in 0..20 {
-        let text = fs::read_to_string(&path)?;
-        if let Some(seed) = text.strip_prefix(FORMAT).and_then(|seed| hex::FromHex::from_hex(seed.trim()).ok()) {
-            return Ok(Identity::from_seed(&seed));
-        }
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    Err(io::Error::other(format!("{} is damaged, or from a later version. Restore it from a backup", path.display())))
-}
+pub(super) const MANIFEST: &str = "manifest.json";
+const UNFINISHED: &str = ".part";
 
 /// One workspace's objects. Every path below it is made from fixed-length ids, so it can reach no other's.
 #[derive(Clone)]
 pub(crate) struct Shelf {
+    /// In the data folder. With a bucket it has only drafts.
     folder: PathBuf,
+    depot: Arc<dyn Depot>,
     pub(crate) owner: PublicIdentity,
 }
 
@@ -76,15 +46,15 @@ impl Drop for Pin {
 }
 
 impl Shelf {
-    pub(crate) fn new(data: &Path, owner: PublicIdentity) -> Self {
-        Self { folder: data.join("workspaces").join(owner.to_string()), owner }
+    pub(crate) fn new(data: &Path, depot: Arc<dyn Depot>, owner: PublicIdentity) -> Self {
+        Self { folder: data.join(WORKSPACES).join(owner.to_string()), depot, owner }
     }
 
     /// The shelf on which `owner` keeps a table: this one, or another whose published manifest admits this one's owner.
     pub(crate) fn holding(&self, owner: PublicIdentity, table: TableId) -> Result<Self, Fault> {
-        let theirs = Self { folder: self.folder.with_file_name(owner.to_string()), owner };
+        let theirs = Self { folder: self.folder.with_file_name(owner.to_string()), owner, ..self.clone() };
         let admits = |(manifest, _): (Manifest, _)| manifest.readers.iter().any(|reader| reader.identity == self.owner);
-        if owner == self.owner || theirs.published(table).is_some_and(admits) {
+        if owner == self.owner || theirs.published(table)?.is_some_and(admits) {
             Ok(theirs)
         } else {
             Err(Fault::NotShared)
@@ -95,8 +65,12 @@ impl Shelf {
         self.folder.join(table.to_string())
     }
 
-    fn segment(&self, table: TableId, segment: SegmentId) -> PathBuf {
-        self.table(table).join(segment.file_name())
+    fn top(&self) -> String {
+        format!("{WORKSPACES}/{}", self.owner)
+    }
+
+    fn path(&self, table: TableId, name: &str) -> String {
+        format!("{}/{table}/{name}", self.top())
     }
 
     /// A file that disappears unless it is kept. After a crash it stays, under a name that says whose it is.
@@ -114,30 +88,27 @@ impl Shelf {
         segment: SegmentId,
         may_replace: bool,
     ) -> Result<(), Fault> {
-        let path = self.segment(table, segment);
-        if path.exists() && !may_replace {
+        let path = self.path(table, &segment.file_name());
+        if !may_replace && self.depot.read(&path, 0..0, Source::Original)?.is_some() {
             return Err(Fault::refused("a segment cannot be overwritten"));
         }
-        Ok(keep(draft, &path)?)
+        Ok(self.depot.keep(draft, &path)?)
     }
 
-    pub(crate) fn read(&self, table: TableId, segment: SegmentId, offset: u64, length: u64) -> Result<Vec<u8>, Fault> {
-        let mut file = File::open(self.segment(table, segment)).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Fault::Segment { table: table.to_string(), state: "missing".to_owned() },
-            _ => error.into(),
-        })?;
-        let mut bytes = Vec::new();
-        file.seek(SeekFrom::Start(offset))?;
-        file.take(length).read_to_end(&mut bytes)?;
-        Ok(bytes)
+    pub(crate) fn read(
+        &self,
+        table: TableId,
+        segment: SegmentId,
+        (offset, length): (u64, u64),
+        source: Source,
+    ) -> Result<Vec<u8>, Fault> {
+        let bytes =
+            self.depot.read(&self.path(table, &segment.file_name()), offset..offset.saturating_add(length), source)?;
+        bytes.ok_or_else(|| Fault::Segment { table: table.to_string(), state: "missing".to_owned() })
     }
 
     pub(crate) fn store(&self, table: TableId) -> Arc<dyn ObjectStore> {
-        match LocalFileSystem::new_with_prefix(self.table(table)) {
-            Ok(store) => Arc::new(store),
-            // With no folder, every segment is missing.
-            Err(_) => Arc::new(InMemory::new()),
-        }
+        self.depot.store(&format!("{}/{table}", self.top()))
     }
 
     pub(crate) fn pin(&self, table: TableId) -> Pin {
@@ -149,14 +120,17 @@ impl Shelf {
     }
 
     /// One that is missing or damaged counts as none: the workspace holds the truth, and sends it with each query.
-    pub(crate) fn published(&self, table: TableId) -> Option<(Manifest, SignedManifest)> {
-        let signed: SignedManifest = serde_json::from_slice(&fs::read(self.table(table).join(MANIFEST)).ok()?).ok()?;
-        Some((signed.verify(&self.owner).ok().filter(|manifest| manifest.table == table)?, signed))
+    pub(crate) fn published(&self, table: TableId) -> io::Result<Option<(Manifest, SignedManifest)>> {
+        let verified = |bytes: Vec<u8>| {
+            let signed: SignedManifest = serde_json::from_slice(&bytes).ok()?;
+            Some((signed.verify(&self.owner).ok().filter(|manifest| manifest.table == table)?, signed))
+        };
+        Ok(self.depot.read(&self.path(table, MANIFEST), 0..u64::MAX, Source::Original)?.and_then(verified))
     }
 
     /// Refuses a version that is older than the published one, or that is its rival. Says whether it is the published one.
     pub(crate) fn check_fresh(&self, manifest: &Manifest, signed: &SignedManifest) -> Result<bool, Fault> {
-        match self.published(manifest.table) {
+        match self.published(manifest.table)? {
             Some((_, stored)) if stored == *signed => Ok(true),
             Some((stored, _)) if stored.version >= manifest.version => {
                 Err(Fault::Stale { asked: manifest.version, stored: stored.version })
@@ -173,7 +147,7 @@ impl Shelf {
         }
         let mut draft = self.draft(manifest.table, MANIFEST)?;
         draft.write_all(&serde_json::to_vec(signed).map_err(Fault::refused)?)?;
-        Ok(keep(draft, &self.table(manifest.table).join(MANIFEST))?)
+        Ok(self.depot.keep(draft, &self.path(manifest.table, MANIFEST))?)
     }
 
     /// Comparing a manifest with the stored one and acting on that is one step, among threads and among workers.
@@ -193,9 +167,9 @@ impl Shelf {
             return Err(Fault::Busy);
         }
         let listed: HashSet<_> =
-            self.published(table).iter().flat_map(|(manifest, _)| &manifest.segments).map(|entry| entry.id).collect();
+            self.published(table)?.iter().flat_map(|(manifest, _)| &manifest.segments).map(|entry| entry.id).collect();
         for segment in segments.into_iter().filter(|segment| !listed.contains(segment)) {
-            unless_gone(fs::remove_file(self.segment(table, segment)))?;
+            self.depot.remove(&self.path(table, &segment.file_name()))?;
             unless_gone(fs::remove_file(self.table(table).join(format!("{segment}{UNFINISHED}"))))?;
         }
         // Only if it is empty.
@@ -208,43 +182,28 @@ impl Shelf {
         let manifest = signed.verify(&self.owner).map_err(Fault::refused)?;
         let _alone = self.alone()?;
         self.check_fresh(&manifest, signed)?;
-        for name in [MANIFEST.to_owned(), format!("{MANIFEST}{UNFINISHED}")] {
-            unless_gone(fs::remove_file(self.table(manifest.table).join(name)))?;
-        }
+        self.depot.remove(&self.path(manifest.table, MANIFEST))?;
+        unless_gone(fs::remove_file(self.table(manifest.table).join(format!("{MANIFEST}{UNFINISHED}"))))?;
         let _ = fs::remove_dir(self.table(manifest.table));
         Ok(())
     }
 
-    pub(crate) fn list(&self) -> Vec<Holding> {
-        let named = |folder: &Path| {
-            fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
-                let id = hex::FromHex::from_hex(entry.file_name().to_str()?.split('.').next()?).ok()?;
-                Some((id, entry))
-            })
+    pub(crate) fn list(&self) -> io::Result<Vec<Holding>> {
+        let id = |name: &str| hex::FromHex::from_hex(name.split('.').next()?).ok();
+        let mut tables = BTreeMap::<_, Vec<_>>::new();
+        for object in self.depot.list(&self.top())? {
+            let Some(table) = id(&object.table) else { continue };
+            let segment = id(&object.name).map(|id| HeldSegment { id: SegmentId(id), age: object.age });
+            tables.entry(table).or_default().extend(segment);
+        }
+        let holding = |(id, segments)| {
+            let manifest = self.published(TableId(id))?.map(|(_, signed)| signed);
+            Ok(Holding { table: TableId(id), manifest, segments })
         };
-        let held = |(id, file): (_, fs::DirEntry)| {
-            let age = file.metadata().and_then(|about| about.modified()).ok().and_then(|at| at.elapsed().ok());
-            HeldSegment { id: SegmentId(id), age: age.unwrap_or_default().as_secs() }
-        };
-        let holding = |(id, folder): (_, fs::DirEntry)| Holding {
-            table: TableId(id),
-            manifest: self.published(TableId(id)).map(|(_, signed)| signed),
-            segments: named(&folder.path()).map(held).collect(),
-        };
-        named(&self.folder).map(holding).collect()
+        tables.into_iter().map(holding).collect()
     }
-}
 
-fn unless_gone(removal: io::Result<()>) -> io::Result<()> {
-    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
-}
-
-fn keep(draft: NamedTempFile, path: &Path) -> io::Result<()> {
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    // The new names, up to the data folder's. Not every platform can sync a folder.
-    for folder in path.ancestors().skip(1).take(4) {
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    pub(crate) fn bytes(&self) -> io::Result<u64> {
+        Ok(self.depot.list(&self.top())?.iter().map(|object| object.bytes).sum())
     }
-    Ok(())
 }

@@ -1,0 +1,148 @@
+//! Workers whose segments are in a bucket.
+
+use std::fs;
+use std::process::Command;
+
+use futures::{StreamExt, TryStreamExt};
+use hadal_api::ImportMode::Append;
+use hadal_api::SitePolicy;
+use hadal_plan::Protection;
+use object_store::{ObjectStore, ObjectStoreExt};
+
+use crate::seaweed::{SECRET_KEY, Seaweed};
+use crate::secrecy::shown_in;
+use crate::world::*;
+
+const PAYROLL: &str = "id,surname,salary\n1,Abernathy,7310417\n2,Kowalczyk,-20\n";
+const TOTAL: &str = "SELECT count(*), sum(salary) FROM payroll";
+
+fn segments(server: &Seaweed, prefix: &str) -> Vec<object_store::path::Path> {
+    let objects: Vec<_> = wait(server.bucket.list(Some(&prefix.into())).try_collect()).unwrap();
+    objects.into_iter().map(|object| object.location).filter(|path| path.extension() == Some("parquet")).collect()
+}
+
+fn was_sent(server: &Seaweed, secret: &str) -> bool {
+    let proxy = server.proxy.lock().unwrap();
+    proxy.requests.iter().any(|(line, body)| line.contains(secret) || String::from_utf8_lossy(body).contains(secret))
+}
+
+fn trio(world: &World, server: &Seaweed, prefixes: [&str; 3]) -> [WorkerProcess; 3] {
+    let workers = [0, 1, 2].map(|party| {
+        let lines = format!("allow = [{:?}]\n{}", world.identity(), server.section(prefixes[party]));
+        WorkerProcess::configured(world.root.path().join(format!("party-{party}")), &lines)
+    });
+    let urls = workers.iter().map(|worker| worker.url.clone()).collect();
+    wait(world.engine.add_site("remote".into(), urls, SitePolicy::default(), true)).unwrap();
+    workers
+}
+
+#[test]
+fn a_table_lives_in_a_bucket_under_every_protection_and_outlasts_its_workers() {
+    let Some(server) = Seaweed::start() else { return };
+    for protection in [Protection::Enclave, Protection::Oblivious, Protection::Ciphertext, Protection::Shares] {
+        let (world, prefix) = (World { protection: Some(protection), ..World::new() }, protection.to_string());
+        let start = || match protection {
+            Protection::Shares => Vec::from(trio(&world, &server, ["shares/a", "shares/b", "shares/c"])),
+            _ => vec![world.configured_site("remote", &server.section(&prefix))],
+        };
+        let workers = start();
+        world.load("remote", "payroll", PAYROLL, "").unwrap();
+        world.change("remote", "payroll", "id,surname,salary\n3,Ng,5\n", Append).unwrap();
+        world.edit("DELETE FROM payroll WHERE id = 2", false).unwrap();
+        assert_eq!(world.answer(TOTAL).unwrap(), "2 7310422", "{protection}");
+        for data in workers.into_iter().map(|worker| worker.data.clone()) {
+            assert!(segments_in(&data).is_empty() && !shown_in(&data, "Abernathy"));
+            fs::remove_dir_all(data).unwrap();
+        }
+
+        let workers = start();
+        server.fail(Some(|_, line| (line.starts_with("GET") && line.contains(".parquet")).then_some("403 Forbidden")));
+        assert_says(world.answer(TOTAL), "its storage failed");
+        server.fail(None);
+        assert_eq!(world.answer(TOTAL).expect(&prefix), "2 7310422");
+        assert!(world.damage().is_empty());
+        let backup = wait(world.engine.backup(vec!["remote".into()], None)).unwrap();
+        wait(server.bucket.delete(&segments(&server, &prefix)[0])).unwrap();
+        assert_eq!(world.damage().len(), 1, "the cache hides no loss");
+        world.restore(&backup, "", None).unwrap();
+        assert_eq!(world.answer(TOTAL).unwrap(), "2 7310422", "{protection}");
+        wait(world.engine.drop_table("payroll".into())).unwrap();
+        assert!(segments(&server, &prefix).is_empty());
+        assert!(workers.iter().all(|worker| files_in(&worker.data.join("cache")).is_empty()));
+    }
+    assert!(!["Abernathy", "7310417", "surname", "payroll", SECRET_KEY].iter().any(|secret| was_sent(&server, secret)));
+
+    let world = World::new().for_ciphertext("");
+    let _worker = world.configured_site("remote", &server.section("open"));
+    world.load("remote", "payroll", PAYROLL, "default_sensitivity = \"none\"").unwrap();
+    assert!(was_sent(&server, "Abernathy"), "the search finds a value that is stored in the clear");
+
+    let world = World::in_shares();
+    let _workers = trio(&world, &server, ["one", "other", "one"]);
+    assert_says(world.load("remote", "payroll", PAYROLL, ""), "one bucket");
+    assert!(segments(&server, "one").is_empty() && world.last_finding("remote").starts_with("FAILED separation"));
+}
+
+#[test]
+fn large_segments_long_listings_throttling_and_outages_are_coped_with() {
+    let Some(server) = Seaweed::start() else { return };
+    let world = World::new();
+    let worker = world.configured_site("remote", &format!("{}cache = \"4M\"", server.section("site")));
+    let wide = numbers("id,note", (0..10_000).map(|id| format!("{id},n{id:0>1000}")));
+    let count = |asked: &[String], words: &str| asked.iter().filter(|line| line.contains(words)).count();
+
+    server.fail(Some(|_, line| line.contains("partNumber=2").then_some("403 Forbidden")));
+    assert_says(world.load("remote", "t", &wide, ""), "its storage failed");
+    assert!(server.asked().iter().any(|line| line.starts_with("DELETE") && line.contains("uploadId")), "it is aborted");
+    server.fail(Some(|number, _| [Some("503 Slow Down"), None, None, Some("500 Internal Error"), None][number % 5]));
+    world.load("remote", "t", &wide, "").unwrap();
+    assert!(count(&server.asked(), "partNumber") >= 2);
+    assert_eq!(world.answer("SELECT sum(length(note)) FROM t").unwrap(), "10010000");
+    server.fail(None);
+    let cached = || files_in(&worker.data.join("cache"));
+    assert!(cached().iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() <= 4 << 20);
+
+    let fetches = || {
+        server.asked();
+        assert_eq!(world.answer("SELECT sum(id) FROM t").unwrap(), "49995000");
+        server.asked().iter().filter(|line| line.starts_with("GET") && line.contains(".parquet")).count()
+    };
+    fetches();
+    assert_eq!(fetches(), 0);
+    cached().iter().for_each(|file| fs::write(file, vec![7; file.metadata().unwrap().len() as usize]).unwrap());
+    assert!(fetches() > 0, "a damaged cache is only a miss");
+
+    server.fail(Some(|_, _| Some("403 Forbidden")));
+    assert_says(world.answer("SELECT sum(id) FROM t"), "its storage failed");
+    assert!(world.last_finding("remote").starts_with("FAILED storage"));
+    server.fail(None);
+
+    let folder = segments(&server, "site")[0].as_ref().rsplit_once('/').unwrap().0.to_owned();
+    let leave =
+        async |number| server.bucket.put(&format!("{folder}/{number:032x}.parquet").into(), vec![0; 2048].into()).await;
+    wait(futures::stream::iter(0..1100).map(leave).buffer_unordered(8).try_collect::<Vec<_>>()).unwrap();
+    let used =
+        wait(server.bucket.list(Some(&folder.into())).try_fold(0, async |sum, object| Ok(sum + object.size))).unwrap();
+    assert!(world.last_finding("remote").ends_with(&format!("uses {} MiB.", used.div_ceil(1 << 20))));
+    assert!(count(&server.asked(), "continuation-token") > 0);
+}
+
+#[test]
+fn a_bucket_is_never_tried_without_keys_nor_put_in_place_of_a_folder_with_tables() {
+    let world = World::new();
+    let data = world.site("remote", &[]).data.clone();
+    let refusal = |section: &str| {
+        let lines = format!("[bucket]\nurl = \"s3://tables\"\nendpoint = \"http://127.0.0.1:1\"\n{section}");
+        let output =
+            Command::new(program("hadal-worker")).arg("--config").arg(configure(&data, &lines)).output().unwrap();
+        assert!(!output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert!(refusal("access_key_id = \"tester\"").contains("give either access_key_id and secret_access_key"));
+    let mistyped = refusal(&format!("secret_acess_key = \"{SECRET_KEY}\""));
+    assert!(mistyped.contains("line 6: unknown field") && !mistyped.contains(SECRET_KEY), "{mistyped}");
+    let worker = world.site("remote", &[]);
+    world.load("remote", "payroll", PAYROLL, "").unwrap();
+    drop(worker);
+    assert!(refusal("access_key_id = \"a\"\nsecret_access_key = \"b\"").contains("holds tables"));
+}

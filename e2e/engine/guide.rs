@@ -1,0 +1,39 @@
+//! The commands of `docs/deployment.md`, as they stand there.
+
+use std::fs;
+use std::net::TcpListener;
+use std::process::Command;
+
+use crate::world::*;
+
+/// Begins a block that needs a real server.
+const MARK: &str = "# Needs ";
+
+#[test]
+fn the_deployment_guide_leads_from_an_ordinary_server_to_an_enclave_with_the_same_report() {
+    let guide = include_str!("../../docs/deployment.md");
+    let blocks = guide.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    let mut script = String::from_iter(blocks.filter(|block| !block.starts_with(MARK)));
+    for port in ["0.0.0.0:7433", "0.0.0.0:7434"] {
+        script = script.replace(port, &TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string());
+    }
+    let (world, folder) = (World::absent(), tempfile::tempdir().unwrap());
+    let path = format!("{}:{}", program("hadal").parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let output = Command::new("bash")
+        .args(["-euc", &format!("trap 'kill $(jobs -p)' EXIT\n{script}")])
+        .current_dir(folder.path())
+        .envs([
+            ("PATH", &*path),
+            ("HADAL_PASSPHRASE", PASSPHRASE),
+            ("HADAL_WORKSPACE", world.folder().to_str().unwrap()),
+        ])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    let [before, after] = ["before.csv", "after.csv"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
+    assert!(before == after && after.contains("north,170"), "{before} {after}");
+    assert!(
+        segments_in(&folder.path().join("ordinary")).is_empty()
+            && !segments_in(&folder.path().join("enclave")).is_empty()
+    );
+}

@@ -1,0 +1,118 @@
+//! A real S3 server, SeaweedFS, behind a proxy that records requests and can fail them.
+
+use std::fs;
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use object_store::ObjectStoreExt;
+use object_store::aws::{AmazonS3, AmazonS3Builder};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::http;
+use crate::world::{eventually, wait};
+
+pub const SECRET_KEY: &str = "a-secret-key-for-tests";
+
+/// From a request's number and first line, to the status with which it fails.
+type Fault = fn(usize, &str) -> Option<&'static str>;
+
+#[derive(Default)]
+pub struct Proxy {
+    /// The first line of each request, and its body.
+    pub requests: Vec<(String, Vec<u8>)>,
+    pub fault: Option<Fault>,
+}
+
+pub struct Seaweed {
+    pub proxy: Arc<Mutex<Proxy>>,
+    /// Straight to the bucket `tables`.
+    pub bucket: AmazonS3,
+    endpoint: String,
+    child: Child,
+    _folder: TempDir,
+}
+
+impl Seaweed {
+    /// `None` unless `HADAL_WEED` names the program, as `npm test` sees to where it can.
+    pub fn start() -> Option<Self> {
+        let Some(program) = std::env::var_os("HADAL_WEED").filter(|program| !program.is_empty()) else {
+            eprintln!("skipped: HADAL_WEED does not name SeaweedFS's program");
+            return None;
+        };
+        let folder = TempDir::new().unwrap();
+        let credentials = json!([{ "accessKey": "tester", "secretKey": SECRET_KEY }]);
+        let users = json!({ "identities": [{ "name": "tester", "credentials": credentials, "actions": ["Admin"] }] });
+        fs::write(folder.path().join("users.json"), users.to_string()).unwrap();
+        let flags = [
+            "s3.port",
+            "s3.port.grpc",
+            "master.port",
+            "master.port.grpc",
+            "volume.port",
+            "volume.port.grpc",
+            "filer.port",
+            "filer.port.grpc",
+        ];
+        let ports = flags
+            .map(|_| TcpListener::bind("127.0.0.1:0").unwrap())
+            .map(|listener| listener.local_addr().unwrap().port());
+        let child = Command::new(program)
+            .args(["server", "-dir=.", "-ip=127.0.0.1", "-s3", "-s3.config=users.json", "-s3.port.iceberg=0"])
+            .args([
+                "-master.telemetry=false",
+                "-master.peers=none",
+                "-master.volumeSizeLimitMB=256",
+                "-volume.max=32",
+                "-volume.minFreeSpace=0",
+            ])
+            .args(["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"])
+            .args(flags.iter().zip(ports).map(|(flag, port)| format!("-{flag}={port}")))
+            .current_dir(folder.path())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+
+        let (address, proxy) = (format!("127.0.0.1:{}", ports[0]), Arc::<Mutex<Proxy>>::default());
+        let bucket = AmazonS3Builder::new().with_endpoint(format!("http://{address}")).with_allow_http(true);
+        let bucket = bucket.with_bucket_name("tables").with_access_key_id("tester").with_secret_access_key(SECRET_KEY);
+        let watching = Arc::clone(&proxy);
+        let endpoint = http::serve(move |head, body| {
+            let (line, mut proxy) = (head.lines().next().unwrap(), watching.lock().unwrap());
+            proxy.requests.push((line.to_owned(), body.to_vec()));
+            let failure = proxy.fault.and_then(|fault| fault(proxy.requests.len(), line));
+            drop(proxy);
+            failure.map_or_else(|| http::send(&address, head, body), |status| http::reply(status, &[], &[]))
+        });
+        let server = Self { proxy, bucket: bucket.build().unwrap(), endpoint, child, _folder: folder };
+        // An administrator's first write makes the bucket.
+        eventually("SeaweedFS started", || wait(server.bucket.put(&"ready".into(), vec![0].into())).is_ok());
+        Some(server)
+    }
+
+    /// For a worker's configuration.
+    pub fn section(&self, prefix: &str) -> String {
+        let endpoint = &self.endpoint;
+        format!(
+            "[bucket]\nurl = \"s3://tables/{prefix}\"\nendpoint = \"http://{endpoint}\"\naccess_key_id = \"tester\"\nsecret_access_key = \"{SECRET_KEY}\"\n"
+        )
+    }
+
+    /// The first lines of the requests since the last call.
+    pub fn asked(&self) -> Vec<String> {
+        self.proxy.lock().unwrap().requests.drain(..).map(|(line, _)| line).collect()
+    }
+
+    pub fn fail(&self, fault: Option<Fault>) {
+        self.proxy.lock().unwrap().fault = fault;
+    }
+}
+
+impl Drop for Seaweed {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,217 @@
+//! Objects in an S3-compatible bucket.
+
+use std::io::{self, Read, Seek};
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::Utc;
+use futures::{StreamExt, TryStreamExt, stream};
+use object_store::aws::AmazonS3Builder;
+use object_store::client::SpawnedReqwestConnector;
+use object_store::path::Path;
+use object_store::prefix::PrefixStore;
+use object_store::{
+    BackoffConfig, Certificate, ClientOptions, Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, RetryConfig,
+};
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::cache::Cache;
+use super::cached::Cached;
+use super::{Depot, FORMAT, Listed, Source};
+use crate::threads::Threads;
+use crate::{Settings, Size};
+
+/// S3 takes parts of 5 MiB or more, and some servers only parts of one size.
+const PART_BYTES: u64 = 8 << 20;
+const PARTS_AT_ONCE: usize = 4;
+const DEFAULT_CACHE: u64 = 10 << 30;
+const MARKER: &str = "site.json";
+/// Throttling, server errors and lost connections are retried for about this long, with growing, random pauses.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BucketSettings {
+    /// `s3://BUCKET/PREFIX`
+    pub url: String,
+    pub endpoint: Option<String>,
+    pub region: Option<String>,
+    pub access_key_id: Option<String>,
+    pub secret_access_key: Option<String>,
+    pub session_token: Option<String>,
+    #[serde(default)]
+    pub instance_metadata: bool,
+    pub cache: Option<Size>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Marker {
+    format: String,
+    id: String,
+}
+
+pub(super) struct Bucket {
+    cached: Cached,
+    id: String,
+    /// Its own, so that busy queries hold up no transfer, and waiting for one takes no thread that it needs.
+    threads: Threads,
+}
+
+impl BucketSettings {
+    fn client(&self, authority: Option<&[u8]>, threads: &Threads) -> io::Result<Arc<dyn ObjectStore>> {
+        let place = self.url.strip_prefix("s3://").map(|place| place.split_once('/').unwrap_or((place, "")));
+        let (name, prefix) = place
+            .filter(|(name, _)| !name.is_empty())
+            .ok_or_else(|| io::Error::other("write its url as s3://BUCKET/PREFIX"))?;
+        let is_plain = self.endpoint.as_ref().is_some_and(|endpoint| endpoint.starts_with("http://"));
+        let mut options = ClientOptions::new().with_allow_http(is_plain);
+        for certificate in authority.map(Certificate::from_pem_bundle).transpose()?.unwrap_or_default() {
+            options = options.with_root_certificate(certificate);
+        }
+        let backoff = BackoffConfig { max_backoff: PATIENCE / 4, ..BackoffConfig::default() };
+        let mut builder = AmazonS3Builder::new()
+            .with_bucket_name(name)
+            .with_client_options(options)
+            .with_retry(RetryConfig { backoff, max_retries: 12, retry_timeout: PATIENCE })
+            .with_http_connector(SpawnedReqwestConnector::new(threads.handle.clone()));
+        builder = match (&self.access_key_id, &self.secret_access_key, self.instance_metadata) {
+            (Some(id), Some(secret), false) => builder.with_access_key_id(id).with_secret_access_key(secret),
+            // With no key, the library asks the instance's metadata service.
+            (None, None, true) => builder,
+            _ => {
+                return Err(io::Error::other(
+                    "give either access_key_id and secret_access_key, or instance_metadata = true",
+                ));
+            }
+        };
+        if let Some(endpoint) = &self.endpoint {
+            let is_url = reqwest::Url::parse(endpoint).is_ok_and(|url| ["http", "https"].contains(&url.scheme()));
+            if !is_url {
+                return Err(io::Error::other("write its endpoint as https://HOST:PORT"));
+            }
+            builder = builder.with_endpoint(endpoint);
+        }
+        builder = self.region.iter().fold(builder, AmazonS3Builder::with_region);
+        builder = self.session_token.iter().fold(builder, AmazonS3Builder::with_token);
+        Ok(Arc::new(PrefixStore::new(builder.build()?, prefix)))
+    }
+}
+
+/// Reads the marker, or makes it on a first start.
+async fn marked(store: &dyn ObjectStore) -> io::Result<String> {
+    let path = Path::from(MARKER);
+    let read = async || store.get(&path).await?.bytes().await;
+    let bytes = match read().await {
+        Err(Error::NotFound { .. }) => {
+            let marker = Marker { format: FORMAT.to_owned(), id: hex::encode(hadal_crypto::random::<16>()) };
+            let marker = serde_json::to_vec(&marker)?;
+            match store.put_opts(&path, marker.clone().into(), PutMode::Create.into()).await {
+                Ok(_) | Err(Error::AlreadyExists { .. }) => {}
+                // Not every server has conditional writes.
+                Err(_) => drop(store.put(&path, marker.into()).await?),
+            }
+            read().await?
+        }
+        read => read?,
+    };
+    let marker = serde_json::from_slice::<Marker>(&bytes).ok().filter(|marker| marker.format == FORMAT);
+    Ok(marker.ok_or_else(|| io::Error::other(format!("its {MARKER} is damaged, or from a later version")))?.id)
+}
+
+async fn upload(store: &dyn ObjectStore, mut file: &std::fs::File, path: &Path) -> io::Result<()> {
+    let parts = file.metadata()?.len().div_ceil(PART_BYTES);
+    file.rewind()?;
+    let next = || {
+        let mut part = Vec::new();
+        file.take(PART_BYTES).read_to_end(&mut part).map(|_| part)
+    };
+    if parts <= 1 {
+        return Ok(store.put(path, next()?.into()).await.map(drop)?);
+    }
+    let mut upload = store.put_multipart(path).await?;
+    let sending = stream::iter(0..parts).map(|_| {
+        let sent = next().map(|part| upload.put_part(part.into()));
+        async { io::Result::Ok(sent?.await?) }
+    });
+    let outcome = match sending.buffer_unordered(PARTS_AT_ONCE).try_collect().await {
+        Ok(()) => upload.complete().await.map(drop).map_err(io::Error::from),
+        failed => failed,
+    };
+    if outcome.is_err() {
+        // Its parts would be kept, and charged for.
+        let _ = upload.abort().await;
+    }
+    outcome
+}
+
+impl Bucket {
+    pub(super) fn open(bucket: &BucketSettings, settings: &Settings) -> io::Result<Self> {
+        let open = || {
+            let threads = Threads::for_transfers()?;
+            let store = bucket.client(settings.authority()?.as_deref(), &threads)?;
+            let id = threads.handle.block_on(marked(&store))?;
+            let cache = Cache::open(settings.data.join("cache"), bucket.cache.map_or(DEFAULT_CACHE, |size| size.0));
+            io::Result::Ok(Self { cached: Cached::new(store, cache), id, threads })
+        };
+        open().map_err(|error| io::Error::other(format!("cannot use the bucket {}: {error}", bucket.url)))
+    }
+
+    fn original(&self) -> &dyn ObjectStore {
+        self.cached.original()
+    }
+}
+
+impl Depot for Bucket {
+    fn keep(&self, draft: NamedTempFile, path: &str) -> io::Result<()> {
+        let outcome = self.threads.handle.block_on(upload(self.original(), draft.as_file(), &path.into()));
+        self.cached.forget(&path.into());
+        outcome
+    }
+
+    fn read(&self, path: &str, range: Range<u64>, source: Source) -> io::Result<Option<Vec<u8>>> {
+        let path = Path::from(path);
+        let read = async {
+            let store = if source == Source::Original { self.original() } else { &self.cached };
+            if range == (0..u64::MAX) {
+                return store.get(&path).await?.bytes().await;
+            }
+            // S3 refuses a range that begins at the end.
+            let range = range.start..range.end.min(store.head(&path).await?.size);
+            if range.is_empty() { Ok(Default::default()) } else { store.get_range(&path, range).await }
+        };
+        match self.threads.handle.block_on(read) {
+            Err(Error::NotFound { .. }) => Ok(None),
+            read => Ok(Some(read?.into())),
+        }
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        let outcome = self.threads.handle.block_on(self.original().delete(&path.into()));
+        self.cached.forget(&path.into());
+        super::unless_gone(outcome.map_err(io::Error::from))
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<Listed>> {
+        let listed = |object: ObjectMeta| {
+            let mut parts = object.location.as_ref().rsplit('/').map(str::to_owned);
+            let age = (Utc::now() - object.last_modified).num_seconds().max(0) as u64;
+            Some(Listed { name: parts.next()?, table: parts.next()?, bytes: object.size, age })
+        };
+        let objects: Vec<_> = self.threads.handle.block_on(self.original().list(Some(&folder.into())).try_collect())?;
+        Ok(objects.into_iter().filter_map(listed).collect())
+    }
+
+    fn store(&self, folder: &str) -> Arc<dyn ObjectStore> {
+        Arc::new(PrefixStore::new(self.cached.clone(), folder))
+    }
+
+    fn id(&self) -> Option<String> {
+        Some(self.id.clone())
+    }
+
+    fn traffic(&self) -> [u64; 2] {
+        self.cached.traffic()
+    }
+}

@@ -1,0 +1,80 @@
+//! Objects as files in the data folder.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use object_store::ObjectStore;
+use object_store::local::LocalFileSystem;
+use object_store::memory::InMemory;
+use tempfile::NamedTempFile;
+
+use super::{Depot, Listed, Source, WORKSPACES, unless_gone};
+
+pub(super) struct Folder(pub(super) PathBuf);
+
+fn entries(folder: &Path) -> impl Iterator<Item = (String, fs::DirEntry)> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry)))
+}
+
+impl Folder {
+    pub(super) fn has_tables(&self) -> io::Result<bool> {
+        for (owner, _) in entries(&self.0.join(WORKSPACES)) {
+            if self.list(&format!("{WORKSPACES}/{owner}"))?.iter().any(|file| file.name == super::shelf::MANIFEST) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Depot for Folder {
+    fn keep(&self, draft: NamedTempFile, path: &str) -> io::Result<()> {
+        let path = self.0.join(path);
+        draft.as_file().sync_all()?;
+        draft.persist(&path)?;
+        // The new names, up to the data folder's. Not every platform can sync a folder.
+        for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.0)) {
+            let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        Ok(())
+    }
+
+    fn read(&self, path: &str, range: Range<u64>, _: Source) -> io::Result<Option<Vec<u8>>> {
+        let mut file = match File::open(self.0.join(path)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            opened => opened?,
+        };
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(range.start))?;
+        file.take(range.end - range.start).read_to_end(&mut bytes)?;
+        Ok(Some(bytes))
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        unless_gone(fs::remove_file(self.0.join(path)))
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<Listed>> {
+        let mut listed = Vec::new();
+        for (table, folder) in entries(&self.0.join(folder)) {
+            for (name, file) in entries(&folder.path()) {
+                let Ok(about) = file.metadata() else { continue };
+                let age = about.modified().ok().and_then(|at| at.elapsed().ok()).unwrap_or_default().as_secs();
+                listed.push(Listed { table: table.clone(), name, bytes: about.len(), age });
+            }
+        }
+        Ok(listed)
+    }
+
+    fn store(&self, folder: &str) -> Arc<dyn ObjectStore> {
+        match LocalFileSystem::new_with_prefix(self.0.join(folder)) {
+            Ok(store) => Arc::new(store),
+            // With no folder, every segment is missing.
+            Err(_) => Arc::new(InMemory::new()),
+        }
+    }
+}

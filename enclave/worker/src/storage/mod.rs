@@ -1,0 +1,103 @@
+//! The data folder has `identity`, `scratch/` and `cache/`. Each table's manifest and segments are in
+//! `workspaces/IDENTITY/TABLE/`, either there or in a bucket.
+
+mod bucket;
+mod cache;
+mod cached;
+mod folder;
+mod identity;
+mod quota;
+mod shelf;
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use object_store::ObjectStore;
+use tempfile::NamedTempFile;
+
+use self::bucket::Bucket;
+pub use self::bucket::BucketSettings;
+use self::folder::Folder;
+pub(crate) use self::identity::identity;
+pub(crate) use self::quota::Usage;
+pub(crate) use self::shelf::{Pin, Shelf};
+use crate::Settings;
+
+/// The version of the whole layout. The identity file begins with it, and a bucket's marker has it.
+const FORMAT: &str = "hadal-site/1";
+const WORKSPACES: &str = "workspaces";
+
+pub(crate) struct Listed {
+    pub(crate) table: String,
+    pub(crate) name: String,
+    pub(crate) bytes: u64,
+    /// In seconds.
+    pub(crate) age: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    /// What is really stored, as a backup or a check must have it.
+    Original,
+    Any,
+}
+
+/// Where objects are kept, by their paths from its top. Every call blocks.
+pub(crate) trait Depot: Send + Sync {
+    /// Once this returns, the object outlasts a crash.
+    fn keep(&self, draft: NamedTempFile, path: &str) -> io::Result<()>;
+
+    /// As much of the range as the object has. `None` if there is no such object.
+    fn read(&self, path: &str, range: Range<u64>, source: Source) -> io::Result<Option<Vec<u8>>>;
+
+    /// It need not be there.
+    fn remove(&self, path: &str) -> io::Result<()>;
+
+    /// The objects in the folders of this one.
+    fn list(&self, folder: &str) -> io::Result<Vec<Listed>>;
+
+    /// For queries to read a folder through.
+    fn store(&self, folder: &str) -> Arc<dyn ObjectStore>;
+
+    /// What tells a bucket's prefix from any other.
+    fn id(&self) -> Option<String> {
+        None
+    }
+
+    /// The bytes that queries have read from the cache, and from the bucket.
+    fn traffic(&self) -> [u64; 2] {
+        [0; 2]
+    }
+}
+
+pub(crate) fn depot(settings: &Settings) -> io::Result<Arc<dyn Depot>> {
+    let Some(bucket) = &settings.bucket else { return Ok(Arc::new(Folder(settings.data.clone()))) };
+    if Folder(settings.data.clone()).has_tables()? {
+        return Err(io::Error::other(format!(
+            "{} holds tables, which it would no longer serve. Copy that folder to {}/{WORKSPACES}, and move it away",
+            settings.data.join(WORKSPACES).display(),
+            bucket.url.trim_end_matches('/')
+        )));
+    }
+    Ok(Arc::new(Bucket::open(bucket, settings)?))
+}
+
+/// Writes, reads and removes an object, by way of a draft in `folder`.
+pub(crate) fn probe(depot: &dyn Depot, folder: &std::path::Path) -> io::Result<()> {
+    let (mut draft, bytes) = (NamedTempFile::new_in(folder)?, hadal_crypto::random::<16>());
+    let path = format!("probe-{}", hex::encode(bytes));
+    io::Write::write_all(&mut draft, &bytes)?;
+    depot.keep(draft, &path)?;
+    let read = depot.read(&path, 0..u64::MAX, Source::Original);
+    depot.remove(&path)?;
+    if read?.is_some_and(|read| read == bytes) {
+        Ok(())
+    } else {
+        Err(io::Error::other("it did not give back what was written"))
+    }
+}
+
+fn unless_gone(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
