@@ -26,6 +26,13 @@ fn was_sent(server: &Seaweed, secret: &str) -> bool {
     proxy.requests.iter().any(|(line, body)| line.contains(secret) || String::from_utf8_lossy(body).contains(secret))
 }
 
+fn refusal_to_start(data: &std::path::Path, lines: &str) -> String {
+    let file = configure(data, &format!("allow = []\n{lines}"));
+    let output = Command::new(program("hadal-worker")).arg("--config").arg(file).output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
 fn trio(world: &World, server: &Seaweed, prefixes: [&str; 3]) -> [WorkerProcess; 3] {
     let workers = [0, 1, 2].map(|party| {
         let lines = format!("allow = [{:?}]\n{}", world.identity(), server.section(prefixes[party]));
@@ -125,6 +132,11 @@ fn large_segments_long_listings_throttling_and_outages_are_coped_with() {
         wait(server.bucket.list(Some(&folder.into())).try_fold(0, async |sum, object| Ok(sum + object.size))).unwrap();
     assert!(world.last_finding("remote").ends_with(&format!("uses {} MiB.", used.div_ceil(1 << 20))));
     assert!(count(&server.asked(), "continuation-token") > 0);
+
+    assert!(
+        refusal_to_start(&worker.data, &server.section("mistyped")).contains("not the one that this worker has used")
+    );
+    assert!(refusal_to_start(&worker.data, "").contains("has kept its tables in a bucket"));
 }
 
 #[test]
@@ -132,15 +144,18 @@ fn a_bucket_is_never_tried_without_keys_nor_put_in_place_of_a_folder_with_tables
     let world = World::new();
     let data = world.site("remote", &[]).data.clone();
     let refusal = |section: &str| {
-        let lines = format!("[bucket]\nurl = \"s3://tables\"\nendpoint = \"http://127.0.0.1:1\"\n{section}");
-        let output =
-            Command::new(program("hadal-worker")).arg("--config").arg(configure(&data, &lines)).output().unwrap();
-        assert!(!output.status.success());
-        String::from_utf8(output.stderr).unwrap()
+        refusal_to_start(
+            &data,
+            &format!("[bucket]\nurl = \"s3://tables\"\nendpoint = \"http://127.0.0.1:1\"\n{section}"),
+        )
     };
     assert!(refusal("access_key_id = \"tester\"").contains("give either access_key_id and secret_access_key"));
     let mistyped = refusal(&format!("secret_acess_key = \"{SECRET_KEY}\""));
-    assert!(mistyped.contains("line 6: unknown field") && !mistyped.contains(SECRET_KEY), "{mistyped}");
+    assert!(mistyped.contains("line 7: unknown field") && !mistyped.contains(SECRET_KEY), "{mistyped}");
+    assert!(!refusal("secret_access_key = 90210").contains("90210"));
+    assert!(
+        refusal("access_key_id = \"a\\nb\"\nsecret_access_key = \"b\"").contains("has a space or another character")
+    );
     let worker = world.site("remote", &[]);
     world.load("remote", "payroll", PAYROLL, "").unwrap();
     drop(worker);

@@ -132,9 +132,14 @@ fn a_worker_takes_its_settings_from_a_file_as_under_gramine() {
 #[test]
 fn the_demo_and_the_benchmarks_run_and_check_their_answers() {
     let world = World::new();
-    let (status, output, errors) = run(world.hadal(&["demo"]));
+    // With no worker beside it, as `cargo install` leaves it.
+    let folder = tempfile::tempdir_in(program("hadal").parent().unwrap()).unwrap();
+    std::fs::hard_link(program("hadal"), folder.path().join("hadal")).unwrap();
+    let mut alone = Command::new(folder.path().join("hadal"));
+    alone.arg("demo").stdin(Stdio::null());
+    let (status, output, errors) = run(alone);
     assert!(status == 0 && output.contains("Pneumonia") && output.contains("simulated enclave"), "{errors}");
-    // A quick build takes minutes over tpch-shares, which has the queries of tpch-oblivious and the workers of secrecy.
+    // A quick build takes minutes over tpch-shares and analysts, whose queries and workers the others have too.
     let suites =
         "tpch import appends paging builder ashe sums tpch-ciphertext sort tpch-oblivious taxi mixed-join secrecy";
     let arguments = ["bench", "--scale", "0.01", "--runs", "1"].into_iter().chain(suites.split(' '));

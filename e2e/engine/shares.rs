@@ -79,6 +79,10 @@ fn a_table_lives_its_whole_life_among_three_workers() {
     let share = wait(world.engine.share_table("payroll".into(), colleague.identity(), String::new(), None)).unwrap();
     wait(colleague.engine.accept_share(String::from_utf8(share).unwrap(), None, false)).unwrap();
     assert_eq!(colleague.answer(TOTAL).unwrap(), "2 36");
+    colleague.load("trio", "own", PAYROLL, "").unwrap();
+    let swapped = Vec::from([1, 0, 2].map(|party| workers[party].url.clone()));
+    assert_says(wait(colleague.engine.add_site("trio".into(), swapped, SitePolicy::default(), true)), "in place 2");
+    wait(colleague.engine.drop_table("own".into())).unwrap();
 
     let (backup, restored) = (wait(world.engine.backup(vec!["trio".into()], None)).unwrap(), World::absent());
     fs::remove_dir_all(&workers[1].data).unwrap();

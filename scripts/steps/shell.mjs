@@ -62,3 +62,13 @@ export function onPath(program) {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   return folders.some((folder) => existsSync(path.join(folder, executable(program))));
 }
+
+/**
+ * As `run`, and returns what the program printed.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import("node:child_process").SpawnSyncOptions} [options]
+ */
+export function output(program, args, options = {}) {
+  return String(run(program, args, { stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity, ...options }).stdout);
+}

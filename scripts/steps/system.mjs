@@ -50,6 +50,13 @@ export const auditTools = {
   apt: ["valgrind", "binutils", "strace"],
 };
 
+/** @type {Need} */
+export const debianTools = {
+  name: "dpkg-deb and dpkg-shlibdeps",
+  present: () => ["dpkg-deb", "dpkg-shlibdeps"].every(onPath),
+  apt: ["dpkg-dev"],
+};
+
 /** @param {Need[]} needs */
 export function install(needs) {
   const missing = needs.filter((need) => !need.present());

@@ -55,6 +55,7 @@ pub(crate) async fn blocking<T: Send + 'static>(
 
 impl Connection {
     pub(crate) async fn serve(mut self, stop: CancellationToken) -> Result<(), ChannelError> {
+        let mut last_read = None;
         while let Some(received) = stop.run_until_cancelled(self.next()).await {
             let (request, payload, keys) = match received {
                 Err(ChannelError::Protocol) => {
@@ -63,8 +64,10 @@ impl Connection {
                 received => received?,
             };
             let deed = Deed::of(&request, &self.shelf.owner);
+            let goes_on = matches!(request, Request::Read { segment, offset, .. } if last_read.replace(segment) == Some(segment) && offset > 0);
             let outcome = self.handle(request, payload, keys).await;
-            if let Some(deed) = deed {
+            // A segment's further pieces are one download.
+            if let Some(deed) = deed.filter(|_| !(goes_on && matches!(outcome, Ok(Ok(_))))) {
                 self.shared.journal.record(deed, (self.shelf.owner, self.from), &outcome);
             }
             match outcome {
@@ -159,9 +162,10 @@ impl Connection {
     async fn put(&mut self, table: TableId, segment: SegmentId, bytes: u64, may_replace: bool) -> Outcome {
         let (shelf, shared) = (self.shelf.clone(), Arc::clone(&self.shared));
         let quota = shared.access.borrow().quota_of(&shelf.owner);
-        let mut draft =
-            blocking(move || shared.usage.charge(&shelf, bytes, quota).and_then(|()| Ok(shelf.draft(table, segment)?)))
-                .await;
+        let begun =
+            blocking(move || Ok((shared.usage.charge(&shelf, bytes, quota)?, shelf.draft(table, segment)?))).await;
+        let (_charge, mut draft) =
+            begun.map_or_else(|fault| (None, Err(fault)), |(charge, draft)| (Some(charge), Ok(draft)));
         // After a failure the rest is still read, so that the client gets the reason rather than a broken pipe.
         let mut left = bytes;
         while left > 0 {

@@ -202,6 +202,12 @@ impl Doctor {
                     ),
                 );
             }
+            let log = settings.log.as_ref().and_then(|log| log.parent());
+            if let Some(folder) = log.filter(|folder| **folder != settings.data && !folder.as_os_str().is_empty())
+                && !folder.is_dir()
+            {
+                return (Failed, format!("the log's folder {} does not exist. Make it", folder.display()));
+            }
             let Some(bucket) = &settings.bucket else {
                 return (Passed, format!("it can write in {}", folder.display()));
             };
@@ -219,8 +225,17 @@ impl Doctor {
 
     async fn reachability(&self) -> Said {
         let listen = &self.settings.listen;
+        if let Some(monitor) = &self.settings.monitor
+            && let Err(error) = TcpListener::bind(monitor).await
+            && !self.is_running().await
+        {
+            return (Failed, format!("cannot listen on {monitor} ({error}). Give monitor a free HOST:PORT"));
+        }
         let bound = TcpListener::bind(listen).await.and_then(|listener| listener.local_addr());
         match bound {
+            Ok(_) if self.settings.access.allow.is_empty() => {
+                said(Warning, "its allow-list is empty. Add what `hadal identity` prints for each workspace")
+            }
             Ok(address) if address.ip().is_loopback() => {
                 (Warning, format!("only this machine can reach {listen}. For others, listen on 0.0.0.0"))
             }

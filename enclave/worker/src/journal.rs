@@ -18,7 +18,7 @@ const FORMAT: u32 = 1;
 /// Anybody can be refused, and must not be able to fill the disk by it.
 const REFUSALS_A_SECOND: u32 = 10;
 
-pub struct Journal {
+pub(crate) struct Journal {
     output: Option<Mutex<Box<dyn Write + Send>>>,
     counts: Mutex<Counts>,
     /// When this second began, and its refusals.
@@ -44,7 +44,7 @@ fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Deed {
-    /// `None` for what only keeps a connection or a download going.
+    /// `None` for what only keeps a connection going.
     pub(crate) fn of(request: &Request, workspace: &PublicIdentity) -> Option<Self> {
         let read = |manifests: &[NamedManifest]| {
             manifests
@@ -56,7 +56,7 @@ impl Deed {
         let (event, tables) = match request {
             Request::Attest { .. } => ("attest", Vec::new()),
             Request::Put { table, .. } => ("upload", vec![*table]),
-            Request::Read { table, offset: 0, .. } => ("download", vec![*table]),
+            Request::Read { table, .. } => ("download", vec![*table]),
             Request::Latest { table, .. } => ("latest", vec![*table]),
             Request::Discard { table, .. } => ("discard", vec![*table]),
             Request::Publish { manifest } | Request::Remove { manifest } => (
@@ -67,7 +67,7 @@ impl Deed {
             Request::Grant(_) => ("reencrypt", Vec::new()),
             Request::List => ("list", Vec::new()),
             Request::Probe => ("probe", Vec::new()),
-            Request::Ping | Request::Read { .. } | Request::Keys | Request::Piece | Request::Visit { .. } => {
+            Request::Ping | Request::Keys | Request::Piece | Request::Visit { .. } => {
                 return None;
             }
         };
@@ -112,7 +112,7 @@ impl Journal {
     }
 
     /// Of the worker itself. With no log it goes to standard error.
-    pub fn note(&self, event: &str, text: impl ToString) {
+    pub(crate) fn note(&self, event: &str, text: impl ToString) {
         match self.output {
             Some(_) => self.write(event, json!({ "text": text.to_string() })),
             None => eprintln!("hadal-worker: {}", text.to_string()),

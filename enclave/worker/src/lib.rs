@@ -9,6 +9,7 @@ mod journal;
 mod monitor;
 mod oblivious;
 mod party;
+mod program;
 mod query;
 mod server;
 mod settings;
@@ -19,7 +20,8 @@ mod turns;
 use std::io;
 
 pub use doctor::Doctor;
-pub use journal::Journal;
+use journal::Journal;
+pub use program::main;
 pub use server::Worker;
 pub use settings::{Access, Settings, Size};
 pub use storage::BucketSettings;

@@ -17,7 +17,7 @@ use tokio::sync::Mutex;
 use crate::collateral::Validity;
 use crate::server::Shared;
 
-/// However often it is asked, the storage is tried only this often.
+/// However often it is asked, the storage is tried only this often, and for this long.
 const PROBE_INTERVAL: Duration = Duration::from_secs(5);
 
 struct Monitor {
@@ -44,7 +44,7 @@ async fn health(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {
     let (_, can_store) = match last.filter(|(at, _)| at.elapsed() < PROBE_INTERVAL) {
         Some(recent) => recent,
         None => {
-            let can_store = monitor.shared.probe().await.is_ok();
+            let can_store = matches!(tokio::time::timeout(PROBE_INTERVAL, monitor.shared.probe()).await, Ok(Ok(())));
             *last.insert((Instant::now(), can_store))
         }
     };

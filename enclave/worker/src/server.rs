@@ -56,9 +56,11 @@ impl Shared {
         let identity = fs::create_dir_all(&scratch)
             .and_then(|()| storage::identity(&settings.data))
             .map_err(explain(format!("cannot use the data folder {}", settings.data.display())))?;
+        let depot = storage::depot(&settings)?;
+        storage::remember(&*depot, &settings.data)?;
         Ok(Self {
             access: watch::Sender::new(settings.access.clone()),
-            depot: storage::depot(&settings)?,
+            depot,
             usage: Usage::default(),
             environment: hadal_runtime::environment(settings.memory_limit, scratch)?,
             queries: Threads::for_queries(settings.threads)?,
@@ -116,16 +118,16 @@ impl Worker {
         &self.url
     }
 
-    pub fn monitor(&self) -> Option<SocketAddr> {
+    pub(crate) fn monitor(&self) -> Option<SocketAddr> {
         self.monitor
     }
 
     /// What is sent here holds at once, for open connections too.
-    pub fn access(&self) -> watch::Sender<Access> {
+    pub(crate) fn access(&self) -> watch::Sender<Access> {
         self.shared.access.clone()
     }
 
-    pub fn journal(&self) -> Arc<Journal> {
+    pub(crate) fn journal(&self) -> Arc<Journal> {
         Arc::clone(&self.shared.journal)
     }
 

@@ -77,10 +77,11 @@ pub struct Status {
     pub protections: Vec<Protection>,
 }
 
-/// Intel's root, and the worker that lies beside the running program.
+/// Intel's root, and the worker that lies beside the running program, or else that program itself.
 pub fn bundled_setup() -> Setup {
     let program = std::env::current_exe().unwrap_or_default();
-    let worker_program = program.with_file_name(format!("hadal-worker{}", std::env::consts::EXE_SUFFIX));
+    let beside = program.with_file_name(format!("hadal-worker{}", std::env::consts::EXE_SUFFIX));
+    let worker_program = if beside.exists() { beside } else { program };
     Setup {
         worker_program,
         verifier: Verifier::intel(),

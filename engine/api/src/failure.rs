@@ -104,9 +104,10 @@ impl From<ClientError> for Failure {
             _ if matches!(error.site_cause(), Some(SiteError::Untrusted(_) | SiteError::NoEvidence(_))) => {
                 Self::new(FailureKind::Attestation, error)
             }
-            ClientError::Site { .. } | ClientError::Reencryptor { .. } | ClientError::UnknownSite(_) => {
-                Self::new(FailureKind::Site, error)
-            }
+            ClientError::Site { .. }
+            | ClientError::Reencryptor { .. }
+            | ClientError::UnknownSite(_)
+            | ClientError::Seat { .. } => Self::new(FailureKind::Site, error),
             ClientError::Budget(_) | ClientError::Restricted(_) => Self::policy(error),
             ClientError::Invitation(_) => Self::new(FailureKind::File, error),
             ClientError::Workspace(_)

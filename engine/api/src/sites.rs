@@ -3,7 +3,7 @@ use hadal_attest::SitePolicy;
 use hadal_client::{Client, ClientError, LOCAL, PARTIES, trust_in};
 use hadal_plan::{Trust, counted, same_name};
 use hadal_protocol::{Finding, WorkerUrl};
-use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Seat, Sent, SiteRecord};
+use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Sent, SiteRecord};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -89,7 +89,7 @@ fn workers_at(urls: &[String]) -> Result<Vec<WorkerUrl>, Failure> {
     }
 }
 
-fn seats_of(client: &Client, site: &str, workers: &[WorkerUrl]) -> Result<Vec<Seat>, Failure> {
+fn check_tables_fit(client: &Client, site: &str, workers: &[WorkerUrl]) -> Result<(), Failure> {
     for table in client.tables()?.iter().filter(|table| table.facts.site == site) {
         let parties = client.protector(table.facts.protection)?.leakage().parties();
         if parties != workers.len() {
@@ -100,20 +100,7 @@ fn seats_of(client: &Client, site: &str, workers: &[WorkerUrl]) -> Result<Vec<Se
             )));
         }
     }
-    let seat = |(party, url): (usize, &WorkerUrl)| {
-        let seat = Seat { worker: url.fingerprint, party };
-        match client.workspace().read(|catalog| catalog.get::<Seat>(&seat.name()))? {
-            Some(taken) if taken.party != party => Err(refusal(format!(
-                "the worker at {} has been worker {1} of a site, and as worker {2} it could be given enough shares to read a table. \
-                 Put its URL in place {1}, or have it started with a new data folder",
-                url.address,
-                taken.party + 1,
-                party + 1
-            ))),
-            _ => Ok(seat),
-        }
-    };
-    workers.iter().enumerate().filter(|_| workers.len() == PARTIES).map(seat).collect()
+    Ok(())
 }
 
 impl Engine {
@@ -146,10 +133,11 @@ impl Engine {
             Err(ClientError::UnknownSite(name)) => (name, None),
             Err(other) => return Err(other.into()),
         };
-        let seats = seats_of(client, &name, &workers)?;
+        check_tables_fit(client, &name, &workers)?;
         let site =
             SiteRecord { name, workers, policy: policy.normalized().map_err(refusal)?, attestation: None, reencryptor };
         client.restrictions().check_site(&site)?;
+        client.take_seats(&site.workers)?;
         let text = format!(
             "Set the site to {}{}{}.",
             urls.join(" "),
@@ -157,10 +145,7 @@ impl Engine {
             if site.policy.allow_simulated { ", and allowed it to be simulated" } else { "" }
         );
         let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
-        client.workspace().write(|catalog| {
-            seats.iter().try_for_each(|seat| catalog.put(seat))?;
-            catalog.put(&site).and_then(|()| catalog.log(event))
-        })?;
+        client.workspace().write(|catalog| catalog.put(&site).and_then(|()| catalog.log(event)))?;
         info(client, site)
     }
 

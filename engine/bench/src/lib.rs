@@ -1,5 +1,6 @@
 //! `hadal bench`: every figure is a ratio to a baseline in the same run, and every answer is checked.
 
+mod analysts;
 mod answers;
 mod appends;
 mod ashe;
@@ -10,6 +11,7 @@ mod import;
 mod measure;
 mod mixed_join;
 mod paging;
+mod process;
 mod queries;
 mod shares;
 mod sort;
@@ -85,6 +87,8 @@ enum Suite {
     TpchShares,
     /// Secrecy's eight queries, beside its quadratic plans and on a million rows
     Secrecy,
+    /// 32 workspaces querying one worker at once, beside two at a time
+    Analysts,
 }
 
 pub async fn run(settings: Settings) -> Result<()> {
@@ -147,6 +151,9 @@ pub async fn run(settings: Settings) -> Result<()> {
     }
     if wanted(Suite::Secrecy) {
         shares::secrecy::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Analysts) {
+        analysts::run(&settings, folder.path()).await?;
     }
     Ok(())
 }

@@ -34,6 +34,10 @@ use crate::output::print;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // `cargo install` gives this program alone, which is then its own bundled worker.
+    if std::env::args_os().nth(1).is_some_and(|first| first == "--bundled") {
+        return hadal_worker::main();
+    }
     let command = Arguments::parse().command;
     // A panic's message may quote a value, and standard error may be a log. The failure itself is reported as any other.
     std::panic::set_hook(Box::new(|_| ()));

@@ -50,6 +50,9 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
         SiteCommand::Approve { name, measurement, only } => {
             let site = engine.approve_measurement(name, measurement, only).await?;
             eprintln!("Site {} is trusted with these measurements.", site.name);
+            warn(site.policy.allow_simulated.then(|| {
+                "A simulated enclave is still allowed there. Add the site again without --allow-simulated.".to_owned()
+            }));
             site.policy.measurements.iter().try_for_each(print)
         }
         SiteCommand::Verify { name } => {

@@ -44,8 +44,10 @@ fn unreached(cause: &SiteError) -> Vec<Finding> {
 
 fn unattested(cause: &SiteError) -> Vec<Finding> {
     let at = match cause {
-        SiteError::Untrusted(Refusal::NoEnclave | Refusal::Simulated) => 1,
-        SiteError::Untrusted(Refusal::Collateral(_) | Refusal::Expired(_)) => 2,
+        SiteError::Untrusted(Refusal::NoEnclave | Refusal::Simulated) => return vec![Failed.on("processor", cause)],
+        SiteError::Untrusted(Refusal::Collateral(_) | Refusal::Expired(_)) => {
+            return up_to(&ATTESTED, (1, "collateral"), cause);
+        }
         // Which of the two is at fault cannot be told.
         SiteError::Untrusted(Refusal::Unverifiable(_)) => return up_to(&ATTESTED, (1, "quote"), cause),
         SiteError::Untrusted(Refusal::Unbound | Refusal::Debug | Refusal::OtherHardware) => 3,
@@ -53,10 +55,7 @@ fn unattested(cause: &SiteError) -> Vec<Finding> {
         SiteError::Untrusted(Refusal::Tcb { .. }) => return up_to(&ATTESTED, (5, "platform"), cause),
         _ => 0,
     };
-    let mut findings = up_to(&ATTESTED, (at, ATTESTED[at].0), cause);
-    // Until its signature has been checked, a quote is only a claim.
-    findings.retain(|finding| finding.verdict == Failed || at > 2 || finding.step != "processor");
-    findings
+    up_to(&ATTESTED, (at, ATTESTED[at].0), cause)
 }
 
 fn attested(claims: Option<&Claims>, site: &SiteRecord) -> Vec<Finding> {

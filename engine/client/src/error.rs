@@ -17,6 +17,11 @@ pub enum ClientError {
     Reencryptor { site: String, served: String, cause: Arc<SiteError> },
     #[error("there is no site {0}. Add it with `hadal site add`")]
     UnknownSite(String),
+    #[error(
+        "the worker at {address} has been worker {was} of a site, and as worker {now} it could be given enough shares to read a \
+         table. Put its URL in place {was}, or have it started with a new data folder"
+    )]
+    Seat { address: String, was: usize, now: usize },
     #[error("there is no table {0}. `hadal tables` lists them")]
     UnknownTable(String),
     #[error("table {0} is shared with this workspace, read-only. Ask its owner to change it")]

@@ -36,10 +36,10 @@ impl Client {
         let failed = |cause: &dyn std::fmt::Display| SiteError::Local(format!("{}: {cause}", program.display()));
         let mut child = Command::new(program)
             .args([
+                "--bundled",
                 "--listen",
                 "127.0.0.1:0",
                 "--simulate",
-                "--bundled",
                 "--allow",
                 &self.workspace.identity().public().to_string(),
             ])
@@ -52,7 +52,7 @@ impl Client {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .map_err(|error| failed(&format!("{error}. It must be in the same folder as `hadal`")))?;
+            .map_err(|error| failed(&format!("{error}. Install Hadal again")))?;
         let mut line = String::new();
         if let Some(output) = child.stdout.take() {
             BufReader::new(output).read_line(&mut line).await.map_err(|error| failed(&error))?;

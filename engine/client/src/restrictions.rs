@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ClientError, LOCAL};
 
 const VERSION: u32 = 1;
+const VARIABLE: &str = "HADAL_RESTRICTIONS";
 
 /// Every file holds, so one can only add to what another forbids.
 #[derive(Default)]
@@ -50,6 +51,10 @@ impl fmt::Display for Exit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
+}
+
+fn named() -> Option<PathBuf> {
+    env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 fn listed(items: &[impl ToString]) -> String {
@@ -135,17 +140,14 @@ impl Restrictions {
             "macos" => "/Library/Application Support/Hadal",
             _ => "/etc/hadal",
         };
-        [Path::new(folder).join("restrictions.toml")]
-            .into_iter()
-            .chain(env::var_os("HADAL_RESTRICTIONS").map(PathBuf::from))
-            .collect()
+        [Path::new(folder).join("restrictions.toml")].into_iter().chain(named()).collect()
     }
 
-    /// A file that is there and cannot be read allows nothing.
+    /// A file that is there, or that is named, and cannot be read allows nothing.
     pub fn read(files: &[PathBuf]) -> Result<Self, ClientError> {
         let read = |path: &PathBuf| {
             let file = match fs::read_to_string(path) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
+                Err(error) if error.kind() == io::ErrorKind::NotFound && named().as_ref() != Some(path) => return None,
                 text => text.map_err(|error| error.to_string()).and_then(|text| File::parse(&text)),
             };
             Some(file.map(|file| (path.clone(), file)).map_err(|cause| {

@@ -78,6 +78,7 @@ impl Client {
         stored: Bytes,
     ) -> Result<(), ClientError> {
         self.inspect(table.owned()?, entry, stored.clone(), usize::MAX).await?;
+        self.take_seats(&self.site(&table.facts.site)?.workers)?;
         let mut connections = self.connect_all(&table.facts.site, self.parties_of(table)?).await?;
         send(&mut connections, table.facts.id, entry, &stored, true).await?;
         connections.into_iter().for_each(|connection| self.put_back(&table.facts.site, connection));

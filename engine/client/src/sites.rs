@@ -8,7 +8,7 @@ use futures::future::try_join_all;
 use hadal_attest::{Claims, Hardware, SitePolicy};
 use hadal_plan::{Trust, same_name};
 use hadal_protocol::{ChannelError, Greeting, Request, WorkerUrl};
-use hadal_workspace::{Attestation, SiteRecord, now_ms};
+use hadal_workspace::{Attestation, Record, Seat, SiteRecord, now_ms};
 
 use crate::connection::{Connection, Reached};
 use crate::{Client, ClientError, SiteError};
@@ -83,6 +83,29 @@ impl Client {
         let site = self.site(name)?;
         for party in 0..site.workers.len().max(1) {
             self.put_back(&site.name, self.attest(&site, party).await?);
+        }
+        Ok(())
+    }
+
+    /// Before any share is sent: gives each of three workers its place for good, unless one has had another.
+    pub fn take_seats(&self, workers: &[WorkerUrl]) -> Result<(), ClientError> {
+        let mut new = Vec::new();
+        for (party, url) in workers.iter().enumerate().filter(|_| workers.len() == PARTIES) {
+            let seat = Seat { worker: url.fingerprint, party };
+            match self.workspace.read(|catalog| catalog.get::<Seat>(&seat.name()))? {
+                Some(taken) if taken.party != party => {
+                    return Err(ClientError::Seat {
+                        address: url.address.clone(),
+                        was: taken.party + 1,
+                        now: party + 1,
+                    });
+                }
+                Some(_) => {}
+                None => new.push(seat),
+            }
+        }
+        if !new.is_empty() {
+            self.workspace.write(|catalog| new.iter().try_for_each(|seat| catalog.put(seat)))?;
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ use tempfile::NamedTempFile;
 
 use super::cache::Cache;
 use super::cached::Cached;
-use super::{Depot, FORMAT, Listed, Source};
+use super::{Depot, FORMAT, Listed, REMEMBERED, Source};
 use crate::threads::Threads;
 use crate::{Settings, Size};
 
@@ -30,6 +30,9 @@ const DEFAULT_CACHE: u64 = 10 << 30;
 const MARKER: &str = "site.json";
 /// Throttling, server errors and lost connections are retried for about this long, with growing, random pauses.
 const PATIENCE: Duration = Duration::from_secs(20);
+const REQUEST_TIME: Duration = Duration::from_secs(30);
+/// For a part, while others share the link.
+const UPLOAD_TIME: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,19 +57,32 @@ struct Marker {
 
 pub(super) struct Bucket {
     cached: Cached,
+    uploads: Arc<dyn ObjectStore>,
     id: String,
     /// Its own, so that busy queries hold up no transfer, and waiting for one takes no thread that it needs.
     threads: Threads,
 }
 
 impl BucketSettings {
-    fn client(&self, authority: Option<&[u8]>, threads: &Threads) -> io::Result<Arc<dyn ObjectStore>> {
+    fn client(
+        &self,
+        authority: Option<&[u8]>,
+        threads: &Threads,
+        timeout: Duration,
+    ) -> io::Result<Arc<dyn ObjectStore>> {
+        // The library panics on what cannot go in a URL or a header.
+        let texts = [&self.region, &self.access_key_id, &self.session_token].into_iter().flatten().chain([&self.url]);
+        if !texts.flat_map(|text| text.bytes()).all(|byte| byte.is_ascii_graphic() && !b"<>\"`^{}|\\".contains(&byte)) {
+            return Err(io::Error::other(
+                "its url, region, key or token has a space or another character that it cannot have",
+            ));
+        }
         let place = self.url.strip_prefix("s3://").map(|place| place.split_once('/').unwrap_or((place, "")));
         let (name, prefix) = place
             .filter(|(name, _)| !name.is_empty())
             .ok_or_else(|| io::Error::other("write its url as s3://BUCKET/PREFIX"))?;
         let is_plain = self.endpoint.as_ref().is_some_and(|endpoint| endpoint.starts_with("http://"));
-        let mut options = ClientOptions::new().with_allow_http(is_plain);
+        let mut options = ClientOptions::new().with_allow_http(is_plain).with_timeout(timeout);
         for certificate in authority.map(Certificate::from_pem_bundle).transpose()?.unwrap_or_default() {
             options = options.with_root_certificate(certificate);
         }
@@ -74,7 +90,7 @@ impl BucketSettings {
         let mut builder = AmazonS3Builder::new()
             .with_bucket_name(name)
             .with_client_options(options)
-            .with_retry(RetryConfig { backoff, max_retries: 12, retry_timeout: PATIENCE })
+            .with_retry(RetryConfig { backoff, max_retries: 100, retry_timeout: PATIENCE })
             .with_http_connector(SpawnedReqwestConnector::new(threads.handle.clone()));
         builder = match (&self.access_key_id, &self.secret_access_key, self.instance_metadata) {
             (Some(id), Some(secret), false) => builder.with_access_key_id(id).with_secret_access_key(secret),
@@ -99,11 +115,17 @@ impl BucketSettings {
     }
 }
 
-/// Reads the marker, or makes it on a first start.
-async fn marked(store: &dyn ObjectStore) -> io::Result<String> {
+/// Reads the marker, or makes it on a first start. `known` is the one that this worker has used before.
+async fn marked(store: &dyn ObjectStore, known: Option<&str>) -> io::Result<String> {
     let path = Path::from(MARKER);
     let read = async || store.get(&path).await?.bytes().await;
+    let other = || {
+        io::Error::other(format!(
+            "it is not the one that this worker has used. Correct its url, or to begin anew there remove {REMEMBERED} from the data folder"
+        ))
+    };
     let bytes = match read().await {
+        Err(Error::NotFound { .. }) if known.is_some() => return Err(other()),
         Err(Error::NotFound { .. }) => {
             let marker = Marker { format: FORMAT.to_owned(), id: hex::encode(hadal_crypto::random::<16>()) };
             let marker = serde_json::to_vec(&marker)?;
@@ -117,7 +139,8 @@ async fn marked(store: &dyn ObjectStore) -> io::Result<String> {
         read => read?,
     };
     let marker = serde_json::from_slice::<Marker>(&bytes).ok().filter(|marker| marker.format == FORMAT);
-    Ok(marker.ok_or_else(|| io::Error::other(format!("its {MARKER} is damaged, or from a later version")))?.id)
+    let marker = marker.ok_or_else(|| io::Error::other(format!("its {MARKER} is damaged, or from a later version")))?;
+    Some(marker.id).filter(|id| known.is_none_or(|known| known == id)).ok_or_else(other)
 }
 
 async fn upload(store: &dyn ObjectStore, mut file: &std::fs::File, path: &Path) -> io::Result<()> {
@@ -147,13 +170,14 @@ async fn upload(store: &dyn ObjectStore, mut file: &std::fs::File, path: &Path) 
 }
 
 impl Bucket {
-    pub(super) fn open(bucket: &BucketSettings, settings: &Settings) -> io::Result<Self> {
+    pub(super) fn open(bucket: &BucketSettings, settings: &Settings, known: Option<&str>) -> io::Result<Self> {
         let open = || {
             let threads = Threads::for_transfers()?;
-            let store = bucket.client(settings.authority()?.as_deref(), &threads)?;
-            let id = threads.handle.block_on(marked(&store))?;
+            let client = |timeout| bucket.client(settings.authority()?.as_deref(), &threads, timeout);
+            let (store, uploads) = (client(REQUEST_TIME)?, client(UPLOAD_TIME)?);
+            let id = threads.handle.block_on(marked(&store, known))?;
             let cache = Cache::open(settings.data.join("cache"), bucket.cache.map_or(DEFAULT_CACHE, |size| size.0));
-            io::Result::Ok(Self { cached: Cached::new(store, cache), id, threads })
+            io::Result::Ok(Self { cached: Cached::new(store, cache), uploads, id, threads })
         };
         open().map_err(|error| io::Error::other(format!("cannot use the bucket {}: {error}", bucket.url)))
     }
@@ -165,7 +189,9 @@ impl Bucket {
 
 impl Depot for Bucket {
     fn keep(&self, draft: NamedTempFile, path: &str) -> io::Result<()> {
-        let outcome = self.threads.handle.block_on(upload(self.original(), draft.as_file(), &path.into()));
+        let is_small = draft.as_file().metadata()?.len() < 1 << 20;
+        let store = if is_small { self.original() } else { &self.uploads };
+        let outcome = self.threads.handle.block_on(upload(store, draft.as_file(), &path.into()));
         self.cached.forget(&path.into());
         outcome
     }

@@ -1,4 +1,4 @@
-//! The data folder has `identity`, `scratch/` and `cache/`. Each table's manifest and segments are in
+//! The data folder has `identity`, `scratch/`, and with a bucket `cache/` and `bucket`. Each table's manifest and segments are in
 //! `workspaces/IDENTITY/TABLE/`, either there or in a bucket.
 
 mod bucket;
@@ -9,7 +9,8 @@ mod identity;
 mod quota;
 mod shelf;
 
-use std::io;
+use std::fs;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ use crate::Settings;
 /// The version of the whole layout. The identity file begins with it, and a bucket's marker has it.
 const FORMAT: &str = "hadal-site/1";
 const WORKSPACES: &str = "workspaces";
+/// Has the id of the bucket in use. Without it a mistyped url would look like a site that has lost every table.
+const REMEMBERED: &str = "bucket";
 
 pub(crate) struct Listed {
     pub(crate) table: String,
@@ -72,7 +75,18 @@ pub(crate) trait Depot: Send + Sync {
 }
 
 pub(crate) fn depot(settings: &Settings) -> io::Result<Arc<dyn Depot>> {
-    let Some(bucket) = &settings.bucket else { return Ok(Arc::new(Folder(settings.data.clone()))) };
+    let remembered = settings.data.join(REMEMBERED);
+    let known = fs::read_to_string(&remembered).ok();
+    let known = known.as_ref().and_then(|line| line.strip_prefix(FORMAT)).map(str::trim);
+    let Some(bucket) = &settings.bucket else {
+        return match known {
+            None => Ok(Arc::new(Folder(settings.data.clone()))),
+            Some(_) => Err(io::Error::other(format!(
+                "this worker has kept its tables in a bucket, and is given none. Put that back in the configuration, or copy its {WORKSPACES} here and remove {}",
+                remembered.display()
+            ))),
+        };
+    };
     if Folder(settings.data.clone()).has_tables()? {
         return Err(io::Error::other(format!(
             "{} holds tables, which it would no longer serve. Copy that folder to {}/{WORKSPACES}, and move it away",
@@ -80,14 +94,21 @@ pub(crate) fn depot(settings: &Settings) -> io::Result<Arc<dyn Depot>> {
             bucket.url.trim_end_matches('/')
         )));
     }
-    Ok(Arc::new(Bucket::open(bucket, settings)?))
+    Ok(Arc::new(Bucket::open(bucket, settings, known)?))
+}
+
+pub(crate) fn remember(depot: &dyn Depot, data: &std::path::Path) -> io::Result<()> {
+    let Some(id) = depot.id() else { return Ok(()) };
+    let mut draft = NamedTempFile::new_in(data)?;
+    writeln!(draft, "{FORMAT} {id}")?;
+    Folder(data.to_owned()).keep(draft, REMEMBERED)
 }
 
 /// Writes, reads and removes an object, by way of a draft in `folder`.
 pub(crate) fn probe(depot: &dyn Depot, folder: &std::path::Path) -> io::Result<()> {
     let (mut draft, bytes) = (NamedTempFile::new_in(folder)?, hadal_crypto::random::<16>());
     let path = format!("probe-{}", hex::encode(bytes));
-    io::Write::write_all(&mut draft, &bytes)?;
+    draft.write_all(&bytes)?;
     depot.keep(draft, &path)?;
     let read = depot.read(&path, 0..u64::MAX, Source::Original);
     depot.remove(&path)?;

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -152,8 +153,10 @@ impl Shelf {
 
     /// Comparing a manifest with the stored one and acting on that is one step, among threads and among workers.
     fn alone(&self) -> io::Result<(MutexGuard<'static, ()>, Option<File>)> {
-        static PUBLISHING: Mutex<()> = Mutex::new(());
-        let here = PUBLISHING.lock().unwrap_or_else(PoisonError::into_inner);
+        // Spread over workspaces, so that one's slow removal seldom holds up another.
+        static PUBLISHING: [Mutex<()>; 256] = [const { Mutex::new(()) }; 256];
+        let own = BuildHasherDefault::<DefaultHasher>::default().hash_one(self.owner) as usize % PUBLISHING.len();
+        let here = PUBLISHING[own].lock().unwrap_or_else(PoisonError::into_inner);
         fs::create_dir_all(&self.folder)?;
         Ok((here, File::open(&self.folder).ok().filter(|folder| folder.lock().is_ok())))
     }

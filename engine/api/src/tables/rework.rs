@@ -45,6 +45,7 @@ fn normalized(client: &Client, table: &Table, rework: Rework) -> Result<Rework, 
     let facts = &table.owned()?.facts;
     let site = rework.site.map(|site| client.site(&site)).transpose()?;
     let home = site.clone().map_or_else(|| client.site(&facts.site), Ok)?;
+    rework.policy.iter().try_for_each(|policy| client.restrictions().check_policy(policy))?;
     check_site(client, &home, rework.protection.unwrap_or(facts.protection))?;
     if let Some(policy) = &rework.policy {
         let names = |policy: &TablePolicy| policy.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();

@@ -1,17 +1,16 @@
 //! A site of three workers with tables on it, and what a query takes there.
 
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
 use datafusion::prelude::SessionContext;
-use hadal_api::{Engine, Parameters, SitePolicy, bundled_setup};
+use hadal_api::{Engine, Parameters, SitePolicy};
 use hadal_plan::{Padding, Protection, Rules, Traffic};
 
 use super::distance::distant;
-use crate::measure::{BASELINE_TOLERANCE, in_mib, peak_kib, timed_padded, timed_plain};
+use crate::measure::{BASELINE_TOLERANCE, in_mib, timed_padded, timed_plain};
+use crate::process::WorkerProcess;
 use crate::{Result, Settings, answers, baseline, import_into, workspace};
 
 const SITE: &str = "parties";
@@ -19,8 +18,7 @@ const SITE: &str = "parties";
 pub(super) struct Parties {
     engine: Arc<Engine>,
     plain: SessionContext,
-    /// Each exits when its standard input closes.
-    workers: Vec<Child>,
+    workers: Vec<WorkerProcess>,
     runs: u32,
 }
 
@@ -41,18 +39,10 @@ impl Parties {
         let identity = engine.status().await?.identity.ok_or("the workspace is locked")?;
         let (mut workers, mut urls) = (Vec::new(), Vec::new());
         for party in 1..=3 {
-            let mut worker = Command::new(bundled_setup().worker_program)
-                .args(["--listen", "127.0.0.1:0", "--bundled", "--allow", &identity, "--data"])
-                .arg(folder.join(format!("party-{party}")))
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()?;
-            let url = worker.stdout.take().and_then(|output| BufReader::new(output).lines().next());
-            let url = url.ok_or("a worker did not start")??;
+            let worker = WorkerProcess::start(&folder.join(format!("party-{party}")), &["--allow", &identity])?;
             urls.push(match settings.round_trip {
-                0 => url,
-                milliseconds => distant(&url, Duration::from_millis(milliseconds)).await?,
+                0 => worker.url.clone(),
+                milliseconds => distant(&worker.url, Duration::from_millis(milliseconds)).await?,
             });
             workers.push(worker);
         }
@@ -86,7 +76,7 @@ impl Parties {
     }
 
     pub(super) fn print_peak_memory(&self) {
-        let most = self.workers.iter().filter_map(|worker| peak_kib(&worker.id().to_string())).max();
+        let most = self.workers.iter().filter_map(WorkerProcess::peak_kib).max();
         println!("Peak memory of a party: {}. Every answer was checked.", in_mib(most));
     }
 }

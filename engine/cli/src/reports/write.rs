@@ -67,9 +67,12 @@ pub(super) async fn document(
             preview.refuse_high(allow_high)?;
             json(serde_json::to_string_pretty(&preview.document))?
         }
+        // On the analyst's own terminal it is a view, and not an export.
+        (Format::Text | Format::Definition, _) if output.is_none() && io::stdout().is_terminal() => {
+            return bytes(engine, output, text(&preview.document).into_bytes()).await;
+        }
         (Format::Text | Format::Definition, _) => {
-            // On the analyst's own terminal it is a view, and not an export.
-            preview.refuse_high(allow_high || (output.is_none() && io::stdout().is_terminal()))?;
+            preview.refuse_high(allow_high)?;
             text(&preview.document).into_bytes()
         }
     };

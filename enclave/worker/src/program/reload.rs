@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hadal_plan::counted;
-use hadal_worker::{Access, Journal};
 use tokio::sync::watch;
 
-use crate::options::Options;
+use super::options::Options;
+use crate::{Access, Journal};
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-pub async fn follow(path: PathBuf, access: watch::Sender<Access>, journal: Arc<Journal>) {
+pub(super) async fn follow(path: PathBuf, access: watch::Sender<Access>, journal: Arc<Journal>) {
     let (mut last, mut heeded) = (None, None);
     loop {
         tokio::time::sleep(INTERVAL).await;

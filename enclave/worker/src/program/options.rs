@@ -8,8 +8,9 @@ use std::{fs, io};
 use clap::{Args, Parser, Subcommand};
 use hadal_attest::{Attester, Device};
 use hadal_crypto::PublicIdentity;
-use hadal_worker::{Access, BucketSettings, Settings, Size};
 use serde::Deserialize;
+
+use crate::{Access, BucketSettings, Settings, Size};
 
 /// Of the configuration file.
 const VERSION: u32 = 1;
@@ -115,15 +116,16 @@ impl Options {
         // The library's own message quotes the line, which may have a secret key in it.
         let explain = |error: toml::de::Error| {
             let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
-            io::Error::other(format!("line {line}: {}", error.message()))
+            let mistyped = error.message().strip_prefix("invalid type").and_then(|rest| rest.rsplit_once(", "));
+            io::Error::other(format!("line {line}: {}", mistyped.map_or(error.message(), |(_, expected)| expected)))
         };
-        let version =
-            toml::from_str::<toml::Table>(text).map_err(explain)?.get("version").and_then(toml::Value::as_integer);
+        let keys = toml::from_str::<toml::Table>(text).map_err(explain)?;
+        let version = keys.get("version").and_then(toml::Value::as_integer);
         if version > Some(VERSION.into()) {
             return Err(io::Error::other("it is for a later version of hadal-worker. Upgrade that"));
         }
         let options: Self = toml::from_str(text).map_err(explain)?;
-        match options.listen.is_some() && options.data.is_some() {
+        match ["listen", "data", "allow"].iter().all(|key| keys.contains_key(*key)) {
             true => Ok(options),
             false => Err(io::Error::other("the configuration needs `listen`, `data` and `allow`")),
         }
