@@ -1,6 +1,5 @@
 //! `hadal` as a script runs it.
 
-use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use hadal_api::ImportMode::Append;
@@ -47,7 +46,7 @@ fn failure_exits_1_and_wrong_usage_2_with_nothing_on_the_output() {
         (&["query", "SELECT 1 / (value - 20000) FROM generate_series(1, 30000)"], 1, "Division by zero"),
         (&["import", "absent.csv"], 1, "absent.csv"),
         (&["import", &world.file("t.csv", "a\n"), "--site", "nowhere"], 1, "no site nowhere"),
-        (&["import", &world.file("t.csv", "a\n"), "--protection", "shares"], 1, "not available"),
+        (&["import", &world.file("t.csv", "a\n"), "--protection", "shares"], 0, "A trial that protects nothing"),
         (&["site", "add", "s", "localhost:1"], 1, "not a worker's URL"),
         (&["init"], 1, "already a workspace"),
         (&["query"], 2, "required"),
@@ -114,17 +113,13 @@ fn the_local_worker_exits_when_its_engine_is_killed() {
 fn a_worker_takes_its_settings_from_a_file_as_under_gramine() {
     let world = World::new();
     let shipped = include_str!("../../enclave/worker/gramine/worker.toml");
-    let data = world.root.path().join("data").display().to_string();
-    let settings = shipped.replace("0.0.0.0:7433", "127.0.0.1:0").replace("\"/data\"", &format!("{data:?}"));
+    let settings = shipped.replace("0.0.0.0:7433", "127.0.0.1:0").replace("localhost:8081", "127.0.0.1:1");
     let settings = settings.replace("allow = []", &format!("allow = [{:?}]\nsimulate = true", world.identity()));
-    let mut child = Command::new(program("hadal-worker"))
-        .args(["--config", &world.file("worker.toml", settings)])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let worker = WorkerProcess { child, url, data: data.into() };
+    std::fs::create_dir(world.inputs.path().join("config")).unwrap();
+    world.file("config/ca.pem", pem::encode(&pem::Pem::new("CERTIFICATE", crate::test_platform::Platform::new().root)));
+    let mut command = Command::new(program("hadal-worker"));
+    command.args(["--config", &world.file("config/worker.toml", settings)]).current_dir(world.inputs.path());
+    let worker = WorkerProcess::of(command, world.inputs.path().join("data"));
     world.add_site("configured", &worker.url, simulated());
     assert_eq!(world.load("configured", "t", "a\n1\n", "").unwrap().rows, 1);
 }

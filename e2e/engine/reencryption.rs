@@ -110,7 +110,8 @@ fn only_the_signed_conversion_is_done_and_only_once() {
     StageRows::each_in(query.local_finish.as_ref().unwrap(), &mut |rows| {
         keys = Some((rows.supplies[0].delegation.as_ref().unwrap().keys)(&[vec![]]));
         StageRows::each_in(&rows.supplies[0].plan, &mut |asked| {
-            Ok(schema = Some(asked.opener.as_ref().unwrap().stored()))
+            schema = Some(asked.opener.as_ref().unwrap().stored());
+            Ok(())
         })
     })
     .unwrap();

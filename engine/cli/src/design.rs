@@ -12,9 +12,6 @@ use crate::jobs::change;
 use crate::output::{print, print_json, read_text};
 use crate::tables::one;
 
-/// In place of a site's trust, which does not bear on a table whose keys it never has.
-pub const NO_KEYS: &str = "Holds ciphertext, and is not sent its keys";
-
 #[derive(Args)]
 pub struct PlanningArguments {
     /// Sample queries, apart by semicolons, by which ciphertext chooses its schemes [default: the saved queries and the history]

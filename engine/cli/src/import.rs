@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 
@@ -10,7 +11,7 @@ use hadal_plan::{Protection, counted};
 use indicatif::HumanCount;
 
 use crate::arguments::{misuse, named, protection};
-use crate::design::{self, NO_KEYS, PlanningArguments};
+use crate::design::{self, PlanningArguments};
 use crate::jobs::follow;
 use crate::output::{read_text, remarks};
 
@@ -197,10 +198,11 @@ pub async fn tell(engine: &Engine, job: &str, is_preview: bool) -> Result<(), Fa
         remarks("warning", warnings);
         design.iter().for_each(|design| eprintln!("{}", design::in_words(table, design)));
     }
-    for site in engine.sites().await?.iter().filter(|site| tables.iter().any(|table| table.site == site.name)) {
-        let gets_keys =
-            tables.iter().any(|table| table.site == site.name && table.protection != Protection::Ciphertext);
-        eprintln!("Site {}: {}.", site.name, if gets_keys { site.trust_line.as_str() } else { NO_KEYS });
+    for site in engine.sites().await? {
+        let there = tables.iter().filter(|table| table.site == site.name);
+        for line in BTreeSet::from_iter(there.map(|table| crate::sites::trust_line(&site, table.protection))) {
+            eprintln!("Site {}: {line}.", site.name);
+        }
     }
     Ok(())
 }

@@ -1,7 +1,19 @@
-use hadal_api::{Engine, Failure, FailureKind, SitePolicy, Verdict};
+use hadal_api::{Engine, Failure, FailureKind, SiteInfo, SitePolicy, Verdict};
+use hadal_plan::{Protection, Trust};
 
 use crate::arguments::{ReportFormat, SiteCommand};
 use crate::output::{print, print_columns, print_json, warn};
+
+/// A site's own line, unless that does not bear on a table under this protection.
+pub fn trust_line(site: &SiteInfo, protection: Protection) -> &str {
+    match protection {
+        Protection::Ciphertext => "Holds ciphertext, and is not sent its keys",
+        Protection::Shares if site.trust == Trust::Local => {
+            "A trial that protects nothing: all three workers are on this computer"
+        }
+        _ => &site.trust_line,
+    }
+}
 
 pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
     match command {

@@ -3,7 +3,7 @@ use hadal_plan::{Trust, same_name};
 use indicatif::{HumanBytes, HumanCount};
 
 use crate::arguments::{ReportFormat, TablesArguments};
-use crate::design::{self, NO_KEYS};
+use crate::design;
 use crate::output::{print, print_columns, print_json, warn};
 
 const SHOWN_HEX_DIGITS: usize = 40;
@@ -76,7 +76,7 @@ pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Fai
                 let trust = sites
                     .iter()
                     .find(|site| site.name == table.site)
-                    .map(|site| if table.design.is_some() { NO_KEYS.to_owned() } else { site.trust_line.clone() })
+                    .map(|site| crate::sites::trust_line(site, table.protection).to_owned())
                     .unwrap_or_default();
                 [
                     table.name,
