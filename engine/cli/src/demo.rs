@@ -30,5 +30,7 @@ pub async fn run() -> Result<(), Failure> {
         print("\n== 5. The answer\n")?;
         query::answer(&engine, example.sql.clone(), Parameters::new(), Default::default(), ExportFormat::Table).await?;
     }
-    print("\nThe demo's workspace is now deleted. `npm start` opens the app.")
+    print(
+        "\nThe demo's workspace is now deleted. To open the app, start hadal-desktop, or run `npm start` in the source folder.",
+    )
 }
