@@ -5,13 +5,13 @@ use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
-use object_store::ObjectStoreExt;
 use object_store::aws::{AmazonS3, AmazonS3Builder};
+use object_store::{ObjectStoreExt, RetryConfig};
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::http;
-use crate::world::{eventually, wait};
+use crate::world::wait;
 
 pub const SECRET_KEY: &str = "a-secret-key-for-tests";
 
@@ -41,6 +41,11 @@ impl Seaweed {
             eprintln!("skipped: HADAL_WEED does not name SeaweedFS's program");
             return None;
         };
+        Some((0..5).find_map(|_| Self::try_start(&program)).expect("SeaweedFS keeps ending"))
+    }
+
+    /// `None` if it ends, as it does when another test has taken one of its ports.
+    fn try_start(program: &std::ffi::OsStr) -> Option<Self> {
         let folder = TempDir::new().unwrap();
         let credentials = json!([{ "accessKey": "tester", "secretKey": SECRET_KEY }]);
         let users = json!({ "identities": [{ "name": "tester", "credentials": credentials, "actions": ["Admin"] }] });
@@ -78,6 +83,7 @@ impl Seaweed {
         let (address, proxy) = (format!("127.0.0.1:{}", ports[0]), Arc::<Mutex<Proxy>>::default());
         let bucket = AmazonS3Builder::new().with_endpoint(format!("http://{address}")).with_allow_http(true);
         let bucket = bucket.with_bucket_name("tables").with_access_key_id("tester").with_secret_access_key(SECRET_KEY);
+        let bucket = bucket.with_retry(RetryConfig { max_retries: 3, ..RetryConfig::default() });
         let watching = Arc::clone(&proxy);
         let endpoint = http::serve(move |head, body| {
             let (line, mut proxy) = (head.lines().next().unwrap(), watching.lock().unwrap());
@@ -86,10 +92,18 @@ impl Seaweed {
             drop(proxy);
             failure.map_or_else(|| http::send(&address, head, body), |status| http::reply(status, &[], &[]))
         });
-        let server = Self { proxy, bucket: bucket.build().unwrap(), endpoint, child, _folder: folder };
+        let mut server = Self { proxy, bucket: bucket.build().unwrap(), endpoint, child, _folder: folder };
         // An administrator's first write makes the bucket.
-        eventually("SeaweedFS started", || wait(server.bucket.put(&"ready".into(), vec![0].into())).is_ok());
-        Some(server)
+        for _ in 0..120 {
+            let is_ready = wait(server.bucket.put(&"ready".into(), vec![0].into())).is_ok();
+            if server.child.try_wait().unwrap().is_some() {
+                break;
+            } else if is_ready {
+                return Some(server);
+            }
+            std::thread::sleep(std::time::Duration::from_millis(200));
+        }
+        None
     }
 
     /// For a worker's configuration.

@@ -29,8 +29,9 @@ const PARTS_AT_ONCE: usize = 4;
 const DEFAULT_CACHE: u64 = 10 << 30;
 const MARKER: &str = "site.json";
 /// Throttling, server errors and lost connections are retried for about this long, with growing, random pauses.
-const PATIENCE: Duration = Duration::from_secs(20);
-const REQUEST_TIME: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(25);
+/// Short enough that a request which stalls is tried again.
+const REQUEST_TIME: Duration = Duration::from_secs(10);
 /// For a part, while others share the link.
 const UPLOAD_TIME: Duration = Duration::from_secs(5 * 60);
 
