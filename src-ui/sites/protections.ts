@@ -5,11 +5,11 @@ type Terms = { brief: string; trusts: string };
 /** Whom each protection asks the analyst to trust. */
 export const PROTECTIONS: Record<Protection, Terms> = {
   enclave: {
-    brief: "needs an enclave",
+    brief: "needs SGX or TDX",
     trusts: "You trust SGX or TDX and the measured worker, which gets the keys once it has proved what it is.",
   },
   oblivious: {
-    brief: "needs an enclave, slower",
+    brief: "needs SGX or TDX, slower",
     trusts:
       "You trust SGX or TDX and the measured worker, as with enclave. The host sees the same run whatever the data: only the stored sizes, the query’s shape and padded sizes. Queries are roughly ten to twenty times slower, and low is treated as high.",
   },
