@@ -91,7 +91,7 @@ fn workers_at(urls: &[String]) -> Result<Vec<WorkerUrl>, Failure> {
 
 fn check_tables_fit(client: &Client, site: &str, workers: &[WorkerUrl]) -> Result<(), Failure> {
     for table in client.tables()?.iter().filter(|table| table.facts.site == site) {
-        let parties = client.protector(table.facts.protection)?.leakage().parties();
+        let parties = client.parties_of(table)?;
         if parties != workers.len() {
             return Err(refusal(format!(
                 "site {site} holds table {}, which needs {}. Give that many URLs, or move the table first",

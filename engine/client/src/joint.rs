@@ -62,7 +62,7 @@ impl Joint {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .push((stage.site.clone(), Counted { traffic, ..counts[0] }));
-        parties.into_iter().for_each(|party| stage.client.put_back(&stage.site, party));
+        stage.client.put_back_all(&stage.site, parties);
         Ok(())
     }
 

@@ -15,7 +15,7 @@ fn fault(table: &Table, state: &str, place: &str) -> ClientError {
 }
 
 impl Client {
-    pub(crate) fn parties_of(&self, table: &Table) -> Result<usize, ClientError> {
+    pub fn parties_of(&self, table: &Table) -> Result<usize, ClientError> {
         Ok(self.protector(table.facts.protection)?.leakage().parties())
     }
 
@@ -81,7 +81,7 @@ impl Client {
         self.take_seats(&self.site(&table.facts.site)?.workers)?;
         let mut connections = self.connect_all(&table.facts.site, self.parties_of(table)?).await?;
         send(&mut connections, table.facts.id, entry, &stored, true).await?;
-        connections.into_iter().for_each(|connection| self.put_back(&table.facts.site, connection));
+        self.put_back_all(&table.facts.site, connections);
         Ok(())
     }
 }

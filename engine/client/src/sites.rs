@@ -126,7 +126,7 @@ impl Client {
         let mut connections = try_join_all((0..count).map(|party| self.attested(name, party))).await?;
         check_parties(&connections).map_err(|cause| cause.at(name))?;
         self.run_errands(name, &mut connections).await?;
-        connections.split_off(count).into_iter().for_each(|spare| self.put_back(name, spare));
+        self.put_back_all(name, connections.split_off(count));
         Ok(connections)
     }
 
@@ -174,6 +174,10 @@ impl Client {
         if idle.len() < MAX_IDLE {
             idle.push(connection);
         }
+    }
+
+    pub(crate) fn put_back_all(&self, site: &str, connections: Vec<Connection>) {
+        connections.into_iter().for_each(|connection| self.put_back(site, connection));
     }
 
     pub(crate) async fn url_of(&self, site: &SiteRecord, party: usize) -> Result<WorkerUrl, SiteError> {

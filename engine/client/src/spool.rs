@@ -99,7 +99,7 @@ impl Spool {
             // Nothing is refunded, so a site that is down is found out first.
             for (stage, _) in &stages {
                 let connections = client.connect_all(&stage.site, client.parties_of(&stage.tables[0])?).await?;
-                connections.into_iter().for_each(|connection| client.put_back(&stage.site, connection));
+                client.put_back_all(&stage.site, connections);
             }
             let client = Arc::clone(client);
             let debited = tokio::task::spawn_blocking(move || client.debit(&costs, "private padding")).await;

@@ -61,7 +61,7 @@ impl Change {
         while let Some((entry, bytes)) = sealed.try_next().await? {
             if segments.is_empty() && !order.is_empty() {
                 // The sort may have taken longer than a worker waits.
-                connections.drain(..).for_each(|connection| self.client.put_back(site, connection));
+                self.client.put_back_all(site, connections);
                 connections = self.client.connect_all(site, protector.leakage().parties()).await?;
             }
             self.client
@@ -71,7 +71,7 @@ impl Change {
             segments.push(entry);
         }
         drop(sealed);
-        connections.into_iter().for_each(|connection| self.client.put_back(site, connection));
+        self.client.put_back_all(site, connections);
         draft.next_place += segments.len() as u64;
         Ok(segments)
     }
