@@ -2,7 +2,7 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { executable, fail, onPath, root, run, say } from "./shell.mjs";
+import { executable, fail, onPath, output, root, run, say } from "./shell.mjs";
 import { compiler } from "./system.mjs";
 import { viewer } from "./ui.mjs";
 
@@ -45,7 +45,26 @@ export const preferredProfile = () => (existsSync(program(optimized, "hadal")) ?
 export function cargo(args, env = {}) {
   if (!onPath("cargo")) fail("install Rust from https://rustup.rs, then run this again.");
   if (!compiler.present()) fail(`install ${compiler.name} (Debian and Ubuntu: build-essential), then run this again.`);
-  run("cargo", args, { env: { ...env, CARGO_TARGET_DIR: target } });
+  const fixed = args.includes("--release") ? reproducible() : {};
+  run("cargo", args, { env: { ...env, ...fixed, CARGO_TARGET_DIR: target } });
+}
+
+/**
+ * Keeps this computer's folders and clock out of a build, so that the same source and compilers give the same bytes.
+ * Cargo names the checkout's own files by relative paths already.
+ * @returns {Record<string, string>}
+ */
+function reproducible() {
+  const folders = [
+    [path.resolve(process.env.CARGO_HOME || path.join(homedir(), ".cargo")), "/cargo"],
+    [output("rustc", ["--print", "sysroot"]).trim(), "/rust"],
+    [target, "/target"],
+  ].map(([from, to]) => `${from}=${to}`);
+  const rust = { CARGO_ENCODED_RUSTFLAGS: folders.map((pair) => `--remap-path-prefix=${pair}`).join("\x1f") };
+  // Only Linux builds are measured, and the flag is GCC's and Clang's.
+  if (process.platform !== "linux") return rust;
+  const flags = folders.map((pair) => `'-ffile-prefix-map=${pair}'`);
+  return { ...rust, CFLAGS: flags.join(" "), CC_SHELL_ESCAPED_FLAGS: "1", SOURCE_DATE_EPOCH: "0" };
 }
 
 /** @param {Profile} profile */
