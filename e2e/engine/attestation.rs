@@ -36,7 +36,13 @@ fn enclave_worker(
     }
     let attester = Attester::Hardware(Device::detect(&root, file).unwrap());
     let access = Access { allow: vec![allow.parse().unwrap()], ..Access::default() };
-    let settings = Settings { pccs, ..Settings::new("127.0.0.1:0".into(), folder.join("data"), access, attester) };
+    let shared_folder = Some(folder.with_file_name("tables")).inspect(|tables| fs::create_dir_all(tables).unwrap());
+    let settings = Settings {
+        pccs,
+        shared_folder,
+        pool_rows: 1,
+        ..Settings::new("127.0.0.1:0".into(), folder.join("data"), access, attester)
+    };
     let worker = wait(Worker::bind(settings)).unwrap();
     let url = worker.url().clone();
     RUNTIME.spawn(worker.serve(Default::default()));
@@ -133,6 +139,27 @@ fn a_new_version_is_approved_by_its_measurement_and_nothing_is_encrypted_again()
     assert!(scene.world.last_finding("sgx").starts_with("ok storage"));
     approve("ef", true).unwrap();
     assert_says(scene.query(), "measures cdcd");
+}
+
+#[test]
+fn each_worker_of_a_pool_is_held_to_the_sites_measurements() {
+    let (scene, other) = (Scene::new(), Enclave { measurement: [0xCD; 32], ..GENUINE });
+    let (world, collateral) = (&scene.world, scene.platform.collateral("UpToDate", 2200));
+    let start = |name: &str, enclave| {
+        enclave_worker(&world.root.path().join(name), &world.identity(), &scene.platform, enclave, &collateral)
+            .to_string()
+    };
+    world.change("sgx", "t", "a\n0\n", hadal_api::ImportMode::Append).unwrap();
+    let (genuine, altered) = (start("genuine", GENUINE), start("altered", other));
+    assert_says(wait(world.engine.add_workers("sgx".into(), vec![altered.clone()])), "measures cdcd");
+    let site = wait(world.engine.add_workers("sgx".into(), vec![genuine])).unwrap();
+    assert_eq!((site.trust, world.status_of("SELECT SUM(a) FROM t").workers.len()), (Trust::Sgx, 2));
+
+    wait(world.engine.add_pool("sgx".into(), [site.urls, vec![altered]].concat(), pinned(), true)).unwrap();
+    assert_says(scene.query(), "worker 3");
+    assert_says(scene.query(), "it was sent no keys");
+    assert!(wait(world.engine.approve_measurement("sgx".into(), "cd".repeat(32), false)).unwrap().is_pool);
+    assert_eq!(world.status_of("SELECT SUM(a) FROM t").workers.len(), 3);
 }
 
 #[test]

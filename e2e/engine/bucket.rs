@@ -161,3 +161,22 @@ fn a_bucket_is_never_tried_without_keys_nor_put_in_place_of_a_folder_with_tables
     drop(worker);
     assert!(refusal("access_key_id = \"a\"\nsecret_access_key = \"b\"").contains("holds tables"));
 }
+
+#[test]
+fn erased_rows_leave_the_cache_of_a_pools_worker_that_was_away() {
+    let (Some(server), world) = (Seaweed::start(), World::new()) else { return };
+    let lines = format!("simulate = true\npool_rows = 1\nallow = [{:?}]\n{}", world.identity(), server.section("pool"));
+    let start = |number: usize| WorkerProcess::configured(world.root.path().join(format!("worker-{number}")), &lines);
+    let [first, second, third] = [0, 1, 2].map(start);
+    world.add_pool("remote", [&first, &second, &third].map(|worker| worker.url.clone()));
+    world.load("remote", "payroll", PAYROLL, "").unwrap();
+    world.change("remote", "payroll", "id,surname,salary\n3,Ng,5\n", Append).unwrap();
+    assert_eq!(world.status_of(TOTAL).workers.len(), 3);
+    let cached = |number: usize| files_in(&world.root.path().join(format!("worker-{number}/cache"))).len();
+    drop(third);
+    world.edit("DELETE FROM payroll WHERE true", false).unwrap();
+    assert_eq!([0, 1, 2].map(cached), [0, 0, 2]);
+    let third = start(2);
+    wait(world.engine.add_workers("remote".into(), vec![third.url.clone()])).unwrap();
+    assert_eq!((world.answer(TOTAL).unwrap(), cached(2)), ("0 NULL".into(), 0));
+}

@@ -8,7 +8,7 @@ use crate::secrecy::tap;
 use crate::world::*;
 
 /// The exit status, the output and the errors.
-fn run(mut command: Command) -> (i32, String, String) {
+pub fn run(mut command: Command) -> (i32, String, String) {
     let output = command.output().unwrap();
     (
         output.status.code().unwrap(),

@@ -270,7 +270,7 @@ fn agree(ours: &Rows, theirs: &Rows) -> bool {
 }
 
 /// Returns each query's disclosure.
-fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
+fn run(seed: u64, protection: Protection, is_at_pool: bool) -> Vec<Disclosure> {
     let is_oblivious = protection != Protection::Ciphertext;
     let draw = &mut Rng::with_seed(seed);
     let sensitivities =
@@ -333,17 +333,21 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
     };
     let files = [csv(&parent, "pid", 0..20), csv(&child, "cid,parent", 0..90), csv(&child, "cid,parent", 90..120)];
     let request = |table, text| world.request(table, text, &policy, ImportMode::Create);
-    let workers = (has_public_keys || (seed % 3 == 2 && !is_oblivious)).then(|| {
+    let pool = is_at_pool.then(|| world.pool("far", 3));
+    let workers = (!is_at_pool && (has_public_keys || (seed % 3 == 2 && !is_oblivious))).then(|| {
         let workers = (world.ordinary_site("far"), world.reencryptor_for("far"));
         world.set_link_speed("far", if seed % 6 == 5 { 1e7 } else { 10.0 });
         workers
     });
-    let site = if workers.is_some() { "far" } else { "local" };
+    let site = if workers.is_some() || pool.is_some() { "far" } else { "local" };
     world.import(site, vec![request("p", &files[0]), request("c", &files[1])]).unwrap();
     world.change(site, "c", &files[2], ImportMode::Append).unwrap();
     // So large that private padding pays on tables this small.
-    let padding =
-        Padding { epsilon: (is_oblivious && seed % 2 == 1).then_some(10.0), delta: Some(1e-3), ..Padding::default() };
+    let padding = Padding {
+        epsilon: (is_oblivious && protection != Protection::Enclave && seed % 2 == 1).then_some(10.0),
+        delta: Some(1e-3),
+        ..Padding::default()
+    };
     if seed % 3 == 2 && !is_oblivious {
         // The two tables' keys part, so their joins take a round trip or finish here.
         world.part_keys("p", site);
@@ -380,7 +384,7 @@ fn run(seed: u64, protection: Protection) -> Vec<Disclosure> {
 
 #[test]
 fn generated_queries_agree_with_plain_datafusion_under_ciphertext() {
-    let all: Vec<_> = seeds(0..3).flat_map(|seed| run(seed, Protection::Ciphertext)).collect();
+    let all: Vec<_> = seeds(0..3).flat_map(|seed| run(seed, Protection::Ciphertext, false)).collect();
     let is_pushed =
         |own: &&Disclosure| own.sites.iter().flat_map(|site| &site.steps).any(|step| !step.starts_with("Read"));
     let pushed = all.iter().filter(is_pushed).count();
@@ -391,7 +395,7 @@ fn generated_queries_agree_with_plain_datafusion_under_ciphertext() {
 
 #[test]
 fn generated_queries_agree_with_plain_datafusion_under_oblivious() {
-    let all: Vec<_> = seeds(0..3).flat_map(|seed| run(seed, Protection::Oblivious)).collect();
+    let all: Vec<_> = seeds(0..3).flat_map(|seed| run(seed, Protection::Oblivious, false)).collect();
     let whole = all.iter().filter(|own| own.local_finish.is_empty()).count();
     assert!(whole * 10 > all.len() * 8, "the site did all of only {whole} queries of {}", all.len());
     assert!(all.iter().flat_map(|own| &own.sites).flat_map(|site| &site.sizes).any(|sizes| !sizes.spends.is_empty()));
@@ -399,7 +403,15 @@ fn generated_queries_agree_with_plain_datafusion_under_oblivious() {
 
 #[test]
 fn generated_queries_agree_with_plain_datafusion_under_shares() {
-    let all: Vec<_> = seeds(3..4).flat_map(|seed| run(seed, Protection::Shares)).collect();
+    let all: Vec<_> = seeds(3..4).flat_map(|seed| run(seed, Protection::Shares, false)).collect();
     let whole = all.iter().filter(|own| own.local_finish.is_empty()).count();
     assert!(whole * 10 > all.len() * 7, "the site did all of only {whole} queries of {}", all.len());
+}
+
+#[test]
+fn generated_queries_agree_with_plain_datafusion_at_a_pool() {
+    for protection in [Protection::Enclave, Protection::Ciphertext, Protection::Oblivious] {
+        let all: Vec<_> = seeds(8..9).flat_map(|seed| run(seed, protection, true)).collect();
+        assert!(all.iter().flat_map(|own| &own.sites).all(|site| site.learns.concat().contains("each other")));
+    }
 }

@@ -18,6 +18,8 @@ mod generated;
 #[cfg(target_os = "linux")]
 mod gramine;
 mod guide;
+#[cfg(target_os = "linux")]
+mod hosts;
 mod http;
 mod import;
 mod log;
@@ -25,6 +27,7 @@ mod loopback;
 mod model;
 mod oblivious;
 mod operations;
+mod pool;
 mod reading_files;
 mod receipts;
 mod reencryption;

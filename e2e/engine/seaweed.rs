@@ -29,7 +29,7 @@ pub struct Seaweed {
     pub proxy: Arc<Mutex<Proxy>>,
     /// Straight to the bucket `tables`.
     pub bucket: AmazonS3,
-    endpoint: String,
+    pub endpoint: String,
     child: Child,
     _folder: TempDir,
 }

@@ -35,9 +35,24 @@ fn corpus(world: World, policy: &str, second_site: &str) {
     for (table, site) in [("accounts", "local"), ("mixed_case", "local"), ("events", second_site)] {
         world.load(site, table, fs::read(folder.join(format!("tables/{table}.csv"))).unwrap(), policy).unwrap();
     }
+    run_scripts(&world);
+}
+
+fn corpus_at_a_pool(world: World, policy: &str) {
+    let (world, folder) = (Arc::new(world), folder());
+    let _workers = world.pool("pool", 3);
+    for table in ["accounts", "mixed_case", "events"] {
+        world.load("pool", table, fs::read(folder.join(format!("tables/{table}.csv"))).unwrap(), policy).unwrap();
+    }
+    let sorted = world.status_of("SELECT * FROM accounts ORDER BY 2");
+    assert_eq!(sorted.workers.len(), 3, "even these tables are divided");
+    run_scripts(&world);
+}
+
+fn run_scripts(world: &Arc<World>) {
     let scripts = scripts();
     assert!(!scripts.is_empty());
-    let mut runner = Runner::new(|| async { Ok(Database(Arc::clone(&world))) });
+    let mut runner = Runner::new(|| async { Ok(Database(Arc::clone(world))) });
     let records = scripts.iter().flat_map(|script| sqllogictest::parse_file(script).unwrap());
     let faults =
         Vec::from_iter(records.filter_map(|record| Some(runner.run(record).err()?.display(false).to_string())));
@@ -57,6 +72,16 @@ fn the_corpus_with_low_columns() {
 #[test]
 fn the_corpus_across_two_sites() {
     corpus(World::new(), LOW, "other");
+}
+
+#[test]
+fn the_corpus_at_a_pool() {
+    corpus_at_a_pool(World::new(), LOW);
+}
+
+#[test]
+fn the_corpus_under_oblivious_at_a_pool() {
+    corpus_at_a_pool(World::oblivious(), "");
 }
 
 #[test]

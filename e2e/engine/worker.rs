@@ -25,7 +25,7 @@ pub fn connect(url: &str, identity: &Identity) -> Channel {
 fn running(manifest: &SignedManifest, owner: &Identity) -> Request {
     let named =
         NamedManifest { manifest: manifest.clone(), owner: owner.public(), name: "t".into(), site: "remote".into() };
-    Request::Run { supplied: vec![], manifests: vec![named], frugal: false, detour: None }
+    Request::Run { supplied: vec![], manifests: vec![named], frugal: false, detour: None, roster: None }
 }
 
 /// The fault that ends the reply, if one does.

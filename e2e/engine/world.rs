@@ -224,6 +224,24 @@ impl World {
         worker
     }
 
+    /// Simulated workers on a shared folder, added as the pool of that name. They divide even the smallest table.
+    pub fn pool(&self, name: &str, count: usize) -> Vec<WorkerProcess> {
+        let workers = Vec::from_iter((0..count).map(|number| self.pool_worker(name, number, &[])));
+        self.add_pool(name, workers.iter().map(|worker| worker.url.clone()));
+        workers
+    }
+
+    pub fn pool_worker(&self, pool: &str, number: usize, flags: &[&str]) -> WorkerProcess {
+        let (shared, identity) = (self.root.path().join(pool).display().to_string(), self.identity());
+        fs::create_dir_all(&shared).unwrap();
+        let usual = ["--simulate", "--pool-rows", "1", "--shared-folder", &shared, "--allow", &identity];
+        WorkerProcess::start(self.root.path().join(format!("{pool}-{number}")), &[&usual, flags].concat(), "")
+    }
+
+    pub fn add_pool(&self, name: &str, urls: impl IntoIterator<Item = String>) {
+        wait(self.engine.add_pool(name.into(), urls.into_iter().collect(), simulated(), true)).unwrap();
+    }
+
     /// A simulated worker with a configuration file, added as the site of that name.
     pub fn configured_site(&self, name: &str, lines: &str) -> WorkerProcess {
         let lines = format!("simulate = true\nallow = [{:?}]\n{lines}", self.identity());

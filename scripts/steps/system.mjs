@@ -51,6 +51,13 @@ export const auditTools = {
 };
 
 /** @type {Need} */
+export const networkTools = {
+  name: "ip, bridge, unshare, nsenter and dumpcap",
+  present: () => ["ip", "bridge", "unshare", "nsenter", "dumpcap"].every(onPath),
+  apt: ["iproute2", "util-linux", "wireshark-common"],
+};
+
+/** @type {Need} */
 export const debianTools = {
   name: "dpkg-deb and dpkg-shlibdeps",
   present: () => ["dpkg-deb", "dpkg-shlibdeps"].every(onPath),

@@ -38,7 +38,11 @@ at: number, trust: Trust, measurement: string | null, tcbStatus: string | null, 
 /**
  * Why the last attempt failed, if it did.
  */
-refusal: string | null, };
+refusal: string | null, 
+/**
+ * The addresses of a pool's workers that did not answer.
+ */
+absent: Array<string>, };
 
 export type BudgetInfo = { epsilon: number, delta: number, spentEpsilon: number, spentDelta: number, 
 /**
@@ -751,7 +755,7 @@ export type RunStatus = { state: RunState, columns: Array<ResultColumn>,
  */
 rows: number, elapsedMs: number, 
 /**
- * Rises when the run starts again, after an overflow or a change to a table. Pages fetched before then are stale.
+ * Rises when the run starts again, after an overflow, a change to a table or the loss of a worker. Pages fetched before then are stale.
  */
 attempt: number, failure: Failure | null, 
 /**
@@ -762,6 +766,10 @@ fetchedBytes: number, sentBytes: number,
  * And what their parties sent each other.
  */
 traffic: Traffic | null, 
+/**
+ * What each worker of a pool did, and the addresses of those that it did without.
+ */
+workers: Array<WorkerLoad>, absent: Array<string>, 
 /**
  * From 0 to 1, while parties are at work.
  */
@@ -924,7 +932,11 @@ trustLine: string, tables: Array<string>,
 /**
  * The site whose enclave may re-encrypt for this one.
  */
-reencryptor: string | null, };
+reencryptor: string | null, 
+/**
+ * Its workers have one storage, and divide each query among them.
+ */
+isPool: boolean, };
 
 /**
  * What a site must prove before it is sent a key. A debug enclave is never accepted.
@@ -1161,6 +1173,16 @@ export type ValueKind = "text" | "integer" | "number" | "boolean" | "date" | "ti
 
 export type Verdict = "passed" | "warning" | "failed" | "skipped";
 
+export type WorkerLoad = { worker: string, 
+/**
+ * Those that it scanned, or under `oblivious` was given by the first.
+ */
+rows: number, readBytes: number, 
+/**
+ * To other workers.
+ */
+sentBytes: number, };
+
 export type WorkspaceState = "absent" | "locked" | "unlocked";
 
 export type Commands = {
@@ -1192,6 +1214,12 @@ export type Commands = {
   exportLog: { args: { path: string | null, }, reply: Uint8Array },
   sites: { args: Record<string, never>, reply: Array<SiteInfo> },
   addSite: { args: { name: string, urls: Array<string>, policy: SitePolicy, replace: boolean, }, reply: SiteInfo },
+  /** A site whose workers have one storage, and divide each query among them. */
+  addPool: { args: { name: string, urls: Array<string>, policy: SitePolicy, replace: boolean, }, reply: SiteInfo },
+  /** Verifies them first. A site of one worker becomes a pool. */
+  addWorkers: { args: { name: string, urls: Array<string>, }, reply: SiteInfo },
+  /** Each by its URL, its address or its number. */
+  removeWorkers: { args: { name: string, workers: Array<string>, }, reply: SiteInfo },
   /** Lets the enclave at a site be given columns' keys, to re-encrypt for this one where that is quicker. Null ends that. */
   setReencryptor: { args: { name: string, enclave: string | null, }, reply: SiteInfo },
   /** Replies with a warning if the site still holds segments. */

@@ -14,6 +14,7 @@ mod pack;
 mod tests;
 mod text;
 mod value;
+mod words;
 
 pub use builder::Builder;
 pub use ethnum::I256;

@@ -12,7 +12,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use enclave::{BLOCK_ROWS, Blocks, EnclaveMachine, Host, Scratch, Settings};
+pub use enclave::{Address, BLOCK_ROWS, Blocks, EnclaveMachine, Helpers, Host, Line, Scratch, Settings};
 use hadal_circuit::Circuit;
 pub use kernel::Path;
 pub use tally::Tally;

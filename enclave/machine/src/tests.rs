@@ -1,3 +1,5 @@
+mod pool;
+
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
@@ -36,19 +38,23 @@ impl Host for InMemory {
 
 type Rows = Vec<Vec<u64>>;
 
-/// Every path, with and without threads, room and an isolated cache, on tables of awkward sizes.
+/// Every path, with and without threads, helpers, room and an isolated cache, on tables of awkward sizes.
 fn on_every_machine(check: impl Fn(&EnclaveMachine, &mut Rng, usize, usize)) {
     let draw = &mut Rng::with_seed(7);
     for path in Path::all() {
         for (threads, memory, isolated_cache) in
             [(1, 1 << 30, None), (2, 1 << 30, None), (2, 24 << 10, None), (1, 1 << 30, Some(8 << 10))]
         {
-            let machine = EnclaveMachine::new(Settings { path, threads, memory, isolated_cache }, Arc::new(InMemory));
+            let settings = Settings { path, threads, memory, isolated_cache };
+            let machine = EnclaveMachine::new(settings, Arc::new(InMemory));
             let sizes =
                 [0, 1, 2, 15, 16, 17, 64, 100, 512, draw.usize(..3000), draw.usize(..3000), draw.usize(17_000..40_000)];
             for rows in sizes {
                 let words = draw.usize(1..6);
                 check(&machine, draw, rows, words);
+                if threads == 2 {
+                    check(&pool::lead(settings, words, false).0, draw, rows, words);
+                }
             }
         }
     }

@@ -8,7 +8,7 @@ use hadal_attest::{Attested, Binding};
 use hadal_crypto::{KEY_BYTES, SegmentKey};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::io::{AsyncReadExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, BufReader};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsStream;
 use tokio_util::codec::{Framed, LengthDelimitedCodec};
@@ -77,6 +77,11 @@ impl Channel {
         let parts = self.frames.into_parts();
         let (reader, writer) = tokio::io::split(parts.io);
         Line { reader: AsyncReadExt::chain(io::Cursor::new(parts.read_buf), reader), writer }
+    }
+
+    pub fn into_stream(self) -> impl AsyncRead + AsyncWrite + Send + Unpin {
+        let Line { reader, writer } = self.into_line();
+        tokio::io::join(reader, writer)
     }
 
     pub fn binding(&self) -> Binding {

@@ -5,7 +5,7 @@ use hadal_crypto::{PublicIdentity, Signature};
 use hadal_plan::{SegmentId, TableId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Counted, Grant, Greeting, SignedManifest, Ticket, Visit};
+use crate::{Counted, Grant, Greeting, Handled, Roster, SignedManifest, Terms, Ticket, Visit};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -65,6 +65,18 @@ pub enum Request {
         #[serde(default)]
         /// The answer goes to that re-encryptor instead, and what comes back is kept for a later stage.
         detour: Option<Visit>,
+        /// At a pool. The answer then begins with `Ready`, and has `Handled` before `Done`. A helper's has no pieces.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        roster: Option<Roster>,
+    },
+    /// After a `Ready` with terms. It tells the lead whether the others are ready too, and a helper that its work is over.
+    Cue {
+        together: bool,
+    },
+    /// Drops cached copies of segments that another worker of the pool has removed.
+    Forget {
+        table: TableId,
+        segments: Vec<SegmentId>,
     },
     /// Carries a re-encryptor's encoded plan. Answered with `Done` once the site may come, and after it has come with
     /// the JSON of a [`Usage`](crate::Usage) and `Done`.
@@ -78,7 +90,7 @@ pub enum Request {
         next: Visit,
     },
     /// From another worker. To a re-encryptor it is followed by an Arrow IPC stream in pieces and an empty piece, and is
-    /// answered as `Run` is. Between parties, bare bytes follow.
+    /// answered as `Run` is. Between parties, bare bytes follow, and between a pool's members, HTTP/2.
     Visit {
         ticket: Ticket,
     },
@@ -88,6 +100,7 @@ impl Request {
     /// The least level of a worker that knows it.
     pub fn level(&self) -> u32 {
         match self {
+            Self::Run { roster: Some(_), .. } | Self::Cue { .. } | Self::Forget { .. } => 3,
             Self::Probe | Self::Grant(_) | Self::Compute { .. } | Self::Run { detour: Some(_), .. } => 2,
             _ => 1,
         }
@@ -102,7 +115,7 @@ pub struct StorageState {
     pub quota: Option<u64>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Supplied {
     /// The length of an Arrow IPC stream that follows in pieces.
@@ -152,6 +165,9 @@ pub enum Reply {
     Working,
     /// The same, from a party.
     Counted(Counted),
+    /// With no terms, a lead goes on alone, and a helper cannot help.
+    Ready(Option<Terms>),
+    Handled(Handled),
     Done,
     Fault(Fault),
 }
@@ -176,6 +192,9 @@ pub enum Fault {
     /// What one party says of another, by its number from 0.
     #[error("{reason}. Check that all three workers are running one version, and can reach each other at their URLs")]
     Party { number: usize, reason: String },
+    /// Between two members of a pool, by their places.
+    #[error("a link between its workers failed ({cause})")]
+    Link { from: usize, to: usize, cause: String },
     #[error("a query is still reading them")]
     Busy,
     #[error(

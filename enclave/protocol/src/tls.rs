@@ -23,13 +23,25 @@ use tokio::io::BufReader;
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
-use crate::{Channel, ChannelError, Greeting, LEVEL, Reply, WorkerUrl};
+use crate::{Channel, ChannelError, Greeting, LEVEL, Member, Reply, WorkerUrl};
 
 /// The version of the handshake and the frames. What the messages may say is the greeting's level.
 const ALPN: &[u8] = b"hadal/1";
 const READ_BYTES: usize = 1 << 17;
 
 pub async fn connect(url: &WorkerUrl, own: &Identity) -> Result<Channel, ChannelError> {
+    let is_pinned = |identity: PublicIdentity, tls_key: PublicIdentity, endorsement: &Signature| {
+        identity == url.fingerprint && identity.verify(Signed::TlsKey, &tls_key.spki(), endorsement).is_ok()
+    };
+    handshake(&url.address, own, is_pinned).await
+}
+
+/// `is_expected` is given the worker's identity, its TLS key, and the one's signature of the other.
+async fn handshake(
+    address: &str,
+    own: &Identity,
+    is_expected: impl FnOnce(PublicIdentity, PublicIdentity, &Signature) -> bool,
+) -> Result<Channel, ChannelError> {
     let mut config = ClientConfig::builder_with_provider(provider().into())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .map_err(io::Error::other)?
@@ -40,7 +52,7 @@ pub async fn connect(url: &WorkerUrl, own: &Identity) -> Result<Channel, Channel
     config.resumption = Resumption::disabled();
     config.enable_sni = false;
 
-    let socket = TcpStream::connect(&url.address).await?;
+    let socket = TcpStream::connect(address).await?;
     socket.set_nodelay(true)?;
     let name = ServerName::try_from("worker").map_err(io::Error::other)?;
     let stream = TlsConnector::from(Arc::new(config)).connect(name, BufReader::with_capacity(READ_BYTES, socket));
@@ -56,7 +68,7 @@ pub async fn connect(url: &WorkerUrl, own: &Identity) -> Result<Channel, Channel
     let (Reply::Hello { identity, endorsement, allowed, greeting }, _) = channel.receive().await? else {
         return Err(ChannelError::Protocol);
     };
-    if identity != url.fingerprint || identity.verify(Signed::TlsKey, &tls_key.spki(), &endorsement).is_err() {
+    if !is_expected(identity, tls_key, &endorsement) {
         return Err(ChannelError::Fingerprint);
     }
     if greeting.oldest > LEVEL {
@@ -75,7 +87,7 @@ pub enum Peer {
 
 pub struct Acceptor {
     tls: TlsAcceptor,
-    tls_key: PublicIdentity,
+    tls_key: Identity,
     identity: PublicIdentity,
     endorsement: Signature,
 }
@@ -94,10 +106,20 @@ impl Acceptor {
         config.send_tls13_tickets = 0;
         Ok(Self {
             tls: Arc::new(config).into(),
-            tls_key: tls_key.public(),
             identity: identity.public(),
             endorsement: identity.sign(Signed::TlsKey, &tls_key.public().spki()),
+            tls_key,
         })
+    }
+
+    /// As a roster names it.
+    pub fn tls_key(&self) -> Digest {
+        Digest::of(&self.tls_key.public().spki())
+    }
+
+    /// Connects to another member of a pool. Each end proves the TLS key that the workspace saw in its evidence.
+    pub async fn link(&self, member: &Member) -> Result<Channel, ChannelError> {
+        handshake(&member.address, &self.tls_key, |_, tls_key, _| member.has(&tls_key)).await
     }
 
     /// Nothing that a stranger sends after the handshake is read.
@@ -110,7 +132,7 @@ impl Acceptor {
         socket.set_nodelay(true)?;
         let stream = self.tls.accept(BufReader::with_capacity(READ_BYTES, socket)).await?;
         let key = peer_key(stream.get_ref().1)?;
-        let binding = binding(stream.get_ref().1, self.tls_key)?;
+        let binding = binding(stream.get_ref().1, self.tls_key.public())?;
         let mut channel = Channel::new(stream.into(), binding);
         let peer = admit(key);
         let (identity, endorsement, allowed) = (self.identity, self.endorsement.clone(), peer.is_some());

@@ -8,7 +8,7 @@ use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::LogicalPlan;
-use datafusion::physical_plan::execute_stream;
+use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use datafusion::prelude::SessionConfig;
 
@@ -52,18 +52,21 @@ pub fn session_config(partitions: usize, frugal: bool) -> SessionConfig {
     config
 }
 
-/// Chooses the algorithms for a logical plan that is already optimized, and starts it.
 pub async fn start(plan: &LogicalPlan, state: &SessionState) -> Result<SendableRecordBatchStream> {
+    execute_stream(physical(plan, state).await?, state.task_ctx())
+}
+
+/// Chooses the algorithms for a logical plan that is already optimized.
+pub async fn physical(plan: &LogicalPlan, state: &SessionState) -> Result<Arc<dyn ExecutionPlan>> {
     let planner = DefaultPhysicalPlanner::default();
-    let physical = if state.config_options().optimizer.prefer_hash_join {
-        planner.create_physical_plan(plan, state).await?
+    if state.config_options().optimizer.prefer_hash_join {
+        planner.create_physical_plan(plan, state).await
     } else {
         // With one partition DataFusion joins by hashing whatever it is asked, so it chooses as if for two.
         let builder = SessionStateBuilder::new_from_existing(state.clone()).with_physical_optimizer_rules(Vec::new());
         let choosing = builder.with_config(state.config().clone().with_target_partitions(2)).build();
-        planner.optimize_physical_plan(planner.create_physical_plan(plan, &choosing).await?, state, |_, _| ())?
-    };
-    execute_stream(physical, state.task_ctx())
+        planner.optimize_physical_plan(planner.create_physical_plan(plan, &choosing).await?, state, |_, _| ())
+    }
 }
 
 pub fn session(config: SessionConfig) -> SessionStateBuilder {

@@ -9,9 +9,10 @@ use bytes::Bytes;
 use hadal_attest::Attester;
 use hadal_enclave_site::OpenedFooters;
 use hadal_plan::{Plan, SegmentId, TableId};
+use hadal_pool::{Cues, Seat};
 use hadal_protocol::{
-    Channel, ChannelError, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, StorageState, Supplied, Ticket,
-    Visit,
+    Channel, ChannelError, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, Roster, StorageState, Supplied,
+    Ticket, Visit,
 };
 use hadal_reencryptor::Converter;
 use serde::Serialize;
@@ -127,14 +128,28 @@ impl Connection {
                 self.during(blocking(move || shelf.discard(table, segments))).await?
             }
             Request::Remove { manifest } => self.during(blocking(move || shelf.remove(&manifest))).await?,
-            Request::Run { manifests, frugal, supplied, detour } => {
-                self.run(manifests, keys, payload, frugal, supplied, detour).await?
+            Request::Forget { table, segments } => {
+                self.during(blocking(move || {
+                    shelf.forget(table, &segments);
+                    Ok(())
+                }))
+                .await?
             }
+            Request::Run { manifests, frugal, supplied, detour, roster } => match self.gather(supplied).await? {
+                Some(supplied) => {
+                    let footers = Arc::clone(&self.footers);
+                    self.run(Query { manifests, keys, plan: payload, frugal, supplied, footers }, detour, roster)
+                        .await?
+                }
+                None => Err(Fault::Memory),
+            },
             Request::Grant(grant) => self.reencrypt(grant, keys, payload).await?,
             Request::Compute { manifests, party, grant, next } => {
                 self.compute(manifests, party, grant, next, payload).await?
             }
-            Request::Piece | Request::Keys | Request::Visit { .. } => return Err(ChannelError::Protocol),
+            Request::Piece | Request::Keys | Request::Cue { .. } | Request::Visit { .. } => {
+                return Err(ChannelError::Protocol);
+            }
         };
         Ok(outcome.map(|()| (Reply::Done, Vec::new())))
     }
@@ -179,29 +194,34 @@ impl Connection {
         self.during(blocking(move || shelf.keep_segment(draft?, table, segment, may_replace))).await
     }
 
-    async fn run(
-        &mut self,
-        manifests: Vec<NamedManifest>,
-        keys: Bytes,
-        plan: Bytes,
-        frugal: bool,
-        supplied: Vec<Supplied>,
-        detour: Option<Visit>,
-    ) -> Outcome {
-        let Some(supplied) = self.gather(supplied).await? else { return Ok(Err(Fault::Memory)) };
-        let query = Query { manifests, keys, plan, frugal, supplied, footers: Arc::clone(&self.footers) };
+    async fn run(&mut self, query: Query, detour: Option<Visit>, roster: Option<Roster>) -> Outcome {
         let (shared, (sender, mut encoded)) = (Arc::clone(&self.shared), mpsc::channel(2));
-        let mut turn = Some(self.during(shared.turns.take(self.shelf.owner)).await?);
+        let mut turn = match &roster {
+            Some(Roster { place: 1.., .. }) => shared.turns.take_now(self.shelf.owner),
+            _ => Some(self.during(shared.turns.take(self.shelf.owner)).await?),
+        };
+        if turn.is_none() {
+            return self.send(&Reply::Ready(None), &[]).await.map(Ok);
+        }
+        let take = |roster| Seat::take(&shared.door, roster, shared.settings.threads, shared.settings.pool_rows);
+        let (seat, mut cues) = match roster.map(take).transpose() {
+            Ok(taken) => taken.unzip(),
+            Err(fault) => return Ok(Err(fault)),
+        };
         // Leaving this function, however it happens, stops the query.
         let running = AbortOnDropHandle::new(shared.queries.handle.spawn(query::run(
             Arc::clone(&shared),
             self.shelf.clone(),
             query,
+            seat,
             sender,
         )));
         let outcome = async {
             running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))
         };
+        if let Some(cues) = &mut cues {
+            self.agree(cues).await?;
+        }
         if let Some(detour) = detour {
             let taken = futures::future::try_join(outcome, detour::take(&shared, &detour, &mut encoded));
             return Ok(self.during(taken).await?.map(|((), pieces)| self.kept.push((detour.ticket, pieces))));
@@ -218,7 +238,31 @@ impl Connection {
                 }
             }
         }
-        Ok(outcome.await)
+        let outcome = outcome.await;
+        if let Some(cues) = cues.filter(|_| outcome.is_ok()) {
+            self.send(&Reply::Handled(cues.handled()), &[]).await?;
+        }
+        Ok(outcome)
+    }
+
+    /// At a pool: says on what terms the query is ready, and passes on the cue.
+    async fn agree(&mut self, cues: &mut Cues) -> Result<(), ChannelError> {
+        let Ok(terms) = self.during(&mut cues.ready).await? else { return Ok(()) };
+        self.send(&Reply::Ready(terms), &[]).await?;
+        if terms.is_none() {
+            return Ok(());
+        }
+        loop {
+            self.check_allowed()?;
+            match tokio::time::timeout(HEARTBEAT, self.channel.receive()).await {
+                Ok(Ok((Request::Cue { together }, _))) => {
+                    cues.give(together);
+                    return Ok(());
+                }
+                Ok(_) => return Err(ChannelError::Closed),
+                Err(_) => self.send(&Reply::Working, &[]).await?,
+            }
+        }
     }
 
     /// The pieces of each supply. `None` if they are more than the worker may hold.

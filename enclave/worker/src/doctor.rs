@@ -208,6 +208,12 @@ impl Doctor {
             {
                 return (Failed, format!("the log's folder {} does not exist. Make it", folder.display()));
             }
+            if let Some(shared) = &settings.shared_folder {
+                return match storage::depot(&settings).and_then(|depot| storage::probe(&*depot, shared)) {
+                    Ok(()) => (Passed, format!("it can write in {}", shared.display())),
+                    Err(error) => (Failed, format!("{error}. Check that it is mounted, and this user's to write in")),
+                };
+            }
             let Some(bucket) = &settings.bucket else {
                 return (Passed, format!("it can write in {}", folder.display()));
             };

@@ -1,7 +1,7 @@
 //! As a re-encryptor: waiting for the site that a grant names, and converting what it sends.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytes::Bytes;
 use hadal_ciphertext_site::fault;
@@ -13,8 +13,6 @@ use hadal_reencryptor::Converter;
 use tokio::sync::oneshot;
 
 use crate::connection::blocking;
-
-const GUEST_TIME: Duration = Duration::from_secs(10);
 
 /// The grants whose sites have yet to come.
 #[derive(Default)]
@@ -38,19 +36,10 @@ impl Grants {
         self.open().iter().any(|(grant, _)| grant.guest == *site)
     }
 
-    fn redeem(&self, site: PublicIdentity, ticket: Ticket) -> Option<oneshot::Sender<Channel>> {
+    pub(crate) fn redeem(&self, site: PublicIdentity, ticket: Ticket) -> Option<oneshot::Sender<Channel>> {
         let mut grants = self.open();
         let at = grants.iter().position(|(grant, _)| grant.guest == site && grant.ticket == ticket)?;
         Some(grants.swap_remove(at).1)
-    }
-
-    /// Hands a site's connection to the grant that it names.
-    pub(crate) async fn receive(&self, mut channel: Channel, site: PublicIdentity) {
-        if let Ok(Ok((Request::Visit { ticket }, _))) = tokio::time::timeout(GUEST_TIME, channel.receive()).await
-            && let Some(arrival) = self.redeem(site, ticket)
-        {
-            drop(arrival.send(channel));
-        }
     }
 }
 

@@ -63,11 +63,17 @@ impl Deed {
                 if matches!(request, Request::Publish { .. }) { "publish" } else { "remove" },
                 Vec::from_iter(manifest.verify(workspace).map(|manifest| manifest.table)),
             ),
+            Request::Run { manifests, roster: Some(roster), .. } if roster.place > 0 => ("help", read(manifests)),
             Request::Run { manifests, .. } | Request::Compute { manifests, .. } => ("query", read(manifests)),
             Request::Grant(_) => ("reencrypt", Vec::new()),
             Request::List => ("list", Vec::new()),
             Request::Probe => ("probe", Vec::new()),
-            Request::Ping | Request::Keys | Request::Piece | Request::Visit { .. } => {
+            Request::Ping
+            | Request::Cue { .. }
+            | Request::Forget { .. }
+            | Request::Keys
+            | Request::Piece
+            | Request::Visit { .. } => {
                 return None;
             }
         };
@@ -84,7 +90,7 @@ fn word_for<T>(outcome: &Result<Result<T, Fault>, ChannelError>) -> &'static str
         Ok(Err(Fault::Storage(_) | Fault::Segment { .. })) => "storage",
         // Which of these it was can depend on a value.
         Ok(Err(Fault::Overflow(_) | Fault::Query(_) | Fault::Memory)) => "failed",
-        Ok(Err(Fault::Detour(_) | Fault::Party { .. })) => "peer",
+        Ok(Err(Fault::Detour(_) | Fault::Party { .. } | Fault::Link { .. })) => "peer",
         Ok(Err(Fault::Busy)) => "busy",
         Err(_) => "abandoned",
     }

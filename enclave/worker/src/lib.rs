@@ -5,6 +5,7 @@ mod connection;
 mod detour;
 mod doctor;
 mod grant;
+mod help;
 mod journal;
 mod monitor;
 mod oblivious;

@@ -1,5 +1,6 @@
 //! Runs an oblivious stage on the enclave's machine, over this worker's segments, scratch folder and memory.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,21 +8,25 @@ use datafusion::arrow::array::{ArrayRef, BinaryArray, RecordBatch};
 use datafusion::execution::memory_pool::{MemoryConsumer, MemoryReservation};
 use hadal_crypto::{SealedFile, SeriesOpener};
 use hadal_enclave_site::{ReleasedTable, SegmentError};
-use hadal_machine::{Blocks, EnclaveMachine, Halt, Host, Path, Scratch, Settings};
+use hadal_machine::{Address, Blocks, EnclaveMachine, Halt, Host, Path, Scratch, Settings};
 use hadal_oblivious_site::{AnswerBlock, Failed, Layout, Plane, Program, estimate};
 use hadal_plan::{CheckedPlan, Stage};
+use hadal_pool::Seat;
 use hadal_protocol::{BatchEncoder, Fault, SegmentEntry};
 use object_store::{ObjectStore, ObjectStoreExt};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::Sender;
 
+use crate::help::{self, Others};
 use crate::server::Shared;
 
 const LEAST_MEMORY: usize = 8 << 20;
 /// Columns that are alive together seldom take more than this many times the widest step.
 const STEPS_ALIVE: usize = 8;
 
-struct Segment {
+pub(crate) struct Segment {
+    /// That of its table in the program, and its own in the table.
+    place: [usize; 2],
     table: String,
     store: Arc<dyn ObjectStore>,
     path: object_store::path::Path,
@@ -30,6 +35,9 @@ struct Segment {
 }
 
 struct StoredPlane(Arc<Segment>, Plane);
+
+/// One block, as the lead has named it.
+struct Named(Arc<Segment>, usize, Range<usize>);
 
 struct Spill(SealedFile);
 
@@ -42,16 +50,34 @@ fn storage(error: impl ToString) -> Halt {
     Halt::Storage(error.to_string())
 }
 
+impl Segment {
+    fn open(&self, number: usize, bytes: Range<usize>) -> Result<Vec<u8>, Halt> {
+        let sealed = self.runtime.block_on(self.store.get_range(&self.path, bytes.start as u64..bytes.end as u64));
+        self.opener.open_at(number, sealed.map_err(storage)?.into()).map_err(|_| Halt::Damaged(self.table.clone()))
+    }
+}
+
 impl Blocks for StoredPlane {
     fn fetch(&self, block: usize) -> Result<Vec<u8>, Halt> {
-        let (segment, (number, bytes)) = (&self.0, self.1.block(block));
-        let sealed =
-            segment.runtime.block_on(segment.store.get_range(&segment.path, bytes.start as u64..bytes.end as u64));
-        segment
-            .opener
-            .open_at(number, sealed.map_err(storage)?.into())
-            .map_err(|_| Halt::Damaged(segment.table.clone()))
+        let (number, bytes) = self.1.block(block);
+        self.0.open(number, bytes)
     }
+
+    fn address(&self, block: usize) -> Option<Address> {
+        let ([table, segment], (number, bytes)) = (self.0.place, self.1.block(block));
+        Some([table, segment, number, bytes.start, bytes.end].map(|part| part as u64))
+    }
+}
+
+impl Blocks for Named {
+    fn fetch(&self, _: usize) -> Result<Vec<u8>, Halt> {
+        self.0.open(self.1, self.2.clone())
+    }
+}
+
+pub(crate) fn block_at(stored: &[Vec<Arc<Segment>>], address: Address) -> Option<Arc<dyn Blocks>> {
+    let [table, segment, number, start, end] = address.map(|part| part as usize);
+    Some(Arc::new(Named(Arc::clone(stored.get(table)?.get(segment)?), number, start..end)))
 }
 
 impl Blocks for Spill {
@@ -91,7 +117,11 @@ pub(crate) fn fault(failure: Failed) -> Fault {
     }
 }
 
-async fn segments(table: &ReleasedTable, declared: &hadal_oblivious_site::Table) -> Result<Vec<Arc<Segment>>, Fault> {
+async fn segments(
+    number: usize,
+    table: &ReleasedTable,
+    declared: &hadal_oblivious_site::Table,
+) -> Result<Vec<Arc<Segment>>, Fault> {
     let (facts, mut all) = (&table.facts, Vec::new());
     for (entry, key) in table.manifest.segments.iter().zip(&table.keys.segments) {
         let shape = entry.shape.as_ref().ok_or_else(|| Fault::refused("a segment has no shape"))?;
@@ -104,7 +134,14 @@ async fn segments(table: &ReleasedTable, declared: &hadal_oblivious_site::Table)
         }
         let opener = key.open_blocks(&layout.context(&SegmentEntry::context(facts.id, entry.id, entry.place)));
         let (table, store) = (facts.name.clone(), Arc::clone(&table.store));
-        all.push(Arc::new(Segment { table, store, path, opener, runtime: Handle::current() }));
+        all.push(Arc::new(Segment {
+            place: [number, all.len()],
+            table,
+            store,
+            path,
+            opener,
+            runtime: Handle::current(),
+        }));
     }
     Ok(all)
 }
@@ -117,10 +154,35 @@ pub(crate) fn reserve(shared: &Shared, widest_step: usize) -> Result<MemoryReser
     if sizes.any(|size| reservation.try_grow(size).is_ok()) { Ok(reservation) } else { Err(Fault::Memory) }
 }
 
+/// What a run, or a job for another's, makes its machine from.
+#[derive(Clone)]
+pub(crate) struct Workshop {
+    pub(crate) shared: Arc<Shared>,
+    /// The bytes of the program's widest step.
+    widest: usize,
+    isolated_cache: Option<usize>,
+    pub(crate) output: Sender<Vec<u8>>,
+}
+
+impl Workshop {
+    pub(crate) fn machine(&self) -> Result<(EnclaveMachine, MemoryReservation), Fault> {
+        let (Self { shared, isolated_cache, .. }, memory) = (self, reserve(&self.shared, self.widest)?);
+        let settings = Settings {
+            path: Path::fastest(),
+            threads: shared.settings.threads,
+            memory: memory.size(),
+            isolated_cache: *isolated_cache,
+        };
+        let host = Surroundings { scratch: shared.settings.data.join("scratch"), output: self.output.clone() };
+        Ok((EnclaveMachine::new(settings, Arc::new(host)), memory))
+    }
+}
+
 pub(crate) async fn run(
     shared: Arc<Shared>,
     plan: CheckedPlan,
     tables: Vec<ReleasedTable>,
+    seat: Option<Seat>,
     output: Sender<Vec<u8>>,
 ) -> Result<(), Fault> {
     let [Stage { body, .. }] = &plan.plan().stages[..] else {
@@ -138,16 +200,29 @@ pub(crate) async fn run(
         let table = tables.iter().find(|table| table.facts.name == declared.name);
         let table = table.ok_or_else(|| Fault::refused("the plan reads a table that it was not given"))?;
         facts.push(table.facts.clone());
-        stored.push(segments(table, declared).await?);
+        stored.push(segments(stored.len(), table, declared).await?);
+    }
+    let (widest, sizes) =
+        estimate(&program, &Vec::from_iter(&facts)).map(|(tally, sizes)| (tally.widest(), sizes)).map_err(fault)?;
+    let workshop = Workshop { shared: Arc::clone(&shared), widest, isolated_cache, output: output.clone() };
+    let mut others = None;
+    if let Some(mut seat) = seat {
+        let is_large = sizes.iter().any(|size| size.rows >= seat.least_rows as u64);
+        let takes_part = seat.offer(is_large.then_some("oblivious"));
+        if !seat.leads() {
+            return if takes_part { help::serve(seat, workshop, stored).await } else { Ok(()) };
+        }
+        if takes_part && seat.cue().await {
+            others = Some(Others::new(&seat, output.clone()));
+        }
     }
     // One run has all the cores, and an enclave has a fixed number of threads.
     let turn = Arc::clone(&shared.machine).lock_owned().await;
     let running = tokio::task::spawn_blocking(move || {
-        let (_turn, facts) = (turn, Vec::from_iter(&facts));
-        let memory = reserve(&shared, estimate(&program, &facts).map_err(fault)?.0.widest())?;
-        let settings =
-            Settings { path: Path::fastest(), threads: shared.settings.threads, memory: memory.size(), isolated_cache };
-        let host = Surroundings { scratch: shared.settings.data.join("scratch"), output: output.clone() };
+        let (_turn, facts, (mut machine, _memory)) = (turn, Vec::from_iter(&facts), workshop.machine()?);
+        if let Some(others) = &others {
+            machine = machine.with_helpers(Box::new(others.clone()));
+        }
         let planes = |table: usize, segment: usize, plane: &Plane| {
             let blocks = StoredPlane(Arc::clone(&stored[table][segment]), *plane);
             EnclaveMachine::stored(Arc::new(blocks), plane.rows, plane.width())
@@ -160,8 +235,8 @@ pub(crate) async fn run(
             let bytes = batch(&block.encode()).and_then(|batch| encoder.encode(&batch)).map_err(storage)?;
             output.blocking_send(bytes).map_err(|_| Halt::Cancelled)
         };
-        let machine = EnclaveMachine::new(settings, Arc::new(host));
-        hadal_oblivious_site::run(&program, &facts, &machine, &planes, &mut send).map_err(fault)?;
+        let outcome = hadal_oblivious_site::run(&program, &facts, &machine, &planes, &mut send);
+        outcome.map_err(|failure| others.and_then(|others| others.fault()).unwrap_or_else(|| fault(failure)))?;
         output.blocking_send(encoder.finish().map_err(Fault::refused)?).map_err(Fault::refused)
     });
     running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use futures::TryStreamExt;
 use hadal_attest::Attester;
 use hadal_ciphertext_site::{CiphertextLeakage, HeldTable};
 use hadal_crypto::{PublicIdentity, Signed};
 use hadal_enclave_site::{EnclaveLeakage, OpenedFooters, ReleasedTable};
 use hadal_oblivious_site::ObliviousLeakage;
 use hadal_plan::{Design, Leakage, Plan, Protection, TableFacts, check};
-use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, Manifest, NamedManifest, TableKeys};
+use hadal_pool::Seat;
+use hadal_protocol::{BatchDecoder, Fault, Manifest, NamedManifest, TableKeys};
 use hadal_runtime::{session, session_config};
 use hadal_shares_site::SharesLeakage;
 use tokio::sync::mpsc;
@@ -35,6 +35,7 @@ pub(crate) async fn run(
     shared: Arc<Shared>,
     shelf: Shelf,
     query: Query,
+    seat: Option<Seat>,
     output: mpsc::Sender<Vec<u8>>,
 ) -> Result<(), Fault> {
     let named = query.manifests.clone();
@@ -50,7 +51,7 @@ pub(crate) async fn run(
     let config = session_config(shared.settings.threads, query.frugal);
     let state = session(config).with_runtime_env(Arc::clone(&shared.environment)).build();
 
-    let (schema, mut rows) = if protection == Some(Protection::Ciphertext) {
+    let prepared = if protection == Some(Protection::Ciphertext) {
         let hold = |((store, manifest), named): ((_, Manifest), &NamedManifest)| {
             let layout = manifest.layout.clone().ok_or_else(|| Fault::refused("a manifest has no layout"))?;
             let design = Some(Design::new(layout.clone(), String::new()));
@@ -70,7 +71,7 @@ pub(crate) async fn run(
             Ok(batches.map_err(Fault::refused)?.concat())
         };
         let supplied = query.supplied.iter().map(decode).collect::<Result<_, Fault>>()?;
-        hadal_ciphertext_site::execute(&checked(facts)?, tables, supplied, state).await?
+        hadal_ciphertext_site::prepare(&checked(facts)?, tables, supplied, state).await?
     } else if protection == Some(Protection::Shares) {
         return Err(Fault::refused("a table in shares is read by three workers together"));
     } else {
@@ -89,15 +90,11 @@ pub(crate) async fn run(
         };
         let (facts, tables) = tables.map(release).collect::<Result<(Vec<_>, Vec<_>), Fault>>()?;
         if protection == Some(Protection::Oblivious) {
-            return crate::oblivious::run(Arc::clone(&shared), checked(facts)?, tables, output).await;
+            return crate::oblivious::run(Arc::clone(&shared), checked(facts)?, tables, seat, output).await;
         }
-        hadal_enclave_site::execute(&checked(facts)?, tables, &query.footers, state).await?
+        hadal_enclave_site::prepare(&checked(facts)?, tables, &query.footers, state).await?
     };
-    let mut encoder = BatchEncoder::new(&schema).map_err(Fault::refused)?;
-    while let Some(batch) = rows.try_next().await? {
-        output.send(encoder.encode(&batch).map_err(Fault::refused)?).await.map_err(Fault::refused)?;
-    }
-    output.send(encoder.finish().map_err(Fault::refused)?).await.map_err(Fault::refused)
+    hadal_pool::run(prepared, seat, &output).await
 }
 
 /// A workspace may query its own drafts.

@@ -5,8 +5,10 @@ use std::{fs, io};
 
 use datafusion::execution::runtime_env::RuntimeEnv;
 use hadal_crypto::{Identity, PublicIdentity};
-use hadal_protocol::{Acceptor, Fault, Greeting, Peer, WorkerUrl};
+use hadal_pool::Door;
+use hadal_protocol::{Acceptor, Fault, Greeting, Peer, Request, WorkerUrl};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
@@ -34,11 +36,14 @@ pub(crate) struct Shared {
     pub(crate) turns: Turns,
     /// Held by the oblivious query that is running.
     pub(crate) machine: Arc<tokio::sync::Mutex<()>>,
+    /// Held for each job that is done for another worker. With one lock for both, two leads could wait for each other.
+    pub(crate) helping: Arc<tokio::sync::Mutex<()>>,
     pub(crate) identity: Identity,
     pub(crate) grants: Grants,
     pub(crate) journal: Arc<Journal>,
     pub(crate) connections: TaskTracker,
-    acceptor: Acceptor,
+    pub(crate) door: Door,
+    acceptor: Arc<Acceptor>,
 }
 
 pub struct Worker {
@@ -58,6 +63,7 @@ impl Shared {
             .map_err(explain(format!("cannot use the data folder {}", settings.data.display())))?;
         let depot = storage::depot(&settings)?;
         storage::remember(&*depot, &settings.data)?;
+        let acceptor = Arc::new(Acceptor::new(&identity)?);
         Ok(Self {
             access: watch::Sender::new(settings.access.clone()),
             depot,
@@ -66,10 +72,12 @@ impl Shared {
             queries: Threads::for_queries(settings.threads)?,
             turns: Turns::new(settings.queries),
             machine: Arc::default(),
+            helping: Arc::default(),
             grants: Grants::default(),
             journal: Arc::new(Journal::open(settings.log.as_deref())?),
             connections: TaskTracker::new(),
-            acceptor: Acceptor::new(&identity)?,
+            door: Door::new(Arc::clone(&acceptor), Handle::current()),
+            acceptor,
             identity,
             settings,
         })
@@ -80,7 +88,10 @@ impl Shared {
     }
 
     pub(crate) async fn probe(&self) -> Result<(), Fault> {
-        let (depot, scratch) = (Arc::clone(&self.depot), self.settings.data.join("scratch"));
+        let (depot, scratch) = (
+            Arc::clone(&self.depot),
+            self.settings.shared_folder.clone().unwrap_or_else(|| self.settings.data.join("scratch")),
+        );
         blocking(move || Ok(storage::probe(&*depot, &scratch)?)).await
     }
 }
@@ -150,7 +161,7 @@ impl Worker {
 
 async fn admit(shared: Arc<Shared>, socket: TcpStream, from: SocketAddr, stop: CancellationToken) {
     let accepted = shared.acceptor.accept(socket, Greeting::own(shared.depot.id()), |key| {
-        let guest = shared.grants.expects(&key).then_some(Peer::Guest(key));
+        let guest = (shared.grants.expects(&key) || shared.door.expects(&key)).then_some(Peer::Guest(key));
         let peer = guest.or(shared.allows(&key).then_some(Peer::Workspace(key)));
         if peer.is_none() {
             shared.journal.refuse(key, from);
@@ -159,13 +170,22 @@ async fn admit(shared: Arc<Shared>, socket: TcpStream, from: SocketAddr, stop: C
     });
     match stop.run_until_cancelled(tokio::time::timeout(HANDSHAKE_TIME, accepted)).await {
         Some(Ok(Ok((channel, Peer::Workspace(workspace))))) => {
-            let shelf = Shelf::new(&shared.settings.data, Arc::clone(&shared.depot), workspace);
+            let shelf = Shelf::new(shared.settings.tables(), Arc::clone(&shared.depot), workspace);
             // A broken connection concerns only its client, which reports it.
             let _ = Connection { channel, from, shelf, shared, footers: Arc::default(), kept: Vec::new() }
                 .serve(stop)
                 .await;
         }
-        Some(Ok(Ok((channel, Peer::Guest(site))))) => shared.grants.receive(channel, site).await,
+        Some(Ok(Ok((mut channel, Peer::Guest(guest))))) => {
+            let Ok(Ok((Request::Visit { ticket }, _))) = tokio::time::timeout(HANDSHAKE_TIME, channel.receive()).await
+            else {
+                return;
+            };
+            match shared.grants.redeem(guest, ticket) {
+                Some(arrival) => drop(arrival.send(channel)),
+                None => shared.door.receive(channel, guest, ticket).await,
+            }
+        }
         _ => {}
     }
 }

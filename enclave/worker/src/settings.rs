@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fmt, fs, io};
 
@@ -21,6 +21,10 @@ pub struct Settings {
     /// The bytes of cache that the host is trusted to hide, if any.
     pub isolated_cache: Option<usize>,
     pub bucket: Option<BucketSettings>,
+    /// Where the tables are, if other workers have them too.
+    pub shared_folder: Option<PathBuf>,
+    /// As a pool's lead, it calls in the others for a table or a step of this many rows.
+    pub pool_rows: usize,
     pub pccs: Option<String>,
     /// Certificates to trust for the bucket and the PCCS, besides the system's.
     pub ca_file: Option<PathBuf>,
@@ -58,11 +62,18 @@ impl Settings {
             queries,
             isolated_cache,
             bucket,
+            shared_folder: None,
+            pool_rows: 200_000,
             pccs,
             ca_file,
             monitor,
             log,
         }
+    }
+
+    /// The folder for the tables, or with a bucket for their drafts.
+    pub(crate) fn tables(&self) -> &Path {
+        self.shared_folder.as_ref().unwrap_or(&self.data)
     }
 
     pub fn queries_for(threads: usize) -> usize {

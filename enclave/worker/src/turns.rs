@@ -30,12 +30,19 @@ pub(crate) struct Turn {
 }
 
 impl Queue {
+    /// One turn is kept from any single workspace, so that its long queries never hold up all the others.
+    fn most(&self) -> usize {
+        (self.limit - 1).max(1)
+    }
+
+    fn running_for(&self, workspace: PublicIdentity) -> usize {
+        self.running.iter().filter(|own| own.workspace == workspace).count()
+    }
+
     fn admit(&mut self) {
-        // One turn is kept from any single workspace, so that its long queries never hold up all the others.
-        let most = (self.limit - 1).max(1);
         while self.running.len() < self.limit {
-            let running = |ticket: &Ticket| self.running.iter().filter(|own| own.workspace == ticket.workspace).count();
-            let may_run = self.waiting.iter().enumerate().filter(|(_, ticket)| running(ticket) < most);
+            let running = |ticket: &Ticket| self.running_for(ticket.workspace);
+            let may_run = self.waiting.iter().enumerate().filter(|(_, ticket)| running(ticket) < self.most());
             let next = may_run.min_by_key(|(_, ticket)| (running(ticket), self.served.get(&ticket.workspace)));
             let Some((at, _)) = next else { return };
             let ticket = self.waiting.remove(at);
@@ -62,6 +69,19 @@ impl Turns {
         let turn = Turn { queue: self.0.clone(), ticket };
         let _ = self.0.subscribe().wait_for(|queue| queue.running.contains(&ticket)).await;
         turn
+    }
+
+    /// A helper cannot wait, since its lead holds a turn elsewhere. It goes ahead unless its workspace has all that it may.
+    pub(crate) fn take_now(&self, workspace: PublicIdentity) -> Option<Turn> {
+        let mut ticket = None;
+        self.0.send_modify(|queue| {
+            if queue.running_for(workspace) < queue.most() {
+                queue.tickets += 1;
+                ticket = Some(Ticket { workspace, number: queue.tickets });
+                queue.running.extend(ticket);
+            }
+        });
+        Some(Turn { ticket: ticket?, queue: self.0.clone() })
     }
 
     /// How many are running, and how many waiting.

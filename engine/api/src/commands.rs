@@ -107,6 +107,12 @@ commands! {
 
     "sites" => sites() -> [Vec<SiteInfo>];
     "addSite" => add_site(name: String, urls: Vec<String>, policy: SitePolicy, replace: bool) -> [SiteInfo];
+    /// A site whose workers have one storage, and divide each query among them.
+    "addPool" => add_pool(name: String, urls: Vec<String>, policy: SitePolicy, replace: bool) -> [SiteInfo];
+    /// Verifies them first. A site of one worker becomes a pool.
+    "addWorkers" => add_workers(name: String, urls: Vec<String>) -> [SiteInfo];
+    /// Each by its URL, its address or its number.
+    "removeWorkers" => remove_workers(name: String, workers: Vec<String>) -> [SiteInfo];
     /// Lets the enclave at a site be given columns' keys, to re-encrypt for this one where that is quicker. Null ends that.
     "setReencryptor" => set_reencryptor(name: String, enclave: Option<String>) -> [SiteInfo];
     /// Replies with a warning if the site still holds segments.

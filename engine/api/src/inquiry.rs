@@ -14,7 +14,7 @@ use hadal_planner::{Approach, Parameters, SqlError, Width};
 use hadal_protocol::SegmentEntry;
 
 use crate::Failure;
-use crate::queries::plan;
+use crate::queries::{MAX_LOSSES, plan};
 
 /// Some versions of tables, committed or not, to ask things of.
 #[derive(Clone)]
@@ -73,6 +73,7 @@ impl Inquiry {
     /// For an answer that fits in memory.
     pub(crate) async fn rows(&self, sql: &str) -> Result<Vec<RecordBatch>, Failure> {
         let (mut approach, mut spool) = (Approach::default(), Spool::default());
+        let mut losses = 0;
         loop {
             let error = match plan(&self.client, &self.tables, sql, &self.parameters, approach).await {
                 Ok(query) => {
@@ -92,6 +93,7 @@ impl Inquiry {
             match error {
                 ClientError::Overflow(_) if approach.width == Width::Narrow => approach.width = Width::Wide,
                 _ if error.is_out_of_memory() && !approach.frugal => approach.frugal = true,
+                _ if error.is_lost_worker() && losses < MAX_LOSSES => losses += 1,
                 _ => return Err(error.into()),
             }
         }

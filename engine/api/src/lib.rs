@@ -15,6 +15,7 @@ mod inquiry;
 mod jobs;
 mod keys;
 mod log;
+mod pool;
 mod queries;
 mod reports;
 mod restore;
@@ -44,7 +45,7 @@ pub use hadal_workspace::{EventKind, LogEntry, Preferences, Rework, Workspace, d
 pub use import::{FilePreview, FileSet, ImportMode, ImportedTable, PolicyText, RowChanges, TableImport};
 pub use jobs::{JobStatus, Outcome, Progress, Summary};
 pub use log::Copies;
-pub use queries::{Explanation, RunState, RunStatus};
+pub use queries::{Explanation, RunState, RunStatus, WorkerLoad};
 pub use reports::{CardState, DocumentFormat, ExportPreview, ReportState};
 pub use sample::{Example, Sample, throwaway_passphrase};
 pub use sharing::ShareOffer;

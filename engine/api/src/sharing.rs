@@ -63,7 +63,12 @@ fn called(colleague: &Colleague) -> String {
 
 fn known_site(client: &Client, offered: &SiteRecord) -> Result<Option<SiteRecord>, Failure> {
     let fingerprints = |site: &SiteRecord| site.workers.iter().map(|url| url.fingerprint).collect::<Vec<_>>();
-    Ok(client.sites()?.into_iter().find(|site| fingerprints(site) == fingerprints(offered)))
+    // A pool stays the same site as its workers come and go.
+    let is_same = |site: &SiteRecord| match (site.parties(), offered.parties()) {
+        (1, 1) => fingerprints(site).iter().any(|own| fingerprints(offered).contains(own)),
+        (own, other) => own == other && fingerprints(site) == fingerprints(offered),
+    };
+    Ok(client.sites()?.into_iter().find(is_same))
 }
 
 impl Engine {

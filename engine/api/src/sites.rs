@@ -22,9 +22,11 @@ pub struct SiteInfo {
     pub tables: Vec<String>,
     /// The site whose enclave may re-encrypt for this one.
     pub reencryptor: Option<String>,
+    /// Its workers have one storage, and divide each query among them.
+    pub is_pool: bool,
 }
 
-fn refusal(message: impl ToString) -> Failure {
+pub(crate) fn refusal(message: impl ToString) -> Failure {
     Failure::new(FailureKind::Site, message)
 }
 
@@ -60,21 +62,31 @@ fn trust_line(site: &SiteRecord) -> String {
     }
 }
 
+fn attendance(site: &SiteRecord) -> String {
+    let count = site.workers.len();
+    match site.attestation.as_ref().map_or(0, |last| last.absent.len()) {
+        _ if !site.is_pool => String::new(),
+        0 => format!(". A pool of {}", counted(count, "worker")),
+        absent => format!(". {} of its {} answered", count.saturating_sub(absent), counted(count, "worker")),
+    }
+}
+
 fn info(client: &Client, site: SiteRecord) -> Result<SiteInfo, Failure> {
     let tables = client.tables()?.into_iter().map(|table| table.facts).filter(|table| table.site == site.name);
     Ok(SiteInfo {
         trust: trust_in(&site),
-        trust_line: trust_line(&site),
+        trust_line: trust_line(&site) + &attendance(&site),
         urls: site.workers.iter().map(ToString::to_string).collect(),
         tables: tables.map(|table| table.name).collect(),
         name: site.name,
         policy: site.policy,
         attestation: site.attestation,
         reencryptor: site.reencryptor,
+        is_pool: site.is_pool,
     })
 }
 
-fn workers_at(urls: &[String]) -> Result<Vec<WorkerUrl>, Failure> {
+pub(crate) fn workers_at(urls: &[String]) -> Result<Vec<WorkerUrl>, Failure> {
     let workers = urls.iter().map(|url| url.parse().map_err(refusal)).collect::<Result<Vec<WorkerUrl>, _>>()?;
     let is_repeated = |at: usize| workers[..at].iter().any(|other| other.fingerprint == workers[at].fingerprint);
     match workers.len() {
@@ -82,25 +94,49 @@ fn workers_at(urls: &[String]) -> Result<Vec<WorkerUrl>, Failure> {
         count if (0..count).any(is_repeated) => {
             Err(refusal("two of those URLs are of one worker. Start each worker with a data folder of its own"))
         }
-        1 | PARTIES => Ok(workers),
-        count => {
-            Err(refusal(format!("a site has one worker, or three for the protection shares. That is {count} URLs")))
-        }
+        _ => Ok(workers),
     }
 }
 
-fn check_tables_fit(client: &Client, site: &str, workers: &[WorkerUrl]) -> Result<(), Failure> {
-    for table in client.tables()?.iter().filter(|table| table.facts.site == site) {
-        let parties = client.parties_of(table)?;
-        if parties != workers.len() {
-            return Err(refusal(format!(
-                "site {site} holds table {}, which needs {}. Give that many URLs, or move the table first",
-                table.facts.name,
-                counted(parties, "worker")
-            )));
-        }
+fn check_fits(client: &Client, site: &SiteRecord) -> Result<(), Failure> {
+    let name = &site.name;
+    for table in client.tables()?.iter().filter(|table| table.facts.site == *name) {
+        let needs = match client.parties_of(table)? {
+            parties if parties == site.parties() => continue,
+            1 => "1 worker or a pool. Give one URL, or --pool".to_owned(),
+            parties => format!("{} that share nothing. Give that many URLs", counted(parties, "worker")),
+        };
+        return Err(refusal(format!(
+            "site {name} holds table {}, which needs {needs}, or move the table first",
+            table.facts.name
+        )));
     }
-    Ok(())
+    let is_served = |other: &SiteRecord| other.reencryptor.as_ref() == Some(name);
+    let served = client.sites()?.into_iter().find(is_served).map(|other| other.name);
+    match served.or(site.reencryptor.as_ref().map(|_| name.clone())).filter(|_| site.is_pool) {
+        Some(served) => Err(refusal(format!(
+            "a pool takes no part in re-encryption at an enclave. End that first (`hadal site reencrypt {served} --here`)"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Stores a new site, or a changed one.
+pub(crate) fn set_site(client: &Client, site: SiteRecord) -> Result<SiteInfo, Failure> {
+    let site = SiteRecord { policy: site.policy.normalized().map_err(refusal)?, attestation: None, ..site };
+    check_fits(client, &site)?;
+    client.restrictions().check_site(&site)?;
+    client.take_seats(&site)?;
+    let text = format!(
+        "Set the site to {}{}{}{}.",
+        if site.is_pool { "a pool of " } else { "" },
+        Vec::from_iter(site.workers.iter().map(ToString::to_string)).join(" "),
+        String::from_iter(site.policy.measurements.iter().map(|measurement| format!(", trusting {measurement}"))),
+        if site.policy.allow_simulated { ", and allowed it to be simulated" } else { "" }
+    );
+    let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
+    client.workspace().write(|catalog| catalog.put(&site).and_then(|()| catalog.log(event)))?;
+    info(client, site)
 }
 
 impl Engine {
@@ -109,13 +145,35 @@ impl Engine {
         client.sites()?.into_iter().map(|site| info(client, site)).collect()
     }
 
-    /// Contacts nobody, so a site can be added before its worker runs.
+    /// Contacts nobody, so a site can be added before its worker runs. Three workers hold shares; two, or more than three, are a pool.
     pub async fn add_site(
         &self,
         name: String,
         urls: Vec<String>,
         policy: SitePolicy,
         replace: bool,
+    ) -> Result<SiteInfo, Failure> {
+        let is_pool = ![1, PARTIES].contains(&urls.len());
+        self.add(name, urls, policy, replace, is_pool)
+    }
+
+    pub async fn add_pool(
+        &self,
+        name: String,
+        urls: Vec<String>,
+        policy: SitePolicy,
+        replace: bool,
+    ) -> Result<SiteInfo, Failure> {
+        self.add(name, urls, policy, replace, true)
+    }
+
+    fn add(
+        &self,
+        name: String,
+        urls: Vec<String>,
+        policy: SitePolicy,
+        replace: bool,
+        is_pool: bool,
     ) -> Result<SiteInfo, Failure> {
         let client = &self.session()?.client;
         if name.trim().is_empty() || same_name(name.trim(), LOCAL) || name.contains(char::is_control) {
@@ -133,20 +191,7 @@ impl Engine {
             Err(ClientError::UnknownSite(name)) => (name, None),
             Err(other) => return Err(other.into()),
         };
-        check_tables_fit(client, &name, &workers)?;
-        let site =
-            SiteRecord { name, workers, policy: policy.normalized().map_err(refusal)?, attestation: None, reencryptor };
-        client.restrictions().check_site(&site)?;
-        client.take_seats(&site.workers)?;
-        let text = format!(
-            "Set the site to {}{}{}.",
-            urls.join(" "),
-            String::from_iter(site.policy.measurements.iter().map(|measurement| format!(", trusting {measurement}"))),
-            if site.policy.allow_simulated { ", and allowed it to be simulated" } else { "" }
-        );
-        let event = Event::new(EventKind::Workspace, text, []).at(&site.name);
-        client.workspace().write(|catalog| catalog.put(&site).and_then(|()| catalog.log(event)))?;
-        info(client, site)
+        set_site(client, SiteRecord { name, workers, policy, attestation: None, reencryptor, is_pool })
     }
 
     pub async fn approve_measurement(
@@ -155,13 +200,17 @@ impl Engine {
         measurement: String,
         only: bool,
     ) -> Result<SiteInfo, Failure> {
-        let SiteRecord { name, workers, mut policy, .. } = self.session()?.client.site(&name)?;
-        if workers.len() != 1 {
-            return Err(refusal(format!("site {name} has no enclave to approve. Name a site of one worker")));
+        let client = &self.session()?.client;
+        let mut site = client.site(&name)?;
+        if site.parties() != 1 {
+            return Err(refusal(format!(
+                "site {} has no enclave to approve. Name a site of one worker, or a pool",
+                site.name
+            )));
         }
-        policy.measurements.retain(|_| !only);
-        policy.measurements.push(measurement);
-        self.add_site(name, workers.iter().map(ToString::to_string).collect(), policy, true).await
+        site.policy.measurements.retain(|_| !only);
+        site.policy.measurements.push(measurement);
+        set_site(client, site)
     }
 
     pub async fn check_site(&self, name: String) -> Result<Vec<Finding>, Failure> {
@@ -190,7 +239,7 @@ impl Engine {
                      (`hadal site add {name} URL --replace --measurement HEX`)"
                 )));
             }
-            Some(enclave) if enclave.workers.len() > 1 || site.workers.len() > 1 => {
+            Some(enclave) if [enclave, &site].iter().any(|own| own.is_pool || own.workers.len() > 1) => {
                 return Err(refusal("re-encryption is between two sites of one worker each"));
             }
             Some(enclave) => format!("Let the enclave at {} re-encrypt for the site.", enclave.name),

@@ -42,7 +42,7 @@ pub(crate) fn csv_file(folder: &Path, table: &str, scale: f64) -> Result<PathBuf
     Ok(path)
 }
 
-pub(crate) fn csv_files(folder: &Path, scale: f64) -> Result<Vec<PathBuf>> {
+pub fn csv_files(folder: &Path, scale: f64) -> Result<Vec<PathBuf>> {
     TABLES.iter().map(|table| csv_file(folder, table, scale)).collect()
 }
 

@@ -7,10 +7,12 @@ mod ashe;
 mod baseline;
 mod builder;
 mod data;
+mod growth;
 mod import;
 mod measure;
 mod mixed_join;
 mod paging;
+mod pool;
 mod process;
 mod queries;
 mod shares;
@@ -31,6 +33,9 @@ use hadal_api::{
     throwaway_passphrase,
 };
 use hadal_plan::{Planning, Protection, Rule, Sensitivity};
+
+pub use self::data::csv_files as tpch_files;
+pub use self::queries::all as tpch_queries;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -89,6 +94,10 @@ enum Suite {
     Secrecy,
     /// 32 workspaces querying one worker at once, beside two at a time
     Analysts,
+    /// Two workers beside one, each on its own core, and what each of 1, 2, 4 and 8 handles
+    Pool,
+    /// The 22 queries at ten times the scale, with 4 GiB. Only when it is named: scale 1 needs 25 GB of disk
+    Growth,
 }
 
 pub async fn run(settings: Settings) -> Result<()> {
@@ -154,6 +163,12 @@ pub async fn run(settings: Settings) -> Result<()> {
     }
     if wanted(Suite::Analysts) {
         analysts::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Pool) {
+        pool::run(&settings, folder.path()).await?;
+    }
+    if settings.suites.contains(&Suite::Growth) {
+        growth::run(&settings, folder.path()).await?;
     }
     Ok(())
 }

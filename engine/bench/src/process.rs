@@ -15,7 +15,18 @@ pub(crate) struct WorkerProcess {
 
 impl WorkerProcess {
     pub(crate) fn start(data: &Path, flags: &[&str]) -> Result<Self> {
-        let mut child = Command::new(bundled_setup().worker_program)
+        Self::of(Command::new(bundled_setup().worker_program), data, flags)
+    }
+
+    /// On that core alone. It needs `taskset`.
+    pub(crate) fn pinned(core: usize, data: &Path, flags: &[&str]) -> Result<Self> {
+        let mut command = Command::new("taskset");
+        command.args(["--cpu-list", &core.to_string()]).arg(bundled_setup().worker_program);
+        Self::of(command, data, flags)
+    }
+
+    fn of(mut command: Command, data: &Path, flags: &[&str]) -> Result<Self> {
+        let mut child = command
             .args(["--bundled", "--listen", "127.0.0.1:0", "--data"])
             .arg(data)
             .args(flags)

@@ -51,7 +51,7 @@ const OTHER_PARAMETERS: [&str; 22] = [
     "10|14|19|21|25|27|33",
 ];
 
-pub(crate) fn all(scale: f64) -> Vec<(i32, String)> {
+pub fn all(scale: f64) -> Vec<(i32, String)> {
     filled(PARAMETERS, scale)
 }
 

@@ -145,6 +145,9 @@ pub enum SiteCommand {
         name: String,
         #[arg(required = true, value_name = "URL")]
         urls: Vec<String>,
+        /// The workers have one storage, and divide each query. Without this, three workers hold shares
+        #[arg(long)]
+        pool: bool,
         /// An enclave's MRENCLAVE to trust, or for TDX tdx:MRTD:RTMR0:RTMR1:RTMR2:RTMR3
         #[arg(long, value_name = "HEX")]
         measurement: Vec<String>,
@@ -160,6 +163,19 @@ pub enum SiteCommand {
         /// Change a site that exists. Its tables stay
         #[arg(long)]
         replace: bool,
+    },
+    /// Add workers to a pool, or make a pool of a site of one. They must have its storage
+    AddWorker {
+        name: String,
+        #[arg(required = true, value_name = "URL")]
+        urls: Vec<String>,
+    },
+    /// Take workers out of a pool. Its tables stay
+    RemoveWorker {
+        name: String,
+        /// Each by its URL, its HOST:PORT or its number
+        #[arg(required = true, value_name = "WORKER")]
+        workers: Vec<String>,
     },
     /// List the sites, with their last attestation
     List {

@@ -21,7 +21,7 @@ pub async fn follow_run(engine: &Engine, run: &str) -> Result<(), Failure> {
         }
     }
     bar.finish_and_clear();
-    engine.finish_run(run).await.map(drop)
+    engine.finish_run(run).await.map(|status| crate::sites::warn_of_absent(&status.absent))
 }
 
 /// Shows a job's progress, and cancels it on Ctrl-C.

@@ -15,19 +15,37 @@ pub fn trust_line(site: &SiteInfo, protection: Protection) -> &str {
     }
 }
 
+/// Says which of a pool's workers were done without.
+pub fn warn_of_absent(addresses: &[String]) {
+    for address in addresses {
+        warn(Some(format!("The worker at {address} did not answer, so its pool goes on without it.")));
+    }
+}
+
+fn print_workers(site: &SiteInfo) -> Result<(), Failure> {
+    eprintln!("Site {}: {}.", site.name, site.trust_line);
+    site.attestation.iter().for_each(|last| warn_of_absent(&last.absent));
+    print_columns((1..).zip(&site.urls).map(|(number, url): (usize, _)| [number.to_string(), url.clone()]))
+}
+
 pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
     match command {
-        SiteCommand::Add { name, urls, measurement, accept_tcb, min_svn, allow_simulated, replace } => {
+        SiteCommand::Add { name, urls, pool, measurement, accept_tcb, min_svn, allow_simulated, replace } => {
             let policy = SitePolicy { measurements: measurement, accept_tcb, min_svn, allow_simulated };
-            let site = engine.add_site(name, urls, policy, replace).await?;
+            let site = match pool {
+                true => engine.add_pool(name, urls, policy, replace).await?,
+                false => engine.add_site(name, urls, policy, replace).await?,
+            };
             eprintln!("Added site {}. {}.", site.name, site.trust_line);
-            if site.urls.len() == 1 && site.policy.measurements.is_empty() && !allow_simulated {
+            if (site.is_pool || site.urls.len() == 1) && site.policy.measurements.is_empty() && !allow_simulated {
                 eprintln!(
                     "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace, or use the protection ciphertext, which needs none."
                 );
             }
             Ok(())
         }
+        SiteCommand::AddWorker { name, urls } => print_workers(&engine.add_workers(name, urls).await?),
+        SiteCommand::RemoveWorker { name, workers } => print_workers(&engine.remove_workers(name, workers).await?),
         SiteCommand::List { format: ReportFormat::Json } => print_json(&engine.sites().await?),
         SiteCommand::List { format: ReportFormat::Text } => {
             print_columns(engine.sites().await?.into_iter().map(|site| {
@@ -74,6 +92,7 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
             }
             print(site.trust_line)?;
             let Some(attestation) = site.attestation else { return Ok(()) };
+            warn_of_absent(&attestation.absent);
             let advisories = Some(attestation.advisories.join(", ")).filter(|list| !list.is_empty());
             let claims = [
                 ("Measurement", attestation.measurement),

@@ -7,6 +7,7 @@ use hadal_protocol::{ChannelError, Finding, Greeting, LEVEL, RELEASE, Request, S
 use hadal_workspace::{SiteRecord, now_ms};
 
 use crate::connection::{Connection, Reached};
+use crate::pool::check_storage;
 use crate::sites::check_parties;
 use crate::{Client, ClientError, LOCAL, SiteError, trust_in};
 
@@ -141,6 +142,13 @@ impl Client {
             findings.extend(own.into_iter().map(|own| Finding { step: format!("{label}{}", own.step), ..own }));
             let Some(connection) = connection else { return Ok(findings) };
             connections.push(connection);
+        }
+        if site.is_pool {
+            findings.push(match check_storage(&site, &connections) {
+                Err((party, cause)) => Failed.on(&format!("worker {}: storage", party + 1), cause),
+                Ok(()) => Passed.on("pool", "its workers have one storage"),
+            });
+            return Ok(findings);
         }
         findings.extend((connections.len() > 1).then(|| match (check_parties(&connections), trust_in(&site)) {
             (Err(cause), _) => Failed.on("separation", cause),

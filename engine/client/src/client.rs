@@ -1,9 +1,11 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use datafusion::execution::runtime_env::RuntimeEnv;
 use hadal_attest::Verifier;
+use hadal_crypto::PublicIdentity;
 use hadal_plan::{Profile, Protection};
 use hadal_planner::Protector;
 use hadal_workspace::Workspace;
@@ -33,6 +35,8 @@ pub struct Client {
     pub(crate) local: [tokio::sync::Mutex<Option<LocalWorker>>; crate::sites::PARTIES],
     /// Attested connections between requests, by site and worker.
     pub(crate) idle: Mutex<HashMap<(String, usize), Vec<Connection>>>,
+    /// When each of the pools' workers was last found to be away.
+    pub(crate) away: Mutex<HashMap<PublicIdentity, Instant>>,
     pub(crate) profile: Mutex<Profile>,
 }
 
@@ -48,6 +52,7 @@ impl Client {
             environment,
             local: Default::default(),
             idle: Default::default(),
+            away: Default::default(),
         }))
     }
 

@@ -160,16 +160,25 @@ impl Connection {
         }
     }
 
-    /// The same, from a party.
-    pub(crate) async fn joint_piece(&mut self, mut counted: impl FnMut(Counted)) -> Result<Option<Bytes>, SiteError> {
+    /// The next reply of a party, or of a pool's worker that has a query. Neither is ever quiet for long.
+    pub(crate) async fn prompt_reply(&mut self) -> Result<(Reply, Bytes), SiteError> {
         let silent = |_| SiteError::Lost(format!("nothing for {} seconds", PARTY_SILENCE.as_secs()));
         loop {
             match timeout(PARTY_SILENCE, self.channel.receive()).await.map_err(silent)?? {
                 (Reply::Working, _) => {}
+                (Reply::Fault(fault), _) => return Err(fault.into()),
+                reply => return Ok(reply),
+            }
+        }
+    }
+
+    /// The next piece from a party.
+    pub(crate) async fn joint_piece(&mut self, mut counted: impl FnMut(Counted)) -> Result<Option<Bytes>, SiteError> {
+        loop {
+            match self.prompt_reply().await? {
                 (Reply::Counted(so_far), _) => counted(so_far),
                 (Reply::Piece, piece) => return Ok(Some(piece)),
                 (Reply::Done, _) => return Ok(None),
-                (Reply::Fault(fault), _) => return Err(fault.into()),
                 _ => return Err(SiteError::Nonsense),
             }
         }

@@ -67,6 +67,12 @@ impl Client {
                 Chore::Publish(manifest) => Request::Publish { manifest },
                 Chore::Remove(manifest) => Request::Remove { manifest },
                 Chore::Discard { table, segments } => Request::Discard { table, segments },
+                Chore::Forget { table, segments } => {
+                    if self.forget(site, table, segments).await? {
+                        self.workspace.write(|catalog| catalog.remove::<Errand>(&errand.name()))?;
+                    }
+                    continue;
+                }
             };
             let mut is_done = true;
             for connection in connections.iter_mut() {
@@ -80,6 +86,12 @@ impl Client {
                 }
             }
             if is_done {
+                if let Chore::Discard { table, segments } = errand.chore.clone()
+                    && !self.forget(site, table, segments.clone()).await?
+                {
+                    let later = Errand { site: site.to_owned(), chore: Chore::Forget { table, segments } };
+                    self.workspace.write(|catalog| catalog.put(&later))?;
+                }
                 self.workspace.write(|catalog| catalog.remove::<Errand>(&errand.name()))?;
             }
         }

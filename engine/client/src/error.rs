@@ -80,6 +80,23 @@ pub enum SiteError {
         "two of its workers keep their shares in one bucket, whose owner could read the table. Each needs storage of its own"
     )]
     OneStorage,
+    #[error(
+        "it keeps its tables on its own disk, where the pool's other workers cannot read them. Give all of them one bucket, or one --shared-folder"
+    )]
+    OwnStorage,
+    #[error(
+        "its storage is not that of worker {0}. Give all of the pool's workers one bucket and prefix, or one --shared-folder"
+    )]
+    OtherStorage(usize),
+    #[error("none of its workers answers ({0}). Check that they are running, and this computer's network")]
+    NoneAnswers(String),
+    /// A worker of a pool, in the middle of a query.
+    #[error("it stopped answering during the query. Check that it is running, and its log")]
+    Left,
+    #[error(
+        "{from} cannot reach {to} ({cause}), though both answer this computer. Check the network between them, or take one out of the pool (`hadal site remove-worker`)"
+    )]
+    Partition { from: String, to: String, cause: String },
     #[error("{0}. Its worker is of an older version, so upgrading hadal-worker there may help")]
     OlderRefusal(String),
     #[error("cannot start its worker, {0}")]
@@ -96,6 +113,10 @@ impl From<ChannelError> for SiteError {
 }
 
 impl SiteError {
+    pub(crate) fn is_absence(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Lost(_))
+    }
+
     /// One worker has lost another.
     pub(crate) fn is_secondhand(&self) -> bool {
         matches!(self, Self::Fault(Fault::Detour(_) | Fault::Party { .. }))
@@ -124,6 +145,11 @@ impl ClientError {
     /// The site's name, with the worker's if it has several.
     pub fn place(&self) -> Option<&str> {
         if let Self::Site { site, .. } = self { Some(site) } else { None }
+    }
+
+    /// The rest of its pool may still answer.
+    pub fn is_lost_worker(&self) -> bool {
+        matches!(self.site_cause(), Some(SiteError::Left))
     }
 
     pub fn is_behind(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Running a checked plan: each site stage over its own connection, and the local finish over their rows.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,7 +14,7 @@ use datafusion::logical_expr::LogicalPlan;
 use futures::stream::{BoxStream, StreamExt, TryStreamExt};
 use hadal_plan::{CheckError, CheckedPlan, Columns, Input, Place, Profile, Sizes, Traffic};
 use hadal_planner::{PlannedQuery, StageRows};
-use hadal_protocol::Counted;
+use hadal_protocol::{Counted, Handled};
 use hadal_runtime::{session, session_config};
 
 use crate::connection::Connection;
@@ -35,6 +36,9 @@ pub struct Dealings {
     pub sent: AtomicU64,
     /// What each site's parties sent each other, and how long that took.
     pub(crate) joint: Mutex<Vec<(String, Counted)>>,
+    /// What each worker of a pool did, and the addresses of those that were away.
+    pub handled: Mutex<BTreeMap<String, Handled>>,
+    pub absent: Mutex<BTreeSet<String>>,
     /// The bits of a float: how much of the stage that is running has been done.
     pub(crate) progress: AtomicU64,
 }
@@ -67,7 +71,21 @@ impl Dealings {
         self.fetched.fetch_add(bytes as u64, Ordering::Relaxed);
     }
 
+    pub(crate) fn count_handled(&self, worker: String, Handled { rows, read, sent }: Handled) {
+        let mut all = self.handled.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = all.entry(worker).or_default();
+        *own = Handled {
+            rows: own.rows.saturating_add(rows),
+            read: own.read.saturating_add(read),
+            sent: own.sent.saturating_add(sent),
+        };
+    }
+
     pub(crate) fn add(&self, other: &Self) {
+        let handled = other.handled.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        handled.into_iter().for_each(|(worker, handled)| self.count_handled(worker, handled));
+        let absent = other.absent.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.absent.lock().unwrap_or_else(PoisonError::into_inner).extend(absent);
         let sites = other.sites.lock().unwrap_or_else(PoisonError::into_inner).clone();
         self.sites.lock().unwrap_or_else(PoisonError::into_inner).extend(sites);
         let joint = other.joint.lock().unwrap_or_else(PoisonError::into_inner).clone();

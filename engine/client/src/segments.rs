@@ -78,7 +78,7 @@ impl Client {
         stored: Bytes,
     ) -> Result<(), ClientError> {
         self.inspect(table.owned()?, entry, stored.clone(), usize::MAX).await?;
-        self.take_seats(&self.site(&table.facts.site)?.workers)?;
+        self.take_seats(&self.site(&table.facts.site)?)?;
         let mut connections = self.connect_all(&table.facts.site, self.parties_of(table)?).await?;
         send(&mut connections, table.facts.id, entry, &stored, true).await?;
         self.put_back_all(&table.facts.site, connections);

@@ -35,6 +35,8 @@ struct Offer {
     workers: Vec<WorkerUrl>,
     policy: SitePolicy,
     manifest: SignedManifest,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_pool: bool,
 }
 
 /// A shared table under its owner's names, and the site as its owner trusts it.
@@ -46,11 +48,12 @@ pub struct Invitation {
 impl Client {
     /// For a reader whom the table's manifest lists.
     pub fn invite(&self, table: &Table, to: PublicIdentity) -> Result<Vec<u8>, ClientError> {
-        let (SiteRecord { name: site, workers, policy, .. }, identity) =
+        let (SiteRecord { name: site, workers, policy, is_pool, .. }, identity) =
             (self.site(&table.facts.site)?, self.workspace.identity());
         let write = || {
             let text =
-                serde_json::to_string(&Offer { to, site, workers, policy, manifest: table.signed.clone() }).ok()?;
+                serde_json::to_string(&Offer { to, site, workers, policy, manifest: table.signed.clone(), is_pool })
+                    .ok()?;
             let letter =
                 Letter { owner: identity.public(), signature: identity.sign(Signed::Share, text.as_bytes()), text };
             let sealed = to.seal(FORMAT.as_bytes(), &serde_json::to_vec(&letter).ok()?).ok()?;
@@ -81,7 +84,7 @@ impl Client {
             let letter: Letter =
                 serde_json::from_slice(&identity.open(FORMAT.as_bytes(), &envelope?.sealed).ok()?).ok()?;
             letter.owner.verify(Signed::Share, letter.text.as_bytes(), &letter.signature).ok()?;
-            let Offer { to, site, workers, policy, manifest } = serde_json::from_str(&letter.text).ok()?;
+            let Offer { to, site, workers, policy, manifest, is_pool } = serde_json::from_str(&letter.text).ok()?;
             let record = TableRecord {
                 name: String::new(),
                 site: site.clone(),
@@ -99,6 +102,7 @@ impl Client {
                     policy: policy.normalized().ok()?,
                     attestation: None,
                     reencryptor: None,
+                    is_pool,
                 },
             })
         };

@@ -22,8 +22,8 @@ const MAX_IDLE: usize = 4;
 pub fn trust_in(site: &SiteRecord) -> Trust {
     match &site.attestation {
         _ if site.name == LOCAL => Trust::Local,
-        _ if site.workers.len() == PARTIES && shares_a_host(&site.workers) => Trust::OneHost,
-        _ if site.workers.len() == PARTIES => Trust::Split,
+        _ if site.parties() == PARTIES && shares_a_host(&site.workers) => Trust::OneHost,
+        _ if site.parties() == PARTIES => Trust::Split,
         _ if site.policy.allow_simulated => Trust::Simulated,
         Some(attestation) => attestation.trust,
         None => Trust::Unverified,
@@ -63,7 +63,14 @@ pub(crate) fn check_parties(connections: &[Connection]) -> Result<(), SiteError>
 
 fn local_site() -> SiteRecord {
     let policy = SitePolicy { allow_simulated: true, ..SitePolicy::default() };
-    SiteRecord { name: LOCAL.to_owned(), workers: Vec::new(), policy, attestation: None, reencryptor: None }
+    SiteRecord {
+        name: LOCAL.to_owned(),
+        workers: Vec::new(),
+        policy,
+        attestation: None,
+        reencryptor: None,
+        is_pool: false,
+    }
 }
 
 impl Client {
@@ -81,6 +88,9 @@ impl Client {
     /// Attests the site afresh, and records how that went.
     pub async fn verify(&self, name: &str) -> Result<(), ClientError> {
         let site = self.site(name)?;
+        if site.is_pool {
+            return self.verify_pool(&site).await;
+        }
         for party in 0..site.workers.len().max(1) {
             self.put_back(&site.name, self.attest(&site, party).await?);
         }
@@ -88,9 +98,9 @@ impl Client {
     }
 
     /// Before any share is sent: gives each of three workers its place for good, unless one has had another.
-    pub fn take_seats(&self, workers: &[WorkerUrl]) -> Result<(), ClientError> {
+    pub fn take_seats(&self, site: &SiteRecord) -> Result<(), ClientError> {
         let mut new = Vec::new();
-        for (party, url) in workers.iter().enumerate().filter(|_| workers.len() == PARTIES) {
+        for (party, url) in site.workers.iter().enumerate().filter(|_| site.parties() == PARTIES) {
             let seat = Seat { worker: url.fingerprint, party };
             match self.workspace.read(|catalog| catalog.get::<Seat>(&seat.name()))? {
                 Some(taken) if taken.party != party => {
@@ -113,7 +123,7 @@ impl Client {
     /// How many of a site's workers may hold something.
     pub(crate) fn workers_of(&self, name: &str) -> Result<usize, ClientError> {
         let site = self.site(name)?;
-        Ok(if site.name == LOCAL && self.local_folder(1).exists() { PARTIES } else { site.workers.len().max(1) })
+        Ok(if site.name == LOCAL && self.local_folder(1).exists() { PARTIES } else { site.parties().max(1) })
     }
 
     /// An attested connection to a site that has been told of every committed change.
@@ -149,8 +159,20 @@ impl Client {
         Ok(answers)
     }
 
+    /// A pool is one party, for which its first worker that answers speaks.
     pub(crate) async fn attested(&self, name: &str, party: usize) -> Result<Connection, ClientError> {
         let site = self.site(name)?;
+        if !site.is_pool {
+            return self.worker(&site, party).await;
+        } else if party > 0 {
+            return Err(SiteError::TooFew.at(name));
+        }
+        let mut present = self.members(&site).await?.present;
+        self.put_back_all(name, present.split_off(1));
+        Ok(present.remove(0))
+    }
+
+    pub(crate) async fn worker(&self, site: &SiteRecord, party: usize) -> Result<Connection, ClientError> {
         loop {
             let idle = self
                 .idle
@@ -158,7 +180,7 @@ impl Client {
                 .unwrap_or_else(PoisonError::into_inner)
                 .get_mut(&(site.name.clone(), party))
                 .and_then(Vec::pop);
-            let Some(mut connection) = idle else { break self.attest(&site, party).await };
+            let Some(mut connection) = idle else { break self.attest(site, party).await };
             // Another process may have changed the site since.
             let is_current = connection.policy == site.policy
                 && (site.name == LOCAL || site.workers.get(party) == Some(&connection.url));
@@ -188,49 +210,24 @@ impl Client {
         }
     }
 
-    async fn attest(&self, site: &SiteRecord, party: usize) -> Result<Connection, ClientError> {
+    pub(crate) async fn attest(&self, site: &SiteRecord, party: usize) -> Result<Connection, ClientError> {
         self.restrictions().check_site(site)?;
-        let label = match site.workers.get(party) {
-            Some(url) if site.workers.len() > 1 => format!("{}, worker {} ({})", site.name, party + 1, url.address),
-            _ if party > 0 => format!("{}, worker {}", site.name, party + 1),
-            _ => site.name.clone(),
-        };
+        let label = label(site, party);
         let attempt = async {
             let url = self.url_of(site, party).await?;
             let reached = Reached::open(&url, self.workspace.identity()).await?;
             reached.attest(&self.setup.verifier, url, site.policy.clone(), (party, label.clone())).await
         };
         let outcome = attempt.await;
-        let mut attestation = Attestation {
-            at: now_ms(),
-            trust: Trust::Unverified,
-            measurement: None,
-            tcb_status: None,
-            advisories: Vec::new(),
-            refusal: None,
-        };
-        match outcome.as_ref().map(|connection| connection.witness.claims.clone()) {
-            Ok(None) => attestation.trust = Trust::Ordinary,
-            Ok(Some(Claims::Simulated)) => attestation.trust = Trust::Simulated,
-            Ok(Some(Claims::Quoted { hardware, measurement, tcb_status, advisories })) => {
-                attestation = Attestation {
-                    trust: trust_of(hardware),
-                    measurement: Some(measurement),
-                    tcb_status: Some(tcb_status),
-                    advisories,
-                    ..attestation
-                };
-            }
-            Err(refusal) => {
-                attestation.refusal = Some(if site.workers.len() > 1 {
-                    format!("worker {}: {refusal}", party + 1)
-                } else {
-                    refusal.to_string()
-                })
-            }
+        if !site.is_pool && (party == 0 || outcome.is_err()) {
+            self.record(site, attestation(site, outcome.as_ref().map_err(|refusal| (party, refusal))));
         }
-        if site.name != LOCAL && (party == 0 || outcome.is_err()) {
-            // Only the status line depends on this, so a full disk need not stop a query.
+        outcome.map_err(|cause| cause.at(&label))
+    }
+
+    /// Only the status line depends on this, so a full disk need not stop a query.
+    pub(crate) fn record(&self, site: &SiteRecord, attestation: Attestation) {
+        if site.name != LOCAL {
             let _ = self.workspace.write(|catalog| match catalog.get::<SiteRecord>(&site.name)? {
                 Some(now) if now.workers == site.workers && now.policy == site.policy => {
                     catalog.put(&SiteRecord { attestation: Some(attestation), ..now })
@@ -238,6 +235,32 @@ impl Client {
                 _ => Ok(()),
             });
         }
-        outcome.map_err(|cause| cause.at(&label))
+    }
+}
+
+pub(crate) fn label(site: &SiteRecord, party: usize) -> String {
+    match site.workers.get(party) {
+        Some(url) if site.workers.len() > 1 => format!("{}, worker {} ({})", site.name, party + 1, url.address),
+        _ if party > 0 => format!("{}, worker {}", site.name, party + 1),
+        _ => site.name.clone(),
+    }
+}
+
+/// What a worker proved, or which one failed and why.
+pub(crate) fn attestation(site: &SiteRecord, outcome: Result<&Connection, (usize, &SiteError)>) -> Attestation {
+    let (measurement, tcb_status, advisories, refusal, absent) = Default::default();
+    let at = outcome.map_or_else(|_| now_ms(), |connection| connection.witness.at);
+    let blank = Attestation { at, trust: Trust::Unverified, measurement, tcb_status, advisories, refusal, absent };
+    match outcome.map(|connection| connection.witness.claims.clone()) {
+        Ok(None) => Attestation { trust: Trust::Ordinary, ..blank },
+        Ok(Some(Claims::Simulated)) => Attestation { trust: Trust::Simulated, ..blank },
+        Ok(Some(Claims::Quoted { hardware, measurement, tcb_status, advisories })) => {
+            let (measurement, tcb_status) = (Some(measurement), Some(tcb_status));
+            Attestation { trust: trust_of(hardware), measurement, tcb_status, advisories, ..blank }
+        }
+        Err((party, refusal)) if site.workers.len() > 1 => {
+            Attestation { refusal: Some(format!("worker {}: {refusal}", party + 1)), ..blank }
+        }
+        Err((_, refusal)) => Attestation { refusal: Some(refusal.to_string()), ..blank },
     }
 }

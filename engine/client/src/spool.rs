@@ -43,12 +43,12 @@ impl Spooled {
         if let Some(joint) = &stage.joint {
             joint.fetch(&stage, keep).await?;
         } else {
-            let mut connection = stage.start().await?;
-            while let Some(piece) = connection.piece().await.map_err(|cause| stage.blame(cause))? {
+            let mut exchange = stage.start().await?;
+            while let Some(piece) = exchange.piece().await? {
                 stage.witnesses.count_fetched(piece.len());
                 keep(piece.into())?;
             }
-            stage.client.put_back(&stage.site, connection);
+            exchange.end().await;
         }
         Ok(Self { fingerprint: stage.fingerprint, pieces, dealings: stage.witnesses })
     }

@@ -18,10 +18,13 @@ use hadal_attest::Claims;
 use hadal_crypto::Digest;
 use hadal_plan::counted;
 use hadal_planner::Opener;
-use hadal_protocol::{BatchDecoder, Fault, NamedManifest, PIECE_BYTES, Release, Request, Supplied, Visit};
+use hadal_protocol::{
+    BatchDecoder, Fault, NamedManifest, PIECE_BYTES, Release, Request, Roster, Supplied, TableKeys, Visit,
+};
 use hadal_workspace::{Event, EventKind, LoggedTable};
 
 use crate::connection::Connection;
+use crate::exchange::Exchange;
 use crate::run::cores;
 use crate::spool::Spooled;
 use crate::supply::Supplier;
@@ -51,10 +54,13 @@ pub(crate) struct SiteStage {
     pub(crate) opened: Arc<OnceLock<Vec<RecordBatch>>>,
 }
 
+/// What goes with a stage: where each supply is, and the rows of those that are sent.
+pub(crate) struct Supplies(Vec<Supplied>, Vec<Vec<u8>>);
+
 /// An answer on its way.
 struct Answer {
     stage: SiteStage,
-    connection: Connection,
+    exchange: Exchange,
     decoder: BatchDecoder,
     bytes: u64,
     /// Spent waiting for pieces after the first.
@@ -99,12 +105,12 @@ impl SiteStage {
     }
 
     async fn fetch(self, opening_nanos: Arc<AtomicU64>) -> Result<Batches, ClientError> {
-        let (connection, (decoder, bytes, waited)) = (self.start().await?, Default::default());
-        let answer = Answer { stage: self, connection, decoder, bytes, waited, opening_nanos };
+        let (exchange, (decoder, bytes, waited)) = (self.start().await?, Default::default());
+        let answer = Answer { stage: self, exchange, decoder, bytes, waited, opening_nanos };
         let pieces = stream::try_unfold(answer, |mut answer| async move {
-            match answer.next().await.map_err(|cause| answer.stage.blame(cause))? {
+            match answer.next().await? {
                 Some(batches) => Ok(Some((stream::iter(batches).map(Ok), answer))),
-                None => Ok::<_, ClientError>(answer.end()),
+                None => Ok::<_, ClientError>(answer.end().await),
             }
         });
         Ok(pieces.try_flatten().boxed())
@@ -170,19 +176,14 @@ impl SiteStage {
         cause.at(worker)
     }
 
-    pub(crate) async fn start(&self) -> Result<Connection, ClientError> {
-        let mut connection = self.client.connect(&self.site).await?;
-        self.witnesses.saw(&self.site, &connection);
-        self.send(&mut connection, None).await?;
-        Ok(connection)
+    pub(crate) async fn send(&self, connection: &mut Connection, detour: Option<Visit>) -> Result<(), ClientError> {
+        let supplies = self.supply(connection).await?;
+        let keys = self.logged_keys(std::slice::from_ref(connection)).await?;
+        self.request(connection, &keys, &supplies, detour, None).await.map_err(|cause| self.blame(cause))
     }
 
     /// Boxed, since a supply's own stage is sent the same way.
-    pub(crate) fn send<'a>(
-        &'a self,
-        connection: &'a mut Connection,
-        detour: Option<Visit>,
-    ) -> BoxFuture<'a, Result<(), ClientError>> {
+    pub(crate) fn supply<'a>(&'a self, connection: &'a mut Connection) -> BoxFuture<'a, Result<Supplies, ClientError>> {
         Box::pin(async move {
             let (mut supplied, mut sent) = (Vec::new(), Vec::new());
             for supplier in self.supplies.iter() {
@@ -194,39 +195,46 @@ impl SiteStage {
                     }
                 });
             }
-            self.request(connection, supplied, detour).await?;
-            for piece in sent.iter().flat_map(|rows| rows.chunks(PIECE_BYTES)) {
-                self.witnesses.sent.fetch_add(piece.len() as u64, Ordering::Relaxed);
-                connection.send(&Request::Piece, piece).await.map_err(|cause| self.blame(cause))?;
-            }
-            Ok(())
+            Ok(Supplies(supplied, sent))
         })
     }
 
-    async fn request(
+    /// The keys that these workers need, once the log has an entry for each kind of enclave among them.
+    pub(crate) async fn logged_keys(&self, workers: &[Connection]) -> Result<Vec<TableKeys>, ClientError> {
+        if !self.needs_keys {
+            return Ok(Vec::new());
+        }
+        let keys = self.tables.iter().map(|table| self.client.keys_of(table)).collect::<Result<_, _>>()?;
+        let claims = workers.iter().map(|worker| worker.claims().map_err(|cause| cause.at(&worker.label)));
+        for same in claims.collect::<Result<Vec<_>, _>>()?.chunk_by(|one, next| one == next) {
+            let mut what = counted(self.tables.iter().map(|table| table.facts.segments).sum::<usize>(), "segment");
+            if same.len() > 1 {
+                what = format!("{what}, at each of {} workers,", same.len());
+            }
+            let tables = self.tables.iter().map(|table| table.logged.clone()).collect();
+            self.log_release(&what, tables, &self.site, same[0]).await?;
+        }
+        Ok(keys)
+    }
+
+    pub(crate) async fn request(
         &self,
         connection: &mut Connection,
-        supplied: Vec<Supplied>,
+        keys: &[TableKeys],
+        Supplies(supplied, sent): &Supplies,
         detour: Option<Visit>,
-    ) -> Result<(), ClientError> {
-        let blame = |cause| self.blame(cause);
+        roster: Option<Roster>,
+    ) -> Result<(), SiteError> {
         if self.needs_keys {
-            let keys = self.tables.iter().map(|table| self.client.keys_of(table)).collect::<Result<Vec<_>, _>>()?;
-            let segments = counted(self.tables.iter().map(|table| table.facts.segments).sum::<usize>(), "segment");
-            self.log_release(
-                &segments,
-                self.tables.iter().map(|table| table.logged.clone()).collect(),
-                &self.site,
-                connection.claims().map_err(blame)?,
-            )
-            .await?;
-            connection.release_keys(Release::Tables(&keys)).await.map_err(blame)?;
+            connection.release_keys(Release::Tables(keys)).await?;
         }
-        let manifests = self.manifests();
-        connection
-            .send(&Request::Run { manifests, frugal: self.frugal, supplied, detour }, &self.plan)
-            .await
-            .map_err(blame)
+        let (manifests, frugal, supplied) = (self.manifests(), self.frugal, supplied.clone());
+        connection.send(&Request::Run { manifests, frugal, supplied, detour, roster }, &self.plan).await?;
+        for piece in sent.iter().flat_map(|rows| rows.chunks(PIECE_BYTES)) {
+            self.witnesses.sent.fetch_add(piece.len() as u64, Ordering::Relaxed);
+            connection.send(&Request::Piece, piece).await?;
+        }
+        Ok(())
     }
 
     pub(crate) fn manifests(&self) -> Vec<NamedManifest> {
@@ -261,20 +269,20 @@ impl SiteStage {
 }
 
 impl Answer {
-    async fn next(&mut self) -> Result<Option<Vec<RecordBatch>>, SiteError> {
+    async fn next(&mut self) -> Result<Option<Vec<RecordBatch>>, ClientError> {
         let asked = Instant::now();
-        let piece = self.connection.piece().await?;
+        let piece = self.exchange.piece().await?;
         if let Some(piece) = &piece {
             self.waited += if self.bytes > 0 { asked.elapsed() } else { Duration::ZERO };
             self.bytes += piece.len() as u64;
             self.stage.witnesses.count_fetched(piece.len());
         }
-        self.stage.decode(&mut self.decoder, piece)
+        self.stage.decode(&mut self.decoder, piece).map_err(|cause| self.stage.blame(cause))
     }
 
-    fn end<T>(self) -> Option<T> {
+    async fn end<T>(self) -> Option<T> {
         let SiteStage { client, site, fingerprint, opener, .. } = self.stage;
-        client.put_back(&site, self.connection);
+        self.exchange.end().await;
         let opening = self.opening_nanos.load(Ordering::Relaxed) as f64 / 1e9;
         if opener.is_some() {
             client.learn(|profile| profile.record(&site, fingerprint, self.bytes, self.waited.as_secs_f64(), opening));

@@ -26,7 +26,7 @@ impl Change {
         let (protector, mut segments) = (self.client.protector(draft.protection)?, Vec::new());
         self.client.restrictions().check_protection(draft.protection)?;
         self.client.restrictions().check_policy(policy)?;
-        self.client.take_seats(&self.client.site(site)?.workers)?;
+        self.client.take_seats(&self.client.site(site)?)?;
         draft.facts().check_storage(protector.leakage()).map_err(|refusal| ClientError::Query(refusal.to_string()))?;
         let mut connections = self.client.connect_all(site, protector.leakage().parties()).await?;
         if protector.leakage().needs_keys() {

@@ -29,6 +29,16 @@ pub struct SiteRecord {
     /// The site whose enclave may be given keys, to re-encrypt for this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reencryptor: Option<String>,
+    /// Its workers have one storage, and divide each query among them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_pool: bool,
+}
+
+impl SiteRecord {
+    /// Into how many parts its tables are split.
+    pub fn parties(&self) -> usize {
+        if self.is_pool { 1 } else { self.workers.len() }
+    }
 }
 
 /// Which of three parties a worker is, for good: mending a segment in another order would give it a second part.
@@ -49,6 +59,9 @@ pub struct Attestation {
     pub advisories: Vec<String>,
     /// Why the last attempt failed, if it did.
     pub refusal: Option<String>,
+    /// The addresses of a pool's workers that did not answer.
+    #[serde(default)]
+    pub absent: Vec<String>,
 }
 
 /// The current version of a table. This, and not what a site holds, says what the table is.
@@ -74,7 +87,15 @@ pub struct Errand {
 pub enum Chore {
     Publish(SignedManifest),
     Remove(SignedManifest),
-    Discard { table: TableId, segments: Vec<SegmentId> },
+    Discard {
+        table: TableId,
+        segments: Vec<SegmentId>,
+    },
+    /// A worker of a pool was away when these were discarded, and may have them in its cache.
+    Forget {
+        table: TableId,
+        segments: Vec<SegmentId>,
+    },
 }
 
 /// A segment that may have reached a site, and that no table lists yet.
@@ -276,6 +297,8 @@ record!(Reworking, "rework", |work| work.table.to_string());
 record!(Errand, "errand", |errand| match &errand.chore {
     Chore::Publish(manifest) => hex::encode(manifest.digest().0),
     Chore::Remove(manifest) => format!("remove {}", hex::encode(manifest.digest().0)),
+    Chore::Forget { segments, .. } =>
+        format!("forget {}", segments.iter().map(SegmentId::to_string).collect::<String>()),
     Chore::Discard { segments, .. } =>
         format!("discard {}", segments.iter().map(SegmentId::to_string).collect::<String>()),
 });

@@ -13,8 +13,8 @@ impl EnclaveMachine {
         }
         // Runs must be much longer than they are many. If that makes them too long, each is sorted this way in turn.
         let length = |count: usize| rows.div_ceil(count).next_multiple_of(2 * count);
-        let mut count = 2;
-        while length(count) > room && length(count + 1) >= 2 * count * count {
+        let (mut count, workers) = (2, self.workers());
+        while (length(count) > room || count < workers) && length(count + 1) >= 2 * count * count {
             count += 1;
         }
         let (run, share) = (length(count), length(count) / count);

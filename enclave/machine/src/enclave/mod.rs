@@ -2,10 +2,12 @@
 
 mod column_sort;
 mod hybrid;
+mod job;
 mod network;
 mod public;
 mod rope;
 mod route;
+mod spread;
 mod steps;
 
 use std::ops::Range;
@@ -15,7 +17,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use hadal_circuit::Circuit;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
+pub use self::job::{Address, Line};
 use self::rope::{Piece, Source};
+pub use self::spread::Helpers;
 use crate::{Column, Fold, Halt, Machine, Path, Reason, rows_of};
 
 /// Rows that are stored, sealed and handed to a thread together.
@@ -26,6 +30,11 @@ const SCRATCH_BYTES: usize = 256 << 20;
 /// Blocks outside the machine's memory, by their numbers.
 pub trait Blocks: Send + Sync {
     fn fetch(&self, number: usize) -> Result<Vec<u8>, Halt>;
+
+    /// Where a helper can fetch it for itself, if it can.
+    fn address(&self, _number: usize) -> Option<Address> {
+        None
+    }
 }
 
 pub trait Scratch: Blocks {
@@ -64,13 +73,15 @@ pub struct EnclaveMachine {
     held: Arc<AtomicUsize>,
     scratch: Mutex<Option<(Arc<dyn Scratch>, usize)>>,
     halted: OnceLock<Halt>,
+    /// They are taken out while they have work.
+    helpers: Mutex<Option<Box<dyn Helpers>>>,
 }
 
 impl EnclaveMachine {
     pub fn new(settings: Settings, host: Arc<dyn Host>) -> Self {
         let pool = (settings.threads > 1).then(|| ThreadPoolBuilder::new().num_threads(settings.threads).build().ok());
-        let (held, scratch, halted) = Default::default();
-        Self { settings, host, pool: pool.flatten(), held, scratch, halted }
+        let (held, scratch, halted, helpers) = Default::default();
+        Self { settings, host, pool: pool.flatten(), held, scratch, halted, helpers }
     }
 
     /// The bytes in which a block keeps a word of that many bits.
@@ -196,7 +207,7 @@ impl Machine for EnclaveMachine {
     }
 
     fn fold(&self, circuit: &Circuit, inputs: &[Column], rows: usize, folds: &[Fold]) -> Vec<Column> {
-        self.folded(circuit, inputs, rows, folds)
+        self.spread_fold(circuit, inputs, rows, folds).unwrap_or_else(|| self.folded(circuit, inputs, 0..rows, folds))
     }
 
     fn scan(&self, heads: &Column, columns: &[(Fold, Column)]) -> Vec<Column> {
@@ -204,6 +215,9 @@ impl Machine for EnclaveMachine {
     }
 
     fn sort(&self, words: &[Column], key_bits: usize, run: usize) -> Vec<Column> {
+        if let Some(sorted) = self.spread_sort(words, key_bits, run) {
+            return sorted;
+        }
         let (rows, room, keys) = (rows_of(words), self.room(words.len()), key_bits.div_ceil(64));
         let sort = |run: Range<usize>| match (self.slices(words, run.clone()), self.settings.isolated_cache) {
             (words, _) if run.len() > room => self.column_sort(&words, keys),

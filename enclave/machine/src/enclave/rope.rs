@@ -16,9 +16,9 @@ pub(super) enum Source {
 
 #[derive(Clone)]
 pub(super) struct Piece {
-    source: Arc<Source>,
-    rows: Range<usize>,
-    is_reversed: bool,
+    pub(super) source: Arc<Source>,
+    pub(super) rows: Range<usize>,
+    pub(super) is_reversed: bool,
 }
 
 /// Each piece with the row at which it ends.

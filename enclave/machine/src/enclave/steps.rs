@@ -71,24 +71,31 @@ impl EnclaveMachine {
         })
     }
 
-    pub(super) fn folded(&self, circuit: &Circuit, inputs: &[Column], rows: usize, folds: &[Fold]) -> Vec<Column> {
+    pub(super) fn folded(
+        &self,
+        circuit: &Circuit,
+        inputs: &[Column],
+        rows: Range<usize>,
+        folds: &[Fold],
+    ) -> Vec<Column> {
         let program = Program::of(circuit, folds);
-        let blocks = self.each(blocks(rows, 4 * BLOCK_ROWS), &|rows| {
+        let blocks = self.each(blocks(rows.len(), 4 * BLOCK_ROWS), &|own| {
+            let rows = rows.start + own.start..rows.start + own.end;
             let registers =
                 self.run_block(&program, inputs, if self.has_halted() { 0..0 } else { rows }, &mut |_, _| ());
             Vec::from_iter((0..folds.len()).map(|output| registers.totals(output)))
         });
         let total = |(output, fold): (usize, &Fold)| {
-            let (mut words, mut total) = (Vec::from_iter(blocks.iter().flat_map(|totals| totals[output])), 0);
-            self.settings.path.run(Scan {
-                fold: *fold,
-                heads: &vec![0; words.len()],
-                words: &mut words,
-                carried: &mut total,
-            });
-            self.constant(total, 1)
+            self.total(*fold, blocks.iter().flat_map(|totals| totals[output]).collect())
         };
         folds.iter().enumerate().map(total).collect()
+    }
+
+    /// One row.
+    pub(super) fn total(&self, fold: Fold, mut words: Vec<u64>) -> Column {
+        let mut total = 0;
+        self.settings.path.run(Scan { fold, heads: &vec![0; words.len()], words: &mut words, carried: &mut total });
+        self.constant(total, 1)
     }
 
     pub(super) fn scanned(&self, fold: Fold, heads: &Column, column: &Column) -> Column {

@@ -8,14 +8,13 @@ use datafusion::common::plan_err;
 use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlan;
-use futures::stream::{BoxStream, StreamExt, TryStreamExt};
 use hadal_plan::{CheckedPlan, ColumnRef, Layout, Operator};
 use hadal_protocol::{Fault, Manifest};
-use hadal_runtime::{StoredTable, Trouble, decode_body, describe, root_message, start};
+use hadal_runtime::{Prepared, StoredTable, Trouble, decode_body, describe, root_message};
 use object_store::ObjectStore;
 
 use crate::reader::Segments;
-use crate::scan::Strands;
+use crate::scan::{Scan, Strands};
 
 /// A version of a table, as a site with no keys knows it.
 pub struct HeldTable {
@@ -48,13 +47,13 @@ pub fn operators<'a>(plan: &LogicalPlan, layout: impl Fn(&str) -> Option<&'a Lay
     Ok(own.map(|operator| operator.mapped(&str::to_owned, &columns)).collect())
 }
 
-/// Runs the one stage of a plan, once its body has proved to be what the checker was told.
-pub async fn execute(
+/// Opens the one stage of a plan, if its body proves to be what the checker was told.
+pub async fn prepare(
     plan: &CheckedPlan,
     tables: Vec<HeldTable>,
     supplied: Vec<Vec<RecordBatch>>,
     mut state: SessionState,
-) -> Result<(SchemaRef, BoxStream<'static, Result<RecordBatch, Fault>>), Fault> {
+) -> Result<Prepared<Fault>, Fault> {
     let [stage] = &plan.plan().stages[..] else { return Err(Fault::refused("a worker runs one stage at a time")) };
     let refused = |error| Fault::Refused(root_message(&error));
     crate::register(&mut state).map_err(refused)?;
@@ -83,8 +82,7 @@ pub async fn execute(
     if !is_supplied_as_declared || operators(&logical, layout).map_err(refused)? != declared {
         return Err(Fault::refused("the plan does not do what it declares"));
     }
-    let rows = start(&logical, &state).await.map_err(fault)?;
-    Ok((rows.schema(), rows.map_err(fault).boxed()))
+    Ok(Prepared { plan: logical, state, is_stored: |source| source.is::<Scan>(), fault: Arc::new(fault) })
 }
 
 pub fn fault(error: DataFusionError) -> Fault {

@@ -8,7 +8,7 @@ mod reader;
 mod scan;
 pub mod segment;
 
-pub use execute::{HeldTable, execute, fault, operators, supplied_name};
+pub use execute::{HeldTable, fault, operators, prepare, supplied_name};
 pub use functions::{Summary, Test, product, register, widened};
 pub use leakage::{CiphertextLeakage, leaks_of, scheme_name};
 pub use scan::{ROW, stored_schema, strand_name};

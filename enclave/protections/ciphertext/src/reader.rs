@@ -10,6 +10,7 @@ use std::sync::Arc;
 use bytes::{Bytes, BytesMut};
 use datafusion::arrow::array::{ArrayRef, UInt64Array};
 use datafusion::arrow::datatypes::SchemaRef;
+use datafusion::physical_plan::metrics::Count;
 use futures::stream::{self, StreamExt, TryStreamExt};
 use hadal_protocol::{Fault, SegmentEntry};
 use hadal_schemes::ids::ROW_BITS;
@@ -41,6 +42,7 @@ pub(crate) struct Reader {
     open: Option<(Path, File)>,
     /// Each strand's last block, whose memory serves again if the query has let go of it.
     spare: Vec<Bytes>,
+    read: Count,
 }
 
 impl Source {
@@ -122,8 +124,8 @@ impl fmt::Debug for Segments {
 }
 
 impl Reader {
-    pub(crate) fn new(segments: Arc<Segments>) -> Self {
-        Self { spare: vec![Bytes::new(); segments.schema.fields().len()], segments, open: None }
+    pub(crate) fn new(segments: Arc<Segments>, read: Count) -> Self {
+        Self { spare: vec![Bytes::new(); segments.schema.fields().len()], segments, open: None, read }
     }
 
     /// A block of a strand, or past the last strand, its rows' ids.
@@ -136,6 +138,7 @@ impl Reader {
         }
         let spare = std::mem::take(&mut self.spare[column]);
         let bytes = segments.source.read(path, head.range(column, block), &mut self.open, spare).await?;
+        self.read.add(bytes.len());
         self.spare[column] = bytes.clone();
         head.decode(column, block, bytes, segments.schema.field(column).data_type())
             .ok_or_else(|| segments.source.damage(false))

@@ -22,19 +22,22 @@ use datafusion::physical_expr::utils::collect_columns;
 use datafusion::physical_expr::{DynamicFilterTracking, EquivalenceProperties, PhysicalExpr};
 use datafusion::physical_expr_common::physical_expr::is_volatile;
 use datafusion::physical_plan::filter_pushdown::{FilterPushdownPropagation, PushedDown};
+use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricBuilder};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{DisplayFormatType, ExecutionPlan, Partitioning};
 use futures::stream::{self, TryStreamExt};
 use hadal_plan::Layout;
+use hadal_runtime::{BYTES_READ, Portion};
 
 use crate::reader::{Reader, Segments};
-use crate::segment::{blocks_in, rows_of_block};
+use crate::segment::{BLOCK_ROWS, blocks_in, rows_of_block};
 
 /// The last column: the segment's position in the manifest, and the row's in the segment.
 pub const ROW: &str = "row";
 /// What DataFusion takes a filter to keep.
 const KEPT_SHARE: usize = 5;
-const TURN_BLOCKS: usize = 4;
+/// About those of one strand.
+const BLOCK_BYTES: usize = 8 * BLOCK_ROWS;
 
 pub fn strand_name(strand: usize) -> String {
     format!("s{strand}")
@@ -71,27 +74,33 @@ impl TableProvider for Strands {
         let blocks: Vec<_> =
             files.flat_map(|(at, (_, _, rows))| (0..blocks_in(*rows)).map(move |block| (at, block))).collect();
         let rows = self.0.files.iter().map(|(_, _, rows)| rows).sum();
+        let turn = (state.config_options().optimizer.repartition_file_min_size / BLOCK_BYTES).max(1);
         Ok(DataSourceExec::from_data_source(Scan {
+            turn,
             schema: Arc::new(self.0.schema.project(&columns)?),
-            partitions: state.config().target_partitions().min(blocks_in(rows).div_ceil(TURN_BLOCKS)).max(1),
+            partitions: state.config().target_partitions().min(blocks.len().div_ceil(turn)).max(1),
             segments: Arc::clone(&self.0),
             columns: columns.into(),
             blocks: blocks.into(),
             filter: None,
             rows,
+            metrics: ExecutionPlanMetricsSet::new(),
         }))
     }
 }
 
 #[derive(Clone, Debug)]
-struct Scan {
+pub(crate) struct Scan {
     segments: Arc<Segments>,
     columns: Arc<[usize]>,
     schema: SchemaRef,
     blocks: Arc<[(usize, usize)]>,
     filter: Option<Arc<dyn PhysicalExpr>>,
     partitions: usize,
+    /// How many blocks in a row a partition reads.
+    turn: usize,
     rows: usize,
+    metrics: ExecutionPlanMetricsSet,
 }
 
 impl Scan {
@@ -140,14 +149,20 @@ impl Scan {
 }
 
 impl DataSource for Scan {
-    fn open(&self, partition: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+    fn open(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+        let Portion { number, of } =
+            context.session_config().get_extension().map_or(Portion { number: 0, of: 1 }, |portion| *portion);
+        let metric = || MetricBuilder::new(&self.metrics);
+        let (rows, bytes) = (metric().output_rows(partition), metric().counter(BYTES_READ, partition));
         // In turns, so that a filter on sorted rows does not leave all the work to one partition.
-        let start = (self.clone(), Reader::new(Arc::clone(&self.segments)), partition * TURN_BLOCKS);
-        let blocks = stream::try_unfold(start, |(scan, mut reader, at)| async move {
+        let scan = Self { partitions: self.partitions * of, ..self.clone() };
+        let start = (scan, Reader::new(Arc::clone(&self.segments), bytes), rows, (partition * of + number) * self.turn);
+        let blocks = stream::try_unfold(start, |(scan, mut reader, rows, at)| async move {
             let Some(block) = scan.blocks.get(at) else { return Ok(None) };
+            rows.add(rows_of_block(scan.segments.files[block.0].2, block.1).len());
             let batch = scan.read(&mut reader, *block).await?;
-            let next = at + 1 + if (at + 1) % TURN_BLOCKS == 0 { (scan.partitions - 1) * TURN_BLOCKS } else { 0 };
-            Ok::<_, DataFusionError>(Some((batch, (scan, reader, next))))
+            let next = at + 1 + if (at + 1) % scan.turn == 0 { (scan.partitions - 1) * scan.turn } else { 0 };
+            Ok::<_, DataFusionError>(Some((batch, (scan, reader, rows, next))))
         });
         let batches = blocks.try_filter_map(|batch| std::future::ready(Ok(batch)));
         Ok(Box::pin(RecordBatchStreamAdapter::new(Arc::clone(&self.schema), batches)))
@@ -167,6 +182,10 @@ impl DataSource for Scan {
         let filter = conjunction_opt(self.filter.iter().cloned().chain(filters.into_iter().filter(is_taken)));
         let scan = Arc::new(Self { filter, ..self.clone() });
         Ok(FilterPushdownPropagation::with_parent_pushdown_result(verdicts).with_updated_node(scan as _))
+    }
+
+    fn metrics(&self) -> ExecutionPlanMetricsSet {
+        self.metrics.clone()
     }
 
     fn fmt_as(&self, _: DisplayFormatType, f: &mut fmt::Formatter) -> fmt::Result {

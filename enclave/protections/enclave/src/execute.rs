@@ -1,16 +1,15 @@
 use std::collections::HashMap;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::common::plan_err;
+use datafusion::datasource::physical_plan::FileScanConfig;
 use datafusion::error::DataFusionError;
 use datafusion::execution::SessionState;
-use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use futures::stream::{self, StreamExt, TryStreamExt};
 use hadal_plan::{CheckedPlan, TableFacts};
 use hadal_protocol::{Fault, Manifest, SegmentEntry, TableKeys};
-use hadal_runtime::{StoredTable, Trouble, decode_body, describe, root_message, start};
+use hadal_runtime::{Panicked, Prepared, StoredTable, Trouble, decode_body, describe, root_message};
 use object_store::ObjectStore;
 use object_store::path::Path;
 
@@ -48,13 +47,13 @@ impl ReleasedTable {
     }
 }
 
-/// Runs the one stage of a plan, once its body has proved to be what the checker was told.
-pub async fn execute(
+/// Opens the one stage of a plan, if its body proves to be what the checker was told.
+pub async fn prepare(
     plan: &CheckedPlan,
     tables: Vec<ReleasedTable>,
     footers: &OpenedFooters,
     state: SessionState,
-) -> Result<(SchemaRef, BoxStream<'static, Result<RecordBatch, Fault>>), Fault> {
+) -> Result<Prepared<Fault>, Fault> {
     let [stage] = &plan.plan().stages[..] else { return Err(Fault::refused("a worker runs one stage at a time")) };
     let mut opened = HashMap::new();
     for table in &tables {
@@ -80,17 +79,18 @@ pub async fn execute(
     }
 
     let names = tables.iter().map(|table| table.facts.name.as_str()).collect::<Vec<_>>().join(" or ");
-    let rows = start(&logical, &state).await.map_err(|error| fault(&error, &names))?;
-    let schema = rows.schema();
-    // A damaged length inside a page can make Parquet panic.
-    let rows = AssertUnwindSafe(rows).catch_unwind().map(move |polled| match polled {
-        Ok(batch) => batch.map_err(|error| fault(&error, &names)),
-        Err(_) => Err(Fault::Refused(format!("its worker failed while reading {names}. A segment may be damaged"))),
-    });
-    Ok((schema, rows.boxed()))
+    let fault = Arc::new(move |error| fault(&error, &names));
+    Ok(Prepared { plan: logical, state, is_stored: |source| source.is::<FileScanConfig>(), fault })
 }
 
 fn fault(error: &DataFusionError, tables: &str) -> Fault {
+    match error.find_root() {
+        DataFusionError::External(cause) if let Some(fault) = cause.downcast_ref::<Fault>() => return fault.clone(),
+        DataFusionError::External(cause) if cause.is::<Panicked>() => {
+            return Fault::Refused(format!("its worker failed while reading {tables}. A segment may be damaged"));
+        }
+        _ => {}
+    }
     if let Some(cause) = hadal_runtime::outage(error) {
         return Fault::Storage(cause);
     }

@@ -7,7 +7,7 @@ mod leakage;
 mod scan;
 mod segment;
 
-pub use execute::{ReleasedTable, execute};
+pub use execute::{ReleasedTable, prepare};
 pub use footers::OpenedFooters;
 pub use layout::Layout;
 pub use leakage::EnclaveLeakage;

@@ -21,9 +21,10 @@ use datafusion::execution::object_store::ObjectStoreUrl;
 use datafusion::logical_expr::{Expr, TableType};
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::empty::EmptyExec;
-use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
+use datafusion::physical_plan::metrics::{Count, ExecutionPlanMetricsSet, MetricBuilder};
 use datafusion::physical_plan::projection::ProjectionExec;
 use futures::future::{BoxFuture, FutureExt, TryFutureExt};
+use hadal_runtime::BYTES_READ;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
 use parquet::arrow::arrow_reader::ArrowReaderOptions;
@@ -64,16 +65,17 @@ impl Segments {
 impl ParquetFileReaderFactory for Segments {
     fn create_reader(
         &self,
-        _: usize,
+        partition: usize,
         file: PartitionedFile,
         _: Option<usize>,
-        _: &ExecutionPlanMetricsSet,
+        metrics: &ExecutionPlanMetricsSet,
     ) -> Result<Box<dyn AsyncFileReader + Send>> {
         let footer = self
             .footers
             .get(file.path())
             .ok_or_else(|| exec_datafusion_err!("the file is no segment of this table"))?;
-        Ok(Box::new(Reader { store: Arc::clone(&self.store), path: file.path().clone(), footer: Arc::clone(footer) }))
+        let (store, read) = (Arc::clone(&self.store), MetricBuilder::new(metrics).counter(BYTES_READ, partition));
+        Ok(Box::new(Reader { store, path: file.path().clone(), footer: Arc::clone(footer), read }))
     }
 }
 
@@ -81,14 +83,17 @@ struct Reader {
     store: Arc<dyn ObjectStore>,
     path: Path,
     footer: Arc<ParquetMetaData>,
+    read: Count,
 }
 
 impl AsyncFileReader for Reader {
     fn get_bytes(&mut self, range: Range<u64>) -> BoxFuture<'_, ParquetResult<Bytes>> {
+        self.read.add(range.end.saturating_sub(range.start) as usize);
         self.store.get_range(&self.path, range).map_err(|error| ParquetError::External(error.into())).boxed()
     }
 
     fn get_byte_ranges(&mut self, ranges: Vec<Range<u64>>) -> BoxFuture<'_, ParquetResult<Vec<Bytes>>> {
+        self.read.add(ranges.iter().map(|range| range.end.saturating_sub(range.start) as usize).sum());
         async move { self.store.get_ranges(&self.path, &ranges).await.map_err(|error| ParquetError::External(error.into())) }.boxed()
     }
 

@@ -73,6 +73,12 @@ pub struct Options {
     quotas: HashMap<PublicIdentity, Size>,
     #[arg(skip)]
     bucket: Option<BucketSettings>,
+    /// Keep the tables in this folder, which every worker of a pool mounts. A bucket does the same
+    #[arg(long, value_name = "DIR")]
+    shared_folder: Option<PathBuf>,
+    /// In a pool, call in the other workers for a table or a step of this many rows [default: 200000]
+    #[arg(long, value_name = "N")]
+    pool_rows: Option<NonZero<usize>>,
     /// This host gives each core this much cache that nothing else can watch, such as 1M. Hadal cannot check that
     #[arg(long, value_name = "SIZE")]
     isolated_cache: Option<String>,
@@ -94,7 +100,7 @@ pub struct Options {
     /// Read all of the above from a TOML file instead. Its allow-list and quotas can change while the worker runs
     #[arg(long, value_name = "FILE", conflicts_with_all = [
         "listen", "data", "allow", "simulate", "memory_limit", "threads", "queries", "quota", "isolated_cache",
-        "collateral", "pccs", "ca_file", "monitor", "log", "bundled",
+        "shared_folder", "pool_rows", "collateral", "pccs", "ca_file", "monitor", "log", "bundled",
     ])]
     #[serde(skip)]
     pub config: Option<PathBuf>,
@@ -163,6 +169,8 @@ impl Options {
             queries: self.queries.map_or(Settings::queries_for(threads), NonZero::get),
             isolated_cache: size(self.isolated_cache, MIN_CACHE, "a cache's size", "16K or more, such as 1M")?,
             bucket: self.bucket,
+            shared_folder: self.shared_folder,
+            pool_rows: self.pool_rows.map_or(usual.pool_rows, NonZero::get),
             pccs: self.pccs,
             ca_file: self.ca_file,
             monitor: self.monitor,

@@ -14,12 +14,12 @@ use object_store::prefix::PrefixStore;
 use object_store::{
     BackoffConfig, Certificate, ClientOptions, Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, RetryConfig,
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tempfile::NamedTempFile;
 
 use super::cache::Cache;
 use super::cached::Cached;
-use super::{Depot, FORMAT, Listed, REMEMBERED, Source};
+use super::{Depot, Listed, Source, marker};
 use crate::threads::Threads;
 use crate::{Settings, Size};
 
@@ -27,7 +27,6 @@ use crate::{Settings, Size};
 const PART_BYTES: u64 = 8 << 20;
 const PARTS_AT_ONCE: usize = 4;
 const DEFAULT_CACHE: u64 = 10 << 30;
-const MARKER: &str = "site.json";
 /// Throttling, server errors and lost connections are retried for about this long, with growing, random pauses.
 const PATIENCE: Duration = Duration::from_secs(25);
 /// Short enough that a request which stalls is tried again.
@@ -48,12 +47,6 @@ pub struct BucketSettings {
     #[serde(default)]
     pub instance_metadata: bool,
     pub cache: Option<Size>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Marker {
-    format: String,
-    id: String,
 }
 
 pub(super) struct Bucket {
@@ -118,18 +111,11 @@ impl BucketSettings {
 
 /// Reads the marker, or makes it on a first start. `known` is the one that this worker has used before.
 async fn marked(store: &dyn ObjectStore, known: Option<&str>) -> io::Result<String> {
-    let path = Path::from(MARKER);
+    let path = Path::from(marker::NAME);
     let read = async || store.get(&path).await?.bytes().await;
-    let other = || {
-        io::Error::other(format!(
-            "it is not the one that this worker has used. Correct its url, or to begin anew there remove {REMEMBERED} from the data folder"
-        ))
-    };
     let bytes = match read().await {
-        Err(Error::NotFound { .. }) if known.is_some() => return Err(other()),
         Err(Error::NotFound { .. }) => {
-            let marker = Marker { format: FORMAT.to_owned(), id: hex::encode(hadal_crypto::random::<16>()) };
-            let marker = serde_json::to_vec(&marker)?;
+            let marker = marker::new(known)?;
             match store.put_opts(&path, marker.clone().into(), PutMode::Create.into()).await {
                 Ok(_) | Err(Error::AlreadyExists { .. }) => {}
                 // Not every server has conditional writes.
@@ -139,9 +125,7 @@ async fn marked(store: &dyn ObjectStore, known: Option<&str>) -> io::Result<Stri
         }
         read => read?,
     };
-    let marker = serde_json::from_slice::<Marker>(&bytes).ok().filter(|marker| marker.format == FORMAT);
-    let marker = marker.ok_or_else(|| io::Error::other(format!("its {MARKER} is damaged, or from a later version")))?;
-    Some(marker.id).filter(|id| known.is_none_or(|known| known == id)).ok_or_else(other)
+    marker::id(&bytes, known)
 }
 
 async fn upload(store: &dyn ObjectStore, mut file: &std::fs::File, path: &Path) -> io::Result<()> {
@@ -232,6 +216,10 @@ impl Depot for Bucket {
 
     fn store(&self, folder: &str) -> Arc<dyn ObjectStore> {
         Arc::new(PrefixStore::new(self.cached.clone(), folder))
+    }
+
+    fn forget(&self, path: &str) {
+        self.cached.forget(&path.into());
     }
 
     fn id(&self) -> Option<String> {

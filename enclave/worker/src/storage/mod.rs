@@ -1,11 +1,12 @@
 //! The data folder has `identity`, `scratch/`, and with a bucket `cache/` and `bucket`. Each table's manifest and segments are in
-//! `workspaces/IDENTITY/TABLE/`, either there or in a bucket.
+//! `workspaces/IDENTITY/TABLE/`, either there, in a shared folder or in a bucket.
 
 mod bucket;
 mod cache;
 mod cached;
 mod folder;
 mod identity;
+mod marker;
 mod quota;
 mod shelf;
 
@@ -28,7 +29,7 @@ use crate::Settings;
 /// The version of the whole layout. The identity file begins with it, and a bucket's marker has it.
 const FORMAT: &str = "hadal-site/1";
 const WORKSPACES: &str = "workspaces";
-/// Has the id of the bucket in use. Without it a mistyped url would look like a site that has lost every table.
+/// Has the id of the bucket or the shared folder in use. Without it a mistyped url would look like a site that has lost every table.
 const REMEMBERED: &str = "bucket";
 
 pub(crate) struct Listed {
@@ -63,7 +64,10 @@ pub(crate) trait Depot: Send + Sync {
     /// For queries to read a folder through.
     fn store(&self, folder: &str) -> Arc<dyn ObjectStore>;
 
-    /// What tells a bucket's prefix from any other.
+    /// Drops any copy that it keeps of an object.
+    fn forget(&self, _path: &str) {}
+
+    /// What tells a bucket's prefix, or a shared folder, from any other.
     fn id(&self) -> Option<String> {
         None
     }
@@ -78,30 +82,41 @@ pub(crate) fn depot(settings: &Settings) -> io::Result<Arc<dyn Depot>> {
     let remembered = settings.data.join(REMEMBERED);
     let known = fs::read_to_string(&remembered).ok();
     let known = known.as_ref().and_then(|line| line.strip_prefix(FORMAT)).map(str::trim);
-    let Some(bucket) = &settings.bucket else {
-        return match known {
-            None => Ok(Arc::new(Folder(settings.data.clone()))),
-            Some(_) => Err(io::Error::other(format!(
-                "this worker has kept its tables in a bucket, and is given none. Put that back in the configuration, or copy its {WORKSPACES} here and remove {}",
-                remembered.display()
-            ))),
-        };
-    };
-    if Folder(settings.data.clone()).has_tables()? {
-        return Err(io::Error::other(format!(
+    let own = Folder::at(&settings.data);
+    let check_vacant = |place: String| match own.has_tables()? {
+        true => Err(io::Error::other(format!(
             "{} holds tables, which it would no longer serve. Copy that folder to {}/{WORKSPACES}, and move it away",
             settings.data.join(WORKSPACES).display(),
-            bucket.url.trim_end_matches('/')
-        )));
-    }
-    Ok(Arc::new(Bucket::open(bucket, settings, known)?))
+            place.trim_end_matches('/')
+        ))),
+        false => Ok(()),
+    };
+    Ok(match (&settings.bucket, &settings.shared_folder, known) {
+        (Some(_), Some(_), _) => return Err(io::Error::other("give it a bucket or a shared folder, and not both")),
+        (Some(bucket), None, _) => {
+            check_vacant(bucket.url.clone())?;
+            Arc::new(Bucket::open(bucket, settings, known)?)
+        }
+        (None, Some(folder), _) => {
+            check_vacant(folder.display().to_string())?;
+            let explained = crate::explain(format!("cannot use the shared folder {}", folder.display()));
+            Arc::new(Folder::shared(folder, known).map_err(explained)?)
+        }
+        (None, None, None) => Arc::new(own),
+        (None, None, Some(_)) => {
+            return Err(io::Error::other(format!(
+                "this worker has kept its tables in a bucket or a shared folder, and is given none. Put that back in the configuration, or copy its {WORKSPACES} here and remove {}",
+                remembered.display()
+            )));
+        }
+    })
 }
 
 pub(crate) fn remember(depot: &dyn Depot, data: &std::path::Path) -> io::Result<()> {
     let Some(id) = depot.id() else { return Ok(()) };
     let mut draft = NamedTempFile::new_in(data)?;
     writeln!(draft, "{FORMAT} {id}")?;
-    Folder(data.to_owned()).keep(draft, REMEMBERED)
+    Folder::at(data).keep(draft, REMEMBERED)
 }
 
 /// Writes, reads and removes an object, by way of a draft in `folder`.

@@ -19,7 +19,7 @@ const UNFINISHED: &str = ".part";
 /// One workspace's objects. Every path below it is made from fixed-length ids, so it can reach no other's.
 #[derive(Clone)]
 pub(crate) struct Shelf {
-    /// In the data folder. With a bucket it has only drafts.
+    /// With a bucket it has only drafts.
     folder: PathBuf,
     depot: Arc<dyn Depot>,
     pub(crate) owner: PublicIdentity,
@@ -178,6 +178,10 @@ impl Shelf {
         // Only if it is empty.
         let _ = fs::remove_dir(self.table(table));
         Ok(())
+    }
+
+    pub(crate) fn forget(&self, table: TableId, segments: &[SegmentId]) {
+        segments.iter().for_each(|segment| self.depot.forget(&self.path(table, &segment.file_name())));
     }
 
     /// Takes back the manifest. The segments are for `discard`.

@@ -48,7 +48,7 @@ impl Import {
         let stored = existing.map(|table| &table.facts);
         let site =
             self.client.site(self.site.as_deref().or(stored.map(|stored| stored.site.as_str())).unwrap_or(LOCAL))?;
-        let usual = if site.workers.len() == hadal_client::PARTIES { Protection::Shares } else { DEFAULT_PROTECTION };
+        let usual = if site.parties() == hadal_client::PARTIES { Protection::Shares } else { DEFAULT_PROTECTION };
         let protection = self.protection.or(stored.map(|stored| stored.protection)).unwrap_or(usual);
         check_site(&self.client, &site, protection)?;
         let mut draft = match (request.mode, existing) {

@@ -18,7 +18,9 @@ use crate::Failure;
 use crate::failure::blocking;
 use crate::sharing::latest_tables;
 
-const MAX_ATTEMPTS: usize = 6;
+/// So few, because the query itself may be what brings a pool's workers down.
+pub(crate) const MAX_LOSSES: usize = 2;
+const MAX_ATTEMPTS: usize = 6 + MAX_LOSSES;
 
 pub(super) async fn answer(
     client: &Arc<Client>,
@@ -28,7 +30,7 @@ pub(super) async fn answer(
     padding: Padding,
 ) -> Result<(), Failure> {
     let (mut approach, mut tables) = (Approach { padding, ..Approach::default() }, latest_tables(client, sql).await?);
-    let (mut is_logged, mut spool) = (false, Spool::default());
+    let (mut is_logged, mut spool, mut losses) = (false, Spool::default(), 0);
     for _ in 0..MAX_ATTEMPTS {
         let error = match plan(client, &tables, sql, parameters, approach).await {
             Ok(query) => {
@@ -65,6 +67,7 @@ pub(super) async fn answer(
         match error {
             ClientError::Overflow(_) if approach.width == Width::Narrow => approach.width = Width::Wide,
             _ if error.is_out_of_memory() && !approach.frugal => approach.frugal = true,
+            _ if error.is_lost_worker() && losses < MAX_LOSSES => losses += 1,
             _ if is_outdated && reload(client, sql, &mut tables).await? => {}
             _ => return Err(error.into()),
         }

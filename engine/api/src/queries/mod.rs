@@ -5,6 +5,8 @@ mod provenance;
 mod run;
 mod sort;
 
+pub(crate) use self::attempts::MAX_LOSSES;
+
 use std::sync::Arc;
 
 use hadal_client::{Client, Table, trust_in};
@@ -16,7 +18,7 @@ use hadal_report::Cells;
 use hadal_workspace::{HistoryEntry, now_ms};
 pub(crate) use provenance::Provenance;
 pub(crate) use run::Run;
-pub use run::{RunState, RunStatus};
+pub use run::{RunState, RunStatus, WorkerLoad};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -78,6 +80,18 @@ fn disclosure(client: &Client, query: &PlannedQuery) -> Result<Disclosure, Failu
         .checked
         .disclosure(&|name| sites.iter().find(|site| site.name == name).map_or(Trust::Unverified, trust_in));
     for site in &mut disclosure.sites {
+        if sites.iter().any(|own| own.name == site.site && own.is_pool && own.workers.len() > 1) {
+            let among = match (site.keys.is_empty(), site.sizes.is_some()) {
+                (true, _) => "Its workers may send each other ciphertexts, and so each learns all of the above.",
+                (false, true) => {
+                    "Each of its workers may be sent the keys, once it is verified. How much they send each other follows from the sizes above."
+                }
+                (false, false) => {
+                    "Each of its workers may be sent the keys, once it is verified. How much they send each other shows how many rows pass a filter, and how evenly they fall by the columns that are joined or grouped."
+                }
+            };
+            site.learns.push(among.to_owned());
+        }
         if let Some(sizes) = &mut site.sizes
             && let Some(traffic) = sizes.traffic
         {

@@ -8,6 +8,7 @@ use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
 use hadal_client::Witnesses;
 use hadal_planner::ResultColumn;
+use hadal_protocol::Handled;
 use serde::Serialize;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -37,7 +38,7 @@ pub struct RunStatus {
     /// Rows that have arrived so far.
     pub rows: u64,
     pub elapsed_ms: u64,
-    /// Rises when the run starts again, after an overflow or a change to a table. Pages fetched before then are stale.
+    /// Rises when the run starts again, after an overflow, a change to a table or the loss of a worker. Pages fetched before then are stale.
     pub attempt: u32,
     pub failure: Option<Failure>,
     /// Once it is done: what the sites returned, and what they were sent midway.
@@ -45,8 +46,22 @@ pub struct RunStatus {
     pub sent_bytes: u64,
     /// And what their parties sent each other.
     pub traffic: Option<hadal_plan::Traffic>,
+    /// What each worker of a pool did, and the addresses of those that it did without.
+    pub workers: Vec<WorkerLoad>,
+    pub absent: Vec<String>,
     /// From 0 to 1, while parties are at work.
     pub progress: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkerLoad {
+    pub worker: String,
+    /// Those that it scanned, or under `oblivious` was given by the first.
+    pub rows: u64,
+    pub read_bytes: u64,
+    /// To other workers.
+    pub sent_bytes: u64,
 }
 
 pub(crate) struct Run {
@@ -147,7 +162,15 @@ impl Run {
 
     pub(super) fn count(&self, witnesses: &Witnesses) {
         let (fetched, sent) = (witnesses.fetched.load(Ordering::Relaxed), witnesses.sent.load(Ordering::Relaxed));
+        let load = |(worker, own): (String, Handled)| WorkerLoad {
+            worker,
+            rows: own.rows,
+            read_bytes: own.read,
+            sent_bytes: own.sent,
+        };
         self.status.send_modify(|status| {
+            status.workers = held(&witnesses.handled).clone().into_iter().map(load).collect();
+            status.absent = held(&witnesses.absent).iter().cloned().collect();
             (status.fetched_bytes, status.sent_bytes, status.traffic) = (fetched, sent, witnesses.traffic())
         });
     }

@@ -87,11 +87,14 @@ pub(crate) fn check_name(table: &str) -> Result<(), Failure> {
 pub(crate) fn check_site(client: &Client, site: &SiteRecord, protection: Protection) -> Result<(), Failure> {
     client.restrictions().check_site(site)?;
     client.restrictions().check_protection(protection)?;
-    let (name, workers) = (&site.name, site.workers.len());
+    let (name, workers) = (&site.name, site.parties());
     Err(Failure::other(match client.protector(protection)?.leakage().parties() {
         parties if parties == workers || name == hadal_client::LOCAL => return Ok(()),
         1 => format!(
-            "site {name} has {workers} workers, and the protection {protection} needs a site of one. A site of three takes --protection shares"
+            "site {name} has {workers} workers that hold shares, and the protection {protection} needs a site of one, or a pool (`hadal site add --pool`). This one takes --protection shares"
+        ),
+        _ if site.is_pool => format!(
+            "site {name} is a pool, whose workers have one storage, and the protection {protection} needs three that share nothing. Add those as another site"
         ),
         parties => format!(
             "the protection {protection} needs a site of {parties} workers, and {name} has {workers}. Add one with `hadal site add NAME URL URL URL`"

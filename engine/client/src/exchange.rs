@@ -1,0 +1,178 @@
+//! A stage under way at a site: at its one worker, or at a pool's lead and the helpers that it has asked for.
+
+use std::sync::PoisonError;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::future::join_all;
+use hadal_crypto::Digest;
+use hadal_protocol::{Fault, Handled, Member, Reply, Request, Roster, Terms};
+
+use crate::connection::Connection;
+use crate::pool::Members;
+use crate::stage::SiteStage;
+use crate::{ClientError, SiteError};
+
+/// How long a helper has to say that it has stopped.
+const PARTING_TIME: Duration = Duration::from_secs(4);
+
+pub(crate) struct Exchange {
+    stage: SiteStage,
+    lead: Connection,
+    helpers: Vec<Connection>,
+    /// At a pool, what to call each place on the roster.
+    names: Vec<String>,
+}
+
+fn name(member: &Connection) -> String {
+    format!("worker {} ({})", member.party + 1, member.url.address)
+}
+
+async fn terms(member: &mut Connection) -> Result<Option<Terms>, SiteError> {
+    if let (Reply::Ready(terms), _) = member.prompt_reply().await? { Ok(terms) } else { Err(SiteError::Nonsense) }
+}
+
+/// The end of a helper's reply.
+async fn handled(helper: &mut Connection) -> Result<Handled, SiteError> {
+    let mut handled = Handled::default();
+    loop {
+        match helper.prompt_reply().await?.0 {
+            Reply::Handled(own) => handled = own,
+            Reply::Done => return Ok(handled),
+            _ => return Err(SiteError::Nonsense),
+        }
+    }
+}
+
+impl SiteStage {
+    pub(crate) async fn start(&self) -> Result<Exchange, ClientError> {
+        let (client, site) = (&self.client, self.client.site(&self.site)?);
+        if !site.is_pool {
+            let mut lead = client.connect(&self.site).await?;
+            self.witnesses.saw(&self.site, &lead);
+            self.send(&mut lead, None).await?;
+            return Ok(Exchange { stage: self.clone(), lead, helpers: Vec::new(), names: Vec::new() });
+        }
+        let Members { mut present, absent } = client.members(&site).await?;
+        self.witnesses.absent.lock().unwrap_or_else(PoisonError::into_inner).extend(absent);
+        let member = |own: &Connection| Member { address: own.url.address.clone(), tls_key: own.binding().tls_key };
+        let (members, names) = present.iter().map(|own| (member(own), name(own))).unzip();
+        let (roster, others) =
+            (Roster { ticket: Digest(hadal_crypto::random()), members, place: 0, terms: None }, present.split_off(1));
+        if let Err(error) = client.run_errands(&self.site, &mut present).await {
+            return Err(self.unless_left(&present[0], error));
+        }
+        let mut exchange = Exchange { stage: self.clone(), lead: present.remove(0), helpers: Vec::new(), names };
+        exchange.begin(roster, others).await.map(|()| exchange)
+    }
+
+    /// Whatever ends a worker's connection, the rest of its pool may do without it.
+    fn unless_left(&self, member: &Connection, error: ClientError) -> ClientError {
+        // It may be the error of another stage, which supplies this one.
+        if error.site_cause().is_some_and(SiteError::is_absence) && error.place() == Some(&member.label) {
+            self.client.mark_away(member.url.fingerprint);
+            return SiteError::Left.at(&member.label);
+        }
+        error
+    }
+
+    fn blame_member(&self, member: &Connection, cause: SiteError) -> ClientError {
+        self.unless_left(member, self.blame_on(cause, &member.label))
+    }
+}
+
+impl Exchange {
+    /// The others get keys only if the lead has work for them.
+    async fn begin(&mut self, roster: Roster, mut others: Vec<Connection>) -> Result<(), ClientError> {
+        let Self { stage, lead, helpers, .. } = self;
+        stage.witnesses.saw(&stage.site, lead);
+        let supplies = stage.supply(lead).await?;
+        let keys = stage.logged_keys(std::slice::from_ref(lead)).await?;
+        let asked = async {
+            stage.request(lead, &keys, &supplies, None, Some(roster.clone())).await?;
+            terms(lead).await
+        };
+        let Some(set) = asked.await.map_err(|cause| stage.blame_member(lead, cause))? else {
+            stage.client.put_back_all(&stage.site, others);
+            return Ok(());
+        };
+        let keys = &stage.logged_keys(&others).await?;
+        let (stage, roster, supplies) = (&*stage, &roster, &supplies);
+        let mut calls = Vec::new();
+        for (at, helper) in others.iter_mut().enumerate() {
+            stage.witnesses.saw(&stage.site, helper);
+            calls.push(async move {
+                stage
+                    .request(
+                        helper,
+                        keys,
+                        supplies,
+                        None,
+                        Some(Roster { place: at + 1, terms: Some(set), ..roster.clone() }),
+                    )
+                    .await?;
+                terms(helper).await
+            });
+        }
+        let answers = join_all(calls).await;
+        let mut together = true;
+        for (helper, answer) in others.into_iter().zip(answers) {
+            match answer.map_err(|cause| stage.blame_member(&helper, cause))? {
+                Some(_) => helpers.push(helper),
+                None => together = false,
+            }
+        }
+        if !together {
+            helpers.clear();
+        }
+        lead.send(&Request::Cue { together }, &[]).await.map_err(|cause| stage.blame_member(lead, cause))
+    }
+
+    /// The next piece of the answer, or `None` at its end.
+    pub(crate) async fn piece(&mut self) -> Result<Option<Bytes>, ClientError> {
+        if self.names.is_empty() {
+            return self.lead.piece().await.map_err(|cause| self.stage.blame(cause));
+        }
+        let cause = loop {
+            match self.lead.prompt_reply().await {
+                Ok((Reply::Piece, piece)) => return Ok(Some(piece)),
+                Ok((Reply::Handled(handled), _)) => self.stage.witnesses.count_handled(name(&self.lead), handled),
+                Ok((Reply::Done, _)) => return Ok(None),
+                Ok(_) => break SiteError::Nonsense,
+                Err(cause) => break cause,
+            }
+        };
+        let SiteError::Fault(Fault::Link { from, to, cause }) = cause else {
+            return Err(self.stage.blame_member(&self.lead, cause));
+        };
+        // Either a helper has gone, or the way to it has.
+        for (helper, outcome) in self.dismiss().await {
+            outcome.map_err(|cause| self.stage.blame_member(&helper, cause))?;
+        }
+        let [from, to] = [from, to].map(|place| self.names.get(place).cloned().unwrap_or_default());
+        Err(SiteError::Partition { from, to, cause }.at(&self.stage.site))
+    }
+
+    async fn dismiss(&mut self) -> Vec<(Connection, Result<Handled, SiteError>)> {
+        let dismiss = async |mut helper: Connection| {
+            let parting = async {
+                helper.send(&Request::Cue { together: false }, &[]).await?;
+                handled(&mut helper).await
+            };
+            let outcome = tokio::time::timeout(PARTING_TIME, parting).await;
+            (helper, outcome.unwrap_or_else(|elapsed| Err(SiteError::Lost(elapsed.to_string()))))
+        };
+        join_all(std::mem::take(&mut self.helpers).into_iter().map(dismiss)).await
+    }
+
+    /// After the last piece. The answer is whole, whatever has become of a helper since.
+    pub(crate) async fn end(mut self) {
+        for (helper, outcome) in self.dismiss().await {
+            if let Ok(handled) = outcome {
+                self.stage.witnesses.count_handled(name(&helper), handled);
+                self.stage.client.put_back(&self.stage.site, helper);
+            }
+        }
+        self.stage.client.put_back(&self.stage.site, self.lead);
+    }
+}
