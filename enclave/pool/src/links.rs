@@ -1,14 +1,14 @@
 //! A member's links to the others. Each is made when it is first needed, and ends with the query.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures::future::{BoxFuture, FutureExt, Shared};
 use h2::client::SendRequest;
 use hadal_protocol::{Acceptor, ChannelError, Fault, Request, Roster};
 use tokio::runtime::Handle;
-use tokio::sync::OnceCell;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -24,8 +24,11 @@ pub struct Links {
     pub(crate) sent: Arc<AtomicU64>,
     acceptor: Arc<Acceptor>,
     connections: Handle,
-    made: Vec<OnceCell<Result<Link, String>>>,
+    made: Vec<OnceLock<Dialling>>,
 }
+
+/// Whoever waits for it can finish it. The stream that began it may not be polled again for a long time.
+type Dialling = Shared<BoxFuture<'static, Result<Arc<Link>, String>>>;
 
 struct Link {
     requests: SendRequest<Bytes>,
@@ -35,7 +38,7 @@ struct Link {
 impl Links {
     pub(crate) fn new(door: &Door, roster: Arc<Roster>) -> Self {
         let (acceptor, connections) = (Arc::clone(&door.acceptor), door.connections.clone());
-        let made = roster.members.iter().map(|_| OnceCell::new()).collect();
+        let made = roster.members.iter().map(|_| OnceLock::new()).collect();
         Self { roster, sent: Arc::default(), acceptor, connections, made }
     }
 
@@ -45,14 +48,16 @@ impl Links {
 
     pub async fn ask(&self, member: usize, ask: Ask) -> Result<Duct, Fault> {
         let ends = Ends { own: self.roster.place, other: member, sent: Arc::clone(&self.sent) };
-        let dial = async || {
+        let dial = || {
             let dialling = dial(Arc::clone(&self.acceptor), Arc::clone(&self.roster), member);
-            match AbortOnDropHandle::new(self.connections.spawn(async { timeout(SILENCE, dialling).await })).await {
-                Ok(Ok(link)) => link,
+            let dialled = AbortOnDropHandle::new(self.connections.spawn(async { timeout(SILENCE, dialling).await }));
+            let link = dialled.map(|outcome| match outcome {
+                Ok(Ok(link)) => link.map(Arc::new),
                 _ => Err(format!("no answer in {} seconds", SILENCE.as_secs())),
-            }
+            });
+            link.boxed().shared()
         };
-        let link = self.made[member].get_or_init(dial).await.as_ref().map_err(|cause| ends.lost(cause))?;
+        let link = self.made[member].get_or_init(dial).clone().await.map_err(|cause| ends.lost(cause))?;
         let request = http::Request::post(ask.uri()).body(()).map_err(|error| ends.lost(error))?;
         let open = async {
             let mut requests = link.requests.clone().ready().await?;
