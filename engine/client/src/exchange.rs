@@ -55,6 +55,10 @@ impl SiteStage {
         }
         let Members { mut present, absent } = client.members(&site).await?;
         self.witnesses.absent.lock().unwrap_or_else(PoisonError::into_inner).extend(absent);
+        // Whoever is on the roster may ask for rows.
+        for member in present.iter().filter(|_| self.needs_keys) {
+            member.claims().map_err(|cause| cause.at(&member.label))?;
+        }
         let member = |own: &Connection| Member { address: own.url.address.clone(), tls_key: own.binding().tls_key };
         let (members, names) = present.iter().map(|own| (member(own), name(own))).unzip();
         let (roster, others) =

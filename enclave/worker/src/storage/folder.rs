@@ -34,11 +34,12 @@ impl Folder {
         if !fs::metadata(top).and_then(|_| path.try_exists())? {
             let mut draft = NamedTempFile::new_in(top)?;
             draft.write_all(&marker::new(known)?).and_then(|()| draft.as_file().sync_all())?;
-            // Another worker may have been first.
-            draft
-                .persist_noclobber(&path)
-                .map(drop)
-                .or_else(|error| if path.exists() { Ok(()) } else { Err(error) })?;
+            // Another worker may have been first, and not every system can rename without replacing.
+            if let Err(refused) = draft.persist_noclobber(&path)
+                && !path.exists()
+            {
+                refused.file.persist(&path)?;
+            }
         }
         Ok(Self { id: Some(marker::id(&fs::read(path)?, known)?), ..Self::at(top) })
     }
