@@ -1,12 +1,11 @@
 // npm run package: what a release publishes for this platform, in dist/. With --quick, from the quick build.
-import { createHash } from "node:crypto";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { buildEngine, buildWindow, optimized, program, quick } from "./steps/cargo.mjs";
 import { desktopDeb, serverDeb } from "./steps/debian.mjs";
 import { billOfMaterials } from "./steps/materials.mjs";
-import { output, root, run, say } from "./steps/shell.mjs";
+import { output, root, run, say, sha256 } from "./steps/shell.mjs";
 import { compiler, debianTools, install, webview } from "./steps/system.mjs";
 import { buildUi, uiFolder, viewer } from "./steps/ui.mjs";
 
@@ -41,9 +40,6 @@ if (linux) {
 rmSync(staging, { recursive: true });
 
 writeFileSync(path.join(dist, `${name}.cdx.json`), JSON.stringify(billOfMaterials(version), null, 2));
-const sums = readdirSync(dist).map((file) => {
-  const digest = createHash("sha256").update(readFileSync(path.join(dist, file)));
-  return `${digest.digest("hex")}  ${file}\n`;
-});
+const sums = readdirSync(dist).map((file) => `${sha256(path.join(dist, file))}  ${file}\n`);
 writeFileSync(path.join(dist, `${name}.sha256`), sums.join(""));
 say(`dist/ has ${readdirSync(dist).join(", ")}.`);

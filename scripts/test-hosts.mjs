@@ -8,4 +8,6 @@ if (process.platform !== "linux") fail("this test needs Linux's network namespac
 process.env.PATH += ":/usr/sbin:/sbin";
 install([compiler, networkTools]);
 buildEngine(quick);
-cargo(["test", "--workspace", "--locked", "--test", "engine", "--", "--ignored", "hosts::"], { HADAL_WEED: installSeaweed() });
+cargo(["test", "--workspace", "--locked", "--test", "engine", "--", "--ignored", "hosts::"], {
+  HADAL_WEED: installSeaweed(),
+});

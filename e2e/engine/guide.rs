@@ -14,7 +14,7 @@ fn the_deployment_guide_leads_from_an_ordinary_server_to_an_enclave_with_the_sam
     let guide = include_str!("../../docs/deployment.md");
     let blocks = guide.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let mut script = String::from_iter(blocks.filter(|block| !block.starts_with(MARK)));
-    for port in ["0.0.0.0:7433", "0.0.0.0:7434"] {
+    for port in ["0.0.0.0:7433", "0.0.0.0:7434", "0.0.0.0:7435"] {
         script = script.replace(port, &TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string());
     }
     let (world, folder) = (World::absent(), tempfile::tempdir().unwrap());
@@ -34,6 +34,6 @@ fn the_deployment_guide_leads_from_an_ordinary_server_to_an_enclave_with_the_sam
     assert!(before == after && after.contains("north,170"), "{before} {after}");
     assert!(
         segments_in(&folder.path().join("ordinary")).is_empty()
-            && !segments_in(&folder.path().join("enclave")).is_empty()
+            && !segments_in(&folder.path().join("tables")).is_empty()
     );
 }

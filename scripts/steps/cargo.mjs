@@ -15,6 +15,7 @@ function platformCache() {
 }
 
 export const cache = path.join(platformCache(), "hadal");
+export const cargoHome = path.resolve(process.env.CARGO_HOME || path.join(homedir(), ".cargo"));
 const target = path.resolve(process.env.CARGO_TARGET_DIR || path.join(cache, "target"));
 const bin = path.join(root, "bin");
 
@@ -56,7 +57,7 @@ export function cargo(args, env = {}) {
  */
 function reproducible() {
   const folders = [
-    [path.resolve(process.env.CARGO_HOME || path.join(homedir(), ".cargo")), "/cargo"],
+    [cargoHome, "/cargo"],
     [output("rustc", ["--print", "sysroot"]).trim(), "/rust"],
     [target, "/target"],
   ].map(([from, to]) => `${from}=${to}`);
@@ -79,6 +80,12 @@ export function buildEngine(profile) {
     for (const name of ["hadal", "hadal-worker", "hadal-audit"]) link(program(profile, name));
     if (existsSync(viewer)) link(path.join(profile.folder, path.basename(viewer)));
   }
+}
+
+/** @returns {string} the path of the optimized worker */
+export function buildWorker() {
+  cargo(["build", "--workspace", "--locked", "--release", "--bin", "hadal-worker"]);
+  return program(optimized, "hadal-worker");
 }
 
 /**

@@ -1,6 +1,7 @@
 // Running other programs, and telling the user what is going on.
 import { spawn, spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -72,3 +73,6 @@ export function onPath(program) {
 export function output(program, args, options = {}) {
   return String(run(program, args, { stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity, ...options }).stdout);
 }
+
+/** @param {string} file */
+export const sha256 = (file) => createHash("sha256").update(readFileSync(file)).digest("hex");
