@@ -15,7 +15,8 @@ test("three workers are added, hold a table in shares, and join it at the cost t
   for (let party = 0; party < 3; party++) workers.push(await machine.startOrdinaryWorker(identity));
   await app.button("Add a site").click();
   await app.field("Name").fill("trio");
-  await app.field("Worker URL").fill(workers.map(({ url }) => url).join("\n"));
+  await app.dialog.getByRole("radio", { name: "Three for shares" }).click();
+  await app.field("Worker URLs").fill(workers.map(({ url }) => url).join("\n"));
   await expect(app.dialog).toContainText("Three workers hold tables under the protection shares");
   await app.button("Add and verify").click();
   await expect(page.getByRole("main")).toContainText("two share a host");

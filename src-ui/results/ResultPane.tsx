@@ -16,10 +16,12 @@ import { ExportMenu } from "./ExportMenu";
 import { Grid } from "./grid/Grid";
 import { isOfTab, isRunning, nextSort, sortResult, useResults, type Result, type Run } from "./runs";
 import { setChart, showChart, showGrid, useChartView } from "./view";
+import { AbsentWorkers, WorkerLoads } from "./WorkerLoads";
 
 export function ResultPane({ tab }: { tab: Tab }): ReactNode {
   const result = useResults((results) => results[tab.id]);
   const whole = result?.run?.status.state === "done" ? (result.sorted ?? result.run) : null;
+  const finished = result?.run?.status.state === "done" ? result.run.status : null;
   const view = useChartView(tab, result);
   return (
     <section className="fill" aria-label="Result">
@@ -28,6 +30,7 @@ export function ResultPane({ tab }: { tab: Tab }): ReactNode {
         <span className="row muted" role="status" aria-busy={isRunning(result)}>
           {result && <Summary result={result} />}
         </span>
+        {finished && <WorkerLoads workers={finished.workers} />}
         {result && tab.question && !isOfTab(result.origin, tab) && (
           <span className="chip warning">Edited since this run</span>
         )}
@@ -46,6 +49,7 @@ export function ResultPane({ tab }: { tab: Tab }): ReactNode {
           <Notice tone="warning">{warning}</Notice>
         </div>
       ))}
+      {finished && <AbsentWorkers addresses={finished.absent} />}
       <Body tab={tab} result={result} view={view} />
     </section>
   );

@@ -7,8 +7,8 @@ import { ErrorNotice, Notice } from "../design/Notice";
 import { SelectField } from "../design/SelectField";
 import { LOCAL_SITE, TRUST } from "./trust";
 
-const isEnclave = ({ name, policy }: SiteInfo) =>
-  name !== LOCAL_SITE && (policy.allowSimulated || policy.measurements.length > 0);
+const canReencrypt = ({ name, policy, isPool }: SiteInfo) =>
+  name !== LOCAL_SITE && !isPool && (policy.allowSimulated || policy.measurements.length > 0);
 
 /** Who re-encrypts in the middle of a query on a site's ciphertext tables. */
 export function Reencryption({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode {
@@ -17,7 +17,7 @@ export function Reencryption({ site, sites }: { site: SiteInfo; sites: SiteInfo[
     onSettled: refreshCatalog,
   });
   const chosen = sites.find(({ name }) => name === site.reencryptor);
-  const enclaves = sites.filter((other) => other === chosen || (other !== site && isEnclave(other)));
+  const enclaves = sites.filter((other) => other === chosen || (other !== site && canReencrypt(other)));
   return (
     <section className="stack">
       <h2>Re-encryption</h2>

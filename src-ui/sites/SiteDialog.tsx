@@ -5,14 +5,37 @@ import { call } from "../backend/call";
 import type { SiteInfo } from "../backend/generated";
 import { refreshCatalog, useReply } from "../backend/queries";
 import { Button } from "../design/Button";
+import { Choices } from "../design/Choices";
 import { Copyable } from "../design/Copyable";
 import { Dialog } from "../design/Dialog";
 import { Checkbox, LinesField, TextField } from "../design/Field";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { showPage } from "../desk/desk";
-import { formOf, isOrdinary, requestOf, TCB_STATUSES, workerCount, type SiteForm } from "./form";
+import {
+  formOf,
+  isOrdinary,
+  miscount,
+  requestOf,
+  TCB_STATUSES,
+  workerCount,
+  type SiteForm,
+  type SiteKind,
+} from "./form";
+import { ONE_STORAGE } from "./pool";
 import { PARTIES } from "./protections";
 import { verifySite } from "./verification";
+
+const KINDS = [
+  ["single", "One worker", "Runs each query by itself."],
+  ["pool", "A pool", "Several divide each query."],
+  ["parties", "Three for shares", "None can read the data alone."],
+] as const;
+
+const URL_HINTS: Record<SiteKind, string> = {
+  single: "The first line that hadal-worker prints.",
+  pool: `Any number, one on each line. ${ONE_STORAGE}`,
+  parties: "The first line that each hadal-worker prints, one on each line.",
+};
 
 /** Adds a site, or with `site` changes one. */
 export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => void }): ReactNode {
@@ -23,7 +46,11 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
     edit({ acceptTcb: accepted ? [...form.acceptTcb, status] : form.acceptTcb.filter((other) => other !== status) });
 
   const save = useMutation({
-    mutationFn: () => call("addSite", requestOf(form, site !== undefined)),
+    mutationFn() {
+      const fault = miscount(form);
+      if (fault) throw new Error(fault);
+      return call(form.kind === "pool" ? "addPool" : "addSite", requestOf(form, site !== undefined));
+    },
     async onSuccess({ name }) {
       await refreshCatalog();
       verifySite(name);
@@ -47,13 +74,22 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
         }}
       >
         {!site && <TextField label="Name" required value={form.name} onText={(name) => edit({ name })} />}
+        <Choices
+          label="Kind of site"
+          value={form.kind}
+          options={KINDS}
+          onChoose={(kind) => {
+            edit({ kind });
+            save.reset();
+          }}
+        />
         <LinesField
-          label="Worker URL"
-          hint="The first line that hadal-worker prints. For shares, three, one on each line."
+          label={form.kind === "single" ? "Worker URL" : "Worker URLs"}
+          hint={URL_HINTS[form.kind]}
           placeholder="hadal://host:port/fingerprint"
           mono
           required
-          rows={2 * Math.min(PARTIES, Math.max(1, workerCount(form)))}
+          rows={2 * Math.min(PARTIES, Math.max(form.kind === "single" ? 1 : 2, workerCount(form)))}
           value={form.urls}
           onText={(urls) => edit({ urls })}
         />
@@ -65,13 +101,13 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
           value={form.measurements}
           onText={(measurements) => edit({ measurements })}
         />
-        {workerCount(form) === PARTIES && (
+        {form.kind === "parties" && (
           <Notice tone="info">
             Three workers hold tables under the protection shares, and need no measurement. Each must have an operator
             of its own, and be able to reach the others at these addresses. Keep them in this order.
           </Notice>
         )}
-        {workerCount(form) !== PARTIES && isOrdinary(form) && (
+        {form.kind !== "parties" && isOrdinary(form) && (
           <Notice tone="info">
             With no measurement, this is an ordinary server. It never gets a key, and holds only tables under the
             protection ciphertext.

@@ -8,9 +8,9 @@ import { LOCAL_SITE, TRUST } from "./trust";
 
 const codeLines = (lines: string[]) => lines.length > 0 && <code className="site-lines">{lines.join("\n")}</code>;
 
-type SiteFactsProps = { site: SiteInfo; approval: ReactNode; children: ReactNode };
+type SiteFactsProps = { site: SiteInfo; workers: ReactNode; approval: ReactNode; children: ReactNode };
 
-export function SiteFacts({ site, approval, children }: SiteFactsProps): ReactNode {
+export function SiteFacts({ site, workers, approval, children }: SiteFactsProps): ReactNode {
   const { name, urls, tables, policy, attestation, trust } = site;
   const identity = useReply("status", {}).data?.identity;
   return (
@@ -18,11 +18,12 @@ export function SiteFacts({ site, approval, children }: SiteFactsProps): ReactNo
       <Facts
         title="Site"
         facts={{
-          Workers: codeLines(urls) || "Started on this computer when needed",
+          Workers: !site.isPool && (codeLines(urls) || "Started on this computer when needed"),
           Tables: tables.join(", ") || "None yet",
           "Your identity": identity && <Copyable what="identity" text={identity} />,
         }}
       />
+      {workers}
       {hasParties(site) ? (
         <Facts
           title="Trust"

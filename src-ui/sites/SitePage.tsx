@@ -13,12 +13,14 @@ import { toastWarning } from "../design/toasts";
 import { showPage } from "../desk/desk";
 import { ApproveDialog } from "./ApproveDialog";
 import { Checklist } from "./Checklist";
+import { condensed } from "./pool";
 import { hasParties } from "./protections";
 import { Reencryption } from "./Reencryption";
 import { SiteDialog } from "./SiteDialog";
 import { SiteFacts } from "./SiteFacts";
 import { LOCAL_SITE, TRUST } from "./trust";
 import { useFindings, verificationKey, verifySite } from "./verification";
+import { Workers } from "./Workers";
 
 export function SitePage({ name }: { name: string }): ReactNode {
   return (
@@ -37,6 +39,7 @@ export function SitePage({ name }: { name: string }): ReactNode {
 
 function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode {
   const { name } = site;
+  const canPool = name !== LOCAL_SITE && !hasParties(site);
   const [editing, setEditing] = useState(false);
   const [approving, setApproving] = useState(false);
   const findings = useFindings(name);
@@ -80,12 +83,13 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
         )}
       </div>
       <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>
-      {findings.length > 0 && <Checklist findings={findings} />}
+      {findings.length > 0 && <Checklist findings={site.isPool ? condensed(findings, site.urls.length) : findings} />}
       {!verifying && findings.at(-1)?.verdict !== "failed" && <ErrorNotice error={site.attestation?.refusal} />}
       <ErrorNotice error={catchUp.error} />
       {catchUp.data && <SummaryView summary={catchUp.data} />}
       <SiteFacts
         site={site}
+        workers={canPool && <Workers site={site} />}
         approval={
           <div>
             <Button icon={BadgeCheck} onClick={() => setApproving(true)}>
@@ -94,7 +98,7 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
           </div>
         }
       >
-        {name !== LOCAL_SITE && !hasParties(site) && <Reencryption site={site} sites={sites} />}
+        {canPool && !site.isPool && <Reencryption site={site} sites={sites} />}
       </SiteFacts>
       {approving && <ApproveDialog name={name} onClose={() => setApproving(false)} />}
       {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}

@@ -1,4 +1,5 @@
 import type { Commands, SiteInfo } from "../backend/generated";
+import { hasParties, PARTIES } from "./protections";
 
 /** What a site may accept beyond UpToDate, with what accepting it means. */
 export const TCB_STATUSES: Record<string, string> = {
@@ -11,7 +12,10 @@ export const TCB_STATUSES: Record<string, string> = {
   TDRelaunchAdvisedConfigurationNeeded: "the same, and needs a setting",
 };
 
+export type SiteKind = "single" | "pool" | "parties";
+
 export type SiteForm = {
+  kind: SiteKind;
   name: string;
   urls: string;
   measurements: string;
@@ -22,6 +26,7 @@ export type SiteForm = {
 
 export function formOf(site: SiteInfo | undefined): SiteForm {
   return {
+    kind: site?.isPool ? "pool" : hasParties(site) ? "parties" : "single",
     name: site?.name ?? "",
     urls: site?.urls.join("\n") ?? "",
     measurements: site?.policy.measurements.join("\n") ?? "",
@@ -31,9 +36,17 @@ export function formOf(site: SiteInfo | undefined): SiteForm {
   };
 }
 
-const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+export const words = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 
 export const workerCount = (form: SiteForm): number => words(form.urls).length;
+
+/** Given these URLs, the engine would make another kind of site than the one chosen. */
+export function miscount(form: SiteForm): string | null {
+  const count = workerCount(form);
+  if (form.kind === "single" && count > 1) return `One worker has one URL, not ${count}. For several, choose a pool.`;
+  if (form.kind === "parties" && count !== PARTIES) return `Shares need the URLs of three workers, not ${count}.`;
+  return null;
+}
 
 /** With nothing to prove, a site can never be sent a key. */
 export const isOrdinary = (form: SiteForm): boolean => words(form.measurements).length === 0 && !form.allowSimulated;

@@ -41,15 +41,19 @@ export const PARTIES = 3;
 
 export const needsParties = (protection: Protection): boolean => protection === "shares";
 
-export const hasParties = (site: SiteInfo | undefined): boolean => site?.urls.length === PARTIES;
+/** A pool of three has none: its workers have one storage. */
+export const hasParties = (site: SiteInfo | undefined): boolean => site?.urls.length === PARTIES && !site.isPool;
 
 /** Why a site cannot take a protection. */
 export function mismatch(site: SiteInfo | undefined, protection: Protection): string | null {
+  if (site?.isPool && needsParties(protection)) {
+    return `${site.name} is a pool, whose workers have one storage, so it cannot take shares. Choose another protection, or a site of three separate workers.`;
+  }
   if (site && site.trust !== "local" && hasParties(site) !== needsParties(protection)) {
     return hasParties(site)
-      ? `${site.name} has three workers, so it cannot take ${protection}. Choose shares, or another site.`
+      ? `${site.name} has three workers that hold shares, so it cannot take ${protection}. Choose shares, or another site.`
       : `${site.name} does not have three workers, so it cannot take shares. Choose a site that has, or another protection.`;
   }
   if (site?.trust !== "ordinary" || !needsEnclave(protection)) return null;
-  return `${site.name} is an ordinary server, with no trusted hardware, so it cannot take ${protection}. Choose ciphertext, or another site.`;
+  return `${site.name} is ${site.isPool ? "a pool of ordinary servers" : "an ordinary server"}, with no trusted hardware, so it cannot take ${protection}. Choose ciphertext, or another site.`;
 }

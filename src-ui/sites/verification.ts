@@ -8,10 +8,14 @@ export const verificationKey = (name: string): string[] => ["verifySite", name];
 
 const findingsKey = (name: string) => ["checkSite", name];
 
+export function forgetFindings(name: string): void {
+  cache.setQueryData(findingsKey(name), []);
+}
+
 /** Checks and attests a site now. It goes through the cache so that the site's page can show that it is under way. */
 export function verifySite(name: string): void {
   async function verify(): Promise<void> {
-    cache.setQueryData(findingsKey(name), []);
+    forgetFindings(name);
     const checking = call("checkSite", { name }).then((findings) => cache.setQueryData(findingsKey(name), findings));
     await Promise.all([checking, call("verifySite", { name })]);
   }

@@ -1,4 +1,4 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -22,6 +22,13 @@ export class Machine {
   /** A worker with no enclave, real or simulated. */
   startOrdinaryWorker(...identities: string[]): Promise<Server> {
     return this.startWorker(identities, []);
+  }
+
+  /** A simulated worker with the same storage as the others of its kind. It divides even the smallest table. */
+  startPoolWorker(...identities: string[]): Promise<Server> {
+    const shared = path.join(this.folder, "pool");
+    mkdirSync(shared, { recursive: true });
+    return this.startWorker(identities, ["--simulate", "--shared-folder", shared, "--pool-rows", "1"]);
   }
 
   /** Where this test's engines have served the app. */

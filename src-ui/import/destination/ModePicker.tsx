@@ -1,6 +1,6 @@
-import { RadioGroup } from "radix-ui";
 import type { ReactNode } from "react";
 import type { TableInfo } from "../../backend/generated";
+import { Choices } from "../../design/Choices";
 import { Checkbox } from "../../design/Field";
 import { plural } from "../../design/quantities";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
@@ -16,18 +16,12 @@ export function ModePicker({ target, stored, onChange }: PickerProps): ReactNode
     ["replace", "Replace", `Deletes the table’s ${plural(stored.rows, "row")}, and keeps only these.`],
   ] as const;
   return (
-    <RadioGroup.Root
-      className="import-modes"
-      aria-label={`What to do with ${stored.name}`}
-      value={target.mode ?? ""}
-      onValueChange={(mode) => onChange({ ...target, mode: mode as Target["mode"] })}
-    >
-      {modes.map(([mode, label, effect]) => (
-        <RadioGroup.Item key={mode} value={mode}>
-          <strong>{label}</strong> <span className="muted small">{effect}</span>
-        </RadioGroup.Item>
-      ))}
-    </RadioGroup.Root>
+    <Choices
+      label={`What to do with ${stored.name}`}
+      value={target.mode}
+      options={modes}
+      onChoose={(mode) => onChange({ ...target, mode })}
+    />
   );
 }
 
