@@ -1,6 +1,6 @@
 //! Workers joining and leaving a pool. Its tables stay where they are, since every worker has the same storage.
 
-use hadal_client::{Client, SiteError};
+use hadal_client::Client;
 use hadal_protocol::WorkerUrl;
 use hadal_workspace::SiteRecord;
 
@@ -20,11 +20,11 @@ fn pool_or_single(client: &Client, name: &str) -> Result<SiteRecord, Failure> {
 }
 
 impl Engine {
-    /// A site of one worker becomes a pool. Nothing changes if a worker answers and is unfit for it.
+    /// A site of one worker becomes a pool. Nothing changes unless each new worker answers, and is fit for it.
     pub async fn add_workers(&self, name: String, urls: Vec<String>) -> Result<SiteInfo, Failure> {
         let client = &self.session()?.client;
         let (mut site, new) = (pool_or_single(client, &name)?, workers_at(&urls)?);
-        for url in new {
+        for url in new.iter().cloned() {
             match site.workers.iter().position(|own| own.fingerprint == url.fingerprint) {
                 Some(at) if site.workers[at] == url => {
                     return Err(refusal(format!("{} is already worker {} of site {}", url.address, at + 1, site.name)));
@@ -34,14 +34,16 @@ impl Engine {
                 None => site.workers.push(url),
             }
         }
+        site.attestation = None;
         client.restrictions().check_site(&site)?;
-        match client.verify_pool(&site).await {
-            Err(error) if !matches!(error.site_cause(), Some(SiteError::NoneAnswers(_))) => Err(error.into()),
-            _ => {
-                set_site(client, site)?;
-                self.verify_site(name).await
-            }
+        let absent = client.verify_pool(&site).await?;
+        if let Some(WorkerUrl { address, .. }) = new.iter().find(|url| absent.contains(&url.address)) {
+            return Err(refusal(format!(
+                "no worker answers at {address}. Check that it is running, and that the address is right"
+            )));
         }
+        set_site(client, site)?;
+        self.verify_site(name).await
     }
 
     /// Each by its URL, its address or its number.
@@ -67,6 +69,11 @@ impl Engine {
                 "site {} would have no worker left. Add another first, or remove the site",
                 site.name
             )));
+        }
+        // What was last found of the others still holds, unless it was the refusal of one that has gone.
+        site.attestation = site.attestation.filter(|last| last.refusal.is_none());
+        for last in site.attestation.iter_mut() {
+            last.absent.retain(|address| site.workers.iter().any(|url| url.address == *address));
         }
         set_site(client, site)
     }

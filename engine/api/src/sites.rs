@@ -103,7 +103,7 @@ fn check_fits(client: &Client, site: &SiteRecord) -> Result<(), Failure> {
     for table in client.tables()?.iter().filter(|table| table.facts.site == *name) {
         let needs = match client.parties_of(table)? {
             parties if parties == site.parties() => continue,
-            1 => "1 worker or a pool. Give one URL, or --pool".to_owned(),
+            1 => "1 worker or a pool. Give one URL, make it a pool (--pool)".to_owned(),
             parties => format!("{} that share nothing. Give that many URLs", counted(parties, "worker")),
         };
         return Err(refusal(format!(
@@ -123,7 +123,7 @@ fn check_fits(client: &Client, site: &SiteRecord) -> Result<(), Failure> {
 
 /// Stores a new site, or a changed one.
 pub(crate) fn set_site(client: &Client, site: SiteRecord) -> Result<SiteInfo, Failure> {
-    let site = SiteRecord { policy: site.policy.normalized().map_err(refusal)?, attestation: None, ..site };
+    let site = SiteRecord { policy: site.policy.normalized().map_err(refusal)?, ..site };
     check_fits(client, &site)?;
     client.restrictions().check_site(&site)?;
     client.take_seats(&site)?;
@@ -210,7 +210,7 @@ impl Engine {
         }
         site.policy.measurements.retain(|_| !only);
         site.policy.measurements.push(measurement);
-        set_site(client, site)
+        set_site(client, SiteRecord { attestation: None, ..site })
     }
 
     pub async fn check_site(&self, name: String) -> Result<Vec<Finding>, Failure> {

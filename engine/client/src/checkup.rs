@@ -112,12 +112,13 @@ fn clock(greeting: &Greeting) -> Finding {
 }
 
 async fn storage(connection: &mut Connection) -> Finding {
+    let folder = if connection.greeting().storage.is_some() { "shared folder" } else { "disk" };
     let state = connection.ask(&Request::Probe).await;
     match state.and_then(|json| serde_json::from_slice(&json).map_err(|_| SiteError::Nonsense)) {
         Err(SiteError::Channel(ChannelError::Older)) => Skipped.on("storage", "its worker is too old to try that"),
         Err(cause) => Failed.on("storage", cause),
         Ok(StorageState { is_bucket, used, quota }) => {
-            let (place, mebibytes) = (if is_bucket { "bucket" } else { "disk" }, |bytes: u64| bytes.div_ceil(1 << 20));
+            let (place, mebibytes) = (if is_bucket { "bucket" } else { folder }, |bytes: u64| bytes.div_ceil(1 << 20));
             let of = quota.map(|quota| format!(" of its {} MiB", mebibytes(quota))).unwrap_or_default();
             let verdict = if quota.is_some_and(|quota| used >= quota - quota / 10) { Warning } else { Passed };
             verdict.on(
@@ -139,14 +140,23 @@ impl Client {
             let mut own = Vec::new();
             let connection = self.check_worker(&site, party, &mut own).await;
             let label = if site.workers.len() > 1 { format!("worker {}: ", party + 1) } else { String::new() };
+            // A pool works without it, so the others are still checked.
+            let is_away = site.is_pool && own.last().is_some_and(|last| last.step == REACHED[0].0);
             findings.extend(own.into_iter().map(|own| Finding { step: format!("{label}{}", own.step), ..own }));
-            let Some(connection) = connection else { return Ok(findings) };
-            connections.push(connection);
+            match connection {
+                Some(connection) => connections.push(connection),
+                None if is_away => {}
+                None => return Ok(findings),
+            }
         }
-        if site.is_pool {
+        if site.is_pool && !connections.is_empty() {
+            findings.iter_mut().filter(|own| own.verdict == Failed).for_each(|own| own.verdict = Warning);
             findings.push(match check_storage(&site, &connections) {
                 Err((party, cause)) => Failed.on(&format!("worker {}: storage", party + 1), cause),
-                Ok(()) => Passed.on("pool", "its workers have one storage"),
+                Ok(()) => Passed.on(
+                    "pool",
+                    format!("one storage serves the {} that answered", counted(connections.len(), "worker")),
+                ),
             });
             return Ok(findings);
         }

@@ -81,11 +81,11 @@ pub enum SiteError {
     )]
     OneStorage,
     #[error(
-        "it keeps its tables on its own disk, where the pool's other workers cannot read them. Give all of them one bucket, or one --shared-folder"
+        "it keeps its tables on its own disk, where the pool's other workers cannot read them. Its administrator must give all of them one bucket or shared folder, and copy its `workspaces` folder there"
     )]
     OwnStorage,
     #[error(
-        "its storage is not that of worker {0}. Give all of the pool's workers one bucket and prefix, or one --shared-folder"
+        "its storage is not that of worker {0}. Give all of the pool's workers one bucket and prefix, or one shared folder"
     )]
     OtherStorage(usize),
     #[error("none of its workers answers ({0}). Check that they are running, and this computer's network")]

@@ -45,11 +45,13 @@ impl Client {
         self.away().insert(worker, Instant::now());
     }
 
-    /// Attests every worker afresh. The site need not have been stored.
-    pub async fn verify_pool(&self, site: &SiteRecord) -> Result<(), ClientError> {
+    /// Attests every worker afresh, and returns the addresses of those that are away. The site need not have been stored.
+    pub async fn verify_pool(&self, site: &SiteRecord) -> Result<Vec<String>, ClientError> {
         self.away().clear();
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).retain(|(name, _), _| *name != site.name);
-        self.members(site).await.map(|members| self.put_back_all(&site.name, members.present))
+        let Members { present, absent } = self.members(site).await?;
+        self.put_back_all(&site.name, present);
+        Ok(absent)
     }
 
     pub(crate) async fn members(&self, site: &SiteRecord) -> Result<Members, ClientError> {

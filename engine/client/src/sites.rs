@@ -89,7 +89,7 @@ impl Client {
     pub async fn verify(&self, name: &str) -> Result<(), ClientError> {
         let site = self.site(name)?;
         if site.is_pool {
-            return self.verify_pool(&site).await;
+            return self.verify_pool(&site).await.map(drop);
         }
         for party in 0..site.workers.len().max(1) {
             self.put_back(&site.name, self.attest(&site, party).await?);
