@@ -114,6 +114,28 @@ fn every_worker_takes_part_and_the_rest_go_on_when_one_dies() {
 }
 
 #[test]
+fn dividing_a_query_changes_no_answer() {
+    let world = World::new();
+    let _workers = world.pool("pool", 3);
+    world.load_numbers("pool");
+    let cases = [
+        ("SELECT COUNT(*) FROM (SELECT DISTINCT g FROM t LIMIT 100)", "7"),
+        ("SELECT COUNT(*) FROM (SELECT DISTINCT g FROM t) a, (SELECT DISTINCT g FROM t) b", "49"),
+        ("SELECT COUNT(*) FROM t WHERE NOT EXISTS (SELECT 1 FROM t WHERE n = 2099)", "0"),
+        ("SELECT COUNT(*) FROM (SELECT n FROM t WHERE g < 7 LIMIT 5) a JOIN t b ON a.n = b.n", "5"),
+        ("SELECT COUNT(*) FROM t WHERE n > (SELECT AVG(n) FROM t)", "1050"),
+    ];
+    for (sql, expected) in cases {
+        assert_eq!((world.answer(sql).unwrap(), world.status_of(sql).workers.len()), (expected.into(), 3), "{sql}");
+    }
+    let two = "SELECT COALESCE(a, b) FROM (SELECT MAX(n + 1) a FROM t) FULL JOIN (SELECT SUM(g) b FROM t) ON a = b";
+    assert_says(world.answer(&format!("SELECT COUNT(*) FROM t WHERE n < ({two})")), "more than one row");
+    for n in [0, EACH, 2 * EACH] {
+        assert_says(world.answer(&format!("SELECT SUM(1 / (n - {n})) FROM t")), "division by zero");
+    }
+}
+
+#[test]
 fn a_lost_worker_does_not_spend_a_budget_twice() {
     let world = World::oblivious();
     let (mut workers, switch) = relayed(&world, 1);
@@ -209,4 +231,9 @@ fn a_site_grows_and_shrinks_and_a_small_table_stays_with_one_worker() {
     drop(first);
     assert_says(remove("1"), "no worker left");
     assert_eq!(world.answer(SUMMARY).unwrap(), summary());
+    drop(second);
+    let add = |url: &String| wait(world.engine.add_workers("pool-0".into(), vec![url.clone()]));
+    assert_says(add(&elsewhere.url), "not the one that has this pool's tables");
+    drop(alone);
+    assert_says(wait(world.engine.add_workers("alone".into(), vec![elsewhere.url.clone()])), "no other worker");
 }

@@ -10,7 +10,7 @@ use datafusion::datasource::source::{DataSource, DataSourceExec};
 use datafusion::error::Result;
 use datafusion::execution::context::QueryPlanner;
 use datafusion::execution::{SessionState, SessionStateBuilder};
-use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::logical_expr::{Expr, FetchType, LogicalPlan};
 use datafusion::optimizer::Optimizer;
 use datafusion::optimizer::scalar_subquery_to_join::ScalarSubqueryToJoin;
 use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
@@ -39,7 +39,7 @@ pub(crate) fn dividing(
     is_stored: fn(&dyn DataSource) -> bool,
 ) -> Result<SessionState> {
     let (members, least_rows) = (seat.links.roster.members.len(), seat.least_rows);
-    // DataFusion does not divide what fits in one batch.
+    // DataFusion does not divide what fits in one batch. The plan is still run with the usual size.
     let batch_rows = state.config().batch_size().min(least_rows.max(2));
     let mut config = state.config().clone().with_target_partitions(seat.partitions).with_batch_size(batch_rows);
     // A join would narrow its scan to what one task has seen, though that scan feeds the other tasks too.
@@ -69,7 +69,7 @@ pub(crate) fn dividing(
 
 /// The plan below the coordinator. `None` if one worker is to run it all.
 pub(crate) async fn divide(plan: &LogicalPlan, state: &SessionState) -> Result<Option<Arc<dyn ExecutionPlan>>> {
-    if stays_whole(plan, &|subquery| subquery.max_rows().is_none_or(|rows| rows > 1))? {
+    if stays_whole(plan, &|subquery| !has_one_row_at_most(subquery))? {
         return Ok(None);
     }
     // A subquery's value would stay with one member, so it is joined in. That is right only for a single row.
@@ -96,6 +96,18 @@ pub(crate) async fn divide(plan: &LogicalPlan, state: &SessionState) -> Result<O
         None => Ok(Transformed::no(node)),
     };
     Arc::clone(divided.children()[0]).transform_up(guard).data().map(Some)
+}
+
+/// DataFusion's own `max_rows` says so of a full join too.
+fn has_one_row_at_most(plan: &LogicalPlan) -> bool {
+    match plan {
+        LogicalPlan::Aggregate(own) if own.group_expr.is_empty() => true,
+        LogicalPlan::Limit(own) if matches!(own.get_fetch_type(), Ok(FetchType::Literal(Some(..=1)))) => true,
+        LogicalPlan::Projection(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Filter(_) | LogicalPlan::Sort(_) => {
+            plan.inputs().into_iter().all(has_one_row_at_most)
+        }
+        _ => false,
+    }
 }
 
 /// Whether it recurses, or has a scalar subquery that `is_obstacle`.

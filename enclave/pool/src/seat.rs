@@ -41,7 +41,7 @@ struct Cue {
 }
 
 impl Cue {
-    async fn is_together(self) -> bool {
+    async fn given(self) -> bool {
         self.alone.run_until_cancelled(self.together.cancelled()).await.is_some()
     }
 }
@@ -82,7 +82,7 @@ impl Seat {
 
     /// For the lead, whether the others take part. For a helper it comes when its work is over.
     pub fn cue(&self) -> impl Future<Output = bool> + Send + use<> {
-        self.cue.clone().is_together()
+        self.cue.clone().given()
     }
 
     pub fn count(&self, rows: usize, read: usize) {

@@ -18,7 +18,7 @@ use datafusion_distributed::{
 };
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use hadal_protocol::{BatchDecoder, BatchEncoder, Fault};
-use hadal_runtime::{Portion, unwinding};
+use hadal_runtime::{BATCH_ROWS, Portion, unwinding};
 use http::HeaderMap;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -61,7 +61,7 @@ pub(crate) async fn together(
         let url = |member| Url::parse(&format!("member:{member}")).map_err(|error| exec_datafusion_err!("{error}"));
         Some((0..event.task_count).map(url).collect::<Result<_>>().map(RouteTasksEventResponse::new))
     };
-    let config = state.config().clone().with_distributed_channel_resolver(route);
+    let config = state.config().clone().with_batch_size(BATCH_ROWS).with_distributed_channel_resolver(route);
     let context = TaskContext::from(state).with_session_config(config.with_distributed_route_tasks_handler(in_order));
     let last = if seat.leads() { plan } else { Gate::shut(plan) };
     let rows = DistributedExec::new(last).execute(0, Arc::new(context)).map_err(&**fault)?;
@@ -105,7 +105,8 @@ async fn serve(ask: Ask, mut duct: Duct, tasks: Weak<Tasks>, fault: Explain) {
                 batch = rows.try_next() => batch.map_err(&*fault)?,
                 () = duct.abandoned() => return Err(Fault::refused("its rows were no longer wanted")),
             };
-            let Some(batch) = batch else { return Ok(()) };
+            // A batch with no columns is decoded only once more bytes follow it.
+            let Some(batch) = batch else { return duct.send(encoder.finish().map_err(Fault::refused)?.into()).await };
             duct.send(encoder.encode(&batch).map_err(Fault::refused)?.into()).await?;
         }
     };
@@ -126,7 +127,10 @@ impl Route {
         let open = async move {
             let duct = self.links.ask(self.member, Ask::Rows { stage, partition }).await?;
             Ok::<_, Fault>(stream::try_unfold((duct, BatchDecoder::default()), async |(mut duct, mut decoder)| {
-                let Some(bytes) = duct.receive().await? else { return duct.outcome().await.map(|()| None) };
+                let Some(bytes) = duct.receive().await? else {
+                    duct.outcome().await?;
+                    return decoder.finish().map(|()| None).map_err(|error| duct.ends.lost(error));
+                };
                 let batches = decoder.decode(bytes).map_err(|error| duct.ends.lost(error))?;
                 Ok(Some((stream::iter(batches).map(Ok::<_, Fault>), (duct, decoder))))
             }))

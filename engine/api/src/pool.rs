@@ -42,6 +42,12 @@ impl Engine {
                 "no worker answers at {address}. Check that it is running, and that the address is right"
             )));
         }
+        if site.storage.is_none() && absent.len() + new.len() == site.workers.len() && !absent.is_empty() {
+            return Err(refusal(format!(
+                "no other worker of site {} answers, so it is not known whether this one has their storage. Start one of them first",
+                site.name
+            )));
+        }
         set_site(client, site)?;
         self.verify_site(name).await
     }

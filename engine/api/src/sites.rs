@@ -191,7 +191,7 @@ impl Engine {
             Err(ClientError::UnknownSite(name)) => (name, None),
             Err(other) => return Err(other.into()),
         };
-        set_site(client, SiteRecord { name, workers, policy, attestation: None, reencryptor, is_pool })
+        set_site(client, SiteRecord { name, workers, policy, attestation: None, reencryptor, is_pool, storage: None })
     }
 
     pub async fn approve_measurement(

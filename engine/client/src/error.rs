@@ -88,6 +88,10 @@ pub enum SiteError {
         "its storage is not that of worker {0}. Give all of the pool's workers one bucket and prefix, or one shared folder"
     )]
     OtherStorage(usize),
+    #[error(
+        "its storage is not the one that has this pool's tables. Give it the pool's bucket and prefix, or shared folder. If the whole pool has new storage, add the site again (--replace)"
+    )]
+    MovedStorage,
     #[error("none of its workers answers ({0}). Check that they are running, and this computer's network")]
     NoneAnswers(String),
     /// A worker of a pool, in the middle of a query.

@@ -28,6 +28,9 @@ pub(crate) struct Members {
 
 pub(crate) fn check_storage(site: &SiteRecord, members: &[Connection]) -> Result<(), (usize, SiteError)> {
     let storage = |member: &Connection| member.greeting().storage.clone();
+    if let Some(odd) = members.iter().find(|member| site.storage.is_some() && storage(member) != site.storage) {
+        return Err((odd.party, if storage(odd).is_none() { SiteError::OwnStorage } else { SiteError::MovedStorage }));
+    }
     let Some(first) = members.first().filter(|_| site.workers.len() > 1) else { return Ok(()) };
     match members.iter().find(|member| storage(member).is_none() || storage(member) != storage(first)) {
         Some(odd) if storage(odd).is_none() => Err((odd.party, SiteError::OwnStorage)),
@@ -88,7 +91,7 @@ impl Client {
             .as_ref()
             .is_none_or(|last| last.at < now.at || *last != Attestation { at: last.at, ..now.clone() })
         {
-            self.record(site, now);
+            self.record(&SiteRecord { storage: present[0].greeting().storage.clone(), ..site.clone() }, now);
         }
         Ok(Members { present, absent })
     }

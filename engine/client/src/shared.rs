@@ -103,6 +103,7 @@ impl Client {
                     attestation: None,
                     reencryptor: None,
                     is_pool,
+                    storage: None,
                 },
             })
         };

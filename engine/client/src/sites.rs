@@ -70,6 +70,7 @@ fn local_site() -> SiteRecord {
         attestation: None,
         reencryptor: None,
         is_pool: false,
+        storage: None,
     }
 }
 
@@ -225,13 +226,15 @@ impl Client {
         outcome.map_err(|cause| cause.at(&label))
     }
 
-    /// Only the status line depends on this, so a full disk need not stop a query.
+    /// With a pool's storage, if that is new. A full disk need not stop a query.
     pub(crate) fn record(&self, site: &SiteRecord, attestation: Attestation) {
         if site.name != LOCAL {
             let _ = self.workspace.write(|catalog| match catalog.get::<SiteRecord>(&site.name)? {
-                Some(now) if now.workers == site.workers && now.policy == site.policy => {
-                    catalog.put(&SiteRecord { attestation: Some(attestation), ..now })
-                }
+                Some(now) if now.workers == site.workers && now.policy == site.policy => catalog.put(&SiteRecord {
+                    attestation: Some(attestation),
+                    storage: now.storage.or(site.storage.clone()),
+                    ..now
+                }),
                 _ => Ok(()),
             });
         }

@@ -32,6 +32,9 @@ pub struct SiteRecord {
     /// Its workers have one storage, and divide each query among them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_pool: bool,
+    /// That of a pool, as it was first found. A worker with another is then known even while the rest are away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub storage: Option<String>,
 }
 
 impl SiteRecord {

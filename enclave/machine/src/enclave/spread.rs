@@ -50,7 +50,7 @@ impl EnclaveMachine {
     fn share_out(
         &self,
         shares: &[Range<usize>],
-        give: &dyn Fn(&mut dyn Line, Range<usize>) -> Result<(), Halt>,
+        give: impl Fn(&mut dyn Line, Range<usize>) -> Result<(), Halt>,
         own: &dyn Fn(Range<usize>) -> Vec<Column>,
         (count, rows): (usize, fn(&Range<usize>) -> usize),
     ) -> Option<Vec<Vec<Column>>> {
@@ -80,7 +80,7 @@ impl EnclaveMachine {
         let shares = self.shares(rows, if is_one_run { 1 } else { run })?;
         let give = |line: &mut dyn Line, share| self.send_sort(line, &self.slices(words, share), key_bits, run);
         let own = |share| self.sort(&self.slices(words, share), key_bits, run);
-        let mut parts = self.share_out(&shares, &give, &own, (words.len(), Range::len))?;
+        let mut parts = self.share_out(&shares, give, &own, (words.len(), Range::len))?;
         while is_one_run && parts.len() > 1 {
             let merged = |pair: &[Vec<Column>]| match pair {
                 [first, second] => self.merge(first, second, key_bits),
@@ -105,7 +105,7 @@ impl EnclaveMachine {
         }
         let give = |line: &mut dyn Line, share| self.send_fold(line, circuit, inputs, share, folds);
         let parts =
-            self.share_out(&shares, &give, &|share| self.folded(circuit, inputs, share, folds), (folds.len(), |_| 1))?;
+            self.share_out(&shares, give, &|share| self.folded(circuit, inputs, share, folds), (folds.len(), |_| 1))?;
         Some(
             self.stacked(&parts)
                 .iter()
