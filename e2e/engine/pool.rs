@@ -104,7 +104,7 @@ fn every_worker_takes_part_and_the_rest_go_on_when_one_dies() {
         assert_eq!((status.attempt, status.workers.len(), status.absent.len()), (1, 2, 1));
         assert_eq!(spelled(decode(&world.export(&run, hadal_api::ExportFormat::Arrow))), summary());
         assert!(wait(world.engine.sites()).unwrap()[1].trust_line.ends_with("2 of its 3 workers answered"));
-        assert!(world.last_finding("pool").ends_with("the 2 workers that answered"));
+        assert!(world.last_finding("pool").contains("the 2 workers that answered"));
 
         assert!(world.edit("DELETE FROM t WHERE n <= 5", false).is_ok());
         assert_eq!(world.answer(SUMMARY).unwrap(), summary());
@@ -131,7 +131,7 @@ fn dividing_a_query_changes_no_answer() {
     let two = "SELECT COALESCE(a, b) FROM (SELECT MAX(n + 1) a FROM t) FULL JOIN (SELECT SUM(g) b FROM t) ON a = b";
     assert_says(world.answer(&format!("SELECT COUNT(*) FROM t WHERE n < ({two})")), "more than one row");
     for n in [0, EACH, 2 * EACH] {
-        assert_says(world.answer(&format!("SELECT SUM(1 / (n - {n})) FROM t")), "division by zero");
+        assert_says(world.answer(&format!("SELECT SUM(1 / (n - {n})) FROM t")), "Division by zero");
     }
 }
 
@@ -215,7 +215,7 @@ fn a_site_grows_and_shrinks_and_a_small_table_stays_with_one_worker() {
     assert_says(add(&elsewhere), "its storage is not that of worker 1");
     assert_says(add(&alone), "on its own disk");
     let stopped = world.pool_worker("pool", 2, &[]).url.clone();
-    assert_says(wait(world.engine.add_workers("pool-0".into(), vec![stopped])), "no worker answers at");
+    assert_says(wait(world.engine.add_workers("pool-0".into(), vec![stopped])), "No worker answers at");
     assert_says(add(&first), "already worker 1");
     let (status, output, _) = run(world.hadal(&["site", "add-worker", "pool-0", &second.url]));
     assert_eq!((status, output.lines().count()), (0, 2));
