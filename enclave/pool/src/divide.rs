@@ -93,6 +93,8 @@ pub(crate) async fn divide(plan: &LogicalPlan, state: &SessionState) -> Result<O
             let guarded = BroadcastExec::new(Gate::open(Arc::clone(own.input())), own.consumer_task_count());
             Ok(Transformed::yes(Arc::new(guarded) as _))
         }
+        // A scan could keep its thread to the end, and the other members would not be asked for their rows till then.
+        None if node.children().is_empty() => Ok(Transformed::yes(Gate::open(node))),
         None => Ok(Transformed::no(node)),
     };
     Arc::clone(divided.children()[0]).transform_up(guard).data().map(Some)

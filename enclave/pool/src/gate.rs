@@ -1,4 +1,5 @@
-//! A node that passes its input on unchanged, if it is open, and turns a panic below it into an error.
+//! A node that passes its input on unchanged, if it is open. It turns a panic below it into an error, and gives up its
+//! thread after each batch.
 
 use std::fmt;
 use std::sync::Arc;
@@ -60,8 +61,16 @@ impl ExecutionPlan for Gate {
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let rows =
-            if self.is_open { unwinding(self.input.execute(partition, context)?) } else { stream::pending().boxed() };
+        let rows = if self.is_open {
+            unwinding(self.input.execute(partition, context)?)
+                .then(async |batch| {
+                    tokio::task::yield_now().await;
+                    batch
+                })
+                .boxed()
+        } else {
+            stream::pending().boxed()
+        };
         Ok(Box::pin(RecordBatchStreamAdapter::new(self.schema(), rows)))
     }
 }

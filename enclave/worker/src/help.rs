@@ -61,7 +61,8 @@ impl Waiter {
 
 impl Line for Words {
     fn send(&mut self, words: &[u64]) -> Result<(), Halt> {
-        self.waiter.wait(self.duct.send(words.iter().flat_map(|word| word.to_le_bytes()).collect()))
+        let bytes = Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened();
+        self.waiter.wait(self.duct.send(bytes.into()))
     }
 
     fn receive(&mut self, count: usize) -> Result<Vec<u64>, Halt> {
