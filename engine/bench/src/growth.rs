@@ -3,6 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use datafusion::execution::SessionStateBuilder;
+use datafusion::execution::memory_pool::FairSpillPool;
+use datafusion::execution::runtime_env::RuntimeEnvBuilder;
+use datafusion::prelude::SessionContext;
 use hadal_api::{Engine, SitePolicy};
 
 use crate::answers::{self, Rows};
@@ -15,6 +19,7 @@ const GROWTH: f64 = 10.0;
 const MOST_KIB: u64 = 4 << 20;
 /// The rest is for what the limit does not count: pages being decoded, footers and the allocator's slack.
 const MEMORY_LIMIT: &str = "3G";
+const PLAIN_MEMORY: usize = 6 << 30;
 
 struct Held {
     engine: Arc<Engine>,
@@ -35,14 +40,31 @@ impl Held {
         eprintln!("Importing");
         import_into(&engine, Some(SITE), &files, "default_sensitivity = \"low\"", None, None).await?;
         let ([plain, _], mut work) = (baseline::sessions(folder, &engine.tables().await?).await?, Vec::new());
+        let [hashing, sorting] = [limited(&plain, folder, true)?, limited(&plain, folder, false)?];
         // They would crowd the segments out of the page cache.
         files.iter().try_for_each(std::fs::remove_file)?;
         for (_, sql) in queries::all(scale) {
-            let (seconds, expected) = timed_plain(&plain, &sql).await?;
+            let (seconds, expected) = match timed_plain(&hashing, &sql).await {
+                Err(_) => timed_plain(&sorting, &sql).await?,
+                answered => answered?,
+            };
             work.push((sql, seconds, expected));
         }
         Ok(Self { engine, worker, work })
     }
+}
+
+/// With no limit, plain DataFusion takes more than 20 GB for query 18 at scale 10. Only a join by sorting can spill.
+fn limited(plain: &SessionContext, folder: &Path, hashes: bool) -> Result<SessionContext> {
+    let config = plain.copied_config().set_bool("datafusion.optimizer.prefer_hash_join", hashes);
+    let memory = Arc::new(FairSpillPool::new(PLAIN_MEMORY));
+    let runtime = RuntimeEnvBuilder::new().with_memory_pool(memory).with_temp_file_path(folder).build_arc()?;
+    let config = config.with_create_default_catalog_and_schema(false);
+    Ok(SessionStateBuilder::new_from_existing(plain.state())
+        .with_config(config)
+        .with_runtime_env(runtime)
+        .build()
+        .into())
 }
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
