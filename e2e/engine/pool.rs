@@ -235,5 +235,5 @@ fn a_site_grows_and_shrinks_and_a_small_table_stays_with_one_worker() {
     let add = |url: &String| wait(world.engine.add_workers("pool-0".into(), vec![url.clone()]));
     assert_says(add(&elsewhere.url), "not the one that has this pool's tables");
     drop(alone);
-    assert_says(wait(world.engine.add_workers("alone".into(), vec![elsewhere.url.clone()])), "no other worker");
+    assert_says(wait(world.engine.add_workers("alone".into(), vec![elsewhere.url.clone()])), "No other worker");
 }
