@@ -117,7 +117,7 @@ fn no_worker_stores_a_name_or_a_value_and_one_host_is_warned_of() {
     assert_says(set("trio", &[1, 0, 2]), "Put its URL in place 2");
     assert_says(set("again", &[0, 2, 1]), "Put its URL in place 3");
     assert_says(set("trio", &[0]), "needs 3 workers");
-    assert_says(set("pair", &[0, 1]), "or three");
+    assert!(set("pair", &[0, 1]).unwrap().is_pool, "two workers cannot hold shares");
 
     let open = world.ordinary_site("open");
     world = world.for_ciphertext("");
