@@ -177,8 +177,8 @@ fn only_a_key_on_the_roster_with_its_ticket_may_ask_for_rows() {
     let member = |acceptor: &Acceptor| Member { address: address.clone(), tls_key: acceptor.tls_key() };
     let roster =
         Roster { ticket: Digest([1; 32]), members: vec![member(&guest), member(&host)], place: 0, terms: None };
-    let terms = Some(Terms { partitions: 2, least_rows: 1, plan: Digest([0; 32]) });
-    let seat = Seat::take(&door, Roster { place: 1, terms, ..roster.clone() }, 2, 1).unwrap();
+    let terms = Terms { partitions: 2, least_rows: 1 };
+    let seat = Seat::take(&door, Roster { place: 1, terms: Some(terms), ..roster.clone() }, terms).unwrap();
     RUNTIME.spawn(async move {
         while let Ok((socket, _)) = listener.accept().await {
             let accepted =
@@ -192,7 +192,7 @@ fn only_a_key_on_the_roster_with_its_ticket_may_ask_for_rows() {
     });
     let ask = |own: &Arc<Acceptor>, roster: &Roster| {
         let (seat, _) =
-            Seat::take(&Door::new(Arc::clone(own), RUNTIME.handle().clone()), roster.clone(), 2, 1).unwrap();
+            Seat::take(&Door::new(Arc::clone(own), RUNTIME.handle().clone()), roster.clone(), terms).unwrap();
         wait(seat.links.ask(1, Ask::Job)).map(drop)
     };
     assert!(ask(&stranger, &roster).is_err());

@@ -25,10 +25,9 @@ pub async fn run(prepared: Prepared<Fault>, mut seat: Option<Seat>, output: &Out
         let state = dividing(&state, seat, is_stored).map_err(&*fault)?;
         // A frugal run has one partition. What cannot be divided, one worker can still run.
         let is_frugal = !state.config_options().optimizer.prefer_hash_join;
-        let divided = if is_frugal { None } else { divide(&plan, &state).await.ok().flatten() };
-        let takes_part =
-            seat.offer(divided.as_ref().map(|plan| displayable(&**plan).indent(true).to_string()).as_deref());
-        if let Some(divided) = divided.filter(|_| takes_part)
+        let divided = if is_frugal || seat.is_alone() { None } else { divide(&plan, &state).await.ok().flatten() };
+        seat.offer(divided.as_ref().map(|plan| displayable(&**plan).indent(true).to_string()).as_deref());
+        if let Some(divided) = divided
             && (!seat.leads() || seat.cue().await)
         {
             let outcome = together(Arc::clone(&divided), &state, seat, &fault, output).await;

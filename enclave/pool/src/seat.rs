@@ -21,14 +21,14 @@ pub struct Seat {
     pub asks: mpsc::Receiver<(Ask, Duct)>,
     pub(crate) partitions: usize,
     pub least_rows: usize,
-    ready: Option<oneshot::Sender<Option<Terms>>>,
+    ready: Option<oneshot::Sender<Option<Digest>>>,
     cue: Cue,
     handled: Arc<Mutex<Handled>>,
 }
 
 pub struct Cues {
     /// It is dropped unsent if the query fails first.
-    pub ready: oneshot::Receiver<Option<Terms>>,
+    pub ready: oneshot::Receiver<Option<Digest>>,
     cue: Cue,
     links: Arc<Links>,
     handled: Arc<Mutex<Handled>>,
@@ -47,14 +47,13 @@ impl Cue {
 }
 
 impl Seat {
-    /// `partitions` and `least_rows` are this worker's own, which hold if it leads.
-    pub fn take(door: &Door, roster: Roster, partitions: usize, least_rows: usize) -> Result<(Self, Cues), Fault> {
+    /// This worker's `own` terms hold if it leads.
+    pub fn take(door: &Door, roster: Roster, own: Terms) -> Result<(Self, Cues), Fault> {
         let count = roster.members.len();
         if roster.place >= count || count > MAX_MEMBERS || (roster.place == 0) != roster.terms.is_none() {
             return Err(Fault::Refused(format!("the roster is malformed, or has more than {MAX_MEMBERS} workers")));
         }
-        let (partitions, least_rows) =
-            roster.terms.map_or((partitions, least_rows), |terms| (terms.partitions, terms.least_rows));
+        let Terms { partitions, least_rows } = roster.terms.unwrap_or(own);
         let (links, (sender, asks)) = (Arc::new(Links::new(door, Arc::new(roster))), mpsc::channel(WAITING_ASKS));
         door.open().push(Expected { roster: Arc::clone(&links.roster), asks: sender, sent: Arc::clone(&links.sent) });
         let ((ready, is_ready), cue, handled) = (oneshot::channel(), Cue::default(), Arc::<Mutex<Handled>>::default());
@@ -67,17 +66,15 @@ impl Seat {
         self.links.roster.place == 0
     }
 
-    /// Says how this worker would divide the query, if at all. Returns whether it now takes part: a helper does only if
-    /// that is just how the lead would.
-    pub fn offer(&mut self, outline: Option<&str>) -> bool {
+    pub fn is_alone(&self) -> bool {
+        self.links.roster.members.len() == 1
+    }
+
+    /// Says how this worker would divide the query, if at all. The workspace holds that to the others' word.
+    pub fn offer(&mut self, outline: Option<&str>) {
         // Another build may hash rows to other partitions.
-        let plan = |outline| Digest::of(format!("{RELEASE} {} {outline}", std::env::consts::ARCH).as_bytes());
-        let terms =
-            outline.map(|own| Terms { partitions: self.partitions, least_rows: self.least_rows, plan: plan(own) });
-        let roster = &self.links.roster;
-        let terms = terms.filter(|own| roster.members.len() > 1 && roster.terms.is_none_or(|set| set == *own));
-        let _ = self.ready.take().map(|ready| ready.send(terms));
-        terms.is_some()
+        let digest = |outline| Digest::of(format!("{RELEASE} {} {outline}", std::env::consts::ARCH).as_bytes());
+        let _ = self.ready.take().map(|ready| ready.send(outline.map(digest)));
     }
 
     /// For the lead, whether the others take part. For a helper it comes when its work is over.

@@ -1,7 +1,7 @@
 //! A connection carries one request at a time. Closing it cancels the request.
 
 use hadal_attest::Evidence;
-use hadal_crypto::{PublicIdentity, Signature};
+use hadal_crypto::{Digest, PublicIdentity, Signature};
 use hadal_plan::{SegmentId, TableId};
 use serde::{Deserialize, Serialize};
 
@@ -65,11 +65,11 @@ pub enum Request {
         #[serde(default)]
         /// The answer goes to that re-encryptor instead, and what comes back is kept for a later stage.
         detour: Option<Visit>,
-        /// At a pool. The answer then begins with `Ready`, and has `Handled` before `Done`. A helper's has no pieces.
+        /// At a pool. The answer then begins with `Ready`, a lead's after `Seated`, and has `Handled` before `Done`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         roster: Option<Roster>,
     },
-    /// After a `Ready` with terms. It tells the lead whether the others are ready too, and a helper that its work is over.
+    /// After a `Ready` with a digest. It tells the lead whether the others are ready too, and a helper that its work is over.
     Cue {
         together: bool,
     },
@@ -165,8 +165,10 @@ pub enum Reply {
     Working,
     /// The same, from a party.
     Counted(Counted),
-    /// With no terms, a lead goes on alone, and a helper cannot help.
-    Ready(Option<Terms>),
+    /// A lead has its turn, and begins to plan. Its helpers can do so meanwhile.
+    Seated(Terms),
+    /// The digest of the divided plan. With none, a lead goes on alone, and a helper cannot help.
+    Ready(Option<Digest>),
     Handled(Handled),
     Done,
     Fault(Fault),

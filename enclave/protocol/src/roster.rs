@@ -30,13 +30,12 @@ impl Member {
     }
 }
 
-/// How a query is divided. Each member derives the same plan from these, or the lead runs it alone.
+/// How a query is divided. Each member derives the same plan from these, or else the lead runs it alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terms {
     pub partitions: usize,
     /// Fewer are not worth dividing.
     pub least_rows: usize,
-    pub plan: Digest,
 }
 
 /// One member's part of a query.

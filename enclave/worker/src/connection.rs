@@ -12,7 +12,7 @@ use hadal_plan::{Plan, SegmentId, TableId};
 use hadal_pool::{Cues, Seat};
 use hadal_protocol::{
     Channel, ChannelError, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, Roster, StorageState, Supplied,
-    Ticket, Visit,
+    Terms, Ticket, Visit,
 };
 use hadal_reencryptor::Converter;
 use serde::Serialize;
@@ -203,11 +203,14 @@ impl Connection {
         if turn.is_none() {
             return self.send(&Reply::Ready(None), &[]).await.map(Ok);
         }
-        let take = |roster| Seat::take(&shared.door, roster, shared.settings.threads, shared.settings.pool_rows);
-        let (seat, mut cues) = match roster.map(take).transpose() {
+        let terms = Terms { partitions: shared.settings.threads, least_rows: shared.settings.pool_rows };
+        let (seat, mut cues) = match roster.map(|roster| Seat::take(&shared.door, roster, terms)).transpose() {
             Ok(taken) => taken.unzip(),
             Err(fault) => return Ok(Err(fault)),
         };
+        if seat.as_ref().is_some_and(Seat::leads) {
+            self.send(&Reply::Seated(terms), &[]).await?;
+        }
         // Leaving this function, however it happens, stops the query.
         let running = AbortOnDropHandle::new(shared.queries.handle.spawn(query::run(
             Arc::clone(&shared),
@@ -245,11 +248,11 @@ impl Connection {
         Ok(outcome)
     }
 
-    /// At a pool: says on what terms the query is ready, and passes on the cue.
+    /// At a pool: says how the query would be divided, and passes on the cue.
     async fn agree(&mut self, cues: &mut Cues) -> Result<(), ChannelError> {
-        let Ok(terms) = self.during(&mut cues.ready).await? else { return Ok(()) };
-        self.send(&Reply::Ready(terms), &[]).await?;
-        if terms.is_none() {
+        let Ok(divided) = self.during(&mut cues.ready).await? else { return Ok(()) };
+        self.send(&Reply::Ready(divided), &[]).await?;
+        if divided.is_none() {
             return Ok(());
         }
         loop {

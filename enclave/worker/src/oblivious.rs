@@ -207,8 +207,8 @@ pub(crate) async fn run(
     let workshop = Workshop { shared: Arc::clone(&shared), widest, isolated_cache, output: output.clone() };
     let mut others = None;
     if let Some(mut seat) = seat {
-        let is_large = sizes.iter().any(|size| size.rows >= seat.least_rows as u64);
-        let takes_part = seat.offer(is_large.then_some("oblivious"));
+        let takes_part = !seat.is_alone() && sizes.iter().any(|size| size.rows >= seat.least_rows as u64);
+        seat.offer(takes_part.then_some("oblivious"));
         if !seat.leads() {
             return if takes_part { help::serve(seat, workshop, stored).await } else { Ok(()) };
         }

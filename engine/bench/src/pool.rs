@@ -23,6 +23,8 @@ const TERABYTE: f64 = 1000.0;
 struct Pool {
     engine: Arc<Engine>,
     workers: Vec<WorkerProcess>,
+    /// One worker with two threads, which shows what the second core can give with nothing sent.
+    double: WorkerProcess,
 }
 
 /// A query's name, its text and its answer.
@@ -42,12 +44,18 @@ impl Pool {
                 WorkerProcess::start(&data, &flags)
             })
         };
-        let pool = Self { engine, workers: (0..count).map(start).collect::<Result<_>>()? };
+        let double =
+            WorkerProcess::start(&folder.join("double"), &flags.map(|flag| if flag == "1" { "2" } else { flag }))?;
+        let pool = Self { engine, workers: (0..count).map(start).collect::<Result<_>>()?, double };
         pool.resize(1).await.map(|()| pool)
     }
 
     async fn resize(&self, count: usize) -> Result<()> {
-        let urls = self.workers[..count].iter().map(|worker| worker.url.clone()).collect();
+        self.seat(&self.workers[..count]).await
+    }
+
+    async fn seat(&self, workers: &[WorkerProcess]) -> Result<()> {
+        let urls = workers.iter().map(|worker| worker.url.clone()).collect();
         let policy = SitePolicy { allow_simulated: true, ..SitePolicy::default() };
         self.engine.add_pool(SITE.to_owned(), urls, policy, true).await?;
         Ok(())
@@ -62,20 +70,25 @@ impl Pool {
     }
 
     async fn print_speedups(&self, protection: Protection, work: &[&Work], runs: u32) -> Result<()> {
-        println!("\nTwo workers beside one, under {protection}\nquery    one ms    two ms  speed-up");
-        let mut speedups = Vec::new();
+        println!("\nTwo workers beside one, under {protection}\nquery    one ms    two ms  speed-up  of two threads");
+        let (sites, mut speedups) =
+            ([&self.workers[..1], &self.workers[..2], std::slice::from_ref(&self.double)], [vec![], vec![]]);
         for work in work {
-            let mut best = [f64::INFINITY; 2];
+            let mut best = [f64::INFINITY; 3];
             for _ in 0..runs {
-                for (at, best) in best.iter_mut().enumerate() {
-                    self.resize(at + 1).await?;
+                for (workers, best) in sites.iter().zip(&mut best) {
+                    self.seat(workers).await?;
                     *best = best.min(self.checked(work).await?.0);
                 }
             }
-            speedups.push(best[0] / best[1]);
-            println!("{:>5}  {:8.1}  {:8.1}  {:8.2}", work.0, best[0] * 1e3, best[1] * 1e3, best[0] / best[1]);
+            let [one, two, threads] = best.map(|seconds| seconds * 1e3);
+            speedups.iter_mut().zip([two, threads]).for_each(|(all, own)| all.push(one / own));
+            println!("{:>5}  {one:8.1}  {two:8.1}  {:8.2}  {:14.2}", work.0, one / two, one / threads);
         }
-        println!("Geometric mean: {:.2}. Every answer was checked.", geometric_mean(&speedups));
+        let [workers, threads] = speedups.map(|own| geometric_mean(&own));
+        println!(
+            "Geometric mean: {workers:.2}, and {threads:.2} for one worker of two threads. Every answer was checked."
+        );
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use hadal_crypto::Digest;
 use hadal_protocol::{Fault, Handled, Member, Reply, Request, Roster, Terms};
 
@@ -28,8 +28,13 @@ fn name(member: &Connection) -> String {
     format!("worker {} ({})", member.party + 1, member.url.address)
 }
 
-async fn terms(member: &mut Connection) -> Result<Option<Terms>, SiteError> {
-    if let (Reply::Ready(terms), _) = member.prompt_reply().await? { Ok(terms) } else { Err(SiteError::Nonsense) }
+async fn terms(lead: &mut Connection) -> Result<Terms, SiteError> {
+    if let (Reply::Seated(terms), _) = lead.prompt_reply().await? { Ok(terms) } else { Err(SiteError::Nonsense) }
+}
+
+/// The digest of the plan as this member would divide it.
+async fn division(member: &mut Connection) -> Result<Option<Digest>, SiteError> {
+    if let (Reply::Ready(plan), _) = member.prompt_reply().await? { Ok(plan) } else { Err(SiteError::Nonsense) }
 }
 
 /// The end of a helper's reply.
@@ -86,50 +91,48 @@ impl SiteStage {
 }
 
 impl Exchange {
-    /// The others get keys only if the lead has work for them.
+    /// The others plan while the lead does. They get keys only if the tables are large enough to divide.
     async fn begin(&mut self, roster: Roster, mut others: Vec<Connection>) -> Result<(), ClientError> {
         let Self { stage, lead, helpers, .. } = self;
         stage.witnesses.saw(&stage.site, lead);
-        let supplies = stage.supply(lead).await?;
+        let supplies = &stage.supply(lead).await?;
         let keys = stage.logged_keys(std::slice::from_ref(lead)).await?;
-        let asked = async {
-            stage.request(lead, &keys, &supplies, None, Some(roster.clone())).await?;
+        let seated = async {
+            stage.request(lead, &keys, supplies, None, Some(roster.clone())).await?;
             terms(lead).await
         };
-        let Some(set) = asked.await.map_err(|cause| stage.blame_member(lead, cause))? else {
-            stage.client.put_back_all(&stage.site, others);
-            return Ok(());
-        };
-        let keys = &stage.logged_keys(&others).await?;
-        let (stage, roster, supplies) = (&*stage, &roster, &supplies);
-        let mut calls = Vec::new();
-        for (at, helper) in others.iter_mut().enumerate() {
-            stage.witnesses.saw(&stage.site, helper);
-            calls.push(async move {
-                stage
-                    .request(
-                        helper,
-                        keys,
-                        supplies,
-                        None,
-                        Some(Roster { place: at + 1, terms: Some(set), ..roster.clone() }),
-                    )
-                    .await?;
-                terms(helper).await
-            });
+        let terms = seated.await.map_err(|cause| stage.blame_member(lead, cause))?;
+        if stage.tables.iter().map(|table| table.facts.rows).sum::<u64>() < terms.least_rows as u64 {
+            stage.client.put_back_all(&stage.site, std::mem::take(&mut others));
         }
-        let answers = join_all(calls).await;
-        let mut together = true;
-        for (helper, answer) in others.into_iter().zip(answers) {
-            match answer.map_err(|cause| stage.blame_member(&helper, cause))? {
-                Some(_) => helpers.push(helper),
-                None => together = false,
+        let (stage, keys) = (&*stage, &stage.logged_keys(&others).await?);
+        let calls = Vec::from_iter((1..).zip(&mut others).map(|(place, helper)| {
+            stage.witnesses.saw(&stage.site, helper);
+            let roster = Roster { place, terms: Some(terms), ..roster.clone() };
+            async move {
+                stage.request(helper, keys, supplies, None, Some(roster)).await?;
+                division(helper).await
+            }
+        }));
+        let (divided, answers) = join(division(lead), join_all(calls)).await;
+        let divided = divided.map_err(|cause| stage.blame_member(lead, cause))?;
+        let mut together = divided.is_some() && !others.is_empty();
+        for (mut helper, answer) in others.into_iter().zip(answers) {
+            let own = answer.map_err(|cause| stage.blame_member(&helper, cause))?;
+            together &= own == divided;
+            if own.is_some() {
+                helpers.push(helper);
+            } else if handled(&mut helper).await.is_ok() {
+                stage.client.put_back(&stage.site, helper);
             }
         }
         if !together {
             helpers.clear();
         }
-        lead.send(&Request::Cue { together }, &[]).await.map_err(|cause| stage.blame_member(lead, cause))
+        if divided.is_some() {
+            lead.send(&Request::Cue { together }, &[]).await.map_err(|cause| stage.blame_member(lead, cause))?;
+        }
+        Ok(())
     }
 
     /// The next piece of the answer, or `None` at its end.
