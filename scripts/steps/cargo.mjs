@@ -52,11 +52,12 @@ export function cargo(args, env = {}) {
 
 /**
  * Keeps this computer's folders and clock out of a build, so that the same source and compilers give the same bytes.
- * Cargo names the checkout's own files by relative paths already.
+ * Where two folders nest, the later one counts.
  * @returns {Record<string, string>}
  */
 function reproducible() {
   const folders = [
+    [root, "/hadal"],
     [cargoHome, "/cargo"],
     [output("rustc", ["--print", "sysroot"]).trim(), "/rust"],
     [target, "/target"],

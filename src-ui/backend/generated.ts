@@ -20,6 +20,111 @@ adds: Array<SchemeUse>,
  */
 cost: string, rework: Rework, };
 
+export type AgreedBudget = { epsilon: number, delta: number, renewed: Period, };
+
+export type AgreedColumn = { name: string, type: ColumnType, sensitivity: Sensitivity, required: boolean, 
+/**
+ * For text: the most bytes that a value has.
+ */
+width: number | null, range: [string, string] | null, values: Array<string> | null, 
+/**
+ * "table.column"
+ */
+references: string | null, 
+/**
+ * The most rows of one member that have any one value.
+ */
+repeats: number | null, 
+/**
+ * The most different values among all members' rows.
+ */
+distinct: number | null, };
+
+export type AgreedDisclosure = { 
+/**
+ * Its id.
+ */
+collaboration: string, 
+/**
+ * The agreement's name for the query.
+ */
+query: string, rule: string, recipients: Array<string>, 
+/**
+ * For a private answer: what it costs and what is then left, and how far off each figure may be.
+ */
+costs: Array<string>, errors: Array<string>, 
+/**
+ * It has been answered before, and that answer is given again at no cost.
+ */
+isStored: boolean, };
+
+export type AgreedParameter = { name: string, type: ColumnType, width: number | null, range: [string, string] | null, values: Array<string> | null, };
+
+export type AgreedQuery = { name: string, sql: string, 
+/**
+ * The members who may ask it, and get its answer.
+ */
+recipients: Array<string>, rule: OutputRule, parameters: Array<AgreedParameter>, 
+/**
+ * The most rows of an alias, of a part of WITH, or that pass a table's filter: a number, or a share such as "1%".
+ */
+bounds: { [key in string]: string }, 
+/**
+ * The most rows of a many-to-many join.
+ */
+join_rows: number | null, };
+
+export type AgreedTable = { name: string, 
+/**
+ * The column that says whom a row is about.
+ */
+person: string | null, 
+/**
+ * No member has two rows that agree in these columns.
+ */
+key: Array<string>, 
+/**
+ * Nor have two members.
+ */
+key_across_members: boolean, columns: Array<AgreedColumn>, contributions: Array<Contribution>, };
+
+/**
+ * What an amendment does to one section.
+ */
+export type AgreementChange = { title: string, removed: Array<string>, added: Array<string>, };
+
+export type AgreementInfo = { digest: string, version: number, drafter: string, isInForce: boolean, signatures: Array<MemberStance>, };
+
+export type AgreementSection = { kind: SectionKind, title: string, lines: Array<string>, 
+/**
+ * A query's own.
+ */
+sql: string | null, 
+/**
+ * For a reader who wants all of it: a plan's steps, a table's columns, or the members' identities.
+ */
+details: Array<string>, };
+
+export type AgreementTerms = { name: string, on: CollaborationMethod, 
+/**
+ * On shares: the three members whose workers hold them.
+ */
+parties: Array<string>, enclaves: Enclaves, 
+/**
+ * The one that an amendment gives a new query, where it fits.
+ */
+rule: OutputRule, members: Array<Member>, tables: Array<AgreedTable>, queries: Array<AgreedQuery>, };
+
+export type AgreementView = { info: AgreementInfo, sections: Array<AgreementSection>, 
+/**
+ * For an amendment: how it differs from the agreement in force.
+ */
+changes: Array<AgreementChange> | null, 
+/**
+ * Why this workspace cannot sign it as it is, and what would mend that.
+ */
+objections: Array<string>, terms: AgreementTerms, };
+
 export type Attack = { name: string, 
 /**
  * The share of rows, from 0 to 1.
@@ -43,6 +148,24 @@ refusal: string | null,
  * The addresses of a pool's workers that did not answer.
  */
 absent: Array<string>, };
+
+export type Audit = { 
+/**
+ * The earliest first.
+ */
+entries: Array<AuditEntry>, 
+/**
+ * What does not verify, in sentences.
+ */
+faults: Array<string>, };
+
+export type AuditEntry = { number: number, at: number, kind: AuditKind, member: string, text: string, 
+/**
+ * For a run: its id, the versions that it read, and what it took from each of their budgets.
+ */
+run: string | null, versions: Array<string>, cost: string | null, };
+
+export type AuditKind = "agreement" | "publication" | "run" | "repeat" | "refusal" | "withdrawal";
 
 export type BudgetInfo = { epsilon: number, delta: number, spentEpsilon: number, spentDelta: number, 
 /**
@@ -123,6 +246,51 @@ values: Array<string>, stacked: boolean, columns: { [key in string]: ColumnStyle
 export type ChartKind = "table" | "bar" | "line" | "area" | "scatter" | "histogram" | "pie" | "heatMap" | "number" | "pivot";
 
 export type Choice = { label: string, options: ReadOptions, };
+
+/**
+ * All but `agreements` is of the agreement in force, or until there is one of the latest.
+ */
+export type CollaborationInfo = { id: string, 
+/**
+ * What this workspace calls it. It begins its tables' names.
+ */
+name: string, 
+/**
+ * What the agreement calls this workspace.
+ */
+me: string, members: Array<string>, state: CollaborationState, 
+/**
+ * The state in a sentence, with who is waited for.
+ */
+line: string, 
+/**
+ * An agreement waits for this workspace to sign or decline it.
+ */
+needsMe: boolean, 
+/**
+ * `draftWithoutWithdrawn` would do this.
+ */
+remedy: string | null, on: CollaborationMethod, trust: Trust, headline: string, 
+/**
+ * The one in force and those that would take its place, the latest last.
+ */
+agreements: Array<AgreementInfo>, tables: Array<CollaborationTable>, queries: Array<CollaborationQuery>, };
+
+export type CollaborationMethod = "enclaves" | "shares";
+
+export type CollaborationQuery = { name: string, 
+/**
+ * With this workspace's names for its tables, ready to run.
+ */
+sql: string, parameters: Array<AgreedParameter>, rule: string, recipients: Array<string>, mayAsk: boolean, };
+
+export type CollaborationState = "proposed" | "active" | "stopped" | "withdrawn";
+
+export type CollaborationTable = { 
+/**
+ * As this workspace's queries name it, and as the agreement does.
+ */
+name: string, agreedName: string, policy: TablePolicy, contributions: Array<ContributionInfo>, };
 
 export type Colleague = { identity: string, name: string, };
 
@@ -225,6 +393,38 @@ export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=";
 
 export type Condition = { "kind": "all", of: Array<Condition>, } | { "kind": "any", of: Array<Condition>, } | { "kind": "test", column: string, test: Test, values: Array<Operand>, } | { "kind": "relative", column: string, unit: Unit, from: number, to: number, } | { "kind": "formula", formula: string, };
 
+export type Contribution = { member: string, 
+/**
+ * It is padded to this many, whatever it has.
+ */
+rows: number, 
+/**
+ * What the member's own workspace calls the table, and any column that it calls otherwise.
+ */
+table: string | null, columns: { [key in string]: string }, 
+/**
+ * How often the member may publish a new version.
+ */
+updates: Period, budget: AgreedBudget | null, };
+
+export type ContributionInfo = { member: string, isMine: boolean, 
+/**
+ * What it is padded to.
+ */
+rows: number, 
+/**
+ * Null until it is published.
+ */
+version: number | null, publishedAt: number | null, updates: Period, 
+/**
+ * The agreement lets its member publish another version now.
+ */
+mayPublish: boolean, 
+/**
+ * What is spent is of the present period.
+ */
+budget: BudgetInfo | null, renewed: Period, };
+
 /**
  * Backups or exports that went to one place. `at` is the latest.
  */
@@ -258,7 +458,11 @@ localFinish: Array<string>,
 /**
  * About how much the local finish fetches if the sites filter out no row, where it does more than show the answer.
  */
-fetchBytes: number | null, };
+fetchBytes: number | null, 
+/**
+ * For a query of a collaboration, whose members' workers are then its one site.
+ */
+agreed?: AgreedDisclosure, };
 
 /**
  * `csv` is a zip archive with a file for each card.
@@ -269,6 +473,12 @@ export type DocumentFormat = "html" | "xlsx" | "csv";
  * What a file cannot settle. An import is refused until one choice's options are laid over the file's, or its columns are made text.
  */
 export type Doubt = { columns: Array<string>, text: string, choices: Array<Choice>, };
+
+export type Drafted = { collaboration: CollaborationInfo, 
+/**
+ * The digest of its latest agreement.
+ */
+agreement: string, };
 
 export type Drawn = { 
 /**
@@ -301,7 +511,12 @@ copies: Array<Copies>, notes: Array<string>,
  */
 state: string, };
 
-export type EventKind = "workspace" | "import" | "query" | "edit" | "table" | "export" | "share" | "backup" | "keys";
+/**
+ * What every member's worker must prove, on enclaves.
+ */
+export type Enclaves = { measurements: Array<string>, accept_tcb: Array<string>, min_svn: number, allow_simulated: boolean, };
+
+export type EventKind = "workspace" | "import" | "query" | "edit" | "table" | "export" | "share" | "backup" | "keys" | "collaboration";
 
 export type Example = { title: string, sql: string, };
 
@@ -317,7 +532,11 @@ parameters: Array<string>,
 /**
  * Null while the query has a fault, or a parameter has no value.
  */
-disclosure: Disclosure | null, failure: Failure | null, };
+disclosure: Disclosure | null, failure: Failure | null, 
+/**
+ * Where an agreement forbids it: what `draftAmendment` would change to allow it.
+ */
+amendment: string | null, };
 
 export type ExportFormat = "csv" | "spreadsheetCsv" | "json" | "arrow" | "parquet" | "xlsx";
 
@@ -336,7 +555,7 @@ rawHigh: Array<string>, };
  */
 export type Failure = { kind: FailureKind, message: string, span: Span | null, };
 
-export type FailureKind = "passphrase" | "locked" | "sql" | "file" | "policy" | "site" | "attestation" | "cancelled" | "other";
+export type FailureKind = "passphrase" | "locked" | "sql" | "file" | "policy" | "site" | "attestation" | "agreement" | "cancelled" | "other";
 
 /**
  * A result, cut down to what a chart draws.
@@ -378,7 +597,7 @@ total: string | null,
  */
 rawHigh: boolean, };
 
-export type FigurePart = "by" | "series" | "value";
+export type FigurePart = "by" | "series" | "value" | "margin";
 
 export type FilePreview = { 
 /**
@@ -453,6 +672,19 @@ right: string, };
 
 export type JoinKind = "inner" | "left" | "right" | "full" | "hasMatch" | "hasNoMatch";
 
+/**
+ * A run of a collaboration, as every member's audit log has it.
+ */
+export type JointRun = { run: string, agreement: string, version: number, 
+/**
+ * Each member's rows of each table, with their version and pin.
+ */
+inputs: Array<string>, 
+/**
+ * By member, each from its worker.
+ */
+countersignatures: Record<string, unknown>, };
+
 export type Kept = { column: string, 
 /**
  * Its new id, if it is renamed.
@@ -499,6 +731,26 @@ once: boolean,
  */
 show: Show | null, };
 
+export type Member = { name: string, 
+/**
+ * Its workspace's.
+ */
+identity: string, 
+/**
+ * The URL of the worker that acts for it.
+ */
+worker: string, mailbox: string, 
+/**
+ * Its own worker's host must learn no more of its rows than another member's does.
+ */
+oblivious_at_home: boolean, };
+
+export type MemberStance = { member: string, identity: string, isMe: boolean, stance: Stance, 
+/**
+ * Why it declined.
+ */
+reason: string | null, };
+
 export type MeterReading = { column: string, 
 /**
  * Those that are not NULL.
@@ -529,6 +781,19 @@ sql: string | null,
  * Those that follow the result into reports and exports.
  */
 warnings: Array<string>, explanation: Explanation, };
+
+/**
+ * What an answer may hold.
+ */
+export type OutputRule = { "kind": "rows" } | { "kind": "aggregates" } | { "kind": "groups", least: number, } | { "kind": "private", epsilon: number, delta: number, 
+/**
+ * The most groups that one person counts in, and the most rows in each.
+ */
+groups: number, rows: number, 
+/**
+ * By column: the range that its values are clamped to, in place of the declared one.
+ */
+clamps: { [key in string]: [string, string] }, };
 
 export type PaddedSize = { 
 /**
@@ -567,6 +832,11 @@ export type ParameterKind = "text" | "number" | "dateRange" | "list";
  * As a policy file spells it: year, month, day, or prefix(N) for the first N characters.
  */
 export type Part = string;
+
+/**
+ * How often something may happen again, by the calendar in UTC. A week begins on Monday.
+ */
+export type Period = "never" | "yearly" | "quarterly" | "monthly" | "weekly" | "daily" | "anytime";
 
 /**
  * What a table's schemes are chosen by.
@@ -647,6 +917,10 @@ sql: string,
  * Null is masked.
  */
 parameters: { [key in string]: string | null }, tables: Array<TableVersion>, sites: Array<SiteEvidence>, disclosure: Disclosure, 
+/**
+ * For an answer of a collaboration.
+ */
+joint?: JointRun, 
 /**
  * Of the figure's column names and rows.
  */
@@ -740,7 +1014,7 @@ disclosure: Array<ColumnDisclosure>, design: DesignInfo | null, };
 /**
  * What a summary's column is.
  */
-export type Role = { "kind": "group" } | { "kind": "period", unit: Unit, } | { "kind": "bin" } | { "kind": "partial", of: string, } | { "kind": "binEnd", of: string, } | { "kind": "measure", adds: boolean, fraction: boolean, };
+export type Role = { "kind": "group" } | { "kind": "period", unit: Unit, } | { "kind": "bin" } | { "kind": "partial", of: string, } | { "kind": "binEnd", of: string, } | { "kind": "margin", of: string, } | { "kind": "measure", adds: boolean, fraction: boolean, };
 
 /**
  * A file's rows beside a table's. With no key, `changed` is 0 and whole rows are compared. `absent` counts the table's rows that a replace would lose.
@@ -773,7 +1047,15 @@ workers: Array<WorkerLoad>, absent: Array<string>,
 /**
  * From 0 to 1, while parties are at work.
  */
-progress: number | null, };
+progress: number | null, 
+/**
+ * To be shown with the rows, such as the output rule that was applied.
+ */
+notes: Array<string>, 
+/**
+ * It is a preview of a collaboration's tables, and none of its rows is real.
+ */
+isMadeUp: boolean, };
 
 export type SaferChoice = { 
 /**
@@ -819,6 +1101,8 @@ holds: string, why: string, reveals: string,
  * For each row, before repeats are compressed. What several columns share is counted under the first.
  */
 bytes: number, };
+
+export type SectionKind = "protection" | "member" | "table" | "query";
 
 export type SecureType = { sign?: Sign, 
 /**
@@ -984,6 +1268,8 @@ export type Span = { line: number, column: number, endLine: number, endColumn: n
 
 export type Spend = { table: string, epsilon: number, delta: number, };
 
+export type Stance = "waiting" | "signed" | "declined" | "withdrawn";
+
 export type Status = { workspace: WorkspaceState, path: string, identity: string | null, version: string, quickBuild: boolean, 
 /**
  * The passphrase is in the system's keychain.
@@ -1139,6 +1425,12 @@ export type TableSketch = { table: string, policy: TablePolicy, rows: number, };
 
 export type TableVersion = { name: string, version: number, manifest: string, };
 
+export type TermsPreview = { sections: Array<AgreementSection>, 
+/**
+ * For an amendment.
+ */
+changes: Array<AgreementChange> | null, };
+
 /**
  * `is`, `isNot` and `differs` take one value or more, `between` two (both included), the last four none, and the rest
  * one. `isNot` and `lacks` keep rows with no value, and `differs` does not. `contains`, `lacks`, `starts` and `ends`
@@ -1272,6 +1564,42 @@ export type Commands = {
   startRevoke: { args: { table: string, identity: string, }, reply: string },
   readShare: { args: { text: string, }, reply: ShareOffer },
   acceptShare: { args: { text: string, name: string | null, allowSimulated: boolean, }, reply: Summary },
+  /** Contacts nobody. The commands below name a collaboration by its id or its name, and an agreement by its digest or its version. */
+  collaborations: { args: Record<string, never>, reply: Array<CollaborationInfo> },
+  /** Fetches the letters at this workspace's workers, and brings one collaboration or all up to date. */
+  syncCollaborations: { args: { collaboration: string | null, }, reply: Summary },
+  /** What a member gives whoever drafts (NAME.hadal-card): its name, its own worker's site and the columns of the tables that it offers. Replies or writes as `exportRun` does. */
+  writeCard: { args: { member: string, site: string, tables: Array<string>, path: string | null, }, reply: Uint8Array },
+  /** Terms to start from, with no query yet. The cards are texts, and the drafter's own must be among them. */
+  termsFromCards: { args: { name: string, cards: Array<string>, }, reply: AgreementTerms },
+  /** Terms as TOML. */
+  readTerms: { args: { text: string, }, reply: AgreementTerms },
+  writeTerms: { args: { terms: AgreementTerms, }, reply: string },
+  /** Derives their plans and stores nothing. Fails with the first thing that is wrong. */
+  previewTerms: { args: { terms: AgreementTerms, collaboration: string | null, }, reply: TermsPreview },
+  /** A new collaboration, or an amendment of that one. Nothing is signed or sent. */
+  draftAgreement: { args: { terms: AgreementTerms, collaboration: string | null, }, reply: Drafted },
+  /** The amendment that the query's explanation describes. Nothing is signed or sent. */
+  draftAmendment: { args: { sql: string, parameters: { [key in string]: string }, }, reply: Drafted },
+  draftWithoutWithdrawn: { args: { collaboration: string, }, reply: Drafted },
+  /** With no agreement, the latest. */
+  agreement: { args: { collaboration: string, agreement: string | null, }, reply: AgreementView },
+  /** Starts a job that attests the members' workers, pins this workspace's rows, signs, and tells the members. Its outcome is `changed`. */
+  startSigning: { args: { collaboration: string, agreement: string, }, reply: string },
+  declineAgreement: { args: { collaboration: string, agreement: string, reason: string, }, reply: Summary },
+  /** Leaves it at the other members' workers. Signing and declining do that too. */
+  sendAgreement: { args: { collaboration: string, }, reply: Summary },
+  /** With the signatures so far (NAME.hadal-agreement). Replies or writes as `exportRun` does. */
+  exportAgreement: { args: { collaboration: string, path: string | null, }, reply: Uint8Array },
+  openAgreement: { args: { text: string, }, reply: Drafted },
+  /** Starts a job that pins a new version of this workspace's rows of a table. Its outcome is `changed`. */
+  startPublishing: { args: { collaboration: string, table: string, }, reply: string },
+  /** Cannot be undone. */
+  withdraw: { args: { collaboration: string, }, reply: Summary },
+  /** For one that this workspace has never signed, or has withdrawn from. */
+  forgetCollaboration: { args: { collaboration: string, }, reply: null },
+  /** This workspace's copy, verified. */
+  auditLog: { args: { collaboration: string, }, reply: Audit },
   /** For a browser, which has no paths. The file is kept sealed until it is discarded. */
   beginUpload: { args: { fileName: string, }, reply: string },
   /** Carries the file's next bytes. */
@@ -1315,7 +1643,7 @@ export type Commands = {
   stepsOf: { args: { sql: string, }, reply: Question },
   /** SQL that steps cannot express becomes the data step, and can then be filtered and counted. */
   drill: { args: { query: Query, drill: Drill, }, reply: Question },
-  /** As `startQuery`, but kept out of the history, and cut to `rows`. */
+  /** As `startQuery`, but kept out of the history, and cut to `rows`. A collaboration's tables have made-up rows in it. */
   startPreview: { args: { sql: string, parameters: { [key in string]: string }, rows: number, }, reply: string },
   /** Up to 100 values of a column after these steps that contain `search`. Unless the policy lists them, it runs a query. */
   columnValues: { args: { question: Question, column: string, search: string, parameters: { [key in string]: string }, }, reply: ColumnValues },

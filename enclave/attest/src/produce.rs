@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
 use dcap_qvl::quote::Quote;
+use hadal_crypto::{Identity, KeepingKey};
 
 use crate::hardware::Body;
 use crate::{Evidence, Hardware, Platform};
@@ -85,6 +86,14 @@ impl Device {
 }
 
 impl Attester {
+    /// Under SGX only this very build can have it again. A trust domain has no such key, so its own lasts for one start.
+    pub fn keeping_key(&self, worker: &Identity) -> KeepingKey {
+        let Self::Hardware(device) = self else { return KeepingKey::beside(worker) };
+        let file = device.folder.lock().unwrap_or_else(PoisonError::into_inner).join("keys/_sgx_mrenclave");
+        let key = fs::read(file).ok().filter(|key| device.hardware == Hardware::Sgx && key.len() >= 16);
+        key.map_or_else(KeepingKey::generate, |key| KeepingKey::of_hardware(&key))
+    }
+
     /// From a quote of zeros, which answer no challenge.
     pub fn platform(&self) -> Result<Option<Platform>, ProduceError> {
         let Self::Hardware(device) = self else { return Ok(None) };

@@ -13,7 +13,7 @@ macro_rules! key {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Zeroize, ZeroizeOnDrop)]
-        pub struct $name([u8; KEY_BYTES]);
+        pub struct $name(pub(crate) [u8; KEY_BYTES]);
 
         impl $name {
             pub fn generate() -> Self {
@@ -28,6 +28,25 @@ macro_rules! key {
         }
     };
 }
+
+/// For a key that is part of a larger record.
+macro_rules! spelled_in_hex {
+    ($name:ident) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(&Zeroizing::new(hex::encode(self.0)))
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                hex::deserialize(deserializer).map(Self)
+            }
+        }
+    };
+}
+
+pub(crate) use {key, spelled_in_hex};
 
 macro_rules! wraps {
     ($outer:ident, $inner:ident, $label:expr) => {
@@ -156,18 +175,8 @@ impl SchemeKey {
     }
 }
 
-/// A design holds its keys, and is only ever stored sealed.
-impl serde::Serialize for SchemeKey {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&Zeroizing::new(hex::encode(self.0)))
-    }
-}
-
-impl<'de> serde::Deserialize<'de> for SchemeKey {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        hex::deserialize(deserializer).map(Self)
-    }
-}
+// A design holds its keys, and is only ever stored sealed.
+spelled_in_hex!(SchemeKey);
 
 impl SegmentKey {
     /// A segment's key is random and seals once, so no pad that comes from this is used twice.

@@ -15,6 +15,14 @@ pub(crate) const SUBKEY: &str = "hadal/1 scheme subkey";
 pub(crate) const REPORT_DATA: &str = "hadal/1 report data";
 pub(crate) const BACKUP: &str = "hadal/1 backup";
 pub(crate) const ADDRESSED: &str = "hadal/1 for an identity";
+pub(crate) const CONTRIBUTION: &str = "hadal/1 contribution";
+pub(crate) const MAILBOX: &str = "hadal/1 mailbox";
+pub(crate) const MAILBOX_IDENTITY: &str = "hadal/1 mailbox identity";
+pub(crate) const AMONG_MEMBERS: &str = "hadal/1 among members";
+pub(crate) const TAG: &str = "hadal/1 collaboration tag";
+pub(crate) const KEEPING_KEY: &str = "hadal/1 keeping key";
+pub(crate) const KEPT: &str = "hadal/1 kept by a worker";
+pub(crate) const COMMITMENT: &str = "hadal/1 key commitment";
 pub const TLS_EXPORTER: &[u8] = b"EXPORTER-hadal-1-attestation";
 
 /// What a signature vouches for, so that one kind can never pass for another.
@@ -30,6 +38,12 @@ pub enum Signed {
     Log,
     /// Leave for a worker to take a visit from another, once.
     Grant,
+    Notice,
+    Ask,
+    Countersignature,
+    /// A line of a collaboration's audit log.
+    Entry,
+    Envelope,
 }
 
 impl Signed {
@@ -43,6 +57,11 @@ impl Signed {
             Self::Share => "hadal/1 share\0",
             Self::Log => "hadal/1 log\0",
             Self::Grant => "hadal/1 grant\0",
+            Self::Notice => "hadal/1 notice\0",
+            Self::Ask => "hadal/1 ask\0",
+            Self::Countersignature => "hadal/1 countersignature\0",
+            Self::Entry => "hadal/1 audit entry\0",
+            Self::Envelope => "hadal/1 envelope\0",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Keys, sealing and signatures. Every primitive is `ring`'s, but for sealing to another identity, which is `hpke`'s.
 
 mod addressed;
+mod collaboration;
 mod digest;
 mod identity;
 mod keys;
@@ -9,6 +10,7 @@ mod seal;
 mod sealed_file;
 mod series;
 
+pub use collaboration::{CollaborationKey, KeepingKey, MailboxKey};
 pub use digest::{Digest, report_data};
 pub use identity::{Identity, PublicIdentity, Signature};
 pub use keys::{KEY_BYTES, MasterKey, PassphraseKey, RecoveryKey, SchemeKey, SegmentKey, TableKey};
@@ -26,8 +28,12 @@ pub struct Inauthentic;
 
 pub fn random<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
-    SystemRandom::new().fill(&mut bytes).expect("the operating system supplies randomness");
+    fill(&mut bytes);
     bytes
+}
+
+pub fn fill(bytes: &mut [u8]) {
+    SystemRandom::new().fill(bytes).expect("the operating system supplies randomness");
 }
 
 /// Compares a presented secret with the true one, in a time that does not show where they differ.

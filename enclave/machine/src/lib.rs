@@ -40,7 +40,7 @@ pub enum Fold {
 /// All the reasons that there are to reveal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
-    /// It goes to the analyst, encrypted, and nothing is decided by it.
+    /// It goes to the analyst or to an attested enclave, encrypted, and nothing is decided by it.
     Answer,
     /// A size with its noise.
     PaddedSize,
@@ -74,8 +74,7 @@ pub trait Machine {
         None
     }
 
-    /// One row.
-    fn random(&self) -> Column;
+    fn random(&self, rows: usize) -> Column;
 
     fn slice(&self, column: &Column, rows: Range<usize>) -> Column;
 

@@ -13,6 +13,7 @@ const COPY: f64 = 0.95;
 const SCAN: f64 = 1.9;
 const EXCHANGE: f64 = 0.19;
 const PUBLIC_SORT: f64 = 16.0;
+const DRAWING: f64 = 20.0;
 const SENDING: f64 = 27.0;
 
 #[derive(Default)]
@@ -69,8 +70,13 @@ impl Machine for Tally {
         Column::new(rows, ())
     }
 
-    fn random(&self) -> Column {
-        Column::new(1, ())
+    fn secret(&self, _: usize) -> Option<Column> {
+        Some(Column::new(1, ()))
+    }
+
+    fn random(&self, rows: usize) -> Column {
+        self.add(rows, 1, (rows - 1) as f64 * DRAWING);
+        Column::new(rows, ())
     }
 
     fn slice(&self, _: &Column, rows: Range<usize>) -> Column {

@@ -74,6 +74,26 @@ pub struct Disclosure {
     pub local_finish: Vec<String>,
     /// About how much the local finish fetches if the sites filter out no row, where it does more than show the answer.
     pub fetch_bytes: Option<u64>,
+    /// For a query of a collaboration, whose members' workers are then its one site.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub agreed: Option<AgreedDisclosure>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgreedDisclosure {
+    /// Its id.
+    pub collaboration: String,
+    /// The agreement's name for the query.
+    pub query: String,
+    pub rule: String,
+    pub recipients: Vec<String>,
+    /// For a private answer: what it costs and what is then left, and how far off each figure may be.
+    pub costs: Vec<String>,
+    pub errors: Vec<String>,
+    /// It has been answered before, and that answer is given again at no cost.
+    pub is_stored: bool,
 }
 
 impl Trust {
@@ -167,7 +187,8 @@ pub fn stored_disclosure(table: &TableFacts, model: &dyn Leakage, trust: Trust) 
 
 impl CheckedPlan {
     pub fn disclosure(&self, trust_in: &dyn Fn(&str) -> Trust) -> Disclosure {
-        let mut disclosure = Disclosure { sites: Vec::new(), local_finish: Vec::new(), fetch_bytes: None };
+        let mut disclosure =
+            Disclosure { sites: Vec::new(), local_finish: Vec::new(), fetch_bytes: None, agreed: None };
         let mut bytes = 0;
         for (number, stage) in self.plan().stages.iter().enumerate() {
             if let Place::Reencryptor { name, .. } = &stage.place {

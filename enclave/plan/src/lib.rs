@@ -19,7 +19,9 @@ mod words;
 pub use check::{CheckError, CheckedPlan, TableFacts, check};
 pub use column_type::ColumnType;
 pub use design::{ColumnDesign, Design, DesignInfo, Layout, Planning, Scheme, SchemeUse, Shape, Strand};
-pub use disclosure::{ColumnDisclosure, Disclosure, KeyRelease, SiteDisclosure, Trust, stored_disclosure};
+pub use disclosure::{
+    AgreedDisclosure, ColumnDisclosure, Disclosure, KeyRelease, SiteDisclosure, Trust, stored_disclosure,
+};
 pub use ids::{SegmentId, TableId};
 pub use leakage::{ColumnLeak, Leakage, Storage};
 pub use padding::{ColumnStatistics, PaddedSize, Padding, PrivacyCost, SegmentShape, Sizes, Spend, Statistics, Stored};

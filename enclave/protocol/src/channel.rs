@@ -3,7 +3,7 @@
 use std::io;
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
-use futures::{SinkExt, StreamExt};
+use futures::{Sink, SinkExt, Stream, StreamExt};
 use hadal_attest::{Attested, Binding};
 use hadal_crypto::{KEY_BYTES, SegmentKey};
 use serde::Serialize;
@@ -48,18 +48,45 @@ pub enum ChannelError {
 /// TLS reads a few kilobytes at a time, and without the buffer each would be a system call.
 pub(crate) type Socket = TlsStream<BufReader<TcpStream>>;
 
+type Received<M> = Result<(M, Bytes), ChannelError>;
+
 /// Keys for the request that follows them.
 #[derive(Clone, Copy)]
 pub enum Release<'a> {
     Tables(&'a [TableKeys]),
     /// Those of some strands, for a re-encryptor, in its own encoding.
     Strands(&'a Zeroizing<Vec<u8>>),
+    /// Those of contributions, which the owner's own worker keeps.
+    Delegated(&'a [SegmentKey]),
 }
 
 pub struct Channel {
     frames: Framed<Socket, LengthDelimitedCodec>,
     binding: Binding,
     pub(crate) greeting: Greeting,
+}
+
+fn framed(message: &impl Serialize, payload: &[u8]) -> Result<Bytes, ChannelError> {
+    let json = serde_json::to_vec(message).map_err(|_| ChannelError::Protocol)?;
+    let mut frame = BytesMut::with_capacity(4 + json.len() + payload.len());
+    frame.put_u32(json.len() as u32);
+    frame.put_slice(&json);
+    frame.put_slice(payload);
+    Ok(frame.freeze())
+}
+
+/// `level` is the sender's.
+fn unframed<M: DeserializeOwned>(frame: Option<io::Result<BytesMut>>, level: u32) -> Received<M> {
+    let mut frame = match frame {
+        Some(Err(error)) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(error.into()),
+        Some(Ok(frame)) => frame.freeze(),
+        _ => return Err(ChannelError::Closed),
+    };
+    let length = frame.try_get_u32().map_err(|_| ChannelError::Protocol)? as usize;
+    let json = frame.get(..length).ok_or(ChannelError::Protocol)?;
+    let unknown = if level > LEVEL { ChannelError::Later } else { ChannelError::Protocol };
+    let message = serde_json::from_slice(json).map_err(|_| unknown)?;
+    Ok((message, frame.split_off(length)))
 }
 
 impl Channel {
@@ -89,26 +116,22 @@ impl Channel {
     }
 
     pub async fn send(&mut self, message: &impl Serialize, payload: &[u8]) -> Result<(), ChannelError> {
-        let json = serde_json::to_vec(message).map_err(|_| ChannelError::Protocol)?;
-        let mut frame = BytesMut::with_capacity(4 + json.len() + payload.len());
-        frame.put_u32(json.len() as u32);
-        frame.put_slice(&json);
-        frame.put_slice(payload);
-        Ok(self.frames.send(frame.freeze()).await?)
+        Ok(self.frames.send(framed(message, payload)?).await?)
     }
 
     /// Safe to cancel: a frame that has partly arrived is kept.
     pub async fn receive<M: DeserializeOwned>(&mut self) -> Result<(M, Bytes), ChannelError> {
-        let mut frame = match self.frames.next().await {
-            Some(Err(error)) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(error.into()),
-            Some(Ok(frame)) => frame.freeze(),
-            _ => return Err(ChannelError::Closed),
-        };
-        let length = frame.try_get_u32().map_err(|_| ChannelError::Protocol)? as usize;
-        let json = frame.get(..length).ok_or(ChannelError::Protocol)?;
-        let unknown = if self.greeting.level > LEVEL { ChannelError::Later } else { ChannelError::Protocol };
-        let message = serde_json::from_slice(json).map_err(|_| unknown)?;
-        Ok((message, frame.split_off(length)))
+        unframed(self.frames.next().await, self.greeting.level)
+    }
+
+    /// For sending and receiving at once, as both ends must if both have much to send.
+    pub fn halves<M: Serialize + DeserializeOwned + Send>(
+        &mut self,
+    ) -> (impl Sink<(M, Bytes), Error = ChannelError> + Send + Unpin, impl Stream<Item = Received<M>> + Send + Unpin)
+    {
+        let (level, (sink, frames)) = (self.greeting.level, (&mut self.frames).split());
+        let sink = sink.with(|(message, payload): (M, Bytes)| std::future::ready(framed(&message, &payload)));
+        (sink, frames.map(move |frame| unframed(Some(frame), level)))
     }
 
     /// The one way by which data keys reach a site.
@@ -116,12 +139,14 @@ impl Channel {
         if *attested.binding() != self.binding {
             return Err(ChannelError::Unattested);
         }
-        let tables = match keys {
-            Release::Tables(tables) => tables,
+        let keys: Vec<_> = match keys {
+            Release::Tables(tables) => {
+                tables.iter().flat_map(|table| std::iter::once(&table.description).chain(&table.segments)).collect()
+            }
+            Release::Delegated(keys) => keys.iter().collect(),
             Release::Strands(keys) => return self.send(&Request::Keys, keys).await,
         };
-        let keys = tables.iter().flat_map(|table| std::iter::once(&table.description).chain(&table.segments));
-        let payload = Zeroizing::new(keys.map(|key| &key.expose()[..]).collect::<Vec<_>>().concat());
+        let payload = Zeroizing::new(keys.iter().map(|key| &key.expose()[..]).collect::<Vec<_>>().concat());
         self.send(&Request::Keys, &payload).await
     }
 }

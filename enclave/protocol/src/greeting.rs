@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 /// Goes up when a client may ask what an earlier worker does not know.
-pub const LEVEL: u32 = 3;
+pub const LEVEL: u32 = 4;
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 const FIRST_LEVEL: u32 = 1;
 

@@ -24,4 +24,4 @@ pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request, St
 pub use roster::{Handled, Member, Roster, Terms};
 pub use tls::{Acceptor, Peer, connect};
 pub use true_rows::TrueRows;
-pub use url::{UrlError, WorkerUrl};
+pub use url::{UrlError, WorkerUrl, shares_a_host};

@@ -52,7 +52,7 @@ pub enum Request {
     Remove {
         manifest: SignedManifest,
     },
-    /// Carries the keys for the next `Run`, in the order of its manifests, or for the next `Grant`.
+    /// Carries the keys for the next `Run`, in the order of its manifests, or for the next `Grant` or `Collaborate`.
     Keys,
     /// Carries an encoded plan of one stage. Answered with pieces of an Arrow IPC stream, then `Done`.
     /// A `frugal` run takes longer and less memory.
@@ -94,12 +94,28 @@ pub enum Request {
     Visit {
         ticket: Ticket,
     },
+    /// Carries a call about one of the workspace's collaborations, after any keys that it delegates. Answered with JSON,
+    /// in pieces.
+    Collaborate,
+    /// Carries a file of a contribution that is about to be published.
+    Deposit {
+        collaboration: Digest,
+        pin: Digest,
+    },
+    /// From the holder of a mailbox's key. Carries a letter.
+    Post,
+    /// From another member's worker, to the one that acts for this member. A collaboration's own messages follow.
+    Meet {
+        collaboration: Digest,
+        member: PublicIdentity,
+    },
 }
 
 impl Request {
     /// The least level of a worker that knows it.
     pub fn level(&self) -> u32 {
         match self {
+            Self::Collaborate | Self::Deposit { .. } | Self::Post | Self::Meet { .. } => 4,
             Self::Run { roster: Some(_), .. } | Self::Cue { .. } | Self::Forget { .. } => 3,
             Self::Probe | Self::Grant(_) | Self::Compute { .. } | Self::Run { detour: Some(_), .. } => 2,
             _ => 1,

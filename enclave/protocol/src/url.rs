@@ -1,4 +1,6 @@
+use std::collections::HashSet;
 use std::fmt;
+use std::net::IpAddr;
 use std::str::FromStr;
 
 use hadal_crypto::PublicIdentity;
@@ -34,4 +36,15 @@ impl fmt::Display for WorkerUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "hadal://{}/{}", self.address, self.fingerprint)
     }
+}
+
+/// Whether two are on one host, as far as their addresses show.
+pub fn shares_a_host(workers: &[WorkerUrl]) -> bool {
+    let host = |url: &WorkerUrl| {
+        let host = url.address.rsplit_once(':').map_or("", |(host, _)| host).trim_matches(['[', ']']).to_lowercase();
+        let is_here =
+            host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
+        if is_here { String::new() } else { host }
+    };
+    workers.iter().map(host).collect::<HashSet<_>>().len() < workers.len()
 }

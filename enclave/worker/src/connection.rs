@@ -25,7 +25,7 @@ use crate::party::Work;
 use crate::query::{self, Query};
 use crate::server::Shared;
 use crate::storage::{Shelf, Source};
-use crate::{detour, grant};
+use crate::{collab, detour, grant};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// How often a party says how far it has come.
@@ -85,7 +85,9 @@ impl Connection {
     async fn next(&mut self) -> Result<(Request, Bytes, Bytes), ChannelError> {
         match self.receive().await? {
             (Request::Keys, keys) => match self.receive().await? {
-                (request @ (Request::Run { .. } | Request::Grant(_)), plan) => Ok((request, plan, keys)),
+                (request @ (Request::Run { .. } | Request::Grant(_) | Request::Collaborate), plan) => {
+                    Ok((request, plan, keys))
+                }
                 _ => Err(ChannelError::Closed),
             },
             (Request::Grant(_), _) => Err(ChannelError::Closed),
@@ -100,9 +102,7 @@ impl Connection {
         let outcome = match request {
             Request::Ping => Ok(()),
             Request::Attest { nonce } => {
-                let report_data = self.channel.binding().report_data(&nonce);
-                let evidence =
-                    blocking(move || shared.settings.attester.evidence(&report_data).map_err(Fault::refused));
+                let evidence = shared.evidence(self.channel.binding().report_data(&nonce));
                 return Ok(evidence.await.map(|evidence| (Reply::Evidence(evidence), Vec::new())));
             }
             Request::Read { owner, table, segment, offset, length } => {
@@ -147,7 +147,19 @@ impl Connection {
             Request::Compute { manifests, party, grant, next } => {
                 self.compute(manifests, party, grant, next, payload).await?
             }
-            Request::Piece | Request::Keys | Request::Cue { .. } | Request::Visit { .. } => {
+            Request::Collaborate => {
+                let json = self.during(collab::answer(shared, shelf.owner, payload, keys)).await?;
+                self.send_pieces(json).await?
+            }
+            Request::Deposit { collaboration, pin } => {
+                self.during(blocking(move || collab::deposit(&shared, &shelf, collaboration, pin, &payload))).await?
+            }
+            Request::Piece
+            | Request::Keys
+            | Request::Cue { .. }
+            | Request::Visit { .. }
+            | Request::Post
+            | Request::Meet { .. } => {
                 return Err(ChannelError::Protocol);
             }
         };
@@ -168,6 +180,10 @@ impl Connection {
 
     async fn answer<T: Serialize>(&mut self, find: impl FnOnce() -> Result<T, Fault> + Send + 'static) -> Outcome {
         let json = self.during(blocking(move || serde_json::to_vec(&find()?).map_err(Fault::refused))).await?;
+        self.send_pieces(json).await
+    }
+
+    async fn send_pieces(&mut self, json: Result<Vec<u8>, Fault>) -> Outcome {
         for piece in json.iter().flat_map(|json| json.chunks(PIECE_BYTES)).collect::<Vec<_>>() {
             self.send(&Reply::Piece, piece).await?;
         }
@@ -176,9 +192,7 @@ impl Connection {
 
     async fn put(&mut self, table: TableId, segment: SegmentId, bytes: u64, may_replace: bool) -> Outcome {
         let (shelf, shared) = (self.shelf.clone(), Arc::clone(&self.shared));
-        let quota = shared.access.borrow().quota_of(&shelf.owner);
-        let begun =
-            blocking(move || Ok((shared.usage.charge(&shelf, bytes, quota)?, shelf.draft(table, segment)?))).await;
+        let begun = blocking(move || Ok((shared.charge(&shelf, bytes)?, shelf.draft(table, segment)?))).await;
         let (_charge, mut draft) =
             begun.map_or_else(|fault| (None, Err(fault)), |(charge, draft)| (Some(charge), Ok(draft)));
         // After a failure the rest is still read, so that the client gets the reason rather than a broken pipe.

@@ -66,6 +66,8 @@ impl Deed {
             Request::Run { manifests, roster: Some(roster), .. } if roster.place > 0 => ("help", read(manifests)),
             Request::Run { manifests, .. } | Request::Compute { manifests, .. } => ("query", read(manifests)),
             Request::Grant(_) => ("reencrypt", Vec::new()),
+            Request::Collaborate => ("collaborate", Vec::new()),
+            Request::Deposit { .. } => ("contribute", Vec::new()),
             Request::List => ("list", Vec::new()),
             Request::Probe => ("probe", Vec::new()),
             Request::Ping
@@ -73,6 +75,8 @@ impl Deed {
             | Request::Forget { .. }
             | Request::Keys
             | Request::Piece
+            | Request::Post
+            | Request::Meet { .. }
             | Request::Visit { .. } => {
                 return None;
             }

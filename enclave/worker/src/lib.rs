@@ -1,5 +1,6 @@
 //! `hadal-worker`: stores segments, proves what it is, and runs the plans of the workspaces on its allow-list.
 
+mod collab;
 mod collateral;
 mod connection;
 mod detour;

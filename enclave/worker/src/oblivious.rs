@@ -97,6 +97,12 @@ impl Host for Surroundings {
         u64::from_le_bytes(hadal_crypto::random())
     }
 
+    fn randoms(&self, count: usize) -> Vec<u64> {
+        let mut words = vec![[0; 8]; count];
+        hadal_crypto::fill(words.as_flattened_mut());
+        words.into_iter().map(u64::from_le_bytes).collect()
+    }
+
     fn scratch(&self) -> Result<Arc<dyn Scratch>, Halt> {
         Ok(Arc::new(Spill(SealedFile::create_in(&self.scratch).map_err(storage)?)))
     }
@@ -165,6 +171,10 @@ pub(crate) struct Workshop {
 }
 
 impl Workshop {
+    pub(crate) fn new(shared: Arc<Shared>, widest: usize, output: Sender<Vec<u8>>) -> Self {
+        Self { shared, widest, isolated_cache: None, output }
+    }
+
     pub(crate) fn machine(&self) -> Result<(EnclaveMachine, MemoryReservation), Fault> {
         let (Self { shared, isolated_cache, .. }, memory) = (self, reserve(&self.shared, self.widest)?);
         let settings = Settings {
@@ -204,7 +214,7 @@ pub(crate) async fn run(
     }
     let (widest, sizes) =
         estimate(&program, &Vec::from_iter(&facts)).map(|(tally, sizes)| (tally.widest(), sizes)).map_err(fault)?;
-    let workshop = Workshop { shared: Arc::clone(&shared), widest, isolated_cache, output: output.clone() };
+    let workshop = Workshop { isolated_cache, ..Workshop::new(Arc::clone(&shared), widest, output.clone()) };
     let mut others = None;
     if let Some(mut seat) = seat {
         let takes_part = !seat.is_alone() && sizes.iter().any(|size| size.rows >= seat.least_rows as u64);

@@ -22,7 +22,7 @@ use crate::query::{PROTECTIONS, admit};
 use crate::server::Shared;
 use crate::storage::{Pin, Shelf, Source};
 
-const MEETING_TIME: Duration = Duration::from_secs(12);
+pub(crate) const MEETING_TIME: Duration = Duration::from_secs(12);
 /// The time of a round with no more than this says how far apart the parties are.
 const LITTLE_BYTES: usize = 1 << 12;
 
@@ -42,7 +42,7 @@ struct Held {
     _pin: Pin,
 }
 
-struct Lines {
+pub(crate) struct Lines {
     party: usize,
     /// To the previous party, and to the next.
     lines: [Line; 2],
@@ -57,6 +57,19 @@ struct Lines {
 fn lost(party: usize, side: usize, cause: impl ToString) -> Halt {
     let number = (party + [PARTIES - 1, 1][side]) % PARTIES;
     Halt::Party(number, format!("worker {} has lost it ({})", party + 1, cause.to_string()))
+}
+
+impl Lines {
+    /// With the channels to the previous party and to the next. They fail once `output` is closed.
+    pub(crate) fn new(
+        party: usize,
+        channels: [Channel; 2],
+        output: mpsc::Sender<Vec<u8>>,
+        counted: watch::Sender<Counted>,
+    ) -> Self {
+        let (lines, runtime) = (channels.map(Channel::into_line), Handle::current());
+        Self { party, lines, runtime, output, counted, started: Instant::now(), little: (None, 0, 0.0) }
+    }
 }
 
 impl Link for Lines {
@@ -148,17 +161,8 @@ impl Work {
                 .ok_or_else(|| lost(party, 0, "it did not come"))
         };
         let next = crate::detour::visit(&shared, &next).map_err(|error| lost(party, 1, error));
-        let lines =
-            <[_; 2]>::from(try_join(previous, next).await.map_err(|halt| fault(halt.into()))?).map(Channel::into_line);
-        let link = Lines {
-            party,
-            lines,
-            runtime: Handle::current(),
-            output: output.clone(),
-            counted,
-            started: Instant::now(),
-            little: (None, 0, 0.0),
-        };
+        let channels = try_join(previous, next).await.map_err(|halt| fault(halt.into()))?;
+        let link = Lines::new(party, channels.into(), output.clone(), counted);
         blocking(move || {
             let (facts, schedules) =
                 (Vec::from_iter(self.tables.iter().map(|table| &table.facts)), Schedules::default());

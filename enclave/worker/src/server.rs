@@ -4,6 +4,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use datafusion::execution::runtime_env::RuntimeEnv;
+use hadal_attest::Evidence;
 use hadal_crypto::{Identity, PublicIdentity};
 use hadal_pool::Door;
 use hadal_protocol::{Acceptor, Fault, Greeting, Peer, Request, WorkerUrl};
@@ -13,13 +14,14 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
+use crate::collab::{self, Collaborations, Mailboxes};
 use crate::collateral::Pccs;
 use crate::connection::{Connection, blocking};
 use crate::grant::Grants;
-use crate::storage::{self, Depot, Shelf, Usage};
+use crate::storage::{self, Charge, Depot, Shelf, Usage};
 use crate::threads::Threads;
 use crate::turns::Turns;
-use crate::{Access, Journal, Settings, explain};
+use crate::{Access, Journal, Settings, Size, explain};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long requests in progress may take to end, once the worker is asked to stop.
@@ -43,6 +45,7 @@ pub(crate) struct Shared {
     pub(crate) journal: Arc<Journal>,
     pub(crate) connections: TaskTracker,
     pub(crate) door: Door,
+    pub(crate) collaborations: Collaborations,
     acceptor: Arc<Acceptor>,
 }
 
@@ -77,6 +80,8 @@ impl Shared {
             journal: Arc::new(Journal::open(settings.log.as_deref())?),
             connections: TaskTracker::new(),
             door: Door::new(Arc::clone(&acceptor), Handle::current()),
+            collaborations: Collaborations::open(&settings, &identity)
+                .map_err(explain("cannot read its collaborations".into()))?,
             acceptor,
             identity,
             settings,
@@ -85,6 +90,21 @@ impl Shared {
 
     pub(crate) fn allows(&self, workspace: &PublicIdentity) -> bool {
         self.access.borrow().allow.contains(workspace)
+    }
+
+    /// What a workspace has contributed to collaborations counts against its quota. Blocks.
+    pub(crate) fn charge(&self, shelf: &Shelf, bytes: u64) -> Result<Charge, Fault> {
+        let quota = self.access.borrow().quota_of(&shelf.owner);
+        self.usage.charge(
+            shelf,
+            bytes,
+            quota.map(|quota| Size(quota.0.saturating_sub(self.collaborations.bytes_of(shelf.owner)))),
+        )
+    }
+
+    pub(crate) async fn evidence(self: &Arc<Self>, report_data: [u8; 64]) -> Result<Evidence, Fault> {
+        let shared = Arc::clone(self);
+        blocking(move || shared.settings.attester.evidence(&report_data).map_err(Fault::refused)).await
     }
 
     pub(crate) async fn probe(&self) -> Result<(), Fault> {
@@ -121,6 +141,7 @@ impl Worker {
                 }
             })));
         }
+        chores.push(AbortOnDropHandle::new(tokio::spawn(collab::gossip_at_start(Arc::clone(&shared)))));
         let url = WorkerUrl { address, fingerprint: shared.identity.public() };
         Ok(Self { listener, url, monitor, shared, _chores: chores })
     }
@@ -163,6 +184,8 @@ async fn admit(shared: Arc<Shared>, socket: TcpStream, from: SocketAddr, stop: C
     let accepted = shared.acceptor.accept(socket, Greeting::own(shared.depot.id()), |key| {
         let guest = (shared.grants.expects(&key) || shared.door.expects(&key)).then_some(Peer::Guest(key));
         let peer = guest.or(shared.allows(&key).then_some(Peer::Workspace(key)));
+        // Last, since any workspace could name another's identity as its guest's.
+        let peer = peer.or_else(|| shared.collaborations.expects(key).then_some(Peer::Guest(key)));
         if peer.is_none() {
             shared.journal.refuse(key, from);
         }
@@ -177,13 +200,16 @@ async fn admit(shared: Arc<Shared>, socket: TcpStream, from: SocketAddr, stop: C
                 .await;
         }
         Some(Ok(Ok((mut channel, Peer::Guest(guest))))) => {
-            let Ok(Ok((Request::Visit { ticket }, _))) = tokio::time::timeout(HANDSHAKE_TIME, channel.receive()).await
-            else {
-                return;
-            };
-            match shared.grants.redeem(guest, ticket) {
-                Some(arrival) => drop(arrival.send(channel)),
-                None => shared.door.receive(channel, guest, ticket).await,
+            let Ok(Ok(first)) = tokio::time::timeout(HANDSHAKE_TIME, channel.receive()).await else { return };
+            match first.0 {
+                Request::Visit { ticket } => match shared.grants.redeem(guest, ticket) {
+                    Some(arrival) => drop(arrival.send(channel)),
+                    None => shared.door.receive(channel, guest, ticket).await,
+                },
+                Request::Meet { collaboration, member } => {
+                    stop.run_until_cancelled(collab::meet(shared, channel, guest, member, collaboration)).await;
+                }
+                _ => drop(stop.run_until_cancelled(Mailboxes::serve(shared, channel, guest, first)).await),
             }
         }
         _ => {}

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fmt, fs, io};
 
-use hadal_attest::Attester;
+use hadal_attest::{Attester, Verifier};
 use hadal_crypto::PublicIdentity;
 use serde::Deserialize;
 
@@ -14,6 +14,8 @@ pub struct Settings {
     pub data: PathBuf,
     pub access: Access,
     pub attester: Attester,
+    /// For the evidence of other members' workers.
+    pub verifier: Verifier,
     pub memory_limit: usize,
     pub threads: usize,
     /// How many may run at once.
@@ -57,6 +59,7 @@ impl Settings {
             data,
             access,
             attester,
+            verifier: Verifier::intel(),
             memory_limit,
             threads,
             queries,

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use hadal_agreement::Terms;
 use hadal_attest::SitePolicy;
 use hadal_builder::{Drill, Query, Question};
+use hadal_collab::Audit;
 use hadal_import::NamedPolicy;
 use hadal_plan::{DesignInfo, Padding, Planning, Protection};
 use hadal_report::{Chart, ChartKind, Receipt, Report, SavedQuery, SignedReceipt};
@@ -15,9 +17,10 @@ use ts_rs::TS;
 use crate::transport::Answer;
 use crate::typescript::Declarations;
 use crate::{
-    Advice, CardState, ColumnValues, DocumentFormat, Drawn, EditPreview, Engine, Explanation, ExportFormat,
-    ExportPreview, Failure, FileSet, Finding, JobStatus, MeterReading, Outline, Profile, ReportState, ReworkPreview,
-    RunStatus, Sample, ServerView, ShareOffer, SiteInfo, Source, Status, Summary, TableImport, TableInfo, TableSketch,
+    Advice, AgreementView, CardState, CollaborationInfo, ColumnValues, DocumentFormat, Drafted, Drawn, EditPreview,
+    Engine, Explanation, ExportFormat, ExportPreview, Failure, FileSet, Finding, JobStatus, MeterReading, Outline,
+    Profile, ReportState, ReworkPreview, RunStatus, Sample, ServerView, ShareOffer, SiteInfo, Source, Status, Summary,
+    TableImport, TableInfo, TableSketch, TermsPreview,
 };
 
 fn json<T: Serialize>(reply: T) -> Result<Answer, Failure> {
@@ -169,6 +172,43 @@ commands! {
     "readShare" => read_share(text: String) -> [ShareOffer];
     "acceptShare" => accept_share(text: String, name: Option<String>, allow_simulated: bool) -> [Summary];
 
+    /// Contacts nobody. The commands below name a collaboration by its id or its name, and an agreement by its digest or its version.
+    "collaborations" => collaborations() -> [Vec<CollaborationInfo>];
+    /// Fetches the letters at this workspace's workers, and brings one collaboration or all up to date.
+    "syncCollaborations" => sync_collaborations(collaboration: Option<String>) -> [Summary];
+    /// What a member gives whoever drafts (NAME.hadal-card): its name, its own worker's site and the columns of the tables that it offers. Replies or writes as `exportRun` does.
+    "writeCard" => write_card(member: String, site: String, tables: Vec<String>, path: Option<String>) -> [bytes];
+    /// Terms to start from, with no query yet. The cards are texts, and the drafter's own must be among them.
+    "termsFromCards" => terms_from_cards(name: String, cards: Vec<String>) -> [Terms];
+    /// Terms as TOML.
+    "readTerms" => read_terms(text: String) -> [Terms];
+    "writeTerms" => write_terms(terms: Terms) -> [String];
+    /// Derives their plans and stores nothing. Fails with the first thing that is wrong.
+    "previewTerms" => preview_terms(terms: Terms, collaboration: Option<String>) -> [TermsPreview];
+    /// A new collaboration, or an amendment of that one. Nothing is signed or sent.
+    "draftAgreement" => draft_agreement(terms: Terms, collaboration: Option<String>) -> [Drafted];
+    /// The amendment that the query's explanation describes. Nothing is signed or sent.
+    "draftAmendment" => draft_amendment(sql: String, parameters: BTreeMap<String, String>) -> [Drafted];
+    "draftWithoutWithdrawn" => draft_without_withdrawn(collaboration: String) -> [Drafted];
+    /// With no agreement, the latest.
+    "agreement" => agreement(collaboration: String, agreement: Option<String>) -> [AgreementView];
+    /// Starts a job that attests the members' workers, pins this workspace's rows, signs, and tells the members. Its outcome is `changed`.
+    "startSigning" => start_signing(collaboration: String, agreement: String) -> [String];
+    "declineAgreement" => decline_agreement(collaboration: String, agreement: String, reason: String) -> [Summary];
+    /// Leaves it at the other members' workers. Signing and declining do that too.
+    "sendAgreement" => send_agreement(collaboration: String) -> [Summary];
+    /// With the signatures so far (NAME.hadal-agreement). Replies or writes as `exportRun` does.
+    "exportAgreement" => export_agreement(collaboration: String, path: Option<String>) -> [bytes];
+    "openAgreement" => open_agreement(text: String) -> [Drafted];
+    /// Starts a job that pins a new version of this workspace's rows of a table. Its outcome is `changed`.
+    "startPublishing" => start_publishing(collaboration: String, table: String) -> [String];
+    /// Cannot be undone.
+    "withdraw" => withdraw(collaboration: String) -> [Summary];
+    /// For one that this workspace has never signed, or has withdrawn from.
+    "forgetCollaboration" => forget_collaboration(collaboration: String) -> [()];
+    /// This workspace's copy, verified.
+    "auditLog" => audit_log(collaboration: String) -> [Audit];
+
     /// For a browser, which has no paths. The file is kept sealed until it is discarded.
     "beginUpload" => begin_upload(file_name: String) -> [String];
     /// Carries the file's next bytes.
@@ -214,7 +254,7 @@ commands! {
     "stepsOf" => steps_of(sql: String) -> [Question];
     /// SQL that steps cannot express becomes the data step, and can then be filtered and counted.
     "drill" => drill(query: Query, drill: Drill) -> [Question];
-    /// As `startQuery`, but kept out of the history, and cut to `rows`.
+    /// As `startQuery`, but kept out of the history, and cut to `rows`. A collaboration's tables have made-up rows in it.
     "startPreview" => start_preview(sql: String, parameters: BTreeMap<String, String>, rows: u64) -> [String];
     /// Up to 100 values of a column after these steps that contain `search`. Unless the policy lists them, it runs a query.
     "columnValues" => column_values(question: Question, column: String, search: String, parameters: BTreeMap<String, String>) -> [ColumnValues];

@@ -15,6 +15,8 @@ pub enum FailureKind {
     Policy,
     Site,
     Attestation,
+    /// A collaboration's agreement, or one of its members, stands in the way.
+    Agreement,
     Cancelled,
     Other,
 }
@@ -109,6 +111,7 @@ impl From<ClientError> for Failure {
             | ClientError::UnknownSite(_)
             | ClientError::Seat { .. } => Self::new(FailureKind::Site, error),
             ClientError::Budget(_) | ClientError::Restricted(_) => Self::policy(error),
+            ClientError::Agreement(_) => Self::new(FailureKind::Agreement, error),
             ClientError::Invitation(_) => Self::new(FailureKind::File, error),
             ClientError::Workspace(_)
             | ClientError::Unavailable(_)

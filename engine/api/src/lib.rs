@@ -3,6 +3,7 @@
 mod access;
 mod backup;
 mod builder;
+mod collab;
 mod commands;
 mod design;
 mod desk;
@@ -30,6 +31,7 @@ mod typescript;
 mod uploads;
 
 pub use builder::{ColumnValues, Drawn, Outline, Profile};
+pub use collab::{AgreementView, CollaborationInfo, CollaborationState, Drafted, TermsPreview};
 pub use design::{Advice, AdvisedChange, Attack, MeterReading, SaferChoice, TableSketch};
 pub use edit::{EditKind, EditPreview, Touched, is_edit};
 pub use engine::{Engine, PROTECTORS, QUICK_BUILD, Status, WorkspaceState, bundled_setup};

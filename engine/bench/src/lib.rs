@@ -7,9 +7,12 @@ mod ashe;
 mod baseline;
 mod builder;
 mod data;
+mod distance;
+mod federation;
 mod growth;
 mod import;
 mod measure;
+mod member;
 mod mixed_join;
 mod paging;
 mod pool;
@@ -35,6 +38,7 @@ use hadal_api::{
 use hadal_plan::{Planning, Protection, Rule, Sensitivity};
 
 pub use self::data::csv_files as tpch_files;
+pub use self::member::Member;
 pub use self::queries::all as tpch_queries;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -96,6 +100,8 @@ enum Suite {
     Analysts,
     /// Two workers beside one, each on its own core, and what each of 1, 2, 4 and 8 handles
     Pool,
+    /// OCQ's queries over five distant members, beside the same in plaintext and beside one oblivious site
+    Federation,
     /// The 22 queries at ten times the scale, with 4 GiB. Only when it is named: scale 1 needs 25 GB of disk
     Growth,
 }
@@ -166,6 +172,9 @@ pub async fn run(settings: Settings) -> Result<()> {
     }
     if wanted(Suite::Pool) {
         pool::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Federation) {
+        federation::run(&settings, folder.path()).await?;
     }
     if settings.suites.contains(&Suite::Growth) {
         growth::run(&settings, folder.path()).await?;

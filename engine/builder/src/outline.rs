@@ -36,6 +36,10 @@ pub enum Role {
     BinEnd {
         of: String,
     },
+    /// How far off the noisy column `of` may be.
+    Margin {
+        of: String,
+    },
     /// `adds`: it means something to add it up over rows. `fraction`: it reads best as a percentage.
     Measure {
         adds: bool,

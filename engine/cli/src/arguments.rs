@@ -7,6 +7,8 @@ use hadal_plan::Protection;
 
 use crate::audit::AuditArguments;
 use crate::budget::{BudgetCommand, PaddingArguments};
+use crate::collab::CollabCommand;
+use crate::demo::Scene;
 use crate::design::MeterArguments;
 use crate::edit::Confirmation;
 use crate::import::ImportArguments;
@@ -99,6 +101,9 @@ pub enum Command {
     /// Share tables with colleagues, and accept theirs
     #[command(subcommand)]
     Share(ShareCommand),
+    /// Answer questions together with other owners, without showing each other your rows
+    #[command(subcommand)]
+    Collab(CollabCommand),
     /// Write the workspace and the local site's data to one encrypted file
     Backup {
         file: String,
@@ -130,7 +135,10 @@ pub enum Command {
     /// Serve the app to a browser on this computer
     Serve(ServeArguments),
     /// Import, explain and query generated data, in a throwaway workspace
-    Demo,
+    Demo {
+        #[command(subcommand)]
+        scene: Option<Scene>,
+    },
     /// Measure Hadal beside plain DataFusion
     Bench(hadal_bench::Settings),
     /// Print the commands' TypeScript types

@@ -8,7 +8,7 @@ use hadal_plan::counted;
 use indicatif::HumanCount;
 
 use crate::jobs;
-use crate::output::{remarks, time};
+use crate::output::{agrees, remarks, time};
 
 #[derive(Args)]
 #[command(next_help_heading = "For DELETE and UPDATE")]
@@ -19,15 +19,6 @@ pub struct Confirmation {
     /// Also delete the rows that refer to the deleted ones
     #[arg(long)]
     cascade: bool,
-}
-
-fn agrees(question: &str) -> bool {
-    eprint!("{question} [y/N] ");
-    io::stdin()
-        .lines()
-        .next()
-        .and_then(Result::ok)
-        .is_some_and(|answer| ["y", "yes"].contains(&&*answer.trim().to_lowercase()))
 }
 
 pub async fn run(

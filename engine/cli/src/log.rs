@@ -7,7 +7,7 @@ use crate::arguments::{ReportFormat, named};
 use crate::output::{print_bytes, print_columns, print_json, read_text, summarize, time};
 use crate::workspace::unlocked;
 
-const KINDS: &str = "use workspace, import, query, edit, table, export, share, backup or keys";
+const KINDS: &str = "use workspace, import, query, edit, table, export, share, backup, keys or collaboration";
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]

@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod backup;
 mod budget;
+mod collab;
 mod demo;
 mod design;
 mod edit;
@@ -87,13 +88,14 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::Budget(command) => budget::run(&*workspace::unlocked().await?, command).await,
         Command::Export(arguments) => table::export(&*workspace::unlocked().await?, arguments).await,
         Command::Share(command) => share::run(&*workspace::unlocked().await?, command).await,
+        Command::Collab(command) => collab::run(&*workspace::unlocked().await?, command).await,
         Command::Backup { file, site } => backup::backup(file, site).await,
         Command::Restore { file, recover } => backup::restore(file, recover).await,
         Command::Verify { table, format } => table::verify(&*workspace::unlocked().await?, table, format).await,
         Command::Log(arguments) => log::run(arguments).await,
         Command::History { format } => query::history(&*workspace::unlocked().await?, format).await,
         Command::Serve(arguments) => serve::run(arguments).await,
-        Command::Demo => demo::run().await,
+        Command::Demo { scene } => demo::run(scene).await,
         Command::Bench(settings) => hadal_bench::run(settings).await.map_err(Failure::other),
         Command::Types => print(hadal_api::typescript().trim_end()),
     }

@@ -25,6 +25,15 @@ pub fn warn(warning: Option<String>) {
     warning.iter().for_each(|warning| eprintln!("warning: {warning}"));
 }
 
+pub fn agrees(question: &str) -> bool {
+    eprint!("{question} [y/N] ");
+    io::stdin()
+        .lines()
+        .next()
+        .and_then(Result::ok)
+        .is_some_and(|answer| ["y", "yes"].contains(&&*answer.trim().to_lowercase()))
+}
+
 pub fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
 }

@@ -7,7 +7,7 @@ use indicatif::HumanBytes;
 
 use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, Sql, misuse};
 use crate::design::{advice_in_words, follow_advice};
-use crate::output::{print, print_columns, print_json, read_text, time, warn, written};
+use crate::output::{print, print_columns, print_json, read_text, remarks, time, warn, written};
 
 impl Sql {
     pub async fn query(self, engine: &Engine) -> Result<(Query, Parameters), Failure> {
@@ -93,7 +93,11 @@ pub async fn padded_disclosure(
     }
     let explanation = engine.explain_padded(sql.to_owned(), parameters.clone(), padding).await?;
     let refused = |message| Err(Failure::new(FailureKind::Sql, message));
-    if let Some(failure) = explanation.failure.clone().filter(|_| explanation.disclosure.is_none()) {
+    if let Some(mut failure) = explanation.failure.clone().filter(|_| explanation.disclosure.is_none()) {
+        if let Some(amendment) = &explanation.amendment {
+            failure.message +=
+                &format!("\nThe smallest amendment: {amendment}\nDraft it with `hadal collab amend NAME --allow SQL`.");
+        }
         return Err(located(failure, sql));
     }
     if let Some(unused) = parameters.keys().find(|name| !explanation.parameters.contains(name)) {
@@ -110,16 +114,39 @@ pub async fn padded_disclosure(
 pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Failure> {
     let (format, padding) = (arguments.format.for_output(), arguments.padding.into());
     let (sql, parameters) = arguments.sql.read(engine).await?;
-    let mut sites = padded_disclosure(engine, &sql, &parameters, padding).await?.0.sites;
+    if !hadal_api::is_edit(&sql) {
+        return warn_and_answer(engine, sql, parameters, padding, format).await;
+    }
+    warn_of_exposure(padded_disclosure(engine, &sql, &parameters, padding).await?.0);
+    crate::edit::run(engine, sql, parameters, arguments.confirmation).await
+}
+
+fn warn_of_exposure(Disclosure { mut sites, agreed, .. }: Disclosure) {
     sites.retain(is_exposed);
     sites.dedup_by(|one, other| one.site == other.site);
-    for site in &sites {
-        warn_simulated(&site.site);
+    for site in sites {
+        if agreed.is_some() { warn(Some(site.headline)) } else { warn_simulated(&site.site) }
     }
-    match hadal_api::is_edit(&sql) {
-        true => crate::edit::run(engine, sql, parameters, arguments.confirmation).await,
-        false => answer(engine, sql, parameters, padding, format).await,
+}
+
+pub async fn warn_and_answer(
+    engine: &Engine,
+    sql: String,
+    parameters: Parameters,
+    padding: Padding,
+    format: ExportFormat,
+) -> Result<(), Failure> {
+    let mut explained = padded_disclosure(engine, &sql, &parameters, padding).await;
+    // An amendment may have come into force since the last sync.
+    if explained.as_ref().is_err_and(|failure| failure.kind == FailureKind::Agreement) {
+        engine.sync_collaborations(None).await?;
+        explained = padded_disclosure(engine, &sql, &parameters, padding).await;
     }
+    let disclosure = explained?.0;
+    let costs = disclosure.agreed.as_ref().map(|agreed| agreed.costs.clone()).unwrap_or_default();
+    warn_of_exposure(disclosure);
+    remarks("cost", &costs);
+    answer(engine, sql, parameters, padding, format).await
 }
 
 /// Nothing is written until the whole answer is in, so a failure never leaves part of one.
@@ -133,7 +160,9 @@ pub async fn answer(
     let run = engine.start_padded_query(sql.clone(), parameters, padding).await?;
     crate::jobs::follow_run(engine, &run).await.map_err(|failure| located(failure, &sql))?;
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
-    written(engine.write_run(&run, format, &mut output)?.and_then(|()| output.flush()))
+    written(engine.write_run(&run, format, &mut output)?.and_then(|()| output.flush()))?;
+    remarks("note", &engine.finish_run(&run).await?.notes);
+    Ok(())
 }
 
 pub async fn explain(engine: &Engine, arguments: ExplainArguments) -> Result<(), Failure> {
@@ -153,11 +182,41 @@ pub async fn explain(engine: &Engine, arguments: ExplainArguments) -> Result<(),
     if arguments.apply_advice { follow_advice(engine, advice).await } else { Ok(()) }
 }
 
+fn print_site_details(site: &SiteDisclosure) -> Result<(), Failure> {
+    for column in &site.columns {
+        print_columns([[
+            String::new(),
+            format!(
+                "{}.{} ({}; {}): {}",
+                column.table,
+                column.column,
+                column.sensitivity,
+                column.uses.join(", "),
+                column.learns
+            ),
+        ]])?;
+    }
+    site.sizes.iter().try_for_each(crate::budget::print_sizes)
+}
+
 pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
     let list = |heading: &str, lines: &[String]| {
         print(format!("\n{heading}"))?;
         print_columns(lines.iter().map(|line| [String::new(), line.clone()]))
     };
+    if let (Some(agreed), [site]) = (&disclosure.agreed, &disclosure.sites[..]) {
+        print(format!("Collaboration {}, query {}\n{}", site.site, agreed.query, site.headline))?;
+        let stored =
+            agreed.is_stored.then(|| "It has been answered before. That answer is given again, at no cost.".to_owned());
+        let answer = [format!("It goes to {}.", agreed.recipients.join(", ")), agreed.rule.clone()].into_iter();
+        list(
+            "The answer",
+            &Vec::from_iter(answer.chain(agreed.errors.clone()).chain(agreed.costs.clone()).chain(stored)),
+        )?;
+        list("What the members' workers run", &site.steps)?;
+        list("What they learn", &site.learns)?;
+        return print_site_details(site);
+    }
     for site in &disclosure.sites {
         let (role, opened) = match &site.reencrypts_for {
             Some(served) => (format!("re-encrypting for {served}"), None),
@@ -171,20 +230,7 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
         });
         list("Which keys go", &keys.chain(site.keys.is_empty().then(|| "None".to_owned())).collect::<Vec<_>>())?;
         list("What the site learns", &site.learns)?;
-        for column in &site.columns {
-            print_columns([[
-                String::new(),
-                format!(
-                    "{}.{} ({}; {}): {}",
-                    column.table,
-                    column.column,
-                    column.sensitivity,
-                    column.uses.join(", "),
-                    column.learns
-                ),
-            ]])?;
-        }
-        site.sizes.iter().try_for_each(crate::budget::print_sizes)?;
+        print_site_details(site)?;
         print("")?;
     }
     print(match (disclosure.sites.is_empty(), disclosure.fetch_bytes) {

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use datafusion::execution::runtime_env::RuntimeEnv;
+use hadal_agreement::Document;
 use hadal_attest::Verifier;
-use hadal_crypto::PublicIdentity;
+use hadal_crypto::{Digest, PublicIdentity};
 use hadal_plan::{Profile, Protection};
 use hadal_planner::Protector;
 use hadal_workspace::Workspace;
@@ -38,6 +39,8 @@ pub struct Client {
     /// When each of the pools' workers was last found to be away.
     pub(crate) away: Mutex<HashMap<PublicIdentity, Instant>>,
     pub(crate) profile: Mutex<Profile>,
+    /// Agreements that have been read, with the plans of theirs that have been checked.
+    pub(crate) documents: Mutex<HashMap<Digest, Arc<Document>>>,
 }
 
 impl Client {
@@ -53,6 +56,7 @@ impl Client {
             local: Default::default(),
             idle: Default::default(),
             away: Default::default(),
+            documents: Default::default(),
         }))
     }
 

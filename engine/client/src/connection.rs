@@ -186,7 +186,11 @@ impl Connection {
 
     /// One request, and all of its answer.
     pub(crate) async fn ask(&mut self, request: &Request) -> Result<Vec<u8>, SiteError> {
-        self.send(request, &[]).await?;
+        self.ask_with(request, &[]).await
+    }
+
+    pub(crate) async fn ask_with(&mut self, request: &Request, payload: &[u8]) -> Result<Vec<u8>, SiteError> {
+        self.send(request, payload).await?;
         let mut answer = Vec::new();
         while let Some(piece) = self.piece().await? {
             answer.extend_from_slice(&piece);

@@ -41,6 +41,8 @@ pub enum ClientError {
     #[error("{0}")]
     Budget(String),
     #[error("{0}")]
+    Agreement(String),
+    #[error("{0}")]
     Restricted(String),
     #[error("the protection {0} is not available in this version")]
     Unavailable(hadal_plan::Protection),

@@ -3,6 +3,7 @@
 mod change;
 mod checkup;
 mod client;
+mod collab;
 mod connection;
 mod draft;
 mod errands;
@@ -28,6 +29,7 @@ mod upload;
 
 pub use change::Change;
 pub use client::{Client, Setup};
+pub use collab::Collaboration;
 pub use connection::Witness;
 pub use draft::Draft;
 pub use error::{ClientError, SiteError};

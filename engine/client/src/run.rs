@@ -129,7 +129,7 @@ impl Client {
         Ok(self.run_locally(finish, frugal).await?.map_err(ClientError::from).boxed())
     }
 
-    pub(crate) async fn run_locally(
+    pub async fn run_locally(
         &self,
         plan: &LogicalPlan,
         frugal: bool,

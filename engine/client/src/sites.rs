@@ -1,13 +1,12 @@
 //! From a site's name to an attested connection.
 
 use std::collections::HashSet;
-use std::net::IpAddr;
 use std::sync::PoisonError;
 
 use futures::future::try_join_all;
 use hadal_attest::{Claims, Hardware, SitePolicy};
 use hadal_plan::{Trust, same_name};
-use hadal_protocol::{ChannelError, Greeting, Request, WorkerUrl};
+use hadal_protocol::{ChannelError, Greeting, Request, WorkerUrl, shares_a_host};
 use hadal_workspace::{Attestation, Record, Seat, SiteRecord, now_ms};
 
 use crate::connection::{Connection, Reached};
@@ -35,17 +34,6 @@ pub fn trust_of(hardware: Hardware) -> Trust {
         Hardware::Sgx => Trust::Sgx,
         Hardware::Tdx => Trust::Tdx,
     }
-}
-
-/// As far as their addresses show.
-fn shares_a_host(workers: &[WorkerUrl]) -> bool {
-    let host = |url: &WorkerUrl| {
-        let host = url.address.rsplit_once(':').map_or("", |(host, _)| host).trim_matches(['[', ']']).to_lowercase();
-        let is_here =
-            host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
-        if is_here { String::new() } else { host }
-    };
-    workers.iter().map(host).collect::<HashSet<_>>().len() < workers.len()
 }
 
 pub(crate) fn check_parties(connections: &[Connection]) -> Result<(), SiteError> {

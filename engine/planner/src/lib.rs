@@ -1,5 +1,6 @@
 //! SQL to a checked plan. Nothing here touches a disk or a network.
 
+mod agreed;
 mod allowance;
 mod designer;
 mod edit;
@@ -15,6 +16,7 @@ mod rules;
 mod stage_rows;
 mod text;
 
+pub use agreed::{Agreed, Cut, SUMMARY, Uncut};
 pub use allowance::{check_padding, spent_by};
 pub use designer::{Commission, Designed, Designer, Keys};
 pub use edit::Edit;
@@ -24,4 +26,4 @@ pub use parse::parameter_names;
 pub use planner::{Approach, PlannedQuery, Planner, ResultColumn, Width, function_names, is_aggregate};
 pub use protector::{Inspection, Protector, Setting};
 pub use stage_rows::{Delegation, Opener, StageRows, StrandKeys, Supply};
-pub use text::{names_table, statements, with_table_renamed, without_constants};
+pub use text::{names_table, offset, statements, with_table_renamed, without_constants};

@@ -26,6 +26,22 @@ pub(crate) fn numbered(mut query: Query) -> Query {
     query
 }
 
+/// Gives each placeholder the number of its name among these.
+pub(crate) fn in_order(mut query: Query, names: &[String]) -> Result<Query, SqlError> {
+    let outcome = visit_expressions_mut(&mut query, |expr| {
+        let Some(name) = parameter_name(expr) else { return ControlFlow::Continue(()) };
+        let Some(at) = names.iter().position(|own| own == name) else {
+            return ControlFlow::Break(SqlError::at(
+                expr.span(),
+                format!("${name} is not among its parameters. Declare it"),
+            ));
+        };
+        *expr = Expr::value(Value::Placeholder(format!("${}", at + 1)));
+        ControlFlow::Continue(())
+    });
+    outcome.break_value().map_or(Ok(query), Err)
+}
+
 /// Puts NULL in each parameter's place.
 pub(crate) fn blank(query: &mut Query) {
     let _ = visit_expressions_mut(query, |expr| {

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
+use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{TableReference, plan_datafusion_err};
 use datafusion::execution::SessionState;
@@ -10,7 +10,8 @@ use datafusion::optimizer::Analyzer;
 use datafusion::prelude::{SQLOptions, SessionConfig, SessionContext};
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{self, Query};
-use hadal_plan::{CheckedPlan, Columns, Padding, Profile, Sensitivity, TableFacts, check};
+use datafusion::sql::sqlparser::tokenizer::TokenWithSpan;
+use hadal_plan::{CheckedPlan, ColumnRef, ColumnType, Columns, Padding, Profile, Sensitivity, TableFacts, check};
 use hadal_runtime::{StoredTable, describe, raw_outputs, session};
 use serde::Serialize;
 use ts_rs::TS;
@@ -68,6 +69,16 @@ pub struct Planner<'a> {
     pub profile: &'a Profile,
 }
 
+pub(crate) struct Parsed<'a> {
+    pub(crate) tokens: Vec<TokenWithSpan>,
+    pub(crate) written: Query,
+    /// With its names folded.
+    pub(crate) query: Query,
+    pub(crate) tables: Vec<&'a TableFacts>,
+    pub(crate) names: Names,
+    pub(crate) state: SessionState,
+}
+
 /// A query, before any protection has had a say.
 struct Optimized<'a> {
     plan: LogicalPlan,
@@ -83,15 +94,28 @@ impl Planner<'_> {
         Ok(self.optimize(sql, values, Approach::default()).await?.plan)
     }
 
-    async fn optimize(&self, sql: &str, values: &Parameters, approach: Approach) -> Result<Optimized<'_>, SqlError> {
+    /// For each parameter, in order: the type that its place calls for, if that shows.
+    pub async fn parameter_types(&self, sql: &str) -> Result<Vec<(String, Option<ColumnType>)>, SqlError> {
+        let Parsed { query, state, .. } = self.parsed(sql, Approach::default())?;
+        let names = parameters_of(&query);
+        let plan = logical_plan(&state, parameters::in_order(query, &names)?).await;
+        let types = plan.ok().and_then(|plan| plan.get_parameter_types().ok()).unwrap_or_default();
+        let own = |number: usize| ColumnType::nearest(types.get(&format!("${number}"))?.as_ref()?);
+        Ok(names.into_iter().zip((1..).map(own)).collect())
+    }
+
+    pub(crate) fn parsed(&self, sql: &str, approach: Approach) -> Result<Parsed<'_>, SqlError> {
         let mut tokens = tokenize(sql)?;
         let written = parse(tokens.clone())?;
         let tables = mentioned(&tokens, self.tables);
         let names = Names::new(&tokens, &tables);
         names.fold_tokens(&mut tokens);
-        let mut query = parse(tokens.clone())?;
-        let state = planning_state(&tables, &names, approach)?;
+        let (query, state) = (parse(tokens.clone())?, planning_state(&tables, &names, approach)?);
+        Ok(Parsed { tokens, written, query, tables, names, state })
+    }
 
+    async fn optimize(&self, sql: &str, values: &Parameters, approach: Approach) -> Result<Optimized<'_>, SqlError> {
+        let Parsed { tokens, written, mut query, tables, names, state } = self.parsed(sql, approach)?;
         let parameter_names = parameters_of(&query);
         if !parameter_names.is_empty() {
             // Where inference fails, each value's own form decides. A real fault shows below.
@@ -129,20 +153,7 @@ impl Planner<'_> {
             }
         };
         let schema = plan.schema().as_arrow();
-        let columns = names
-            .headings(&written, schema)
-            .into_iter()
-            .zip(schema.fields())
-            .zip(describe(&plan, &|_| None)?.outputs)
-            .zip(raw_outputs(&plan)?)
-            .map(|(((name, field), origin), raw)| ResultColumn {
-                name,
-                type_name: hadal_plan::ColumnType::nearest(field.data_type())
-                    .map_or_else(|| field.data_type().to_string().to_lowercase(), String::from),
-                sensitivity: origin.iter().map(|column| checked.sensitivity(column)).max(),
-                raw_high: raw.iter().any(|column| checked.sensitivity(column) == Sensitivity::High),
-            });
-        let columns: Vec<_> = columns.collect();
+        let columns = result_columns(&plan, names.headings(&written, schema), &|column| checked.sensitivity(column))?;
         let fields = columns
             .iter()
             .zip(schema.fields())
@@ -153,12 +164,7 @@ impl Planner<'_> {
 
     /// A query's columns under their headings, with their origins. It needs no parameter's value, and optimizes nothing.
     pub async fn describe(&self, sql: &str) -> Result<Vec<(Field, Columns)>, SqlError> {
-        let mut tokens = tokenize(sql)?;
-        let written = parse(tokens.clone())?;
-        let tables = mentioned(&tokens, self.tables);
-        let names = Names::new(&tokens, &tables);
-        names.fold_tokens(&mut tokens);
-        let (mut query, state) = (parse(tokens.clone())?, planning_state(&tables, &names, Approach::default())?);
+        let Parsed { tokens, written, mut query, names, state, .. } = self.parsed(sql, Approach::default())?;
         parameters::blank(&mut query);
         rules::rewrite_syntax(&mut query, Width::Narrow)?;
         let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
@@ -170,6 +176,27 @@ impl Planner<'_> {
     }
 }
 
+impl ResultColumn {
+    pub fn of(name: String, data_type: &DataType, sensitivity: Option<Sensitivity>, raw_high: bool) -> Self {
+        let type_name =
+            ColumnType::nearest(data_type).map_or_else(|| data_type.to_string().to_lowercase(), String::from);
+        Self { name, type_name, sensitivity, raw_high }
+    }
+}
+
+pub(crate) fn result_columns(
+    plan: &LogicalPlan,
+    headings: Vec<String>,
+    sensitivity: &dyn Fn(&ColumnRef) -> Sensitivity,
+) -> Result<Vec<ResultColumn>, SqlError> {
+    let origins = describe(plan, &|_| None)?.outputs.into_iter().zip(raw_outputs(plan)?);
+    let column = |((name, field), (origin, raw)): ((String, &Arc<Field>), (Columns, Columns))| {
+        let raw_high = raw.iter().any(|column| sensitivity(column) == Sensitivity::High);
+        ResultColumn::of(name, field.data_type(), origin.iter().map(sensitivity).max(), raw_high)
+    };
+    Ok(headings.into_iter().zip(plan.schema().fields()).zip(origins).map(column).collect())
+}
+
 async fn logical_plan(state: &SessionState, query: Query) -> datafusion::error::Result<LogicalPlan> {
     let plan = state.statement_to_plan(Statement::Statement(Box::new(ast::Statement::Query(Box::new(query))))).await?;
     let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
@@ -178,7 +205,7 @@ async fn logical_plan(state: &SessionState, query: Query) -> datafusion::error::
 }
 
 /// A correlated subquery that the optimizer could not make a join would fail only after the keys had gone.
-fn refuse_unplannable_subqueries(plan: &LogicalPlan) -> Result<(), SqlError> {
+pub(crate) fn refuse_unplannable_subqueries(plan: &LogicalPlan) -> Result<(), SqlError> {
     let mut is_left = false;
     plan.apply_with_subqueries(|node| {
         is_left |= matches!(node, LogicalPlan::Subquery(subquery) if !subquery.outer_ref_columns.is_empty());

@@ -9,7 +9,7 @@ use hadal_plan::same_name;
 use crate::parse::{parse, tokenize};
 
 /// The byte at which a token's place is.
-pub(crate) fn offset(sql: &str, place: Location) -> usize {
+pub fn offset(sql: &str, place: Location) -> usize {
     let body = sql.trim_start_matches('\u{feff}');
     let line: usize = body.split_inclusive('\n').take(place.line as usize - 1).map(str::len).sum();
     let column: usize = body[line..].chars().take(place.column as usize - 1).map(char::len_utf8).sum();

@@ -46,6 +46,8 @@ pub enum FigurePart {
     By,
     Series,
     Value,
+    /// How far off the value may be whose name it has, before " ±".
+    Margin,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

@@ -20,5 +20,5 @@ pub use figure::{Answer, AnswerColumn, Cells, shape};
 pub use file::{Definition, read_definition, write_definition};
 pub use mask::{Masked, mask, mask_name};
 pub use parameters::{Bound, bind, today_in};
-pub use receipt::{Receipt, ReceiptError, SignedReceipt, SiteEvidence, TableVersion};
+pub use receipt::{JointRun, Receipt, ReceiptError, SignedReceipt, SiteEvidence, TableVersion};
 pub use seal::{Verified, sealed_html, sealed_zip, verify};

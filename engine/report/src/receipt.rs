@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use hadal_agreement::{Countersignature, Statement};
 use hadal_attest::{Evidence, SitePolicy, Verifier};
 use hadal_crypto::{Digest, Identity, PublicIdentity, Signature, Signed};
 use hadal_plan::{Disclosure, Trust};
@@ -32,6 +33,10 @@ pub struct Receipt {
     pub tables: Vec<TableVersion>,
     pub sites: Vec<SiteEvidence>,
     pub disclosure: Disclosure,
+    /// For an answer of a collaboration.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub joint: Option<JointRun>,
     /// Of the figure's column names and rows.
     #[ts(type = "string")]
     pub result: Digest,
@@ -43,6 +48,38 @@ pub struct TableVersion {
     pub version: u64,
     #[ts(type = "string")]
     pub manifest: Digest,
+}
+
+/// A run of a collaboration, as every member's audit log has it.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct JointRun {
+    #[ts(type = "string")]
+    pub run: Digest,
+    #[ts(type = "string")]
+    pub agreement: Digest,
+    pub version: u64,
+    /// Each member's rows of each table, with their version and pin.
+    pub inputs: Vec<String>,
+    /// By member, each from its worker.
+    #[ts(type = "Record<string, unknown>")]
+    pub countersignatures: BTreeMap<String, Statement<Countersignature>>,
+}
+
+impl JointRun {
+    /// Headings, each with its line.
+    pub fn lines(&self) -> Vec<(&'static str, String)> {
+        let signed = |(member, own): (&String, &Statement<Countersignature>)| {
+            ("Countersigned", format!("{member}, by the worker {}", own.signer))
+        };
+        let head = [
+            ("Agreement", format!("version {}, {}", self.version, self.agreement)),
+            ("Joint run", self.run.to_string()),
+        ];
+        head.into_iter()
+            .chain(self.inputs.iter().map(|input| ("Input", input.clone())))
+            .chain(self.countersignatures.iter().map(signed))
+            .collect()
+    }
 }
 
 /// What a site proved on a connection that the run used.
@@ -72,6 +109,8 @@ pub enum ReceiptError {
     TooNew,
     #[error("the evidence from site {0} does not hold: {1}")]
     Evidence(String, String),
+    #[error("the countersignature of {0} is not for its run")]
+    Countersignature(String),
 }
 
 impl Receipt {
@@ -106,6 +145,13 @@ impl SignedReceipt {
     /// Checks each site's quote too, as of the time when it was given.
     pub fn verify(&self, verifier: &Verifier) -> Result<Receipt, ReceiptError> {
         let receipt = self.open()?;
+        for joint in receipt.joint.iter() {
+            if let Some((member, _)) =
+                joint.countersignatures.iter().find(|(_, own)| own.open().is_none_or(|own| own.run != joint.run))
+            {
+                return Err(ReceiptError::Countersignature(member.clone()));
+            }
+        }
         for site in &receipt.sites {
             let refused = |cause: String| ReceiptError::Evidence(site.site.clone(), cause);
             match (&site.evidence, site.trust) {

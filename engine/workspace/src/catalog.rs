@@ -27,6 +27,20 @@ pub trait Record: Serialize + DeserializeOwned {
     fn name(&self) -> String;
 }
 
+macro_rules! record {
+    ($record:ty, $kind:literal, $name:expr) => {
+        impl $crate::Record for $record {
+            const KIND: &str = $kind;
+
+            fn name(&self) -> String {
+                ($name as fn(&Self) -> String)(self)
+            }
+        }
+    };
+}
+
+pub(crate) use record;
+
 pub(crate) struct Catalog {
     path: PathBuf,
     connection: Mutex<Connection>,

@@ -2,6 +2,7 @@
 
 mod backup;
 mod catalog;
+mod collaborations;
 mod error;
 pub mod keychain;
 mod keyring;
@@ -11,8 +12,12 @@ mod workspace;
 
 pub use backup::{BackupReader, BackupSecret, BackupWriter};
 pub use catalog::{Record, Transaction};
+pub use collaborations::{AgreementRecord, AuditRecord, CollaborationRecord, MailboxRecord};
 pub use error::WorkspaceError;
-pub use log::{Consent, Event, EventKind, ForBackup, ForExport, ForSharing, LogEntry, LoggedTable, verify_log_export};
+pub use log::{
+    Consent, Event, EventKind, ForBackup, ForDelegation, ForExport, ForSharing, LogEntry, LoggedTable,
+    verify_log_export,
+};
 pub use records::{
     Attestation, BudgetRecord, Chore, Colleague, Desk, Errand, HistoryEntry, ImportedFile, LastResult, Preferences,
     QueryVersions, Restored, Rework, Reworking, Seat, Sent, SiteRecord, Tab, TableRecord, now_ms,

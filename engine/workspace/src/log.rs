@@ -24,6 +24,7 @@ pub enum EventKind {
     Share,
     Backup,
     Keys,
+    Collaboration,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -120,6 +121,7 @@ pub struct Consent<Purpose>(PhantomData<Purpose>);
 pub enum ForExport {}
 pub enum ForSharing {}
 pub enum ForBackup {}
+pub enum ForDelegation {}
 
 impl Transaction<'_> {
     pub(crate) fn begin_log(&self) -> Result<(), WorkspaceError> {

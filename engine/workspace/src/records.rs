@@ -14,6 +14,7 @@ use hadal_report::{CardResult, Chart, Report, SavedQuery};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::catalog::record;
 use crate::{Record, Transaction, WorkspaceError};
 
 pub fn now_ms() -> u64 {
@@ -266,18 +267,6 @@ impl Transaction<'_> {
         let files = self.all::<ImportedFile>()?;
         files.iter().filter(|file| file.table == table).try_for_each(|file| self.remove::<ImportedFile>(&file.name()))
     }
-}
-
-macro_rules! record {
-    ($record:ty, $kind:literal, $name:expr) => {
-        impl Record for $record {
-            const KIND: &str = $kind;
-
-            fn name(&self) -> String {
-                ($name as fn(&Self) -> String)(self)
-            }
-        }
-    };
 }
 
 record!(SiteRecord, "site", |site| site.name.clone());

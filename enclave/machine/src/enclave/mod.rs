@@ -45,6 +45,10 @@ pub trait Scratch: Blocks {
 pub trait Host: Send + Sync {
     fn random(&self) -> u64;
 
+    fn randoms(&self, count: usize) -> Vec<u64> {
+        (0..count).map(|_| self.random()).collect()
+    }
+
     /// It must be encrypted.
     fn scratch(&self) -> Result<Arc<dyn Scratch>, Halt>;
 
@@ -75,13 +79,19 @@ pub struct EnclaveMachine {
     halted: OnceLock<Halt>,
     /// They are taken out while they have work.
     helpers: Mutex<Option<Box<dyn Helpers>>>,
+    constants: Vec<u64>,
 }
 
 impl EnclaveMachine {
     pub fn new(settings: Settings, host: Arc<dyn Host>) -> Self {
         let pool = (settings.threads > 1).then(|| ThreadPoolBuilder::new().num_threads(settings.threads).build().ok());
-        let (held, scratch, halted, helpers) = Default::default();
-        Self { settings, host, pool: pool.flatten(), held, scratch, halted, helpers }
+        let (held, scratch, halted, helpers, constants) = Default::default();
+        Self { settings, host, pool: pool.flatten(), held, scratch, halted, helpers, constants }
+    }
+
+    /// The words of a program's parameters.
+    pub fn with_constants(self, constants: Vec<u64>) -> Self {
+        Self { constants, ..self }
     }
 
     /// The bytes in which a block keeps a word of that many bits.
@@ -182,8 +192,12 @@ impl Machine for EnclaveMachine {
         rope::column([Piece::whole(Source::Same(word), rows)])
     }
 
-    fn random(&self) -> Column {
-        self.constant(self.host.random(), 1)
+    fn secret(&self, number: usize) -> Option<Column> {
+        self.constants.get(number).map(|word| self.constant(*word, 1))
+    }
+
+    fn random(&self, rows: usize) -> Column {
+        if rows == 1 { self.constant(self.host.random(), 1) } else { self.load(&self.host.randoms(rows)) }
     }
 
     fn slice(&self, column: &Column, rows: Range<usize>) -> Column {

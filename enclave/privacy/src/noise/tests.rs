@@ -3,7 +3,7 @@ use super::*;
 /// The chance of each padding, from the very thresholds that the circuit compares with.
 fn chances(noise: &Noise) -> Vec<f64> {
     let mut geometric = vec![1.0];
-    for threshold in noise.thresholds() {
+    for threshold in noise.laplace.thresholds() {
         let set = threshold as f64 / 2f64.powi(64);
         geometric = [1.0 - set, set].iter().flat_map(|bit| geometric.iter().map(move |low| low * bit)).collect();
     }
@@ -36,7 +36,8 @@ fn neighbouring_sizes_are_within_epsilon_and_delta() {
         let found = |noise: Noise| true_delta(&noise, epsilon, sensitivity as usize);
         assert!(found(noise) <= delta, "{noise:?} has δ {:e}", found(noise));
         assert!(found(Noise { offset: 0, ..noise }) > delta, "the check passes noise with no offset");
-        let halved = Noise { rate: (2 * noise.rate.0, noise.rate.1), bits: noise.bits - 1, ..noise };
+        let Laplace { rate, bits } = noise.laplace;
+        let halved = Noise { laplace: Laplace { rate: (2 * rate.0, rate.1), bits: bits - 1 }, ..noise };
         assert!(found(halved) > delta, "the check passes half the noise");
     }
 }
@@ -64,5 +65,17 @@ fn noise_is_refused_where_it_cannot_keep_its_promise() {
         [(0.0, 1e-9, 1), (10.1, 1e-9, 1), (1.0, 0.0, 1), (10.0, 1e-15, 1), (0.1, 1e-9, 1 << 24), (1.0, 1e-9, u64::MAX)]
     {
         assert_eq!(offset(epsilon, delta, sensitivity), None);
+    }
+}
+
+#[test]
+fn a_margin_is_the_least_that_holds() {
+    for (epsilon, sensitivity) in [(1.0, 1), (0.25, 3), (2.0, 40)] {
+        let laplace = Laplace::new(PrivacyCost::of(epsilon, 0.0), sensitivity).unwrap();
+        let (margin, offset) = (laplace.margin(0.05) as usize, 1 << laplace.bits);
+        let chances = chances(&Noise { laplace, offset: offset as u64 });
+        let within = |margin: usize| chances[offset - margin..=offset + margin].iter().sum::<f64>();
+        assert!(within(margin) >= 0.95 && within(margin - 1) < 0.95, "{laplace:?}");
+        assert!((laplace.tail(margin as u64 + 1) - (1.0 - within(margin)) / 2.0).abs() < 1e-9);
     }
 }

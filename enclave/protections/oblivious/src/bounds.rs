@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hadal_circuit::{Expr, Function, Id, Malformed};
 use hadal_plan::{TableFacts, same_name};
 
-use crate::{Action, Call, Join, JoinKind, Program, Size, Step, Tables};
+use crate::{Action, Bound, Call, Join, JoinKind, Keys, Program, Size, Step, Tables};
 
 #[derive(Clone, Debug)]
 pub struct Bounds {
@@ -70,7 +70,7 @@ fn stored_rows(table: &TableFacts) -> u64 {
 }
 
 impl Bounds {
-    pub(crate) fn of_all(program: &Program, tables: &Tables) -> Result<Vec<Self>, Malformed> {
+    pub fn of_all(program: &Program, tables: &Tables) -> Result<Vec<Self>, Malformed> {
         let mut all = Vec::new();
         for step in &program.steps {
             all.push(Self::of(step, &all, program, tables)?);
@@ -95,12 +95,26 @@ impl Bounds {
                 }
                 own
             }
+            (Action::Gather { from, .. }, [input]) => {
+                let below = program.steps.get(step.inputs[0]).ok_or(Malformed)?;
+                input.gathered(&below.action, below.inputs.first().and_then(|at| before.get(*at)), from.len() as u64)
+            }
             (Action::Scan { .. } | Action::Join(_) | Action::Union(_), _) => return Err(Malformed),
             (action, [input]) => input.after(number, action),
             _ => return Err(Malformed),
         };
         own.rows = own.rows.max(1);
         Ok(own)
+    }
+
+    /// A summary or a sort that is gathered was made by each member, of its own rows. These bounds took it for one of all.
+    fn gathered(&self, action: &Action, before: Option<&Self>, members: u64) -> Self {
+        let (mut own, Some(before)) = (self.clone(), before) else { return self.clone() };
+        if matches!(action, Action::Group { .. } | Action::Sort { .. }) {
+            own.rows = self.rows.saturating_mul(members).min(before.rows.max(members));
+            own.keys.iter_mut().for_each(|key| key.most = key.most.saturating_mul(members));
+        }
+        own
     }
 
     fn empty(rows: u64) -> Self {
@@ -185,7 +199,26 @@ impl Bounds {
             Action::Sort { keep, .. } | Action::Limit { keep, .. } => {
                 (own.rows, own.stability) = (self.rows.min(keep.unwrap_or(u64::MAX)), None);
             }
-            Action::Scan { .. } | Action::Join(_) | Action::Union(_) => {}
+            Action::Bound(bound) => {
+                let most = match *bound {
+                    Bound::Rows(rows) => rows,
+                    Bound::Millionths(share) => self.rows.saturating_mul(share).div_ceil(1_000_000),
+                };
+                (own.rows, own.stability) = (self.rows.min(most), None);
+            }
+            Action::Cap { by, most } => {
+                own.keys.push(Key { columns: by.clone(), most: *most, counts_nulls: false });
+                own.stability = None;
+            }
+            Action::Release(release) => {
+                own = Self::empty(match &release.keys {
+                    Keys::Listed(shapes) => Keys::count(shapes).unwrap_or(1),
+                    Keys::Threshold(_) => self.distinct(&release.by),
+                });
+                let terms = release.terms.iter().map(|term| &term.id);
+                release.by.iter().chain(terms).for_each(|id| own.add(step, *id, u64::MAX));
+            }
+            Action::Scan { .. } | Action::Join(_) | Action::Union(_) | Action::Gather { .. } => {}
         }
         own
     }
@@ -247,14 +280,14 @@ impl Bounds {
     }
 
     /// The most rows of each side that one row of the other can match.
-    fn matches(join: &Join, left: &Self, right: &Self) -> [u64; 2] {
+    pub fn matches(join: &Join, left: &Self, right: &Self) -> [u64; 2] {
         let (own, others): (Vec<_>, Vec<_>) = join.on.iter().copied().unzip();
         [left.repeats(&own, join.nulls_are_equal), right.repeats(&others, join.nulls_are_equal)]
     }
 
     pub fn method(join: &Join, left: &Self, right: &Self) -> Method {
         match Self::matches(join, left, right) {
-            _ if join.kind.only_asks() && join.filter.is_none() => Method::LookRight,
+            _ if !join.needs_matches() => Method::LookRight,
             [1, 1] if left.rows < right.rows => Method::LookLeft,
             [_, 1] => Method::LookRight,
             [1, _] => Method::LookLeft,

@@ -12,12 +12,15 @@ pub struct Described {
     /// Where each output comes from.
     pub outputs: Vec<Columns>,
     /// What to call each step's rows.
-    pub(crate) labels: Vec<String>,
+    pub labels: Vec<String>,
+    /// Where every column comes from.
+    pub origins: BTreeMap<Id, Columns>,
 }
 
 pub fn describe(program: &Program, tables: &Tables) -> Described {
     let mut origins = BTreeMap::<Id, Columns>::new();
-    let mut described = Described { operators: Vec::new(), outputs: Vec::new(), labels: Vec::new() };
+    let mut described =
+        Described { operators: Vec::new(), outputs: Vec::new(), labels: Vec::new(), origins: BTreeMap::new() };
     let named = |lead: &str, columns: &Columns| {
         let name = |column: &ColumnRef| {
             let table = tables.iter().find(|table| table.name == column.table)?;
@@ -82,7 +85,16 @@ pub fn describe(program: &Program, tables: &Tables) -> Described {
                 origins.extend(columns.iter().map(|(id, parts)| (*id, of(&mut parts.iter().copied()))));
                 (Some(Operator::Union), "The appended rows".to_owned())
             }
-            Action::Trim(_) => (None, before),
+            Action::Cap { by, .. } => {
+                (Some(Operator::Window { by: of(&mut by.iter().copied()), order: Columns::new() }), before)
+            }
+            Action::Release(release) => {
+                origins.extend(release.terms.iter().map(|term| (term.id, of(&mut [term.of].into_iter()))));
+                let (by, of) = (of(&mut release.by.iter().copied()), of(&mut release.terms.iter().map(|term| term.of)));
+                let label = format!("The noisy summary{}", named("by", &by));
+                (Some(Operator::Aggregate { by, of }), label)
+            }
+            Action::Trim(_) | Action::Bound(_) | Action::Gather { .. } => (None, before),
         };
         described.operators.extend(operator);
         described
@@ -92,5 +104,5 @@ pub fn describe(program: &Program, tables: &Tables) -> Described {
         described.labels.push(label);
     }
     described.outputs = program.outputs.iter().map(|id| origins.get(id).cloned().unwrap_or_default()).collect();
-    described
+    Described { origins, ..described }
 }

@@ -47,7 +47,8 @@ impl Program {
         let program = Self::decode(&stage.body).map_err(|_| CheckError::Encoding)?;
         let tables = program.facts(facts).ok_or(CheckError::UnknownTable)?;
         let is_given = |table: &&TableFacts| stage.inputs.iter().any(|input| input.manifest() == Some(table.manifest));
-        if describe(&program, &tables).operators != stage.operators || !tables.iter().all(is_given) {
+        if program.is_joint || describe(&program, &tables).operators != stage.operators || !tables.iter().all(is_given)
+        {
             return Err(CheckError::Undeclared);
         }
         Ok((program, tables))

@@ -6,6 +6,8 @@ use hadal_circuit::{Expr, Id, Malformed, Shape};
 use hadal_plan::PrivacyCost;
 use serde::{Deserialize, Serialize};
 
+use crate::Release;
+
 const FORMAT: u8 = 1;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,6 +21,10 @@ pub struct Program {
     pub splits_predicates: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub splits_distinct: bool,
+    /// Its tables have several owners, who may lie. So no stored order is believed, and keys and bounds are checked
+    /// wherever they are relied on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_joint: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,6 +71,26 @@ pub enum Action {
     Union(Vec<(Id, Vec<Id>)>),
     /// Drops dummy rows, down to the true number plus noise.
     Trim(Private),
+    /// Drops dummy rows, down to a declared number. The analyst is told if that is too few.
+    Bound(Bound),
+    /// Of rows that agree in these columns, none of them NULL, keeps only the first few by all the other columns.
+    Cap {
+        by: Vec<Id>,
+        most: u64,
+    },
+    /// In a federation: the rows that some members have, at each of some others, or with `None` at the one that asked.
+    Gather {
+        from: Vec<usize>,
+        to: Option<Vec<usize>>,
+    },
+    Release(Release),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Bound {
+    Rows(u64),
+    /// Of those that there could be without it.
+    Millionths(u64),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -152,6 +178,16 @@ impl JoinKind {
 }
 
 impl Measure {
+    /// What gives this of all the rows, from a column that has it of each part of them.
+    pub fn of_parts(self, part: Id) -> Option<Self> {
+        match self {
+            Self::Count(_) | Self::Sum(_) => Some(Self::Sum(part)),
+            Self::Min(_) => Some(Self::Min(part)),
+            Self::Max(_) => Some(Self::Max(part)),
+            Self::Spread(_) => None,
+        }
+    }
+
     pub fn column(self) -> Option<Id> {
         match self {
             Self::Count(column) => column,
@@ -174,6 +210,11 @@ impl Join {
     /// The join that gives all the pairs with equal keys, which is what a many-to-many join is padded to.
     pub fn pairs(&self) -> Self {
         Self { kind: JoinKind::Inner, filter: None, size: Size::Derived, ..self.clone() }
+    }
+
+    /// If not, it is enough to know whether a row has one.
+    pub fn needs_matches(&self) -> bool {
+        !self.kind.only_asks() || self.filter.is_some()
     }
 
     pub fn columns(&self) -> BTreeSet<Id> {

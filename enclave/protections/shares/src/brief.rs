@@ -97,11 +97,16 @@ pub fn deal(stage: &Stage, tables: &[&TableFacts]) -> Option<(Vec<u8>, [Vec<u8>;
     let plan = Plan { parameters: Vec::new(), stages: vec![stage] }.anonymous(&str::to_owned);
     let brief = serde_json::to_vec(&Brief { version: Brief::VERSION.to_owned(), plan, outlines }).ok()?;
 
+    Some((brief, shared(&words, || u64::from_le_bytes(hadal_crypto::random()))))
+}
+
+/// Each party's shares of these words, two of which are masks.
+pub fn shared(words: &[u64], mask: fn() -> u64) -> [Vec<u8>; PARTIES] {
     let mut dealt = [const { Vec::new() }; PARTIES];
     for word in words {
-        let [first, second] = [(); 2].map(|()| u64::from_le_bytes(hadal_crypto::random()));
+        let (first, second) = (mask(), mask());
         let shares = [first, second, word ^ first ^ second, first].map(u64::to_le_bytes);
         dealt.iter_mut().zip(shares.windows(2)).for_each(|(own, shares)| own.extend(shares.as_flattened()));
     }
-    Some((brief, dealt))
+    dealt
 }

@@ -19,7 +19,7 @@ pub mod segment;
 mod tests;
 
 pub use answer::{Disagreement, combine};
-pub use brief::{Brief, Outline, deal};
+pub use brief::{Brief, Outline, deal, shared};
 pub use constants::concealed;
 pub use gates::Schedules;
 pub use leakage::SharesLeakage;

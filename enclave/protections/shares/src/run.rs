@@ -43,6 +43,8 @@ fn answer(program: &Program, tables: &Tables, machine: &SharesMachine, planes: P
     let mut answer = compute(program, tables, machine, planes)?;
     let valid = &answer.columns[0];
     answer.columns = match program.steps.iter().any(|step| matches!(step.action, Action::Sort { .. })) {
+        // It has been compacted already.
+        true if program.is_joint => answer.columns.clone(),
         true => machine.compact(&answer.columns, valid, valid.rows()),
         false => machine.shuffled(&answer.columns),
     };

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use hadal_crypto::{KEY_BYTES, SchemeKey, Sealed, SegmentKey};
+use hadal_crypto::{Digest, KEY_BYTES, SchemeKey, Sealed, SegmentKey};
 use hadal_oblivious_site::{Layout, Plane};
 use hadal_schemes::stream::Stream;
 
@@ -111,6 +111,17 @@ impl Parts {
             self.seeds(party, &part[..self.head_bytes()]).is_some() && key.open(content, &Sealed(seal.to_vec())).is_ok()
         };
         segment.len() == PARTIES * self.bytes && segment.chunks(self.bytes).enumerate().all(is_sound)
+    }
+
+    /// Of the party's own share and of its next. Where the two holders of each agree, the parts are of one table.
+    pub fn digests(&self, layout: &Layout, party: usize, part: &[u8]) -> Option<[Digest; 2]> {
+        let seeds = self.seeds(party, part.get(..self.head_bytes()).filter(|_| part.len() == self.bytes)?)?;
+        let mut shares = seeds.0.map(|seed| seed.expose().to_vec());
+        for plane in layout.planes() {
+            let thirds = checked(&part[self.range(plane)])?.chunks(8 * self.third);
+            thirds.enumerate().for_each(|(at, third)| shares[at % 2].extend_from_slice(third));
+        }
+        Some(shares.map(|share| Digest::of(&share)))
     }
 
     /// Every row's word in one plane of a sound segment.

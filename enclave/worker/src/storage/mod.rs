@@ -22,7 +22,7 @@ use self::bucket::Bucket;
 pub use self::bucket::BucketSettings;
 use self::folder::Folder;
 pub(crate) use self::identity::identity;
-pub(crate) use self::quota::Usage;
+pub(crate) use self::quota::{Charge, Usage};
 pub(crate) use self::shelf::{Pin, Shelf};
 use crate::Settings;
 

@@ -95,6 +95,10 @@ impl Engine {
             Some(values) => {
                 values.into_iter().filter(|value| value.to_lowercase().contains(&search.to_lowercase())).collect()
             }
+            // No member may list what the others have.
+            None if compiled.steps.iter().flat_map(|step| &step.tables).any(|table| shelf.is_joint(table)) => {
+                Vec::new()
+            }
             None => {
                 question.steps.extend(counted(&column, None));
                 if !search.is_empty() {
@@ -116,6 +120,11 @@ impl Engine {
 
     pub async fn profile(&self, table: String, column: String) -> Result<Profile, Failure> {
         let shelf = self.shelf()?;
+        if shelf.is_joint(&table) {
+            return Err(Failure::other(format!(
+                "{table} is a collaboration's table, and has no profile. Ask one of its agreement's queries"
+            )));
+        }
         let facts = shelf
             .tables
             .iter()

@@ -1,6 +1,7 @@
 //! A finished run as a chart's figure.
 
 use hadal_builder::{Kind, Query, Role, StepColumn};
+use hadal_collab::MARGIN;
 use hadal_plan::ColumnType;
 use hadal_report::{Answer, AnswerColumn, Chart, ChartKind, Figure, FigureColumn, choose, shape};
 use serde::Serialize;
@@ -55,7 +56,12 @@ pub(crate) fn with_answer<T>(
     work: impl FnOnce(&Answer) -> Result<T, String>,
 ) -> Result<T, Failure> {
     let (rows, status) = (run.whole_result()?, run.status());
-    let outlined = if outlined.len() == status.columns.len() { outlined } else { &[] };
+    let margin_of = |name: &str| {
+        name.strip_suffix(MARGIN).filter(|of| status.columns.iter().any(|own| own.name == *of)).map(str::to_owned)
+    };
+    let is_outlined =
+        status.columns.get(outlined.len()..).is_some_and(|rest| rest.iter().all(|own| margin_of(&own.name).is_some()));
+    let outlined = if is_outlined { outlined } else { &[] };
     let names = hadal_import::distinct_names(
         &Vec::from_iter(status.columns.iter().map(|column| column.name.clone())),
         &mut Vec::new(),
@@ -72,6 +78,7 @@ pub(crate) fn with_answer<T>(
             role: match outlined.get(at).and_then(|column| column.role.clone()) {
                 Some(Role::Partial { of }) => Some(Role::Partial { of: name_of(of) }),
                 Some(Role::BinEnd { of }) => Some(Role::BinEnd { of: name_of(of) }),
+                None => margin_of(&column.name).map(|of| Role::Margin { of }),
                 other => other,
             },
             raw_high: column.raw_high,

@@ -19,7 +19,8 @@ pub(super) fn mark(steps: &mut [StepOutline], shelf: &Shelf) -> Result<bool, Fai
     let (mut is_slow, mut has_revealed) = (None, false);
     for step in steps {
         has_revealed |= mark(&mut step.source_steps, shelf)?;
-        let read: Vec<&TableFacts> = step.tables.iter().filter_map(|name| table(name)).collect();
+        let read: Vec<&TableFacts> =
+            step.tables.iter().filter(|name| !shelf.is_joint(name)).filter_map(|name| table(name)).collect();
         let mut shown = BTreeMap::<_, BTreeSet<_>>::new();
         for own in &read {
             let leakage = shelf.session.client.protector(own.protection)?.leakage();

@@ -33,12 +33,7 @@ impl Engine {
         marks::mark(&mut compiled.steps, &shelf)?;
         let explanation = match &compiled.sql {
             Ok(sql) => self.explain(sql.clone(), parameters).await?,
-            Err(problem) => Explanation {
-                is_edit: false,
-                parameters: Vec::new(),
-                disclosure: None,
-                failure: Some(Failure::sql(problem)),
-            },
+            Err(problem) => Explanation { failure: Some(Failure::sql(problem)), ..Explanation::default() },
         };
         if let Some(failure) = &explanation.failure
             && let Some(name) =

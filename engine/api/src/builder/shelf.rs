@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex};
 use futures::FutureExt;
 use hadal_builder::{Catalog, Compiled, Kind, Query, Question, Saved, Settings, SqlColumn, StepColumn, compile, open};
 use hadal_crypto::Digest;
-use hadal_plan::{ColumnType, TableFacts};
+use hadal_plan::{ColumnType, TableFacts, same_name};
 use hadal_planner::Planner;
 use hadal_report::{SavedQuery, today_in};
 
+use crate::collab::shelved;
 use crate::engine::{Session, held};
 use crate::{Engine, Failure};
 
@@ -27,6 +28,8 @@ type Description = Result<Vec<SqlColumn>, String>;
 pub(crate) struct Shelf {
     pub(crate) session: Arc<Session>,
     pub(crate) tables: Vec<TableFacts>,
+    /// The tables after so many are those of collaborations.
+    own: usize,
     pub(crate) saved: Vec<SavedQuery>,
     profile: hadal_plan::Profile,
 }
@@ -47,13 +50,22 @@ impl Engine {
 
 impl Shelf {
     pub(crate) fn of(session: Arc<Session>) -> Result<Self, Failure> {
-        let tables = session.client.tables()?.into_iter().map(|table| table.facts).collect();
+        let mut tables = Vec::from_iter(session.client.tables()?.into_iter().map(|table| table.facts));
+        let own = tables.len();
+        for table in session.client.collaborations()?.iter().flat_map(shelved) {
+            tables.extend(tables.iter().all(|known| !same_name(&known.name, &table.name)).then_some(table));
+        }
         Ok(Shelf {
             saved: session.client.workspace().read(|catalog| catalog.all())?,
             profile: session.client.profile(),
             tables,
+            own,
             session,
         })
+    }
+
+    pub(crate) fn is_joint(&self, table: &str) -> bool {
+        self.tables[self.own..].iter().any(|own| same_name(&own.name, table))
     }
 
     pub(crate) fn planner(&self) -> Planner<'_> {

@@ -215,7 +215,7 @@ impl Engine {
             "SELECT {value} AS hadal_value, COUNT(*) AS hadal_rows FROM {table} WHERE {value} IS NOT NULL \
              GROUP BY {value} ORDER BY hadal_value LIMIT {limit}"
         );
-        let (rows, column) = (self.ask(sql, Parameters::new()).await?.whole_result()?, column.clone());
+        let (rows, column) = (self.session()?.ask(sql, Parameters::new()).await?.whole_result()?, column.clone());
         blocking(move || {
             let mut histogram = Histogram::default();
             rows.read(&[0, 1], usize::MAX, &mut |row| histogram.add(row, &column)).map_err(Failure::other)?;

@@ -77,6 +77,9 @@ fn about(document: &Document) -> Vec<(String, String)> {
                         .iter()
                         .map(|site| line("Site", format!("{}: {}", site.site, site.headline))),
                 );
+                lines.extend(
+                    receipt.joint.iter().flat_map(|joint| joint.lines()).map(|(heading, text)| line(heading, text)),
+                );
                 lines.push(line("Result's hash", receipt.result.to_string()));
             }
         }

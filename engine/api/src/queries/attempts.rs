@@ -15,6 +15,8 @@ use hadal_workspace::{Event, EventKind};
 use super::provenance::read_by;
 use super::{Provenance, Run, plan};
 use crate::Failure;
+use crate::collab::JointQuery;
+use crate::engine::Session;
 use crate::failure::blocking;
 use crate::sharing::latest_tables;
 
@@ -23,13 +25,17 @@ pub(crate) const MAX_LOSSES: usize = 2;
 const MAX_ATTEMPTS: usize = 6 + MAX_LOSSES;
 
 pub(super) async fn answer(
-    client: &Arc<Client>,
+    session: &Arc<Session>,
     run: &Run,
     sql: &str,
     parameters: &Parameters,
     padding: Padding,
 ) -> Result<(), Failure> {
+    let client = &session.client;
     let (mut approach, mut tables) = (Approach { padding, ..Approach::default() }, latest_tables(client, sql).await?);
+    if let Some(joint) = JointQuery::of(session, &tables, sql, parameters)? {
+        return joint.answer(run).await;
+    }
     let (mut is_logged, mut spool, mut losses) = (false, Spool::default(), 0);
     for _ in 0..MAX_ATTEMPTS {
         let error = match plan(client, &tables, sql, parameters, approach).await {

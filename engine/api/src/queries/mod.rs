@@ -16,12 +16,13 @@ use hadal_planner::{
 };
 use hadal_report::Cells;
 use hadal_workspace::{HistoryEntry, now_ms};
-pub(crate) use provenance::Provenance;
+pub(crate) use provenance::{Provenance, evidence};
 pub(crate) use run::Run;
 pub use run::{RunState, RunStatus, WorkerLoad};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::collab::JointQuery;
 use crate::desk::HISTORY_LENGTH;
 use crate::engine::{Session, fresh_id};
 use crate::failure::blocking;
@@ -33,7 +34,7 @@ const REWRITE: &str = "Once it is confirmed, the edit rewrites the segments that
 const PADDED_REWRITE: &str = "Once it is confirmed, the edit rewrites every segment, and a delete those of the tables that \
     refer to this one. That shows whether any row matched, and without a row tier how many were deleted.";
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation {
     /// It is a DELETE or an UPDATE: use `previewEdit`, not `startQuery`. The disclosure's steps are those of finding its rows.
@@ -43,6 +44,8 @@ pub struct Explanation {
     /// Null while the query has a fault, or a parameter has no value.
     pub disclosure: Option<Disclosure>,
     pub failure: Option<Failure>,
+    /// Where an agreement forbids it: what `draftAmendment` would change to allow it.
+    pub amendment: Option<String>,
 }
 
 pub(crate) async fn plan(
@@ -101,6 +104,30 @@ fn disclosure(client: &Client, query: &PlannedQuery) -> Result<Disclosure, Failu
     Ok(Disclosure { fetch_bytes: disclosure.fetch_bytes.map(|bytes| query.fetch_bytes.unwrap_or(bytes)), ..disclosure })
 }
 
+impl Session {
+    /// Starts a run that stays out of the history.
+    fn start_aside(self: &Arc<Self>, sql: String, parameters: Parameters) -> String {
+        let session = Arc::clone(self);
+        self.start_run(
+            |run| async move { attempts::answer(&session, &run, &sql, &parameters, Padding::default()).await },
+            |_| (),
+        )
+    }
+
+    /// Runs a query to its end for the engine's own use. Dropping the future stops it.
+    pub(crate) async fn ask(self: &Arc<Self>, sql: String, parameters: Parameters) -> Result<Arc<Run>, Failure> {
+        struct Open<'a>(&'a Session, String);
+        impl Drop for Open<'_> {
+            fn drop(&mut self) {
+                self.0.runs.remove(&self.1).inspect(|run| run.cancel());
+            }
+        }
+        let open = Open(self, self.start_aside(sql, parameters));
+        let run = self.runs.get(&open.1)?;
+        run.finish().await.map(|_| run)
+    }
+}
+
 impl Engine {
     pub async fn explain(&self, sql: String, parameters: Parameters) -> Result<Explanation, Failure> {
         self.explain_padded(sql, parameters, Padding::default()).await
@@ -113,12 +140,15 @@ impl Engine {
         parameters: Parameters,
         padding: Padding,
     ) -> Result<Explanation, Failure> {
-        let client = &self.session()?.client;
-        let (tables, is_edit) = (client.tables()?, Edit::begins(&sql));
+        let session = self.session()?;
+        let (client, tables, is_edit) = (&session.client, session.client.tables()?, Edit::begins(&sql));
+        if let Some(joint) = JointQuery::of(&session, &tables, &sql, &parameters)? {
+            return Ok(joint.explain().await);
+        }
         let sql = match if is_edit { crate::edit::as_query(&sql) } else { Ok(sql) } {
             Ok(sql) => sql,
             Err(failure) => {
-                return Ok(Explanation { is_edit, parameters: Vec::new(), disclosure: None, failure: Some(failure) });
+                return Ok(Explanation { is_edit, failure: Some(failure), ..Explanation::default() });
             }
         };
         // An edit is always fully padded.
@@ -137,7 +167,13 @@ impl Engine {
             Err(fault) if is_edit => (None, Some(Failure { span: None, ..fault.into() })),
             Err(fault) => (None, Some(fault.into())),
         };
-        Ok(Explanation { is_edit, parameters: parameter_names(&sql).unwrap_or_default(), disclosure, failure })
+        Ok(Explanation {
+            is_edit,
+            parameters: parameter_names(&sql).unwrap_or_default(),
+            disclosure,
+            failure,
+            amendment: None,
+        })
     }
 
     /// What the sites would be sent, and the tables that it refers to.
@@ -170,7 +206,7 @@ impl Engine {
     ) -> Result<String, Failure> {
         check_padding(padding)?;
         let session = self.session()?;
-        let client = Arc::clone(&session.client);
+        let own = Arc::clone(&session);
         let mut entry = HistoryEntry {
             id: fresh_id(),
             sql: sql.clone(),
@@ -180,7 +216,7 @@ impl Engine {
             rows: None,
             error: None,
         };
-        let recorder = Arc::clone(&client);
+        let recorder = Arc::clone(&session.client);
         let record = move |status: &RunStatus| {
             entry.elapsed_ms = status.elapsed_ms;
             entry.error = status.failure.as_ref().map(|failure| failure.message.clone());
@@ -191,42 +227,23 @@ impl Engine {
             });
         };
         Ok(session
-            .start_run(|run| async move { attempts::answer(&client, &run, &sql, &parameters, padding).await }, record))
-    }
-
-    /// Starts a run that stays out of the history.
-    fn start_aside(&self, sql: String, parameters: Parameters) -> Result<String, Failure> {
-        let session = self.session()?;
-        let client = Arc::clone(&session.client);
-        Ok(session.start_run(
-            |run| async move { attempts::answer(&client, &run, &sql, &parameters, Padding::default()).await },
-            |_| (),
-        ))
+            .start_run(|run| async move { attempts::answer(&own, &run, &sql, &parameters, padding).await }, record))
     }
 
     pub async fn start_preview(&self, sql: String, parameters: Parameters, rows: u64) -> Result<String, Failure> {
         // The builder writes a limit on a line of its own. Wrapping every query would lose its order.
         let is_limited = sql.lines().last().is_some_and(|line| line.starts_with("LIMIT "));
         let sql = if is_limited { format!("SELECT * FROM (\n{sql}\n)") } else { sql };
-        self.start_aside(format!("{sql}\nLIMIT {rows}"), parameters)
-    }
-
-    /// Runs a query to its end for the engine's own use. Dropping the future stops it.
-    pub(crate) async fn ask(&self, sql: String, parameters: Parameters) -> Result<Arc<Run>, Failure> {
-        struct Open(Arc<Session>, String);
-        impl Drop for Open {
-            fn drop(&mut self) {
-                self.0.runs.remove(&self.1).inspect(|run| run.cancel());
-            }
-        }
-        let open = Open(self.session()?, self.start_aside(sql, parameters)?);
-        self.finish_run(&open.1).await?;
-        open.0.runs.get(&open.1)
+        let (session, sql) = (self.session()?, format!("{sql}\nLIMIT {rows}"));
+        Ok(match JointQuery::of(&session, &session.client.tables()?, &sql, &parameters)? {
+            Some(joint) => session.start_run(|run| async move { joint.preview(&run).await }, |_| ()),
+            None => session.start_aside(sql, parameters),
+        })
     }
 
     /// All the rows of a small answer.
     pub(crate) async fn ask_cells(&self, sql: String, parameters: Parameters) -> Result<Vec<Cells>, Failure> {
-        let (rows, mut cells) = (self.ask(sql, parameters).await?.whole_result()?, Vec::new());
+        let (rows, mut cells) = (self.session()?.ask(sql, parameters).await?.whole_result()?, Vec::new());
         let positions: Vec<_> = (0..rows.schema.fields().len()).collect();
         rows.read(&positions, usize::MAX, &mut |row| cells.push(row)).map_err(Failure::other)?;
         Ok(cells)
@@ -238,14 +255,7 @@ impl Engine {
 
     /// Waits for a run's end.
     pub async fn finish_run(&self, run: &str) -> Result<RunStatus, Failure> {
-        loop {
-            let status = self.run_status(run.to_owned(), u64::MAX).await?;
-            match status.failure {
-                Some(failure) => return Err(failure),
-                None if status.state == RunState::Done => return Ok(status),
-                None => {}
-            }
-        }
+        self.session()?.runs.get(run)?.finish().await
     }
 
     pub async fn page(&self, run: String, offset: u64, limit: u64) -> Result<Vec<u8>, Failure> {
@@ -259,6 +269,7 @@ impl Engine {
         Ok(session.start_run(
             |run| async move {
                 unsorted.provenance().into_iter().for_each(|provenance| run.record(provenance));
+                run.remark(unsorted.status().notes, unsorted.status().is_made_up);
                 sort::sort(&client, &unsorted, &run, column, descending).await
             },
             |_| (),

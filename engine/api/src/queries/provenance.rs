@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use hadal_attest::Claims;
-use hadal_client::{Client, LOCAL, Table, Witnesses};
+use hadal_client::{Client, LOCAL, Table, Witness, Witnesses};
 use hadal_plan::{Disclosure, Input, Trust};
 use hadal_planner::PlannedQuery;
-use hadal_report::{SiteEvidence, TableVersion};
+use hadal_report::{JointRun, SiteEvidence, TableVersion};
 
 use crate::Failure;
 use crate::engine::held;
@@ -16,6 +16,7 @@ pub(crate) struct Provenance {
     pub(crate) disclosure: Disclosure,
     pub(crate) tables: Vec<TableVersion>,
     pub(crate) sites: Vec<SiteEvidence>,
+    pub(crate) joint: Option<JointRun>,
 }
 
 pub(super) fn read_by<'a>(query: &'a PlannedQuery, tables: &'a [Table]) -> impl Iterator<Item = &'a Table> {
@@ -23,6 +24,25 @@ pub(super) fn read_by<'a>(query: &'a PlannedQuery, tables: &'a [Table]) -> impl 
     tables
         .iter()
         .filter(move |table| inputs.contains(&&Input::Table { id: table.facts.id, manifest: table.facts.manifest }))
+}
+
+pub(crate) fn evidence((site, witness): (String, Arc<Witness>)) -> SiteEvidence {
+    let (trust, measurement, tcb_status) = match witness.claims.clone() {
+        None => (Trust::Ordinary, None, None),
+        Some(Claims::Quoted { hardware, measurement, tcb_status, .. }) => {
+            (hadal_client::trust_of(hardware), Some(measurement), Some(tcb_status))
+        }
+        Some(Claims::Simulated) => (if site == LOCAL { Trust::Local } else { Trust::Simulated }, None, None),
+    };
+    SiteEvidence {
+        site,
+        at: witness.at,
+        trust,
+        measurement,
+        tcb_status,
+        evidence: witness.evidence.clone(),
+        report_data: witness.report_data,
+    }
 }
 
 impl Provenance {
@@ -40,28 +60,11 @@ impl Provenance {
         };
         let mut witnesses = held(&witnesses.sites).clone();
         witnesses.dedup_by(|one, other| Arc::ptr_eq(&one.1, &other.1));
-        let sites = witnesses.into_iter().map(|(site, witness)| {
-            let (trust, measurement, tcb_status) = match witness.claims.clone() {
-                None => (Trust::Ordinary, None, None),
-                Some(Claims::Quoted { hardware, measurement, tcb_status, .. }) => {
-                    (hadal_client::trust_of(hardware), Some(measurement), Some(tcb_status))
-                }
-                Some(Claims::Simulated) => (if site == LOCAL { Trust::Local } else { Trust::Simulated }, None, None),
-            };
-            SiteEvidence {
-                site,
-                at: witness.at,
-                trust,
-                measurement,
-                tcb_status,
-                evidence: witness.evidence.clone(),
-                report_data: witness.report_data,
-            }
-        });
         Ok(Self {
             disclosure: super::disclosure(client, query)?,
             tables: read.map(version).collect(),
-            sites: sites.collect(),
+            sites: witnesses.into_iter().map(evidence).collect(),
+            joint: None,
         })
     }
 }

@@ -51,6 +51,10 @@ pub struct RunStatus {
     pub absent: Vec<String>,
     /// From 0 to 1, while parties are at work.
     pub progress: Option<f64>,
+    /// To be shown with the rows, such as the output rule that was applied.
+    pub notes: Vec<String>,
+    /// It is a preview of a collaboration's tables, and none of its rows is real.
+    pub is_made_up: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -128,6 +132,16 @@ impl Run {
         self.status()
     }
 
+    pub(super) async fn finish(&self) -> Result<RunStatus, Failure> {
+        let _ = self.status.subscribe().wait_for(|status| status.state != RunState::Running).await;
+        let status = self.status();
+        status.failure.clone().map_or(Ok(status), Err)
+    }
+
+    pub(crate) fn remark(&self, notes: Vec<String>, is_made_up: bool) {
+        self.status.send_modify(|status| (status.notes, status.is_made_up) = (notes, is_made_up));
+    }
+
     pub(crate) fn is_running(&self) -> bool {
         self.status.borrow().state == RunState::Running
     }
@@ -137,7 +151,7 @@ impl Run {
     }
 
     /// Drops the rows of any earlier attempt.
-    pub(super) fn begin_attempt(&self, schema: SchemaRef, columns: Vec<ResultColumn>) -> Witnesses {
+    pub(crate) fn begin_attempt(&self, schema: SchemaRef, columns: Vec<ResultColumn>) -> Witnesses {
         let is_retry = held(&self.rows).replace(ResultRows::new(schema, self.scratch.clone())).is_some();
         self.status.send_modify(|status| {
             (status.columns, status.rows, status.attempt) = (columns, 0, status.attempt + u32::from(is_retry))
@@ -147,7 +161,7 @@ impl Run {
         Arc::clone(&witnesses)
     }
 
-    pub(super) fn push(&self, batch: &RecordBatch) -> Result<(), Failure> {
+    pub(crate) fn push(&self, batch: &RecordBatch) -> Result<(), Failure> {
         let rows = self
             .rows()?
             .push(batch)
@@ -175,7 +189,7 @@ impl Run {
         });
     }
 
-    pub(super) fn record(&self, provenance: Provenance) {
+    pub(crate) fn record(&self, provenance: Provenance) {
         *held(&self.provenance) = Some(provenance);
     }
 

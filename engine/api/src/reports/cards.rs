@@ -142,7 +142,11 @@ impl Engine {
                     .get::<TableRecord>(&read.name)
                     .is_ok_and(|now| now.is_some_and(|now| now.manifest.digest() == read.manifest))
             };
-            let is_current = last.result.receipt.open().is_ok_and(|receipt| receipt.tables.iter().all(is_current));
+            let is_current = last
+                .result
+                .receipt
+                .open()
+                .is_ok_and(|receipt| receipt.joint.is_some() || receipt.tables.iter().all(is_current));
             Ok(if still_holds && is_current { catalog.put(&last) } else { Ok(()) }?)
         })
         .await?;
@@ -153,12 +157,14 @@ impl Engine {
         &self,
         Prepared { written, parameters, chart, suppression, .. }: Prepared,
     ) -> Result<CardResult, Failure> {
-        let run = self.ask(written.sql.clone(), parameters.clone()).await?;
-        let Provenance { disclosure, tables, sites } =
+        let run = self.session()?.ask(written.sql.clone(), parameters.clone()).await?;
+        let Provenance { disclosure, tables, sites, joint } =
             run.provenance().ok_or_else(|| Failure::other("the run left no record"))?;
         let Written { sql, columns: outlined, mut warnings } = written;
         let names: Vec<_> = outlined.iter().map(|column| column.heading.clone()).collect();
+        let notes = run.status().notes;
         let mut figure = blocking(move || with_answer(&run, &outlined, |answer| shape(answer, &chart))).await?;
+        figure.notes.extend(notes);
         if let Some((least, counts)) = suppression {
             figure.notes.push(self.suppression_note(least, counts, &parameters).await?);
         }
@@ -185,6 +191,7 @@ impl Engine {
             tables,
             sites,
             disclosure,
+            joint,
             result: figure.digest(),
         };
         Ok(CardResult { at, figure, warnings, receipt: receipt.sign(self.session()?.client.workspace().identity()) })

@@ -24,7 +24,8 @@ impl Engine {
     ) -> Result<Vec<u8>, Failure> {
         self.allow_path(path.as_ref())?;
         let table = self.session()?.client.table(&table)?;
-        let run = self.ask(format!("SELECT * FROM {}", quoted(&table.facts.name)), Parameters::new()).await?;
+        let run =
+            self.session()?.ask(format!("SELECT * FROM {}", quoted(&table.facts.name)), Parameters::new()).await?;
         self.export(&run, format, path).await
     }
 

@@ -1,6 +1,5 @@
 //! The protection `shares`, among three workers that the benchmark starts.
 
-mod distance;
 mod parties;
 pub(crate) mod secrecy;
 pub(crate) mod tpch;

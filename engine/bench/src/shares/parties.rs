@@ -8,7 +8,7 @@ use datafusion::prelude::SessionContext;
 use hadal_api::{Engine, Parameters, SitePolicy};
 use hadal_plan::{Padding, Protection, Rules, Traffic};
 
-use super::distance::distant;
+use crate::distance::{Distance, distant};
 use crate::measure::{BASELINE_TOLERANCE, in_mib, timed_padded, timed_plain};
 use crate::process::WorkerProcess;
 use crate::{Result, Settings, answers, baseline, import_into, workspace};
@@ -42,7 +42,13 @@ impl Parties {
             let worker = WorkerProcess::start(&folder.join(format!("party-{party}")), &["--allow", &identity])?;
             urls.push(match settings.round_trip {
                 0 => worker.url.clone(),
-                milliseconds => distant(&worker.url, Duration::from_millis(milliseconds)).await?,
+                milliseconds => {
+                    distant(
+                        &worker.url,
+                        Distance { round_trip: Duration::from_millis(milliseconds), bytes_a_second: None },
+                    )
+                    .await?
+                }
             });
             workers.push(worker);
         }

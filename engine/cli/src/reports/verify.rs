@@ -54,6 +54,7 @@ fn lines(title: String, receipt: Receipt) -> Vec<[String; 2]> {
             .map(|(name, value)| ("Parameter", format!("{name} = {}", value.as_deref().unwrap_or("(masked)")))),
     );
     lines.extend(receipt.tables.iter().map(|table| ("Table", format!("{}, version {}", table.name, table.version))));
+    lines.extend(receipt.joint.iter().flat_map(hadal_report::JointRun::lines));
     lines.extend(receipt.sites.iter().map(|site| ("Site", format!("{}: {}", site.site, evidence(site)))));
     for (site, column) in
         receipt.disclosure.sites.iter().flat_map(|site| site.columns.iter().map(move |own| (&site.site, own)))

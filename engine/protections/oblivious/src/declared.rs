@@ -1,17 +1,25 @@
 //! A column's shape, from its policy alone. The narrower the declaration, the fewer bits every sort moves.
 
 use datafusion::arrow::datatypes::DataType;
-use hadal_circuit::{I256, Kind, Shape, power_of_ten};
+use datafusion::common::ScalarValue;
+use hadal_circuit::{I256, Kind, Literal, Shape, power_of_ten};
 use hadal_import::declared_values;
 use hadal_plan::{ColumnPolicy, ColumnType, Sign, TablePolicy};
 
 use crate::cells::{numbers, texts};
+use crate::translate::literal;
 
 const NANOS_IN_DAY: i64 = 86_400_000_000_000;
 
 pub fn shapes(policy: &TablePolicy) -> Vec<Shape> {
     let shape = |(at, column)| Shape { kind: kind(column), may_be_null: !policy.is_required(at) };
     policy.columns.iter().enumerate().map(shape).collect()
+}
+
+/// A value as a policy spells it, as a circuit has it.
+pub fn declared_literal(text: &str, column_type: ColumnType) -> Option<Literal> {
+    let values = declared_values(&[text.to_owned()], column_type)?;
+    literal(&ScalarValue::try_from_array(&values, 0).ok()?).filter(|own| *own != Literal::Null)
 }
 
 /// The least and the greatest number that stands for a value of the type.

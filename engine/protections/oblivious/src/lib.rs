@@ -15,8 +15,9 @@ use hadal_oblivious_site::{ObliviousLeakage, estimate, stored_order};
 use hadal_plan::{Design, Leakage, Protection, SegmentShape, TablePolicy};
 use hadal_planner::{Inspection, Protector, Setting};
 
-pub use crate::declared::shapes;
-pub use crate::translate::{Cost, translate};
+pub use crate::declared::{declared_literal, shapes};
+pub use crate::opener::unpadded;
+pub use crate::translate::{Cost, Estimate, Guard, Joint, Obstacle, Privacy, Written, translate};
 
 pub struct Oblivious;
 

@@ -33,21 +33,20 @@ fn error(flag: Flag) -> ArrowError {
     }))
 }
 
-impl Unpadding {
-    fn rows(&self, bytes: Option<&[u8]>) -> Result<RecordBatch> {
-        let block = bytes.and_then(AnswerBlock::decode).filter(|block| block.shapes.len() == self.0.fields().len());
-        let block = block.ok_or_else(|| exec_datafusion_err!("the site's answer is not what the query asks for"))?;
-        if let Some(flag) = Flag::first_in(block.flags) {
-            return Err(error(flag).into());
-        }
-        let (rows, mut planes) =
-            (Vec::from_iter((0..block.planes[0].len()).filter(|row| block.planes[0][*row] == 1)), &block.planes[1..]);
-        let columns = block.shapes.iter().zip(self.0.fields()).map(|(shape, field)| {
-            decode(planes.split_off(..shape.widths().len()).unwrap_or_default(), shape, &rows, field.data_type())
-        });
-        let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-        Ok(RecordBatch::try_new_with_options(Arc::clone(&self.0), columns.collect::<Result<_>>()?, &options)?)
+/// A block's real rows.
+pub fn unpadded(block: Option<AnswerBlock>, schema: &SchemaRef) -> Result<RecordBatch> {
+    let block = block.filter(|block| block.shapes.len() == schema.fields().len());
+    let block = block.ok_or_else(|| exec_datafusion_err!("the site's answer is not what the query asks for"))?;
+    if let Some(flag) = Flag::first_in(block.flags) {
+        return Err(error(flag).into());
     }
+    let (rows, mut planes) =
+        (Vec::from_iter((0..block.planes[0].len()).filter(|row| block.planes[0][*row] == 1)), &block.planes[1..]);
+    let columns = block.shapes.iter().zip(schema.fields()).map(|(shape, field)| {
+        decode(planes.split_off(..shape.widths().len()).unwrap_or_default(), shape, &rows, field.data_type())
+    });
+    let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
+    Ok(RecordBatch::try_new_with_options(Arc::clone(schema), columns.collect::<Result<_>>()?, &options)?)
 }
 
 impl Opener for Unpadding {
@@ -56,7 +55,11 @@ impl Opener for Unpadding {
     }
 
     fn open(&self, batch: &RecordBatch, _: &[Vec<SegmentKey>]) -> Result<RecordBatch> {
-        let blocks = batch.column(0).as_binary::<i32>().iter().map(|bytes| self.rows(bytes));
+        let blocks = batch
+            .column(0)
+            .as_binary::<i32>()
+            .iter()
+            .map(|bytes| unpadded(bytes.and_then(AnswerBlock::decode), &self.0));
         Ok(concat_batches(&self.0, &blocks.collect::<Result<Vec<_>>>()?)?)
     }
 }

@@ -84,7 +84,7 @@ pub fn rows_from(
     Ok(RecordBatch::try_new_with_options(policy.schema(), columns.collect::<Result<_>>()?, &options)?)
 }
 
-pub(crate) fn seal(policy: &TablePolicy, rows: &[RecordBatch], key: &SegmentKey, context: &[u8]) -> Result<Vec<u8>> {
+pub fn seal(policy: &TablePolicy, rows: &[RecordBatch], key: &SegmentKey, context: &[u8]) -> Result<Vec<u8>> {
     let layout = layout(policy, rows)?;
     let (mut sealer, mut sealed) = (key.seal_blocks(&layout.context(context)), Vec::with_capacity(layout.bytes));
     sealed.extend(&layout.head);

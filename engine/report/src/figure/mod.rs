@@ -44,7 +44,7 @@ impl AnswerColumn {
             || self.name.ends_with("Id");
         match self.role {
             _ if !self.kind.is_number() => true,
-            Some(Role::Measure { .. }) => false,
+            Some(Role::Measure { .. } | Role::Margin { .. }) => false,
             Some(_) => true,
             None => is_code,
         }
@@ -52,7 +52,7 @@ impl AnswerColumn {
 
     /// Whether it only says something about another column.
     pub(crate) fn is_aside(&self) -> bool {
-        matches!(self.role, Some(Role::Partial { .. } | Role::BinEnd { .. }))
+        matches!(self.role, Some(Role::Partial { .. } | Role::BinEnd { .. } | Role::Margin { .. }))
     }
 }
 
@@ -73,7 +73,11 @@ impl Answer<'_> {
         });
         FigureColumn {
             name: column.name.clone(),
-            part: part.unwrap_or(if column.is_label() { FigurePart::By } else { FigurePart::Value }),
+            part: part.unwrap_or(match column.role {
+                Some(Role::Margin { .. }) => FigurePart::Margin,
+                _ if column.is_label() => FigurePart::By,
+                _ => FigurePart::Value,
+            }),
             kind: column.kind,
             style,
             period: if let Some(Role::Period { unit }) = column.role { Some(unit) } else { None },
@@ -139,7 +143,14 @@ fn drawn(answer: &Answer, chart: &Chart) -> Result<Vec<(usize, Option<FigurePart
             Err(format!("This chart needs numbers where it has {name}. Choose another column."))
         }
     };
-    named.chain(values.iter().map(|name| (name, FigurePart::Value))).map(place).collect()
+    let margin = |name: &String| {
+        let of = answer.columns[answer.position(name).ok()?].name.clone();
+        answer.columns.iter().find(|column| column.role == Some(Role::Margin { of: of.clone() }))
+    };
+    let has_error_bars = matches!(kind, Number | ChartKind::Bar | ChartKind::Line | Scatter) && !chart.stacked;
+    let margins =
+        values.iter().filter(|_| has_error_bars).filter_map(margin).map(|column| (&column.name, FigurePart::Margin));
+    named.chain(values.iter().map(|name| (name, FigurePart::Value))).chain(margins).map(place).collect()
 }
 
 pub fn shape(answer: &Answer, chart: &Chart) -> Result<Figure, String> {
@@ -159,6 +170,14 @@ pub fn shape(answer: &Answer, chart: &Chart) -> Result<Figure, String> {
     }
     if chart.kind == ChartKind::Table {
         add_totals(&mut figure, answer, &positions)?;
+    }
+    let is_noisy = |column: &FigureColumn| {
+        answer.columns.iter().any(|own| own.role == Some(Role::Margin { of: column.name.clone() }))
+    };
+    if figure.columns.iter().any(is_noisy) && figure.columns.iter().all(|column| column.part != FigurePart::Margin) {
+        figure.notes.push(
+            "The figures' margins are not shown. A table, or bars that are not stacked, can show them.".to_owned(),
+        );
     }
     mark_partial(&mut figure, answer)?;
     Ok(figure)

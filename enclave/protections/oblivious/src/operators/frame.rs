@@ -14,6 +14,8 @@ use crate::{Failed, Private};
 /// What all of a run's operators share.
 pub(crate) struct Context<'a> {
     pub(crate) machine: &'a dyn Machine,
+    /// As its program is.
+    pub(crate) is_joint: bool,
     flags: RefCell<Vec<Column>>,
     sizes: RefCell<Vec<PaddedSize>>,
 }
@@ -27,8 +29,8 @@ pub(crate) struct Frame<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(machine: &'a dyn Machine) -> Self {
-        Self { machine, flags: RefCell::default(), sizes: RefCell::default() }
+    pub(crate) fn new(machine: &'a dyn Machine, is_joint: bool) -> Self {
+        Self { machine, is_joint, flags: RefCell::default(), sizes: RefCell::default() }
     }
 
     pub(crate) fn frame(&'a self, rows: usize) -> Frame<'a> {
@@ -63,7 +65,7 @@ impl<'a> Context<'a> {
     pub(crate) fn padded(&'a self, count: &Column, bound: usize, private: &Private, of: &str) -> Result<usize, Failed> {
         let (c, noise) =
             (self.frame(1), Noise::new(private.cost, private.sensitivity).ok_or(hadal_circuit::Malformed)?);
-        let random: Vec<_> = (0..noise.words()).map(|_| c.input(self.machine.random(), 64)).collect();
+        let random: Vec<_> = (0..noise.words()).map(|_| c.input(self.machine.random(1), 64)).collect();
         let size = c.add(c.input(count.clone(), 63), noise.padding(&c, &random));
         let size = c.select(c.below(size, bound as u64), size, c.constant(bound as u64));
         let revealed = self.machine.reveal(&c.emit(&[size])[0], Reason::PaddedSize)?;

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use hadal_circuit::{Field, Id, Kind, Malformed, ONE, Value, Wire, ZERO, pack, unpack};
+use hadal_circuit::{Field, Flag, Id, Kind, Malformed, ONE, Value, Wire, ZERO, pack, unpack};
 use hadal_machine::Fold;
 
 use super::cargo::{Cargo, led};
@@ -33,6 +33,8 @@ pub(super) struct Merged<'a> {
     is_left_first: bool,
     /// What the second side's order was, where there is no key to disturb it.
     kept_order: Option<Order>,
+    /// The first side is said to have each key once, by an owner who may be wrong.
+    pub(super) doubts_key: bool,
 }
 
 /// What the front of a merged row says.
@@ -96,6 +98,7 @@ impl<'a> Merged<'a> {
             null_bits,
             is_left_first,
             kept_order,
+            doubts_key: context.is_joint && join.needs_matches(),
         })
     }
 
@@ -116,6 +119,10 @@ pub(super) fn look_up<'a>(merged: Merged<'a>, join: &Join) -> Result<Rows<'a>, M
     let copied = c.scan(is_one, &each(Fold::First, &merged.words[..one.words]));
     let above = merged.front(&copied);
     let is_met = c.all([is_many, above.is_of[0], own.can_match, c.same(&own.key, &above.key)]);
+    if merged.doubts_key {
+        let before = c.lagged(&[&above.is_of[..1], &above.key].concat(), 1);
+        c.raise(Flag::Bound.raised_if(c, c.all([is_one, own.can_match, before[0], c.same(&own.key, &before[1..])])));
+    }
     let mut of_one = one.cargo.unload(c, &copied).values(&one.values);
     let mut of_many = many.cargo.unload(c, &merged.words).values(&many.values);
     let (most, is_left_first, ids) = (one.most + many.most, merged.is_left_first, [one.ids.clone(), many.ids.clone()]);

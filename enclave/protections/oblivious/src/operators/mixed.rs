@@ -67,7 +67,9 @@ impl<'a> PublicKey<'a> {
 
         let (count, nulls_are_equal) = (self.values.frame.rows, join.nulls_are_equal);
         let each = Join { kind: JoinKind::Left, on: vec![self.on], nulls_are_equal, filter: None, size: Size::Derived };
-        let mut found = look_up(Merged::of([self.values, one], &each, false)?, &each)?;
+        let mut merged = Merged::of([self.values, one], &each, false)?;
+        merged.doubts_key &= join.needs_matches();
+        let mut found = look_up(merged, &each)?;
         found.keep_only(&ids);
         let (keep, machine) = (found.frame.emit(&[found.valid]).remove(0), many.frame.context.machine);
         found.valid = ONE;

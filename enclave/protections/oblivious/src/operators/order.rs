@@ -56,7 +56,8 @@ impl<'a> Rows<'a> {
     /// Each key comes with its kind, and whether it needs a bit for NULL.
     pub(super) fn keyed(self, keys: &[(Id, Kind, bool)], is_joined: bool) -> Result<Keyed<'a>, Malformed> {
         let ids: Vec<_> = keys.iter().map(|(id, ..)| *id).collect();
-        let is_public = |rows: &Self| is_joined && ids.iter().all(|id| rows.public.contains(id));
+        let may_be_open = is_joined || self.frame.context.is_joint;
+        let is_public = |rows: &Self| may_be_open && ids.iter().all(|id| rows.public.contains(id));
         let merges = self.frame.machine().merges_cheaply();
         let is_sorted = |rows: &Self| {
             rows.is_sorted_by(&ids) && (merges || ids.is_empty() || (!is_joined && rows.order.runs.len() == 1))

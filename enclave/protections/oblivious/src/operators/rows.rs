@@ -6,9 +6,9 @@ use hadal_circuit::{Evaluator, Expr, Field, Id, Malformed, ONE, Value, Wire, ZER
 use hadal_machine::{Column, Fold};
 
 use super::cargo::{Cargo, Wiring};
-use super::frame::Frame;
+use super::frame::{Context, Frame};
 use super::order::Order;
-use crate::{Failed, Private};
+use crate::{Answer, Failed, Private};
 
 /// There is always at least one row, real or not.
 #[derive(Clone)]
@@ -27,6 +27,25 @@ pub(crate) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub(super) fn new(frame: Frame<'a>, valid: Wire, values: BTreeMap<Id, Value>) -> Self {
         Self { most: frame.rows, frame, valid, values, label: "", order: Order::default(), public: BTreeSet::new() }
+    }
+
+    /// Rows that another member has sent.
+    pub(crate) fn received(context: &'a Context<'a>, ids: &[Id], sent: &Answer) -> Result<Self, Malformed> {
+        let (valid, mut fields) = sent.columns.split_first().ok_or(Malformed)?;
+        let (c, flags, mut values) = (context.frame(valid.rows()), context.frame(1), BTreeMap::new());
+        flags.raise(flags.input(sent.flags.clone(), 8));
+        for (id, shape) in ids.iter().zip(&sent.shapes) {
+            let own = fields.split_off(..shape.widths().len()).ok_or(Malformed)?;
+            let wires = own.iter().zip(shape.widths()).map(|(column, bits)| c.input(column.clone(), bits));
+            values.insert(*id, Value::of_fields(&c, shape, &Vec::from_iter(wires)));
+        }
+        let valid = c.input(valid.clone(), 1);
+        Ok(Self::new(c, valid, values))
+    }
+
+    /// Lets later steps use ordinary methods on these rows, as they lie.
+    pub(crate) fn open(&mut self) {
+        self.public = self.values.keys().copied().collect();
     }
 
     pub(crate) fn value(&self, id: Id) -> Result<Value, Malformed> {
@@ -107,7 +126,7 @@ impl<'a> Rows<'a> {
         Ok(self.compacted(size))
     }
 
-    pub(super) fn compacted(&self, size: usize) -> Self {
+    pub(crate) fn compacted(&self, size: usize) -> Self {
         let c = &self.frame;
         let (keep, cargo) = (c.emit(&[self.valid]).remove(0), self.cargo(&[], &[]));
         c.context.hold(&c.count(self.valid), size);

@@ -56,6 +56,12 @@ pub(crate) fn scan<'a>(
     } else {
         ONE
     };
+    if context.is_joint {
+        // A row with a code that its column cannot have would break the bounds that follow from the kinds.
+        let is_sound = |value: &Value| Some(c.below(*value.parts.first()?, value.kind.count()?));
+        let valid = c.all(values.values().filter_map(is_sound).chain([valid]));
+        return Ok(Rows::new(c, valid, values));
+    }
     let id_of = |position: usize| Some(columns.iter().find(|(_, own)| *own == position)?.0);
     let runs =
         segments.chunk_by(|one, next| one.run == next.run).map(|run| run.iter().map(|own| own.rows as usize).sum());

@@ -115,8 +115,9 @@ impl Machine for SharesMachine {
         self.constants.as_ref().map_or(Some([0; 2]), |all| all.get(number).copied()).map(|shares| self.scalar(shares))
     }
 
-    fn random(&self) -> Column {
-        self.scalar([PREVIOUS, NEXT].map(|side| self.party.drawn(side, 1).map_or(0, |words| words[0])))
+    fn random(&self, rows: usize) -> Column {
+        let drawn = |at: usize| self.party.drawn([PREVIOUS, NEXT][at], plane::words_for(rows)).unwrap_or_default();
+        column(rows, (0..64).map(|_| self.party.made(drawn)).collect())
     }
 
     fn slice(&self, word: &Column, rows: Range<usize>) -> Column {

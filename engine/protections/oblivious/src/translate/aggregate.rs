@@ -96,8 +96,31 @@ impl Formula {
     }
 }
 
+/// A summary's rows and measures, before they are brought together.
+pub(super) struct Measured {
+    pub(super) region: Region,
+    pub(super) by: Vec<Id>,
+    pub(super) measures: Vec<(Id, Measure)>,
+    /// One for each of its totals, over the measures.
+    pub(super) results: Vec<Expr>,
+}
+
 impl Draft<'_> {
     pub(super) fn aggregate(&mut self, plan: &Aggregate) -> Option<Region> {
+        let Measured { region, by, measures, results } = self.measured(plan, None)?;
+        let step = self.summarized(&region, &by, &measures)?;
+        self.finished(step, by, results)
+    }
+
+    pub(super) fn finished(&mut self, step: usize, by: Vec<Id>, results: Vec<Expr>) -> Option<Region> {
+        let mut summary = Region::of(step, by);
+        let results = self.named(&mut summary, results)?;
+        summary.columns.extend(results);
+        Some(summary)
+    }
+
+    /// With `people`, its last key is the person, and only for the time being. That column is then to count them.
+    pub(super) fn measured(&mut self, plan: &Aggregate, people: Option<Id>) -> Option<Measured> {
         let (mut region, schema) = (self.relation(&plan.input)?, plan.input.schema());
         let total = |expr: &logical::Expr| {
             let logical::Expr::AggregateFunction(call) = expr.clone().unalias_nested().data else { return None };
@@ -112,8 +135,14 @@ impl Draft<'_> {
         region.columns = values.iter().flat_map(Expr::columns).collect();
         let by = self.named(&mut region, keys)?;
         region.columns.extend(&by);
-        for (value, _) in values.iter_mut().zip(&totals).filter(|(_, (_, is_distinct))| *is_distinct) {
-            *value = self.first_of_each(&mut region, &by, value.clone())?;
+        let (keys, person) = by.split_at(by.len() - usize::from(people.is_some()));
+        let mut counts_people = vec![false; totals.len()];
+        for (at, (total, _)) in totals.iter().enumerate().filter(|(_, (_, is_distinct))| *is_distinct) {
+            let is_count = matches!(total.formula, Formula::Plain(own) if matches!(own(Id(0)), Measure::Count(_)));
+            counts_people[at] = is_count && person.iter().any(|person| values[at] == Expr::Column(*person));
+            if !counts_people[at] {
+                values[at] = self.first_of_each(&mut region, keys, values[at].clone())?;
+            }
         }
         region.columns.clone_from(&by);
 
@@ -122,8 +151,11 @@ impl Draft<'_> {
         let terms: Vec<_> =
             values.iter().zip(&totals).map(|(value, (total, _))| total.formula.terms(value.clone())).collect();
         let mut named = &self.named(&mut region, terms.concat())?[..];
-        for ((total, _), terms) in totals.iter().zip(&terms) {
+        for (((total, _), terms), counts_people) in totals.iter().zip(&terms).zip(counts_people) {
             results.push(total.formula.finish(named.split_off(..terms.len())?, &mut |measure| {
+                if let Some(people) = people.filter(|_| counts_people) {
+                    return Expr::Column(people);
+                }
                 let measure = if matches!(measure, Measure::Count(_)) && counts_rows(&terms[0]) {
                     Measure::Count(None)
                 } else {
@@ -135,10 +167,7 @@ impl Draft<'_> {
                 measures.iter().find(|(_, own)| *own == measure).map_or(Expr::NULL, |(id, _)| Expr::Column(*id))
             }));
         }
-        let mut summary = Region::of(self.summarized(&region, &by, &measures)?, by);
-        let results = self.named(&mut summary, results)?;
-        summary.columns.extend(results);
-        Some(summary)
+        Some(Measured { region, by, measures, results })
     }
 
     /// The value, but NULL in every row of its group that repeats it.
@@ -160,7 +189,7 @@ impl Draft<'_> {
         self.add(vec![step], Action::Group { by: by.to_vec(), measures })
     }
 
-    fn summarized(&mut self, region: &Region, by: &[Id], measures: &[(Id, Measure)]) -> Option<usize> {
+    pub(super) fn summarized(&mut self, region: &Region, by: &[Id], measures: &[(Id, Measure)]) -> Option<usize> {
         let mut steps = vec![self.grouped(region.clone(), by, measures.to_vec())?];
         for leaf in (0..region.leaves.len()).filter(|_| region.leaves.len() > 1) {
             steps.extend(self.summarized_early(region.clone(), leaf, by, measures));

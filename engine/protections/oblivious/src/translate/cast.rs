@@ -17,7 +17,7 @@ pub(super) fn places(data_type: &DataType) -> u32 {
     }
 }
 
-pub(super) fn literal(value: &ScalarValue) -> Option<Literal> {
+pub(crate) fn literal(value: &ScalarValue) -> Option<Literal> {
     Some(match value {
         _ if value.is_null() => Literal::Null,
         ScalarValue::Float64(Some(float)) => Literal::Float(float.to_bits()),

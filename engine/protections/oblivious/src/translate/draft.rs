@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use hadal_circuit::{Expr, Id};
-use hadal_oblivious_site::{Action, Bounds, Program, Step, Table, Tables};
+use hadal_oblivious_site::{Action, Bound, Bounds, Program, Step, Table, Tables};
 use hadal_plan::{Padding, Rule};
 
+use super::region::Region;
 use super::rules::proactive_sharing::Below;
 use crate::declared::shapes;
 
@@ -20,6 +21,11 @@ pub(super) struct Draft<'a> {
     pub(super) stored: BTreeMap<Id, (usize, usize)>,
     pub(super) below: BTreeMap<Id, Below>,
     pub(super) estimates: usize,
+    /// Of a collaboration's query: what stands for each parameter, the bounds on named rows, and the summary that an
+    /// output rule has been applied to.
+    pub(super) slots: &'a [Expr],
+    pub(super) declared: BTreeMap<String, (Bound, bool)>,
+    pub(super) summary: Option<Region>,
     cost: super::Cost<'a>,
     ids: u32,
 }
@@ -34,8 +40,22 @@ impl<'a> Draft<'a> {
             splits_distinct: padding.without.has(Rule::DistinctFusion),
             ..Program::default()
         };
-        let (bounds, expected, stored, below) = Default::default();
-        Self { tables, padding, all, bounds, expected, stored, below, estimates: 0, cost, ids: 0 }
+        let (bounds, expected, stored, below, slots, declared, summary) = Default::default();
+        Self {
+            tables,
+            padding,
+            all,
+            bounds,
+            expected,
+            stored,
+            below,
+            estimates: 0,
+            slots,
+            declared,
+            summary,
+            cost,
+            ids: 0,
+        }
     }
 
     pub(super) fn uses(&self, rule: Rule) -> bool {

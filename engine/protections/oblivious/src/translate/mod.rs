@@ -8,7 +8,9 @@ mod cast;
 mod draft;
 mod expected;
 mod functions;
+mod guard;
 mod join;
+mod joint;
 mod padding;
 mod region;
 mod relation;
@@ -22,11 +24,14 @@ use std::sync::Arc;
 use datafusion::arrow::datatypes::{Field, Schema};
 use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
-use hadal_oblivious_site::{Action, Program, Tables, answer_bytes, describe, estimate};
+use hadal_oblivious_site::{Action, Program, Tables, answer_form, describe, estimate};
 use hadal_plan::{Input, Place, Protection, Stage};
 use hadal_planner::{Setting, StageRows};
 
+pub(crate) use self::cast::literal;
 use self::draft::Draft;
+pub use self::guard::{Estimate, Guard, Privacy};
+pub use self::joint::{Joint, Obstacle, Written};
 use crate::opener::Unpadding;
 
 /// A step may have this many rows, or `GROWTH` times as many as are read. Past that, fetching its inputs is cheaper.
@@ -63,7 +68,7 @@ pub fn translate(
     let opener = Arc::new(Unpadding(Arc::clone(&schema)));
     // Each of three parties sends a share.
     let copies = if protection == Protection::Shares { 3 } else { 1 };
-    let bytes = answer_bytes(&program, tables).ok().map(|bytes| bytes.saturating_mul(copies));
+    let bytes = answer_form(&program, tables).ok().map(|form| form.bytes().saturating_mul(copies));
     StageRows { opener: Some(opener), bytes, ..StageRows::new(stage, schema, described.outputs) }
         .scan_for(plan)
         .map(Some)

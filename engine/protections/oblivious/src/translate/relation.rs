@@ -5,6 +5,7 @@ use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::logical_expr::{self as logical, Distinct, FetchType, LogicalPlan, SkipType, SortExpr, TableScan};
 use hadal_circuit::{Expr, Flag, Function, Id};
 use hadal_oblivious_site::{Action, Join, JoinKind, Measure, Size, SortKey};
+use hadal_planner::SUMMARY;
 use hadal_runtime::StoredTable;
 
 use super::draft::Draft;
@@ -24,7 +25,10 @@ impl Draft<'_> {
     pub(super) fn relation(&mut self, plan: &LogicalPlan) -> Option<Region> {
         match plan {
             LogicalPlan::TableScan(scan) => self.scan(scan),
-            LogicalPlan::SubqueryAlias(alias) => self.relation(&alias.input),
+            LogicalPlan::SubqueryAlias(alias) => {
+                let region = self.relation(&alias.input)?;
+                self.bounded(region, alias.alias.table())
+            }
             LogicalPlan::Projection(projection) => {
                 let mut region = self.relation(&projection.input)?;
                 let ids = std::mem::take(&mut region.columns);
@@ -37,7 +41,9 @@ impl Draft<'_> {
                 let mut region = self.relation(&filter.input)?;
                 let ids = region.columns.clone();
                 let condition = self.scalars(&mut region, filter.input.schema(), &ids, &[&filter.predicate])?.pop()?;
-                self.restrict(&mut region, condition).map(|()| region)
+                self.restrict(&mut region, condition)?;
+                let LogicalPlan::TableScan(scan) = &*filter.input else { return Some(region) };
+                self.bounded(region, scan.table_name.table())
             }
             LogicalPlan::Join(join) => self.join(join),
             LogicalPlan::Aggregate(aggregate) => self.aggregate(aggregate),
@@ -83,8 +89,11 @@ impl Draft<'_> {
 
     fn scan(&mut self, scan: &TableScan) -> Option<Region> {
         let name = StoredTable::read_by(scan).filter(|_| scan.filters.is_empty())?.name;
-        let table = self.tables.iter().position(|table| table.name == name)?;
         let positions = scan.projection.clone().unwrap_or_else(|| (0..scan.projected_schema.fields().len()).collect());
+        if let Some(summary) = self.summary.clone().filter(|_| name == SUMMARY) {
+            return Some(Region { columns: positions.iter().map(|at| summary.columns[*at]).collect(), ..summary });
+        }
+        let table = self.tables.iter().position(|table| table.name == name)?;
         let mut columns: Vec<_> = positions.into_iter().map(|position| (self.id(), position)).collect();
         self.stored.extend(columns.iter().map(|(id, position)| (*id, (table, *position))));
         let ids = columns.iter().map(|(id, _)| *id).collect();
@@ -116,7 +125,7 @@ impl Draft<'_> {
         ids: &[Id],
         exprs: &[&logical::Expr],
     ) -> Option<Vec<Expr>> {
-        let mut scope = Scope { schema, ids, subqueries: Vec::new() };
+        let mut scope = Scope { schema, ids, slots: self.slots, subqueries: Vec::new() };
         let mut found = Vec::new();
         for expr in exprs {
             let visited = expr.apply(|part| {

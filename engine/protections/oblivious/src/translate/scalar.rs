@@ -12,6 +12,7 @@ use super::time;
 pub(super) struct Scope<'a> {
     pub(super) schema: &'a DFSchema,
     pub(super) ids: &'a [Id],
+    pub(super) slots: &'a [Expr],
     pub(super) subqueries: Vec<(&'a Subquery, Id)>,
 }
 
@@ -58,6 +59,9 @@ impl Scope<'_> {
             E::Alias(alias) => self.value(&alias.expr)?,
             E::Column(column) => Expr::Column(*self.ids.get(self.schema.maybe_index_of_column(column)?)?),
             E::Literal(value, _) => Expr::Literal(literal(value)?),
+            E::Placeholder(slot) => {
+                self.slots.get(slot.id.strip_prefix('$')?.parse::<usize>().ok()?.checked_sub(1)?)?.clone()
+            }
             E::ScalarSubquery(subquery) => Expr::Column(self.subqueries.iter().find(|(own, _)| *own == subquery)?.1),
             E::BinaryExpr(binary) => self.binary(binary, &self.type_of(expr)?)?,
             E::Not(operand) => not(self.value(operand)?),

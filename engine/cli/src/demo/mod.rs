@@ -1,17 +1,37 @@
 //! The main job from end to end, in a workspace that is thrown away.
 
+mod hospitals;
+
+use clap::Subcommand;
 use hadal_api::{Engine, ExportFormat, Failure, Parameters, QUICK_BUILD, bundled_setup};
 
 use crate::output::print;
 use crate::{import, query, tables};
 
-pub async fn run() -> Result<(), Failure> {
+#[derive(Subcommand)]
+pub enum Scene {
+    /// Three hospitals, each with its own workspace and worker, answer questions about the patients that they share
+    Hospitals {
+        /// Use secret shares, in place of simulated enclaves
+        #[arg(long)]
+        shares: bool,
+    },
+}
+
+pub async fn run(scene: Option<Scene>) -> Result<(), Failure> {
     let folder = tempfile::tempdir().map_err(Failure::other)?;
-    let engine = Engine::new(folder.path().join("workspace"), bundled_setup());
-    engine.create_workspace(hadal_api::throwaway_passphrase()).await?;
     if QUICK_BUILD {
         print("This is a quick build. `npm run build` makes the optimized one.\n")?;
     }
+    match scene {
+        Some(Scene::Hospitals { shares }) => hospitals::play(folder.path(), shares).await,
+        None => clinic(folder.path()).await,
+    }
+}
+
+async fn clinic(folder: &std::path::Path) -> Result<(), Failure> {
+    let engine = Engine::new(folder.join("workspace"), bundled_setup());
+    engine.create_workspace(hadal_api::throwaway_passphrase()).await?;
 
     print("== 1. Import a generated clinic. Its policy marks names, birth dates, diagnoses and costs high.\n")?;
     let sample = engine.import_sample().await?;

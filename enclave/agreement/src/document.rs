@@ -1,0 +1,155 @@
+//! An agreement as it is signed: its terms, with the plan that they give each query.
+
+use std::sync::{Arc, OnceLock};
+
+use hadal_circuit::{Kind, Literal};
+use hadal_crypto::{CollaborationKey, Digest, PublicIdentity};
+use hadal_oblivious_site::Program;
+use hadal_plan::Sensitivity;
+use serde::{Deserialize, Serialize};
+
+use crate::{Checked, Contribution, Table, Terms, Unsound};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Agreement {
+    pub format: u32,
+    pub collaboration: Digest,
+    pub key: CollaborationKey,
+    /// Of those that all have signed, the latest is in force.
+    pub version: u64,
+    /// When the first version was drafted, in milliseconds since 1970.
+    pub since: u64,
+    pub drafter: PublicIdentity,
+    /// Of the Hadal that derived the plans.
+    pub release: String,
+    pub terms: Terms,
+    /// One for each query.
+    pub plans: Vec<QueryPlan>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct QueryPlan {
+    pub program: Program,
+    /// One for each parameter. Their words are the program's secrets, in order.
+    pub slots: Vec<Slot>,
+    pub columns: Vec<PlanColumn>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Slot {
+    pub kind: Kind,
+    pub allowed: Option<Vec<Literal>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PlanColumn {
+    pub name: String,
+    /// As Arrow spells it.
+    pub data_type: String,
+    pub sensitivity: Option<Sensitivity>,
+    pub raw_high: bool,
+    pub estimate: Option<Estimate>,
+}
+
+/// A noisy column, by the numbers of its terms in the program's release.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Estimate {
+    pub term: usize,
+    pub places: u32,
+    /// For a mean: its count's term, and the output that has that count.
+    pub count: Option<(usize, usize)>,
+}
+
+/// An agreement whose terms make sense, with the very text that is signed.
+pub struct Document {
+    pub text: String,
+    pub digest: Digest,
+    pub agreement: Agreement,
+    checked: Vec<OnceLock<Result<Arc<Checked>, Unsound>>>,
+}
+
+/// Says why, as the end of a sentence.
+#[derive(Debug)]
+pub struct Unreadable(pub String);
+
+impl Slot {
+    /// A value only ever becomes the words of one constant, so none can change the plan.
+    pub fn words(&self, value: &Literal) -> Option<Vec<u64>> {
+        let (mut words, is_allowed) = (Vec::new(), self.allowed.as_ref().is_none_or(|allowed| allowed.contains(value)));
+        self.kind
+            .encode(value, |word| words.push(word))
+            .filter(|()| is_allowed && *value != Literal::Null)
+            .map(|()| words)
+    }
+}
+
+impl QueryPlan {
+    pub fn digest(&self) -> Digest {
+        Digest::of(&serde_json::to_vec(self).expect("a plan is plain data"))
+    }
+}
+
+impl Agreement {
+    pub const FORMAT: u32 = 1;
+
+    pub fn document(&self) -> Result<Document, Unreadable> {
+        Document::read(serde_json::to_string(self).expect("an agreement is plain data"))
+    }
+}
+
+impl Document {
+    pub fn read(text: String) -> Result<Self, Unreadable> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u32,
+        }
+        if serde_json::from_str(&text).is_ok_and(|head: Head| head.format > Agreement::FORMAT) {
+            return Err(Unreadable("it is from a later version of Hadal. Upgrade this one".into()));
+        }
+        let agreement: Agreement = serde_json::from_str(&text).map_err(|_| Unreadable("it is damaged".into()))?;
+        agreement.terms.validate().map_err(Unreadable)?;
+        if agreement.plans.len() != agreement.terms.queries.len() {
+            return Err(Unreadable("its queries and its plans do not match".into()));
+        }
+        let checked = agreement.plans.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { digest: Digest::of(text.as_bytes()), text, agreement, checked })
+    }
+
+    pub fn terms(&self) -> &Terms {
+        &self.agreement.terms
+    }
+
+    /// The only way to a plan that can be run.
+    pub fn checked(&self, query: usize) -> Result<Arc<Checked>, Unsound> {
+        let check =
+            || Checked::of(self.terms(), &self.terms().queries[query], &self.agreement.plans[query]).map(Arc::new);
+        self.checked[query].get_or_init(check).clone()
+    }
+
+    /// What the audit log and the budgets call a table.
+    pub fn tag(&self, table: &Table) -> Digest {
+        self.agreement.key.tag(format!("table {}", table.name.to_lowercase()).as_bytes())
+    }
+
+    /// Of all that decides how a contribution is stored, and where. An amendment that keeps this keeps the data.
+    pub fn layout(&self, table: &Table, own: &Contribution) -> Digest {
+        let terms = self.terms();
+        let keepers = terms.numbers(&terms.parties).into_iter().chain(terms.member_named(&own.member));
+        let workers = Vec::from_iter(keepers.map(|member| terms.members[member].url().ok().map(|url| url.fingerprint)));
+        let columns = terms
+            .policy(table)
+            .columns
+            .into_iter()
+            .map(|own| (own.name, own.column_type, own.range, own.values, own.secure));
+        let all =
+            (&table.name, &table.key, Vec::from_iter(columns), own.rows, &own.table, &own.columns, terms.on, workers);
+        self.agreement.key.tag(&serde_json::to_vec(&all).expect("terms are plain data"))
+    }
+
+    /// The table of a member's contribution with that layout.
+    pub fn contribution(&self, member: PublicIdentity, layout: Digest) -> Option<(&Table, &Contribution)> {
+        self.terms()
+            .contributed_by(self.terms().member_of(member)?)
+            .find(|(table, own)| self.layout(table, own) == layout)
+    }
+}

@@ -1,0 +1,296 @@
+//! What a worker holds for one member of one collaboration: its mandate and its audit log. Whatever writes, blocks.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::{Arc, Mutex};
+
+use hadal_agreement::{
+    Answered, Approved, Ask, Countersignature, Document, Entry, Event, Ground, Ledger, Mandate, Motion, Notice,
+    Publication, Refusal, Report, Stance, Statement, run_id,
+};
+use hadal_crypto::{Digest, Identity, KEY_BYTES, PublicIdentity, SegmentKey};
+use hadal_protocol::Channel;
+use tokio::sync::oneshot;
+use zeroize::Zeroizing;
+
+use super::link::Link;
+use super::mesh::{Port, Rendezvous};
+use super::vault::{Vault, keep};
+use super::{held, now};
+
+const MANDATE: &str = "mandate";
+const ENTRIES_AT_ONCE: usize = 1000;
+/// In one hour. A member must not be able to fill the disk by being refused.
+const MAX_REFUSALS: u32 = 1000;
+
+pub(super) struct Keeper {
+    pub(super) owner: PublicIdentity,
+    pub(super) id: Digest,
+    pub(super) worker: Identity,
+    pub(super) vault: Vault,
+    /// Apart from the rest, since a new connection must not wait for the disk.
+    documents: Mutex<Vec<Arc<Document>>>,
+    state: Mutex<State>,
+    pub(super) idle: Mutex<Vec<Link>>,
+    /// By run, and by the worker that is to connect.
+    pub(super) ports: Rendezvous<(Digest, PublicIdentity), Port>,
+    pub(super) rings: Rendezvous<(Digest, PublicIdentity), oneshot::Sender<Channel>>,
+    /// Held for a private query, so that the same one, asked twice at once, is paid for once.
+    pub(super) leading: tokio::sync::Mutex<()>,
+}
+
+struct State {
+    keys: Vec<SegmentKey>,
+    /// The questions whose answers are in the vault.
+    stored: Vec<Digest>,
+    ledger: Ledger,
+    log: File,
+    /// Where each entry begins, and the last ends.
+    offsets: Vec<u64>,
+    /// This hour, and its refusals.
+    refusals: (u64, u32),
+}
+
+fn mandate_in(plain: &[u8]) -> Option<(Vec<Arc<Document>>, Vec<SegmentKey>)> {
+    let mut texts = serde_json::Deserializer::from_slice(plain).into_iter::<Vec<String>>();
+    let documents =
+        texts.next()?.ok()?.into_iter().map(|text| Document::read(text).ok().map(Arc::new)).collect::<Option<_>>()?;
+    Some((documents, released(&plain[texts.byte_offset()..])))
+}
+
+fn released(keys: &[u8]) -> Vec<SegmentKey> {
+    keys.as_chunks::<KEY_BYTES>().0.iter().map(SegmentKey::from_released).collect()
+}
+
+impl Keeper {
+    pub(super) fn open(owner: PublicIdentity, id: Digest, vault: Vault, worker: Identity) -> io::Result<Self> {
+        let path = vault.log();
+        if !path.try_exists()? {
+            keep(&path, &[])?;
+        }
+        let (text, mut ledger, mut offsets) = (fs::read(&path)?, Ledger::default(), vec![0]);
+        let mut mandate = vault.unseal(MANDATE).and_then(|plain| mandate_in(&plain));
+        // A last line with no end was cut off by a crash, before anything came of it.
+        for line in text.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")) {
+            if serde_json::from_slice(line).ok().and_then(|entry| ledger.apply(&entry)).is_none() {
+                // It might now countersign what has been spent. So it waits for its owner, who has a copy.
+                keep(&path.with_extension("damaged"), &[&text])?;
+                vault.seal(MANDATE, b"[]")?;
+                mandate = None;
+                break;
+            }
+            offsets.push(offsets[offsets.len() - 1] + line.len() as u64);
+        }
+        let (log, (documents, keys)) =
+            (File::options().read(true).write(true).open(&path)?, mandate.unwrap_or_default());
+        let state = Mutex::new(State { keys, stored: vault.answers(), ledger, log, offsets, refusals: (0, 0) });
+        let (idle, ports, rings, leading) = Default::default();
+        Ok(Self { owner, id, worker, vault, documents: Mutex::new(documents), state, idle, ports, rings, leading })
+    }
+
+    pub(super) fn documents(&self) -> Vec<Arc<Document>> {
+        held(&self.documents).clone()
+    }
+
+    /// The member that a worker acts for.
+    pub(super) fn member_at(&self, worker: PublicIdentity) -> Option<PublicIdentity> {
+        let member = |own: &Arc<Document>| Some(own.terms().members[own.terms().member_at(worker)?].identity);
+        held(&self.documents).iter().rev().find_map(member)
+    }
+
+    fn append(&self, state: &mut State, event: Event) -> io::Result<()> {
+        // Nothing rests on these, so they need not wait for the disk.
+        let is_durable = !matches!(event, Event::Began { .. } | Event::Repeated { .. });
+        let entry = state.ledger.next(event, now(), &self.worker);
+        let (line, end) = (format!("{}\n", serde_json::to_string(&entry)?), state.offsets[state.offsets.len() - 1]);
+        // Over whatever a crash or a full disk has left of another.
+        state.log.set_len(end)?;
+        state.log.seek(SeekFrom::Start(end))?;
+        state.log.write_all(line.as_bytes())?;
+        is_durable.then(|| state.log.sync_all()).transpose()?;
+        state.ledger.apply(&entry).ok_or_else(|| io::Error::other("an entry is malformed"))?;
+        state.offsets.push(end + line.len() as u64);
+        Ok(())
+    }
+
+    pub(super) fn record(&self, event: Event) -> io::Result<()> {
+        self.append(&mut held(&self.state), event)
+    }
+
+    /// Logs it, and gives it back with the member that refused.
+    pub(super) fn refuse(&self, asker: PublicIdentity, ask: Option<&Statement<Ask>>, refusal: Refusal) -> Refusal {
+        self.refuse_in(&mut held(&self.state), asker, ask, refusal)
+    }
+
+    fn refuse_in(
+        &self,
+        state: &mut State,
+        asker: PublicIdentity,
+        ask: Option<&Statement<Ask>>,
+        refusal: Refusal,
+    ) -> Refusal {
+        let (refusal, hour) = (Refusal { by: refusal.by.or(Some(self.owner)), ..refusal }, now() / 3_600_000);
+        state.refusals = (hour, if state.refusals.0 == hour { state.refusals.1.saturating_add(1) } else { 1 });
+        if state.refusals.1 <= MAX_REFUSALS {
+            let ask = ask.filter(|ask| ask.text.len() < 1 << 14 && ask.open().is_some()).cloned();
+            // The refusal stands whether or not there is room for it.
+            let _ = self.append(state, Event::Refused { asker, ask, refusal: refusal.clone() });
+        }
+        refusal
+    }
+
+    pub(super) fn notices(&self) -> Vec<Statement<Notice>> {
+        held(&self.state).ledger.notices.all()
+    }
+
+    /// Logs those that are new, and those that break the agreement.
+    pub(super) fn hear(&self, from: PublicIdentity, notices: Vec<Statement<Notice>>) -> io::Result<()> {
+        let mut state = held(&self.state);
+        if self.absorb(&mut state, from, notices)? { self.settle(&mut state) } else { Ok(()) }
+    }
+
+    fn absorb(&self, state: &mut State, from: PublicIdentity, notices: Vec<Statement<Notice>>) -> io::Result<bool> {
+        let (documents, before) = (self.documents(), state.ledger.entries);
+        for statement in notices {
+            match state.ledger.notices.judge(&statement, &documents, now()) {
+                Ok(Some(_)) => self.append(state, Event::Noticed(statement))?,
+                Ok(None) => {}
+                Err(refusal) => drop(self.refuse_in(state, from, None, refusal)),
+            }
+        }
+        Ok(state.ledger.entries > before)
+    }
+
+    /// The latest publications that an agreement may yet call for, each with its member.
+    fn publications(&self, state: &State) -> Vec<(PublicIdentity, Publication)> {
+        let (notices, mut all) = (&state.ledger.notices, Vec::new());
+        for document in notices.live(&self.documents()) {
+            let (terms, stays) =
+                (document.terms(), |member| notices.stance(member, document.digest) != Stance::Withdrawn);
+            for table in terms.tables.iter().filter(|_| stays(self.owner)) {
+                for (member, own) in
+                    terms.contributions(table).map(|(number, own)| (terms.members[number].identity, own))
+                {
+                    let published = notices.publication(member, document.layout(table, own)).filter(|_| stays(member));
+                    all.extend(published.map(|(_, own, _)| (member, own.clone())));
+                }
+            }
+        }
+        all
+    }
+
+    /// Drops the agreements, keys and parts that nothing can call for any longer, and stores the rest.
+    fn settle(&self, state: &mut State) -> io::Result<()> {
+        let (documents, publications) = (state.ledger.notices.live(&self.documents()), self.publications(state));
+        state.keys.retain(|key| publications.iter().any(|(_, own)| own.key == Some(key.commitment())));
+        let mut plain = Zeroizing::new(serde_json::to_vec(&Vec::from_iter(documents.iter().map(|own| &own.text)))?);
+        plain.reserve(KEY_BYTES * state.keys.len());
+        state.keys.iter().for_each(|key| plain.extend(key.expose()));
+        self.vault.seal(MANDATE, &plain)?;
+        *held(&self.documents) = documents;
+        let segments = publications.iter().flat_map(|(_, own)| &own.segments);
+        self.vault.keep_only(&HashSet::from_iter(segments.flat_map(|segment| segment.parts.iter().copied())))
+    }
+
+    /// From the owner itself.
+    pub(super) fn take(&self, mandate: Mandate, keys: &[u8]) -> Result<(), Refusal> {
+        let (mut state, known) = (held(&self.state), self.documents());
+        let (before, keys, mut new) = (state.ledger.entries, released(keys), Vec::new());
+        for entry in mandate.recovered {
+            self.append(&mut state, Event::Recovered(entry))?;
+        }
+        for text in mandate.documents.into_iter().filter(|text| known.iter().all(|own| own.text != *text)) {
+            let document = Document::read(text).map_err(|unreadable| Ground::Plan(unreadable.0))?;
+            let (terms, own) = (document.terms(), document.terms().member_of(self.owner));
+            if document.agreement.collaboration != self.id
+                || own.is_none()
+                || own != terms.member_at(self.worker.public())
+            {
+                return Err(Ground::NotAgreed.of(self.owner));
+            }
+            (0..terms.queries.len())
+                .try_for_each(|query| document.checked(query).map(drop))
+                .map_err(|fault| Ground::Plan(fault.to_string()))?;
+            new.push(Arc::new(document));
+        }
+        let is_changed = !new.is_empty() || !keys.is_empty();
+        held(&self.documents).extend(new);
+        state.keys.extend(keys);
+        self.absorb(&mut state, self.owner, mandate.notices)?;
+        held(&self.documents).retain(|own| state.ledger.notices.has_signed(self.owner, own.digest));
+        if is_changed || state.ledger.entries > before { Ok(self.settle(&mut state)?) } else { Ok(()) }
+    }
+
+    pub(super) fn report(&self, from: u64) -> io::Result<Report> {
+        let mut state = held(&self.state);
+        let end = |number: usize| state.offsets[number.min(state.offsets.len() - 1)];
+        let (start, end) = (end(from as usize), end((from as usize).saturating_add(ENTRIES_AT_ONCE)));
+        let mut text = vec![0; (end - start) as usize];
+        state.log.seek(SeekFrom::Start(start))?;
+        state.log.read_exact(&mut text)?;
+        let entries =
+            serde_json::Deserializer::from_slice(&text).into_iter::<Statement<Entry>>().collect::<Result<_, _>>()?;
+        let lacks =
+            |own: &Publication| own.key.is_some_and(|key| state.keys.iter().all(|held| held.commitment() != key));
+        let own = self.publications(&state).into_iter().filter(|(member, own)| *member == self.owner && lacks(own));
+        let wanted = HashSet::<Digest>::from_iter(own.map(|(_, own)| own.salt)).into_iter().collect();
+        Ok(Report {
+            notices: state.ledger.notices.all(),
+            entries,
+            total: state.ledger.entries,
+            wanted,
+            stored: state.stored.clone(),
+            troubles: Vec::new(),
+        })
+    }
+
+    pub(super) fn key_of(&self, publication: &Publication) -> Option<SegmentKey> {
+        held(&self.state).keys.iter().find(|key| Some(key.commitment()) == publication.key).cloned()
+    }
+
+    pub(super) fn approve(&self, ask: &Statement<Ask>, lead: PublicIdentity) -> Result<Approved, Refusal> {
+        let notices = held(&self.state).ledger.notices.clone();
+        match self.documents() {
+            none if none.is_empty() => Err(Ground::Asleep.of(self.owner)),
+            documents => Approved::of(ask, lead, &documents, &notices, now()),
+        }
+    }
+
+    /// Debits the run, for good, and only then signs for it.
+    pub(super) fn countersign(&self, approved: &Approved) -> Result<Statement<Countersignature>, Refusal> {
+        let (mut state, Approved { ask, inputs, debits, document, .. }) = (held(&self.state), approved);
+        if state.ledger.has_countersigned(ask) {
+            return Err(Ground::Replayed.of(ask.signer));
+        }
+        state.ledger.debits.afford(document, debits, approved.at)?;
+        self.append(
+            &mut state,
+            Event::Countersigned { ask: ask.clone(), inputs: inputs.clone(), debits: debits.clone() },
+        )?;
+        Ok(Statement::sign(
+            &Countersignature { run: approved.run, count: state.ledger.countersignatures() },
+            &self.worker,
+        ))
+    }
+
+    pub(super) fn motion(&self, approved: &Approved) -> Motion {
+        Motion { ask: approved.ask.clone(), inputs: approved.inputs.clone(), notices: self.notices() }
+    }
+
+    pub(super) fn store(&self, question: Digest, answered: &Answered) -> io::Result<()> {
+        self.vault.seal(&Vault::answer_name(question), &serde_json::to_vec(answered)?)?;
+        held(&self.state).stored.push(question);
+        Ok(())
+    }
+
+    /// The answer that this question has had, if it has. Giving it again is logged.
+    pub(super) fn stored(&self, approved: &Approved) -> io::Result<Option<Answered>> {
+        let stored = self.vault.unseal(&Vault::answer_name(approved.question));
+        let Some(answered) = stored.and_then(|plain| serde_json::from_slice::<Answered>(&plain).ok()) else {
+            return Ok(None);
+        };
+        self.record(Event::Repeated { ask: approved.ask.clone(), run: run_id(&answered.ask, &answered.inputs) })?;
+        Ok(Some(answered))
+    }
+}

@@ -1,0 +1,324 @@
+//! One run's links to all the other members, and what has come over them. Whatever the plan does not call for ends the run.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::{SinkExt, StreamExt};
+use hadal_agreement::{
+    Approved, Countersignature, Crossing, Envelope, Event, Ground, Message, Method, Refusal, Statement,
+};
+use hadal_crypto::PublicIdentity;
+use hadal_oblivious_site::AnswerBlock;
+use tokio::sync::{Notify, mpsc};
+use tokio::time::timeout;
+
+use super::keeper::Keeper;
+use super::link::Link;
+use super::{blocking, held};
+
+const HEARTBEAT: Duration = Duration::from_secs(2);
+/// A block or an envelope may take a while on a slow link, and nothing else comes meanwhile.
+const SILENCE: Duration = Duration::from_secs(60);
+/// For all members to arrive and countersign.
+const MEETING_TIME: Duration = Duration::from_secs(25);
+const HEARD_AT_ONCE: usize = 16;
+
+type Frame = (Message, Bytes);
+
+/// Where a run leaves something for a connection that has yet to come, or has come first.
+pub(super) struct Rendezvous<K, V>(Mutex<HashMap<K, V>>, Notify);
+
+/// A run's end of one link.
+pub(super) struct Port {
+    approved: Arc<Approved>,
+    member: usize,
+    outgoing: mpsc::UnboundedReceiver<Frame>,
+    inbox: mpsc::Sender<(usize, Result<Frame, Refusal>)>,
+}
+
+pub(super) struct Mesh {
+    pub(super) keeper: Arc<Keeper>,
+    pub(super) approved: Arc<Approved>,
+    pub(super) me: usize,
+    outboxes: BTreeMap<usize, mpsc::UnboundedSender<Frame>>,
+    inbox: mpsc::Receiver<(usize, Result<Frame, Refusal>)>,
+    pub(super) countersignatures: BTreeMap<usize, Statement<Countersignature>>,
+    /// By `Gather` and sender: how many rows have come, and their blocks until they are read.
+    rows: BTreeMap<(usize, usize), (usize, Vec<AnswerBlock>)>,
+    pub(super) envelopes: BTreeMap<usize, Envelope>,
+    pub(super) ready: BTreeSet<usize>,
+    has_begun: bool,
+    /// What the others are told when this is dropped.
+    pub(super) parting: Option<Refusal>,
+}
+
+impl<K, V> Default for Rendezvous<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default(), Notify::new())
+    }
+}
+
+impl<K: Eq + Hash, V> Rendezvous<K, V> {
+    pub(super) fn put(&self, key: K, value: V) {
+        held(&self.0).insert(key, value);
+        self.1.notify_waiters();
+    }
+
+    pub(super) async fn take(&self, key: K) -> Option<V> {
+        let taking = async {
+            loop {
+                let put = self.1.notified();
+                if let Some(value) = held(&self.0).remove(&key) {
+                    return value;
+                }
+                put.await;
+            }
+        };
+        timeout(MEETING_TIME, taking).await.ok()
+    }
+
+    fn clear(&self, is_meant: impl Fn(&K) -> bool) {
+        held(&self.0).retain(|key, _| !is_meant(key));
+    }
+}
+
+impl Port {
+    pub(super) fn member(&self) -> usize {
+        self.member
+    }
+
+    pub(super) async fn fail(self, refusal: Refusal) {
+        let _ = self.inbox.send((self.member, Err(refusal))).await;
+    }
+
+    /// Carries the run's messages until both ends are done. With `None` the link is of no more use.
+    pub(super) async fn relay(mut self, link: &mut Link) -> Option<()> {
+        let (Approved { document, at, .. }, member) = (&*self.approved, link.member);
+        if !link.is_fit(document, *at) {
+            self.fail(Ground::Unattested("it has given no evidence".to_owned()).of(member)).await;
+            return None;
+        }
+        let (mut sink, mut frames) = link.channel.halves();
+        let sending = async {
+            loop {
+                let next =
+                    timeout(HEARTBEAT, self.outgoing.recv()).await.unwrap_or(Some((Message::Working, Bytes::new())));
+                let is_last = next.is_none();
+                timeout(SILENCE, sink.send(next.unwrap_or((Message::End, Bytes::new())))).await.ok()?.ok()?;
+                if is_last {
+                    return Some(());
+                }
+            }
+        };
+        let receiving = async {
+            loop {
+                let frame = timeout(SILENCE, frames.next()).await.ok().flatten().and_then(Result::ok);
+                let end = match &frame {
+                    Some((Message::End, _)) => Some(Some(())),
+                    Some((Message::Refused(_), _)) | None => Some(None),
+                    _ => None,
+                };
+                // The run may be over, and the other end must still be heard out.
+                let _ = self.inbox.send((self.member, frame.ok_or(Ground::Offline.of(member)))).await;
+                if let Some(end) = end {
+                    return end;
+                }
+            }
+        };
+        let (mut sending, mut receiving) = (std::pin::pin!(sending), std::pin::pin!(receiving));
+        tokio::select! {
+            heard = &mut receiving => heard.and(if heard.is_some() { sending.await } else { None }),
+            sent = &mut sending => receiving.await.and(sent),
+        }
+    }
+}
+
+impl Mesh {
+    /// With a port for each other member. The first thing that each sends is this one's countersignature.
+    pub(super) fn new(
+        keeper: Arc<Keeper>,
+        approved: Arc<Approved>,
+        me: usize,
+        own: Statement<Countersignature>,
+    ) -> (Self, Vec<Port>) {
+        let ((heard, inbox), mut outboxes, mut ports) = (mpsc::channel(HEARD_AT_ONCE), BTreeMap::new(), Vec::new());
+        for member in (0..approved.document.terms().members.len()).filter(|member| *member != me) {
+            let (outbox, outgoing) = mpsc::unbounded_channel();
+            let _ = outbox.send((Message::Countersigned(own.clone()), Bytes::new()));
+            outboxes.insert(member, outbox);
+            ports.push(Port { approved: Arc::clone(&approved), member, outgoing, inbox: heard.clone() });
+        }
+        let (countersignatures, parting) = (BTreeMap::from([(me, own)]), Some(Ground::Stopped.of(keeper.owner)));
+        let (rows, envelopes, ready, has_begun) = Default::default();
+        (
+            Self {
+                keeper,
+                approved,
+                me,
+                outboxes,
+                inbox,
+                countersignatures,
+                rows,
+                envelopes,
+                ready,
+                has_begun,
+                parting,
+            },
+            ports,
+        )
+    }
+
+    pub(super) fn identity(&self, member: usize) -> PublicIdentity {
+        self.approved.document.terms().members[member].identity
+    }
+
+    /// The members whose envelopes this one gets.
+    pub(super) fn producers(&self) -> Vec<usize> {
+        let terms = self.approved.document.terms();
+        match terms.on {
+            _ if !self.approved.recipients().contains(&self.me) => Vec::new(),
+            Method::Enclaves => vec![self.approved.asker],
+            Method::Shares => terms.numbers(&terms.parties),
+        }
+    }
+
+    fn incoming(&self) -> impl Iterator<Item = &Crossing> {
+        self.approved.checked.crossings.iter().filter(|own| own.receivers(self.approved.asker).contains(&self.me))
+    }
+
+    fn is_due(&self, crossing: &Crossing) -> bool {
+        self.rows.get(&(crossing.step, crossing.from)).is_none_or(|(rows, _)| *rows < crossing.form.rows)
+    }
+
+    pub(super) fn has_rows(&self, steps: &[usize]) -> bool {
+        !self.incoming().any(|own| steps.contains(&own.step) && self.is_due(own))
+    }
+
+    /// Each sender's blocks, in the members' order.
+    pub(super) fn take_rows(&mut self, step: usize) -> Vec<Vec<AnswerBlock>> {
+        self.rows.range_mut((step, 0)..(step + 1, 0)).map(|(_, (_, blocks))| std::mem::take(blocks)).collect()
+    }
+
+    fn hear(&mut self, from: usize, (message, payload): Frame) -> Result<(), Refusal> {
+        let (terms, member) = (self.approved.document.terms(), self.identity(from));
+        let is_expected = match message {
+            Message::Working => true,
+            Message::Ready => terms.numbers(&terms.parties).contains(&from) && self.ready.insert(from),
+            Message::Refused(refusal) => return Err(Refusal { by: refusal.by.or(Some(member)), ..refusal }),
+            Message::Countersigned(own) => {
+                let is_sound = terms.member_at(own.signer) == Some(from)
+                    && own.open().is_some_and(|own| own.run == self.approved.run);
+                is_sound && self.countersignatures.insert(from, own).is_none()
+            }
+            Message::Rows(step) => {
+                let form = self.incoming().find(|own| (own.step, own.from) == (step, from)).map(|own| own.form.clone());
+                form.and_then(|form| {
+                    Some((AnswerBlock::decode(&payload).filter(|block| block.shapes == form.shapes)?, form))
+                })
+                .is_some_and(|(block, form)| {
+                    let (count, (rows, blocks)) = (block.planes[0].len(), self.rows.entry((step, from)).or_default());
+                    *rows += count;
+                    blocks.push(block);
+                    count > 0 && *rows <= form.rows
+                })
+            }
+            Message::Envelope(signature) => {
+                self.producers().contains(&from)
+                    && self.envelopes.insert(from, Envelope::received(signature, &payload)).is_none()
+            }
+            Message::End => {
+                let owes_envelope = self.producers().contains(&from) && !self.envelopes.contains_key(&from);
+                let parties = terms.numbers(&terms.parties);
+                let is_unready = parties.contains(&from) && parties.contains(&self.me) && !self.ready.contains(&from);
+                self.countersignatures.contains_key(&from)
+                    && !owes_envelope
+                    && !is_unready
+                    && !self.incoming().any(|own| own.from == from && self.is_due(own))
+            }
+            _ => false,
+        };
+        is_expected.then_some(()).ok_or(Ground::Step.of(member))
+    }
+
+    async fn listen(&mut self) -> Result<(), Refusal> {
+        match self.inbox.recv().await {
+            Some((from, frame)) => self.hear(from, frame?),
+            // All have ended, and owe nothing.
+            None => std::future::pending().await,
+        }
+    }
+
+    pub(super) async fn until(&mut self, holds: impl Fn(&Self) -> bool) -> Result<(), Refusal> {
+        while !holds(self) {
+            self.listen().await?;
+        }
+        Ok(())
+    }
+
+    /// Does some work, unless the run fails first.
+    pub(super) async fn during<T>(&mut self, work: impl Future<Output = Result<T, Refusal>>) -> Result<T, Refusal> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            tokio::select! {
+                biased;
+                heard = self.listen() => heard?,
+                outcome = &mut work => return outcome,
+            }
+        }
+    }
+
+    /// Waits until all have countersigned. Each must do so itself, on this run's own link, and does so once. So no copy of
+    /// a disk can make a run begin twice.
+    pub(super) async fn begin(&mut self) -> Result<(), Refusal> {
+        let missing =
+            |mesh: &Self| mesh.outboxes.keys().copied().find(|member| !mesh.countersignatures.contains_key(member));
+        if !self.has_begun {
+            let met = timeout(MEETING_TIME, self.until(|mesh| missing(mesh).is_none())).await;
+            met.unwrap_or_else(|_| Err(Ground::Offline.of(self.identity(missing(self).unwrap_or(self.me)))))?;
+            let began = Event::Began {
+                run: self.approved.run,
+                countersignatures: self.countersignatures.values().cloned().collect(),
+            };
+            let keeper = Arc::clone(&self.keeper);
+            blocking(move || Ok(keeper.record(began)?)).await?;
+            self.has_begun = true;
+        }
+        Ok(())
+    }
+
+    /// The one way by which a run's rows leave this worker. They may be for this one too.
+    pub(super) async fn send(&mut self, to: usize, message: Message, payload: Bytes) -> Result<(), Refusal> {
+        self.begin().await?;
+        match self.outboxes.get(&to) {
+            // If the link has failed, its port says so.
+            Some(outbox) => outbox.send((message, payload)).or(Ok(())),
+            None => self.hear(to, (message, payload)),
+        }
+    }
+
+    /// Seals the answer, or this party's shares of it, for each recipient.
+    pub(super) async fn deliver(&mut self, blocks: &[Vec<u8>]) -> Result<(), Refusal> {
+        for recipient in self.approved.recipients() {
+            let envelope = Envelope::seal(blocks, self.approved.run, self.identity(recipient), &self.keeper.worker);
+            let (message, sealed) = envelope.ok_or(Ground::Unsigned.of(self.identity(recipient)))?.into_message();
+            self.send(recipient, message, sealed.into()).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Mesh {
+    fn drop(&mut self) {
+        for (refusal, outbox) in
+            self.parting.iter().flat_map(|own| self.outboxes.values().map(move |outbox| (own, outbox)))
+        {
+            let _ = outbox.send((Message::Refused(refusal.clone()), Bytes::new()));
+        }
+        let run = self.approved.run;
+        self.keeper.ports.clear(|(own, _)| *own == run);
+        self.keeper.rings.clear(|(own, _)| *own == run);
+    }
+}

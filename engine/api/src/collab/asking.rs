@@ -1,0 +1,361 @@
+//! A query of a collaboration's tables: what the agreement says of it, its preview, and its run.
+
+use std::sync::Arc;
+
+use futures::TryStreamExt;
+use hadal_agreement::{Answered, Approved, Ask, Document, Ground, Outcome, Refusal, Statement, run_id};
+use hadal_builder::{Settings, open};
+use hadal_client::{ClientError, Collaboration, Table, Witness};
+use hadal_collab::{
+    Allowed, Amendment, Opened, Standing, Verdict, consider, local_name, open_answer, rule_note, with_agreed_names,
+    with_local_names, with_synthetic_rows, without_withdrawn,
+};
+use hadal_plan::{AgreedDisclosure, Disclosure, PrivacyCost, TableFacts, same_name};
+use hadal_planner::{Edit, Parameters, Planner, ResultColumn, names_table, parameter_names, without_constants};
+use hadal_report::JointRun;
+use hadal_workspace::{Event, EventKind, now_ms};
+
+use super::drafting::draft;
+use super::info::info;
+use super::tables::version_of;
+use super::{Drafted, refusal, sentence, shelved};
+use crate::builder::Shelf;
+use crate::engine::Session;
+use crate::failure::blocking;
+use crate::queries::{Provenance, Run, evidence};
+use crate::{Engine, Explanation, Failure};
+
+const FORGED: &str = "your worker gave the answer of another question, or one that not every member countersigned. Do not trust it, and look into your worker";
+
+/// A query that names a collaboration's tables.
+pub(crate) struct JointQuery {
+    session: Arc<Session>,
+    collaboration: Collaboration,
+    sql: String,
+    parameters: Parameters,
+}
+
+/// Why a query cannot run, with what would let it.
+struct Obstacle(Failure, Option<Box<Amendment>>);
+
+impl<E: Into<Failure>> From<E> for Obstacle {
+    fn from(error: E) -> Self {
+        Self(error.into(), None)
+    }
+}
+
+impl JointQuery {
+    /// A table of the workspace's own keeps its name.
+    pub(crate) fn of(
+        session: &Arc<Session>,
+        own: &[Table],
+        sql: &str,
+        parameters: &Parameters,
+    ) -> Result<Option<Self>, Failure> {
+        let is_named = |collaboration: &Collaboration| {
+            let document = collaboration.current();
+            let mut names =
+                document.terms().tables.iter().map(|table| local_name(&collaboration.record.name, &table.name));
+            names.any(|name| own.iter().all(|own| !same_name(&own.facts.name, &name)) && names_table(sql, &name))
+        };
+        let collaboration = session.client.collaborations()?.into_iter().find(is_named);
+        Ok(collaboration.map(|collaboration| Self {
+            session: Arc::clone(session),
+            collaboration,
+            sql: sql.to_owned(),
+            parameters: parameters.clone(),
+        }))
+    }
+
+    fn name(&self) -> &str {
+        &self.collaboration.record.name
+    }
+
+    /// The SQL with the agreement's names, once it is known to read that agreement's tables alone.
+    async fn agreed_sql(&self, shelf: &Shelf) -> Result<String, Failure> {
+        let (name, tables) = (self.name(), shelved(&self.collaboration));
+        if Edit::begins(&self.sql) {
+            return Err(refusal(format!(
+                "the tables of {name} cannot be changed from here. Change your own table, and publish it"
+            )));
+        }
+        let describe = async |tables: &[TableFacts]| Planner { tables, ..shelf.planner() }.describe(&self.sql).await;
+        match describe(&tables).await {
+            Ok(_) => Ok(with_agreed_names(&self.sql, name, self.collaboration.current().terms())),
+            Err(_) => Err(describe(&shelf.tables).await.map_or_else(Failure::from, |_| {
+                refusal(format!(
+                    "a query of {name} can read only its tables, since other members' rows never come to this computer. Contribute the other table by an amendment"
+                ))
+            })),
+        }
+    }
+
+    fn signed(&self, document: &Document, Allowed { query, values }: &Allowed) -> Statement<Ask> {
+        Statement::sign(&Ask::new(document, *query, values, now_ms()), self.session.client.workspace().identity())
+    }
+
+    /// As the workers will find it, if this workspace has all the news.
+    fn approve(&self, ask: &Statement<Ask>) -> Result<Approved, Refusal> {
+        let Collaboration { record, documents, me } = &self.collaboration;
+        Approved::of(ask, *me, documents, &record.notices, now_ms())
+    }
+
+    async fn judge(&self) -> Result<Approved, Obstacle> {
+        let (shelf, collaboration, name) = (Shelf::of(Arc::clone(&self.session))?, &self.collaboration, self.name());
+        let sql = self.agreed_sql(&shelf).await?;
+        let Some(document) = collaboration.in_force().filter(|_| !collaboration.has_withdrawn()) else {
+            return Err(
+                refusal(format!("no agreement of {name} is in force for you. {}", info(collaboration).line)).into()
+            );
+        };
+        let (terms, record) = (document.terms(), &collaboration.record);
+        if let Some(member) = record.notices.withdrawn(document) {
+            return Err(Obstacle(
+                refusal(Ground::Withdrawn.of(member).words(document)),
+                without_withdrawn(terms, member).map(Box::new),
+            ));
+        }
+        let is_stored = |allowed: &Allowed| {
+            self.approve(&self.signed(document, allowed)).is_ok_and(|own| record.stored.contains(&own.question))
+        };
+        let respelled = |agreed: &str| {
+            let question = shelf.with_catalog(|catalog| open(&with_local_names(agreed, name, terms), catalog)).ok()?;
+            Some(with_agreed_names(&shelf.compile(&question, &Settings::default()).sql.ok()?, name, terms))
+        };
+        let me = collaboration.number_in(document);
+        let standing = Standing {
+            document,
+            me,
+            debits: &record.debits,
+            now: now_ms(),
+            is_stored: &is_stored,
+            respelled: &respelled,
+        };
+        match consider(&standing, &sql, &self.parameters).await {
+            Verdict::Allowed(allowed) => {
+                Ok(self.approve(&self.signed(document, &allowed)).map_err(|own| refusal(own.words(document)))?)
+            }
+            Verdict::Mistyped(reason) => Err(Failure::sql(reason).into()),
+            Verdict::Forbidden(reason, amendment) => Err(Obstacle(refusal(reason), amendment)),
+        }
+    }
+
+    fn is_stored(&self, approved: &Approved) -> bool {
+        self.collaboration.record.stored.contains(&approved.question)
+    }
+
+    fn disclosure(&self, approved: &Approved, is_stored: bool) -> Disclosure {
+        let Approved { document, query, checked, debits, .. } = approved;
+        let (terms, (site, errors)) =
+            (document.terms(), hadal_collab::disclosure(document, *query, checked, self.name()));
+        let cost = |debit: &hadal_agreement::Debit| {
+            let (table, own) = terms
+                .contributed_by(terms.member_of(debit.member)?)
+                .find(|(table, _)| document.tag(table) == debit.table)?;
+            let (budget, total) = (own.budget?, own.budget?.total());
+            let spent =
+                self.collaboration.record.debits.spent(debit.member, debit.table, &budget, approved.at) + debit.cost;
+            let left = PrivacyCost {
+                epsilon: total.epsilon.saturating_sub(spent.epsilon),
+                delta: total.delta.saturating_sub(spent.delta),
+            };
+            Some(format!(
+                "It spends {} of the budget of {} for {}, which leaves {left}.",
+                debit.cost, own.member, table.name
+            ))
+        };
+        let agreed = AgreedDisclosure {
+            collaboration: self.collaboration.record.id.to_string(),
+            query: terms.queries[*query].name.clone(),
+            rule: rule_note(document, *query),
+            recipients: approved.recipients().into_iter().map(|member| terms.members[member].name.clone()).collect(),
+            costs: debits.iter().filter(|_| !is_stored).filter_map(cost).collect(),
+            errors,
+            is_stored,
+        };
+        Disclosure { sites: vec![site], local_finish: Vec::new(), fetch_bytes: None, agreed: Some(agreed) }
+    }
+
+    fn unset_parameter(&self) -> Option<String> {
+        parameter_names(&self.sql).unwrap_or_default().into_iter().find(|name| !self.parameters.contains_key(name))
+    }
+
+    pub(crate) async fn explain(&self) -> Explanation {
+        let blank =
+            Explanation { parameters: parameter_names(&self.sql).unwrap_or_default(), ..Explanation::default() };
+        if self.unset_parameter().is_some() {
+            return blank;
+        }
+        match self.judge().await {
+            Ok(approved) => {
+                Explanation { disclosure: Some(self.disclosure(&approved, self.is_stored(&approved))), ..blank }
+            }
+            Err(Obstacle(failure, amendment)) => {
+                Explanation { failure: Some(failure), amendment: amendment.map(|own| sentence(own.summary)), ..blank }
+            }
+        }
+    }
+
+    /// Contacts nobody.
+    pub(crate) async fn preview(&self, run: &Run) -> Result<(), Failure> {
+        let (shelf, document) = (Shelf::of(Arc::clone(&self.session))?, self.collaboration.current());
+        let plan = with_synthetic_rows(document.terms(), &self.agreed_sql(&shelf).await?, &self.parameters).await?;
+        let described = shelf.planner().describe(&self.sql).await?;
+        let column = |(field, _): &(datafusion::arrow::datatypes::Field, _)| {
+            ResultColumn::of(field.name().clone(), field.data_type(), None, false)
+        };
+        run.begin_attempt(Arc::new(plan.schema().as_arrow().clone()), described.iter().map(column).collect());
+        run.remark(
+            vec![
+                "These rows are made up, to show the result's shape. No member is asked until the query is run."
+                    .to_owned(),
+            ],
+            true,
+        );
+        let mut batches = self.session.client.run_locally(&plan, false).await?;
+        while let Some(batch) = batches.try_next().await.map_err(ClientError::from)? {
+            run.push(&batch)?;
+        }
+        Ok(())
+    }
+
+    async fn sync(&mut self) -> Result<(), Failure> {
+        self.collaboration = self.session.client.sync_collaboration(&self.collaboration).await?.0;
+        Ok(())
+    }
+
+    pub(crate) async fn answer(mut self, run: &Run) -> Result<(), Failure> {
+        if let Some(name) = self.unset_parameter() {
+            return Err(hadal_planner::SqlError::MissingParameter(name).into());
+        }
+        let (client, known) = (Arc::clone(&self.session.client), self.judge().await);
+        let was_free = known.as_ref().is_ok_and(|approved| self.is_stored(approved));
+        let mut approved = match known {
+            // What it costs must be judged on the latest news.
+            Ok(approved) if !approved.is_private() => Some(approved),
+            Err(Obstacle(failure, _)) if failure.kind != crate::FailureKind::Agreement => return Err(failure),
+            _ => None,
+        };
+        let (event, logger) =
+            (Event::new(EventKind::Query, without_constants(&self.sql), []).at(self.name()), Arc::clone(&client));
+        blocking(move || logger.workspace().log(event)).await?;
+        loop {
+            let is_fresh = approved.is_none();
+            let own = match approved.take() {
+                Some(approved) => approved,
+                None => {
+                    self.sync().await?;
+                    self.judge().await.map_err(|Obstacle(failure, _)| failure)?
+                }
+            };
+            if was_free && !self.is_stored(&own) {
+                return Err(refusal(
+                    "its stored answer no longer holds, as when a member publishes new rows. Nothing was spent: see what it now costs, and run it again",
+                ));
+            }
+            let (outcome, site, witness) = client.ask_members(&self.collaboration, own.ask.clone()).await?;
+            match outcome.and_then(|Outcome { answer, is_stored, .. }| Ok((answer?, is_stored))) {
+                Ok((answered, is_stored)) => return self.deliver(run, &own, &answered, is_stored, (site, witness)),
+                // This workspace or its worker may only have missed some news.
+                Err(own)
+                    if !is_fresh
+                        && matches!(
+                            own.ground,
+                            Ground::NotAgreed | Ground::OtherInput | Ground::Unpublished | Ground::Asleep
+                        ) => {}
+                Err(trouble) => return Err(refusal(trouble.words(&own.document))),
+            }
+        }
+    }
+
+    /// The agreement of that run, if it answers this question and all its members countersigned it.
+    fn examine(&self, approved: &Approved, answered: &Answered) -> Option<(&Arc<Document>, JointRun)> {
+        let (asked, run) = (answered.ask.open()?, run_id(&answered.ask, &answered.inputs));
+        let document = self.collaboration.document(asked.agreement)?;
+        let plan = |document: &Document, query: usize| document.agreement.plans.get(query).map(|plan| plan.digest());
+        let is_alike = plan(document, asked.query) == plan(&approved.document, approved.query)
+            && asked.values(document) == approved.ask.open()?.values(&approved.document);
+        (answered.ask.digest() == approved.ask.digest() || (approved.is_private() && is_alike)).then_some(())?;
+        let terms = document.terms();
+        let countersignature = |member: &hadal_agreement::Member| {
+            let worker = member.url().ok()?.fingerprint;
+            let is_sound = |own: &&Statement<_>| {
+                own.signer == worker && own.open().is_some_and(|own: hadal_agreement::Countersignature| own.run == run)
+            };
+            Some((member.name.clone(), answered.countersignatures.iter().find(is_sound)?.clone()))
+        };
+        let input = |pin: &hadal_agreement::Pin| {
+            let (table, member) = (
+                terms.tables.iter().find(|own| document.tag(own) == pin.table)?,
+                &terms.members[terms.member_of(pin.member)?],
+            );
+            Some(format!("{} of {}, version {}, pinned as {}", table.name, member.name, pin.version, pin.publication))
+        };
+        let (inputs, countersignatures) = (
+            answered.inputs.iter().map(input).collect::<Option<_>>()?,
+            terms.members.iter().map(countersignature).collect::<Option<_>>()?,
+        );
+        Some((
+            document,
+            JointRun {
+                run,
+                agreement: document.digest,
+                version: document.agreement.version,
+                inputs,
+                countersignatures,
+            },
+        ))
+    }
+
+    fn deliver(
+        &self,
+        run: &Run,
+        approved: &Approved,
+        answered: &Answered,
+        is_stored: bool,
+        witness: (String, Arc<Witness>),
+    ) -> Result<(), Failure> {
+        let (document, joint) = self.examine(approved, answered).ok_or_else(|| refusal(FORGED))?;
+        let plan = &approved.document.agreement.plans[approved.query];
+        let Opened { columns, rows } =
+            open_answer(document, plan, answered, self.session.client.workspace().identity()).map_err(refusal)?;
+        run.begin_attempt(rows.schema(), columns);
+        let again = is_stored.then(|| "This is the stored answer of an earlier run, so it cost nothing.".to_owned());
+        run.remark([rule_note(&approved.document, approved.query)].into_iter().chain(again).collect(), false);
+        run.push(&rows)?;
+        let version = |table: &hadal_agreement::Table| {
+            let pins = answered.inputs.iter().filter(|pin| pin.table == document.tag(table));
+            version_of(self.name(), document, table, &Vec::from_iter(pins.map(|pin| (pin.version, pin.publication))))
+        };
+        let tables =
+            plan.program.tables.iter().filter_map(|own| document.terms().table(&own.name)).map(version).collect();
+        run.record(Provenance {
+            disclosure: self.disclosure(approved, is_stored),
+            tables,
+            sites: vec![evidence(witness)],
+            joint: Some(joint),
+        });
+        Ok(())
+    }
+}
+
+impl Engine {
+    /// The one that `Explanation::amendment` describes.
+    pub async fn draft_amendment(&self, sql: String, parameters: Parameters) -> Result<Drafted, Failure> {
+        let session = self.session()?;
+        let query = JointQuery::of(&session, &session.client.tables()?, &sql, &parameters)?;
+        let query = query.ok_or_else(|| {
+            refusal("that query names no table of a collaboration. `hadal collab show NAME` lists them")
+        })?;
+        if let Some(name) = query.unset_parameter() {
+            return Err(hadal_planner::SqlError::MissingParameter(name).into());
+        }
+        match query.judge().await {
+            Ok(_) => Err(refusal("the agreement allows that query already. Run it")),
+            Err(Obstacle(_, Some(amendment))) => {
+                draft(&session.client, amendment.terms, Some(&query.collaboration)).await
+            }
+            Err(Obstacle(failure, None)) => Err(failure),
+        }
+    }
+}

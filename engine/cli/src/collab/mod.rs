@@ -1,0 +1,295 @@
+//! `hadal collab`. A collaboration's tables are queried, explained and saved as any others are.
+
+mod show;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use hadal_agreement::Terms;
+use hadal_api::{Drafted, Engine, Failure, FailureKind};
+use hadal_plan::same_name;
+
+pub use self::show::{print_agreement, print_audit};
+use crate::arguments::{ReportFormat, RowFormat, parameter};
+use crate::output::{agrees, print, print_bytes, print_json, read_text, summarize, warn};
+use crate::{jobs, query};
+
+#[derive(Subcommand)]
+pub enum CollabCommand {
+    /// Write the card that you give whoever drafts: your name, your worker, and the columns of the tables that you offer
+    Card {
+        /// What the other members are to call you
+        member: String,
+        /// The site of the one worker that will act for you
+        #[arg(long, value_name = "NAME")]
+        site: String,
+        /// A table to offer
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        table: Vec<String>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print terms to edit: new ones from the members' cards, your own too, or with no card a collaboration's own
+    Terms {
+        name: String,
+        #[arg(value_name = "CARD")]
+        cards: Vec<PathBuf>,
+    },
+    /// Make a new collaboration from a file of terms. Nothing is signed or sent
+    Draft { file: PathBuf },
+    /// Draft an amendment: from a file of terms, or the smallest that allows a query or goes on without who withdrew
+    #[command(group = clap::ArgGroup::new("change").required(true))]
+    Amend {
+        name: String,
+        #[arg(group = "change")]
+        file: Option<PathBuf>,
+        #[arg(long, group = "change", value_name = "SQL")]
+        allow: Option<String>,
+        /// A value for $NAME in that query
+        #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter, requires = "allow")]
+        parameters: Vec<(String, String)>,
+        #[arg(long, group = "change")]
+        without_withdrawn: bool,
+    },
+    /// List the collaborations, as of the last sync
+    List {
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Show a collaboration's agreements, signatures, tables, budgets and queries
+    Show {
+        name: String,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Read an agreement in plain words, or an amendment as a difference
+    Read {
+        #[command(flatten)]
+        named: Named,
+        /// All of it, with each plan's steps and each column
+        #[arg(long)]
+        full: bool,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Check an agreement, attest the members' workers, pin your rows, sign, and tell the members
+    Sign {
+        #[command(flatten)]
+        named: Named,
+        /// Go ahead without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Decline an agreement, and tell the members
+    Decline {
+        #[command(flatten)]
+        named: Named,
+        #[arg(long, default_value = "", hide_default_value = true)]
+        reason: String,
+    },
+    /// Leave the agreement at the other members' workers
+    Send { name: String },
+    /// Write the agreement, with its signatures so far, as a file for another member
+    Export {
+        name: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Take in an agreement that came as a file. Nothing is signed
+    Open { file: PathBuf },
+    /// Fetch invitations, signatures and the audit log from your worker, and give it what it lacks
+    Sync {
+        /// [default: all]
+        name: Option<String>,
+    },
+    /// Run one of the agreement's queries by its name
+    Run {
+        name: String,
+        query: String,
+        #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter)]
+        parameters: Vec<(String, String)>,
+        /// Only say what it would disclose and cost
+        #[arg(long)]
+        explain: bool,
+        #[arg(long, default_value = "table")]
+        format: RowFormat,
+    },
+    /// Pin a new version of your rows of a table, if the agreement allows one
+    Publish { name: String, table: String },
+    /// Sync, and then show and verify the audit log
+    Audit {
+        name: String,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Leave for good. Every run stops, and the workers delete your rows
+    Withdraw {
+        name: String,
+        /// Go ahead without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Remove a collaboration that you never signed or have withdrawn from, with its audit log
+    Forget { name: String },
+}
+
+#[derive(Args)]
+pub struct Named {
+    name: String,
+    /// Its version or its digest [default: the latest]
+    #[arg(long)]
+    agreement: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<String>,
+}
+
+fn confirm(yes: bool, question: &str) -> Result<(), Failure> {
+    match yes || (io::stdin().is_terminal() && agrees(question)) {
+        true => Ok(()),
+        false if io::stdin().is_terminal() => Err(Failure::other("nothing has changed")),
+        false => Err(Failure::other("nothing has changed. Add --yes to go ahead")),
+    }
+}
+
+async fn terms_in(engine: &Engine, file: &Path) -> Result<Terms, Failure> {
+    engine.read_terms(read_text(file)?).await
+}
+
+async fn present(engine: &Engine, Drafted { collaboration, agreement }: Drafted) -> Result<(), Failure> {
+    print_agreement(&engine.agreement(collaboration.id, Some(agreement)).await?, false)?;
+    let next = if collaboration.needs_me {
+        format!(" To sign it and send it on, run `hadal collab sign {}`.", collaboration.name)
+    } else {
+        String::new()
+    };
+    eprintln!("{}{next}", collaboration.line);
+    Ok(())
+}
+
+async fn sign(engine: &Engine, Named { name, agreement }: Named, yes: bool) -> Result<(), Failure> {
+    let view = engine.agreement(name.clone(), agreement).await?;
+    if !yes && view.objections.is_empty() {
+        print_agreement(&view, false)?;
+        confirm(yes, &format!("Sign version {}?", view.info.version))?;
+    }
+    jobs::change(engine, engine.start_signing(name, view.info.digest).await?).await
+}
+
+async fn sql_of(engine: &Engine, name: &str, query: &str) -> Result<String, Failure> {
+    let find = async || {
+        Ok::<_, Failure>(engine.collaboration(name).await?.queries.into_iter().find(|own| same_name(&own.name, query)))
+    };
+    if find().await?.is_none() {
+        engine.sync_collaborations(Some(name.to_owned())).await?;
+    }
+    let unknown = || {
+        Failure::new(
+            FailureKind::Agreement,
+            format!("the agreement of {name} has no query {query}. `hadal collab show {name}` lists them"),
+        )
+    };
+    Ok(find().await?.ok_or_else(unknown)?.sql)
+}
+
+pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure> {
+    match command {
+        CollabCommand::Card { member, site, table, output } => {
+            print_bytes(&engine.write_card(member, site, table, output.output).await?)?;
+            eprintln!(
+                "Give the card to whoever drafts, by a way that you trust. It has no rows, but has its tables' columns, declared facts and rough sizes."
+            );
+            Ok(())
+        }
+        CollabCommand::Terms { name, cards } => {
+            let terms = match cards.is_empty() {
+                true => engine.agreement(name, None).await?.terms,
+                false => {
+                    engine
+                        .terms_from_cards(name, cards.iter().map(|card| read_text(card)).collect::<Result<_, _>>()?)
+                        .await?
+                }
+            };
+            print(engine.write_terms(terms).await?.trim_end())
+        }
+        CollabCommand::Draft { file } => {
+            present(engine, engine.draft_agreement(terms_in(engine, &file).await?, None).await?).await
+        }
+        CollabCommand::Amend { name, file, allow, parameters, without_withdrawn: _ } => {
+            engine.collaboration(&name).await?;
+            let drafted = match (file, allow) {
+                (Some(file), _) => engine.draft_agreement(terms_in(engine, &file).await?, Some(name)).await?,
+                (_, Some(sql)) => engine
+                    .draft_amendment(sql.clone(), parameters.into_iter().collect())
+                    .await
+                    .map_err(|own| query::located(own, &sql))?,
+                _ => engine.draft_without_withdrawn(name).await?,
+            };
+            present(engine, drafted).await
+        }
+        CollabCommand::List { format: ReportFormat::Json } => print_json(&engine.collaborations().await?),
+        CollabCommand::List { .. } => crate::output::print_columns(
+            engine.collaborations().await?.into_iter().map(|own| [own.name, own.members.join(", "), own.line]),
+        ),
+        CollabCommand::Show { name, format: ReportFormat::Json } => print_json(&engine.collaboration(&name).await?),
+        CollabCommand::Show { name, .. } => show::print_collaboration(&engine.collaboration(&name).await?),
+        CollabCommand::Read { named, full, format } => {
+            let view = engine.agreement(named.name, named.agreement).await?;
+            if format == ReportFormat::Json { print_json(&view) } else { print_agreement(&view, full) }
+        }
+        CollabCommand::Sign { named, yes } => sign(engine, named, yes).await,
+        CollabCommand::Decline { named, reason } => {
+            let digest = engine.agreement(named.name.clone(), named.agreement).await?.info.digest;
+            engine.decline_agreement(named.name, digest, reason).await.map(summarize)
+        }
+        CollabCommand::Send { name } => engine.send_agreement(name).await.map(summarize),
+        CollabCommand::Export { name, output } => print_bytes(&engine.export_agreement(name, output.output).await?),
+        CollabCommand::Open { file } => present(engine, engine.open_agreement(read_text(&file)?).await?).await,
+        CollabCommand::Sync { name } => engine.sync_collaborations(name).await.map(summarize),
+        CollabCommand::Run { name, query, parameters, explain, format } => {
+            let (sql, parameters) = (sql_of(engine, &name, &query).await?, parameters.into_iter().collect());
+            match explain {
+                true => query::print_disclosure(&query::disclosure(engine, &sql, &parameters).await?),
+                false => query::warn_and_answer(engine, sql, parameters, Default::default(), format.for_output()).await,
+            }
+        }
+        CollabCommand::Publish { name, table } => {
+            jobs::change(engine, engine.start_publishing(name, table).await?).await
+        }
+        CollabCommand::Audit { name, format } => {
+            engine.collaboration(&name).await?;
+            warn(
+                engine
+                    .sync_collaborations(Some(name.clone()))
+                    .await
+                    .err()
+                    .map(|failure| format!("This is the log as of the last sync. {failure}")),
+            );
+            let audit = engine.audit_log(name).await?;
+            if format == ReportFormat::Json {
+                print_json(&audit)?
+            } else {
+                print_audit(&audit)?
+            }
+            if !audit.faults.is_empty() {
+                return Err(Failure::new(
+                    FailureKind::Agreement,
+                    format!("the log does not verify. {}", audit.faults.join(" ")),
+                ));
+            }
+            eprintln!("Every entry follows the one before, and has the signatures that it must.");
+            Ok(())
+        }
+        CollabCommand::Withdraw { name, yes } => {
+            let name = engine.collaboration(&name).await?.name;
+            confirm(yes, &format!("Withdraw from {name}? This cannot be undone."))?;
+            engine.withdraw(name).await.map(summarize)
+        }
+        CollabCommand::Forget { name } => engine.forget_collaboration(name).await,
+    }
+}

@@ -1,0 +1,34 @@
+//! A member's side of a collaboration, with no I/O: drafting terms, deriving their plans, saying what they mean, holding a
+//! question to them, and sealing and opening what travels.
+
+mod amendment;
+mod answer;
+mod audit;
+mod card;
+mod contribution;
+mod derive;
+mod lexemes;
+mod place;
+mod plan_words;
+mod question;
+mod synthetic;
+mod terms_file;
+mod words;
+
+pub use amendment::{Amendment, without_withdrawn};
+pub use answer::{MARGIN, Opened, open_answer};
+pub use audit::{Audit, AuditEntry, AuditKind, audit};
+pub use card::{Card, Letter, offered, template};
+pub use contribution::{Deposit, Sealer};
+pub use derive::{Underivable, derive};
+pub use lexemes::{with_agreed_names, with_local_names};
+pub use plan_words::{disclosure, headline, rule_note, rule_words, trust};
+pub use question::{Allowed, Standing, Verdict, consider};
+pub use synthetic::with_synthetic_rows;
+pub use terms_file::{read_terms, write_terms};
+pub use words::{Change, Section, difference, sections};
+
+/// What a workspace calls a collaboration's table, given what it calls the collaboration.
+pub fn local_name(collaboration: &str, table: &str) -> String {
+    format!("{collaboration}_{table}")
+}

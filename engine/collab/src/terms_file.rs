@@ -1,0 +1,81 @@
+//! Terms as a TOML file, for drafting with an editor.
+
+use hadal_agreement::Terms;
+use toml::{Table, Value};
+
+const VERSION: i64 = 1;
+/// Their values are text, and people write them as numbers and dates.
+const SPELLED: [&str; 4] = ["range", "values", "clamps", "bounds"];
+/// Each entry of these takes one line.
+const INLINE: [&str; 3] = ["columns", "parameters", "contributions"];
+
+fn spell(value: &mut Value, is_text: bool) {
+    match value {
+        Value::Table(table) => {
+            table.iter_mut().for_each(|(key, own)| spell(own, is_text || SPELLED.contains(&&key[..])))
+        }
+        Value::Array(items) => items.iter_mut().for_each(|own| spell(own, is_text)),
+        Value::String(_) => {}
+        Value::Float(number) if is_text => *value = Value::String(number.to_string()),
+        other if is_text => *other = Value::String(other.to_string()),
+        _ => {}
+    }
+}
+
+pub fn read_terms(text: &str) -> Result<Terms, String> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut file: Table = toml::from_str(text).map_err(|error| {
+        let line =
+            error.span().map_or(1, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1);
+        format!("line {line}: {}", error.message())
+    })?;
+    if file.remove("version").is_some_and(|version| version.as_integer().is_none_or(|own| own > VERSION)) {
+        return Err("it is for a later version of Hadal. Upgrade this one".to_owned());
+    }
+    let mut file = Value::Table(file);
+    spell(&mut file, false);
+    file.try_into().map_err(|error: toml::de::Error| {
+        let words = error.to_string().replace("unknown field", "unknown key").replace("missing field", "missing key");
+        words.replace("unknown variant", "unknown value").split_whitespace().collect::<Vec<_>>().join(" ")
+    })
+}
+
+/// Leaves out what only repeats a default.
+fn prune(value: &mut Value) {
+    match value {
+        Value::Table(table) => {
+            table.iter_mut().for_each(|(_, own)| prune(own));
+            table.retain(|key, own| match own {
+                Value::Boolean(is_set) => *is_set,
+                Value::Array(items) => !items.is_empty(),
+                Value::Table(entries) => !entries.is_empty(),
+                _ => key != "min_svn" || own.as_integer() != Some(0),
+            });
+        }
+        Value::Array(items) => items.iter_mut().for_each(prune),
+        _ => {}
+    }
+}
+
+fn lines(table: &Table) -> String {
+    let line = |(key, value): (&String, &Value)| match value {
+        Value::Array(items) if INLINE.contains(&&key[..]) => {
+            format!("{key} = [\n{}]\n", String::from_iter(items.iter().map(|item| format!("    {item},\n"))))
+        }
+        _ => format!("{key} = {value}\n"),
+    };
+    table.iter().map(line).collect()
+}
+
+pub fn write_terms(terms: &Terms) -> String {
+    let mut file = Value::try_from(terms).expect("terms are plain data");
+    prune(&mut file);
+    let mut file = file.as_table().cloned().unwrap_or_default();
+    let lists = ["members", "tables", "queries"].map(|name| (name, file.remove(name)));
+    let mut text = format!("version = {VERSION}\n{}", lines(&file));
+    for (name, list) in lists {
+        let entries = list.iter().filter_map(Value::as_array).flatten().filter_map(Value::as_table);
+        text.extend(entries.map(|entry| format!("\n[[{name}]]\n{}", lines(entry))));
+    }
+    text
+}

@@ -1,0 +1,185 @@
+//! A collaboration's query as one program. Nothing may be left for a local finish.
+
+use std::collections::BTreeMap;
+
+use datafusion::logical_expr::LogicalPlan;
+use hadal_circuit::{Expr, Function, I256, Id, Literal};
+use hadal_oblivious_site::{Action, Bound, Program, SortKey, Tables, estimate};
+use hadal_plan::Padding;
+use hadal_planner::Cut;
+
+use super::cast::float;
+use super::draft::Draft;
+use super::guard::{Estimate, Guard, Noisy};
+use super::region::Region;
+use super::{Cost, affordable};
+
+/// What a collaboration's query is translated against.
+pub struct Joint<'a> {
+    pub tables: &'a Tables<'a>,
+    /// What stands for each parameter.
+    pub slots: &'a [Expr],
+    /// By the lower-case name of an alias, of a part of WITH, or of a table whose filtered rows are meant.
+    pub bounds: &'a BTreeMap<String, Bound>,
+    pub join_rows: Option<u64>,
+    pub cost: Cost<'a>,
+}
+
+pub struct Written {
+    /// Its outputs are the query's columns, and then any counts that its estimates need.
+    pub program: Program,
+    /// For each of the query's columns.
+    pub estimates: Vec<Option<Estimate>>,
+}
+
+/// Each says why, as the end of a sentence.
+pub enum Obstacle {
+    /// Under another output rule it could run.
+    Rule(String),
+    Terms(String),
+}
+
+fn float_literal(number: I256, places: u32) -> Expr {
+    Expr::Literal(Literal::Float((number.as_f64() / 10f64.powi(places as i32)).to_bits()))
+}
+
+/// As the translation of an average has it.
+fn mean(sum: Id, count: Id, places: u32) -> Expr {
+    let mut divisor = float(Expr::Column(count), 0);
+    if places > 0 {
+        divisor = Function::Multiply.of([divisor, Expr::Literal(Literal::Float(10f64.powi(places as i32).to_bits()))]);
+    }
+    Function::Divide.of([float(Expr::Column(sum), 0), divisor])
+}
+
+impl Draft<'_> {
+    pub(super) fn bounded(&mut self, region: Region, name: &str) -> Option<Region> {
+        let Some((bound, is_used)) = self.declared.get_mut(&name.to_lowercase()) else { return Some(region) };
+        *is_used = true;
+        let action = Action::Bound(*bound);
+        self.then(region, action)
+    }
+
+    /// The lowest node that cannot be translated.
+    fn obstacle(&mut self, plan: &LogicalPlan) -> Obstacle {
+        if let Some(input) = plan.inputs().into_iter().find(|input| self.relation(input).is_none()) {
+            return self.obstacle(input);
+        }
+        let step: String = plan.display().to_string().replace("hadal_", "").chars().take(200).collect();
+        Obstacle::Terms(format!(
+            "no protected operator can do its step \"{step}\", and in a collaboration nothing is finished on a member's computer. Write that part another way"
+        ))
+    }
+}
+
+impl Joint<'_> {
+    fn draft(&self) -> Draft<'_> {
+        let mut draft = Draft::new(self.tables, Padding { join_rows: self.join_rows, ..Padding::default() }, self.cost);
+        (draft.all.is_joint, draft.slots) = (true, self.slots);
+        draft.declared = self.bounds.iter().map(|(name, bound)| (name.clone(), (*bound, false))).collect();
+        draft
+    }
+
+    fn finished(&self, mut draft: Draft, plan: &LogicalPlan, is_sorted: bool) -> Result<Program, Obstacle> {
+        let closed = draft.relation(plan).and_then(|mut answer| Some((draft.close(&mut answer)?, answer.columns)));
+        let (mut last, outputs) = closed.ok_or_else(|| draft.obstacle(plan))?;
+        if let Some((name, _)) = draft.declared.iter().find(|(_, (_, is_used))| !is_used) {
+            return Err(Obstacle::Terms(format!(
+                "its bound on {name} fits nothing. Name an alias, a part of WITH, or a table that it filters"
+            )));
+        }
+        if is_sorted {
+            let by = outputs.iter().map(|id| SortKey { column: *id, is_descending: false, nulls_first: false });
+            last = draft.add(vec![last], Action::Sort { by: by.collect(), keep: None }).unwrap_or(last);
+        }
+        let program = draft.program(last, &outputs, &|at| Some(draft.all.steps[at].action.clone()));
+        let program =
+            Program::decode(&program.encode()).map_err(|_| Obstacle::Terms("it is nested too deeply".to_owned()))?;
+        let largest =
+            estimate(&program, self.tables).ok().and_then(|(_, sizes)| sizes.iter().map(|size| size.rows).max());
+        let most = affordable(&program, self.tables).max(self.join_rows.map_or(0, |rows| rows.saturating_mul(2)));
+        largest.is_some_and(|largest| largest <= most).then_some(program).ok_or_else(|| {
+            Obstacle::Terms(format!(
+                "a join in it would be padded to more than {most} rows. Declare a key, how often the joined column's values repeat, or the query's join_rows"
+            ))
+        })
+    }
+
+    /// Rows that it does not sort come sorted by all their columns, since their order would show whose they are.
+    pub fn whole(&self, plan: &LogicalPlan) -> Result<Written, Obstacle> {
+        let mut top = plan;
+        while matches!(
+            top,
+            LogicalPlan::Projection(_) | LogicalPlan::Limit(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Filter(_)
+        ) {
+            top = top.inputs()[0];
+        }
+        let program =
+            self.finished(self.draft(), plan, !matches!(top, LogicalPlan::Sort(_) | LogicalPlan::Aggregate(_)))?;
+        Ok(Written { estimates: vec![None; program.outputs.len()], program })
+    }
+
+    pub fn guarded(&self, cut: &Cut, guard: Guard) -> Result<Written, Obstacle> {
+        let mut draft = self.draft();
+        let summary = match guard {
+            Guard::Least(least) => draft.with_least(cut, least)?.map(|region| (region, Vec::new())),
+            Guard::Private(privacy) => draft.with_noise(cut, privacy)?,
+        };
+        let (summary, noisy) = summary.ok_or_else(|| draft.obstacle(&LogicalPlan::Aggregate(cut.summary.clone())))?;
+        draft.summary = Some(summary);
+        let mut program = self.finished(draft, &cut.upper, false)?;
+        let estimates = estimates(&mut program, &noisy);
+        Ok(Written { program, estimates })
+    }
+}
+
+/// Also keeps each noisy mean within its values' range.
+fn estimates(program: &mut Program, noisy: &[Noisy]) -> Vec<Option<Estimate>> {
+    let mut values = Vec::new();
+    for step in &mut program.steps {
+        if let Action::Compute(own) = &mut step.action {
+            values.extend(own);
+        }
+    }
+    // A noisy count is known above the release by the column that keeps it from being negative.
+    let shown = |term: &Noisy| {
+        let is_it = |expr: &Expr| matches!(expr, Expr::Call(Function::Case, parts) if parts.last() == Some(&Expr::Column(term.id)));
+        values.iter().find(|(_, expr)| term.summed.is_none() && is_it(expr)).map_or(term.id, |(id, _)| *id)
+    };
+    let (shown, mut known) = (Vec::from_iter(noisy.iter().map(shown)), BTreeMap::new());
+    let mut counts = Vec::new();
+    for (term, own) in noisy.iter().enumerate() {
+        known.insert(shown[term], Estimate::Total { term, places: own.places });
+        let Some((Some(count_term), range)) = own.summed else { continue };
+        let (count, quotient) = (shown[count_term], mean(own.id, shown[count_term], own.places));
+        for (id, expr) in values.iter_mut().filter(|(_, expr)| *expr == quotient) {
+            let ([low, high], less) =
+                (range.map(|end| float_literal(end, own.places)), |one, other| Function::Less.of([one, other]));
+            let tests = [
+                less(Expr::Column(count), Expr::number(1)),
+                less(quotient.clone(), low.clone()),
+                less(high.clone(), quotient.clone()),
+            ];
+            *expr = Function::Case.of(tests
+                .into_iter()
+                .zip([Expr::NULL, low, high])
+                .flat_map(<[_; 2]>::from)
+                .chain([quotient.clone()]));
+            if program.outputs.contains(id) {
+                known.insert(
+                    *id,
+                    Estimate::Mean {
+                        term,
+                        places: own.places,
+                        count_term,
+                        count: program.outputs.len() + counts.len(),
+                    },
+                );
+                counts.push(count);
+            }
+        }
+    }
+    let estimates = program.outputs.iter().map(|id| known.get(id).copied()).collect();
+    program.outputs.extend(counts);
+    estimates
+}
