@@ -19,7 +19,7 @@ fn stored() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/stored")
 }
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     for file in files_in(from).into_iter().filter(|file| file.extension().is_none_or(|extension| extension != "lock")) {
         let target = to.join(file.strip_prefix(from).unwrap());
         fs::create_dir_all(target.parent().unwrap()).and_then(|()| fs::copy(&file, target)).unwrap();

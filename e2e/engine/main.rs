@@ -8,6 +8,7 @@ mod bucket;
 mod budget;
 mod builder;
 mod ciphertext;
+mod collab;
 mod command_line;
 #[cfg(unix)]
 mod doctor;

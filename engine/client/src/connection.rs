@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use hadal_attest::{Attested, Binding, Claims, Evidence, Refusal, SitePolicy, Verifier};
-use hadal_crypto::Identity;
+use hadal_crypto::{Identity, Sealed};
 use hadal_protocol::{Channel, ChannelError, Counted, Fault, Greeting, LEVEL, Release, Reply, Request, WorkerUrl};
 use hadal_workspace::now_ms;
 use tokio::time::timeout;
@@ -79,6 +79,18 @@ impl Reached {
 
     pub(crate) fn greeting(&self) -> &Greeting {
         self.0.greeting()
+    }
+
+    /// A letter is sealed for a workspace, so its worker need prove no more than its identity.
+    pub(crate) async fn post(mut self, letter: &Sealed) -> Result<(), SiteError> {
+        patiently(self.0.send(&Request::Post, &letter.0)).await?;
+        match patiently(self.0.receive()).await? {
+            (Reply::Done, _) => Ok(()),
+            (Reply::Fault(fault), _) => {
+                Err(SiteError::Unposted(fault.to_string().chars().take(QUOTED_CHARS).collect()))
+            }
+            _ => Err(SiteError::Nonsense),
+        }
     }
 
     pub(crate) async fn attest(

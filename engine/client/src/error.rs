@@ -60,6 +60,8 @@ pub enum SiteError {
     Untrusted(#[from] Refusal),
     #[error("it was sent no keys, because it gave no evidence. It said, unverified: {0:?}")]
     NoEvidence(String),
+    #[error("its worker did not take the letter. It said: {0:?}")]
+    Unposted(String),
     #[error(transparent)]
     Fault(#[from] Fault),
     #[error(

@@ -6,11 +6,9 @@ use hadal_oblivious_owner::declared_literal;
 use hadal_plan::{ColumnType, Profile, same_name};
 use hadal_planner::{Parameters, names_table};
 
-use crate::card::widest;
+use crate::card::{USUAL_LEAST, widest};
 use crate::derive::{Underivable, described, plan, planner};
 use crate::{Standing, Verdict, rule_words};
-
-const USUAL_LEAST: u64 = 10;
 
 pub struct Amendment {
     pub terms: Terms,

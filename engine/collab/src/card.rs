@@ -9,7 +9,9 @@ use hadal_plan::{ColumnType, Sensitivity, TablePolicy, same_name};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-const USUAL_LEAST: u64 = 10;
+pub(crate) const USUAL_LEAST: u64 = 10;
+/// Enough for a number or a time as text.
+const SPELLED_BYTES: u32 = 32;
 
 #[derive(Serialize, Deserialize)]
 pub struct Card {
@@ -99,18 +101,24 @@ pub fn offered(member: &str, name: &str, policy: &TablePolicy, rows: u64, longes
     }
 }
 
-fn common_type(one: ColumnType, other: ColumnType) -> Option<ColumnType> {
+/// A column with no values yet is text, and so are codes of which only some have leading zeros. Whatever this chooses,
+/// rows that do not fit it exactly are refused when their member signs.
+fn common_type(one: ColumnType, other: ColumnType) -> ColumnType {
+    use ColumnType::{Decimal, Float, Integer, Text};
     let digits = |own| match own {
-        ColumnType::Integer => Some((19, 0)),
-        ColumnType::Decimal { precision, scale } => Some((precision - scale, scale)),
+        Integer => Some((19, 0)),
+        Decimal { precision, scale } => Some((precision - scale, scale)),
         _ => None,
     };
-    let wider = || digits(one).zip(digits(other)).map(|(a, b)| (a.0.max(b.0), a.1.max(b.1)));
-    let decimal = |(whole, scale): (u8, u8)| ColumnType::Decimal {
-        precision: (whole + scale).min(ColumnType::MAX_DIGITS),
-        scale,
-    };
-    if one == other { Some(one) } else { wider().map(decimal) }
+    match ((one, other), digits(one).zip(digits(other))) {
+        _ if one == other => one,
+        (_, Some((a, b))) => {
+            Decimal { precision: (a.0.max(b.0) + a.1.max(b.1)).min(ColumnType::MAX_DIGITS), scale: a.1.max(b.1) }
+        }
+        ((Float, own) | (own, Float), _) if digits(own).is_some() => Float,
+        ((Text, own) | (own, Text), _) if own != Integer => own,
+        _ => Text,
+    }
 }
 
 /// The narrowest range that has both.
@@ -130,26 +138,28 @@ pub(crate) fn widest(
     ))
 }
 
-fn common_column(one: &Column, other: &Column) -> Option<Column> {
-    let column_type = common_type(one.column_type, other.column_type)?;
-    let longest =
-        |own: &Column| own.width.or_else(|| own.values.iter().flatten().map(|value| value.len() as u32).max());
+fn common_column(one: &Column, other: &Column) -> Column {
+    let column_type = common_type(one.column_type, other.column_type);
+    let longest = |own: &Column| {
+        let listed = own.values.iter().flatten().map(|value| value.len() as u32).max();
+        own.width.or(listed).unwrap_or(SPELLED_BYTES)
+    };
     let values = one.values.clone().zip(other.values.clone()).map(|(mut all, more)| {
         all.extend(Vec::from_iter(more.into_iter().filter(|value| !all.contains(value))));
         all
     });
     let is_free = matches!(column_type, ColumnType::Text | ColumnType::Binary) && values.is_none();
-    Some(Column {
+    Column {
         column_type,
         sensitivity: one.sensitivity.max(other.sensitivity),
         required: one.required && other.required,
-        width: longest(one).max(longest(other)).filter(|_| is_free),
+        width: is_free.then(|| longest(one).max(longest(other))),
         range: one.range.clone().zip(other.range.clone()).and_then(|(one, other)| widest(one, other, column_type)),
         references: one.references.clone().or(other.references.clone()),
         repeats: one.repeats.zip(other.repeats).map(|(one, other)| one.max(other)),
         values,
         ..one.clone()
-    })
+    }
 }
 
 /// Takes the sensitive table that most others refer to, and that refers to none, for one of people.
@@ -180,7 +190,7 @@ pub fn template(name: String, cards: Vec<Card>) -> Terms {
                 tables.push(offer);
                 continue;
             };
-            let common = |own: &Column| common_column(own, &offer.columns[offer.position(&own.name)?]);
+            let common = |own: &Column| Some(common_column(own, &offer.columns[offer.position(&own.name)?]));
             table.columns = table.columns.iter().filter_map(common).collect();
             let is_keyed_alike = table.key.len() == offer.key.len()
                 && table.key.iter().zip(&offer.key).all(|(one, other)| same_name(one, other));

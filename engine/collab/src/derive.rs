@@ -7,7 +7,7 @@ use hadal_agreement::{
 };
 use hadal_circuit::Expr;
 use hadal_oblivious_owner::{self as owner, Guard, Joint, Obstacle, Privacy, Written, declared_literal, shapes};
-use hadal_oblivious_site::{Bound, Program, Tables, estimate};
+use hadal_oblivious_site::{Bound, Program, Tables};
 use hadal_plan::{Mesh, Profile, TableFacts, TablePolicy, same_name};
 use hadal_planner::{Planner, SqlError, Uncut};
 use hadal_shares_site::Schedules;
@@ -120,12 +120,16 @@ pub(crate) async fn plan(terms: &Terms, query: &Query) -> Result<QueryPlan, Unde
     };
     let bounds = query.bounds.iter().map(|(name, text)| bound(name, text)).collect::<Result<BTreeMap<_, _>, _>>()?;
     let facts = |reliance| Vec::from_iter(read.iter().map(|table| terms.facts(table, None, reliance)));
-    let [trusted, enforced] =
-        if query.rule.cost().is_some() { [Reliance::Enforceable, Reliance::None] } else { [Reliance::All; 2] }
-            .map(facts);
+    let (planned, run) = if query.rule.cost().is_some() {
+        (Reliance::Enforceable, Reliance::None)
+    } else {
+        (Reliance::All, Reliance::All)
+    };
+    let [trusted, enforced] = [planned, run].map(facts);
     let (trusted, enforced, schedules) = (Vec::from_iter(&trusted), Vec::from_iter(&enforced), Schedules::default());
+    let homes = Vec::from_iter(read.iter().map(|table| (terms.holders(table), terms.is_public(table))));
     let cost = |program: &Program, tables: &Tables| match terms.on {
-        Method::Enclaves => Some(estimate(program, tables).ok()?.0.seconds()),
+        Method::Enclaves => Checked::predicted_seconds(terms, placed(program, tables, &homes).ok()?, planned),
         Method::Shares => {
             Some(Mesh::default().seconds(hadal_shares_site::estimate(program, tables, &schedules).ok()?.traffic))
         }
@@ -154,7 +158,6 @@ pub(crate) async fn plan(terms: &Terms, query: &Query) -> Result<QueryPlan, Unde
         }
     };
     if terms.on == Method::Enclaves {
-        let homes = Vec::from_iter(read.iter().map(|table| (terms.holders(table), terms.is_public(table))));
         program = placed(&program, &enforced, &homes).map_err(Unsound::from)?;
     }
     let estimate = |own: owner::Estimate| match own {

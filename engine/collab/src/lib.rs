@@ -22,7 +22,7 @@ pub use card::{Card, Letter, offered, template};
 pub use contribution::{Deposit, Sealer};
 pub use derive::{Underivable, derive};
 pub use lexemes::{with_agreed_names, with_local_names};
-pub use plan_words::{disclosure, headline, rule_note, rule_words, trust};
+pub use plan_words::{disclosure, headline, in_words, rule_note, rule_words, trust};
 pub use question::{Allowed, Standing, Verdict, consider};
 pub use synthetic::with_synthetic_rows;
 pub use terms_file::{read_terms, write_terms};

@@ -67,7 +67,12 @@ pub(crate) fn errors(document: &Document, query: usize) -> Vec<String> {
 }
 
 pub(crate) fn listed(terms: &Terms, members: &[usize]) -> String {
-    match &Vec::from_iter(members.iter().map(|member| &terms.members[*member].name[..]))[..] {
+    in_words(&Vec::from_iter(members.iter().map(|member| &terms.members[*member].name[..])))
+}
+
+/// "a, b and c"
+pub fn in_words(names: &[&str]) -> String {
+    match names {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         one => one.concat(),
     }
@@ -161,7 +166,7 @@ pub fn headline(terms: &Terms) -> String {
             listed(terms, &terms.numbers(&terms.parties))
         ),
         Method::Enclaves if terms.enclaves.allow_simulated => {
-            "The members' workers may be simulated enclaves, so their administrators can read everything that reaches them, other members' rows too. The notes on columns hold only for those who see just the network.".to_owned()
+            "The members' workers may be simulated enclaves, so their administrators can read everything that reaches them, other members' rows too.".to_owned()
         }
         Method::Enclaves => "Each member's worker is an enclave. They attest each other before any row crosses, and no host can read the values.".to_owned(),
         Method::Shares => format!(

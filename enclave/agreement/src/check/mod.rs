@@ -13,10 +13,12 @@ use hadal_plan::{TableFacts, Traffic};
 pub use places::{Mode, Place};
 pub use rehearsal::{AtMember, Crossing};
 
-use crate::{Method, Query, QueryPlan, Reliance, Table, Terms};
+use crate::{Method, Query, QueryPlan, Reliance, Rule, Table, Terms};
 
 /// An answer travels in one frame.
 const MAX_ANSWER_BYTES: u64 = 48 << 20;
+/// Between two members, as OCQ measured it.
+const USUAL_BYTES_A_SECOND: f64 = 10e6;
 
 /// A plan that keeps to its agreement, with all that follows from it.
 pub struct Checked {
@@ -76,11 +78,6 @@ impl From<Failed> for Unsound {
 impl Checked {
     pub fn of(terms: &Terms, query: &Query, plan: &QueryPlan) -> Result<Self, Unsound> {
         let program = Program::decode(&plan.program.encode())?;
-        let tables: Vec<&Table> =
-            program.tables.iter().map(|own| terms.table(&own.name)).collect::<Option<_>>().ok_or(Malformed)?;
-        let reliance = if query.rule.cost().is_some() { Reliance::None } else { Reliance::All };
-        let facts = Vec::from_iter(tables.iter().map(|table| terms.facts(table, None, reliance)));
-        let read = program.facts(&facts).ok_or(Malformed)?;
         // Such a size would be shown to the hosts, and no budget here pays for it.
         let shows_a_size =
             |action: &Action| matches!(action, Action::Trim(_) | Action::Join(Join { size: Size::Private(_), .. }));
@@ -91,10 +88,28 @@ impl Checked {
         {
             return Err(Unsound::Malformed);
         }
-        let bounds = Bounds::of_all(&program, &read)?;
+        let reliance = if query.rule.cost().is_some() { Reliance::None } else { Reliance::All };
+        let checked = Self::rehearsed(terms, program, reliance, &query.rule)?;
+        if checked.answer.bytes() > MAX_ANSWER_BYTES { Err(Unsound::TooLarge) } else { Ok(checked) }
+    }
+
+    /// For choosing among ways to run part of a query: its time on enclaves, with that of its largest crossings.
+    pub fn predicted_seconds(terms: &Terms, program: Program, reliance: Reliance) -> Option<f64> {
+        let Self { seconds, crossings, .. } = Self::rehearsed(terms, program, reliance, &Rule::Rows).ok()?;
+        let largest = crossings
+            .chunk_by(|one, other| one.step == other.step)
+            .filter_map(|all| all.iter().map(|own| own.form.bytes()).max());
+        Some(seconds + largest.sum::<u64>() as f64 / USUAL_BYTES_A_SECOND)
+    }
+
+    fn rehearsed(terms: &Terms, program: Program, reliance: Reliance, rule: &Rule) -> Result<Self, Unsound> {
+        let tables: Vec<&Table> =
+            program.tables.iter().map(|own| terms.table(&own.name)).collect::<Option<_>>().ok_or(Malformed)?;
+        let facts = Vec::from_iter(tables.iter().map(|table| terms.facts(table, None, reliance)));
+        let bounds = Bounds::of_all(&program, &program.facts(&facts).ok_or(Malformed)?)?;
         let is_public =
             places::publicness(&program, &Vec::from_iter(tables.iter().map(|table| terms.is_public(table))));
-        rules::check(&program, &tables, &is_public, terms, &query.rule)?;
+        rules::check(&program, &tables, &is_public, terms, rule)?;
         let places = match terms.on {
             Method::Enclaves => {
                 places::check(&program, &Vec::from_iter(tables.iter().map(|table| terms.holders(table))))?
@@ -117,7 +132,6 @@ impl Checked {
             widest,
             reliance,
         };
-        checked.rehearse(terms)?;
-        if checked.answer.bytes() > MAX_ANSWER_BYTES { Err(Unsound::TooLarge) } else { Ok(checked) }
+        checked.rehearse(terms).map(|()| checked)
     }
 }

@@ -183,6 +183,10 @@ impl Keeper {
     /// Drops the agreements, keys and parts that nothing can call for any longer, and stores the rest.
     fn settle(&self, state: &mut State) -> io::Result<()> {
         let (documents, publications) = (state.ledger.notices.live(&self.documents()), self.publications(state));
+        // Until its owner gives it the agreement again, it cannot tell which parts are called for.
+        if documents.is_empty() {
+            return Ok(());
+        }
         state.keys.retain(|key| publications.iter().any(|(_, own)| own.key == Some(key.commitment())));
         let mut plain = Zeroizing::new(serde_json::to_vec(&Vec::from_iter(documents.iter().map(|own| &own.text)))?);
         plain.reserve(KEY_BYTES * state.keys.len());

@@ -3,7 +3,7 @@
 use hadal_agreement::{Act, Document, Method, Parameter, Period, Stance, Table, Terms};
 use hadal_client::{Client, Collaboration};
 use hadal_collab::{
-    Audit, Change, Section, difference, headline, local_name, rule_words, sections, trust, with_local_names,
+    Audit, Change, Section, difference, headline, in_words, local_name, rule_words, sections, trust, with_local_names,
     without_withdrawn,
 };
 use hadal_plan::{TablePolicy, Trust};
@@ -196,8 +196,9 @@ fn table_info(collaboration: &Collaboration, document: &Document, table: &Table)
 /// Where one that is not in force stands.
 fn progress(agreement: &AgreementInfo) -> String {
     let with = |stance| {
-        let members = agreement.signatures.iter().filter(|own| own.stance == stance);
-        Some(Vec::from_iter(members.map(|own| if own.is_me { "you" } else { &own.member })).join(", "))
+        let mut members = Vec::from_iter(agreement.signatures.iter().filter(|own| own.stance == stance));
+        members.sort_by_key(|own| own.is_me);
+        Some(in_words(&Vec::from_iter(members.iter().map(|own| if own.is_me { "you" } else { &own.member }))))
             .filter(|own| !own.is_empty())
     };
     let version = agreement.version;

@@ -62,7 +62,9 @@ pub(super) fn take_letter(
         let all = client.collaborations_in(catalog)?;
         let name = free_name(&called, |name| all.iter().any(|own| same_name(&own.record.name, name)));
         let (mut known, mut is_new) = (all.into_iter().find(|own| own.record.id == id), false);
+        let mut is_known = false;
         for document in documents.into_iter().filter(|own| own.agreement.collaboration == id) {
+            is_known |= known.as_ref().is_some_and(|own| own.document(document.digest).is_some());
             if known.as_ref().is_none_or(|own| own.document(document.digest).is_none())
                 && is_proposed(&document, known.as_ref(), &notices)
             {
@@ -84,6 +86,7 @@ pub(super) fn take_letter(
             }
         }
         let mut known = known
+            .filter(|_| is_known || is_new)
             .ok_or_else(|| unfit("its drafter has not signed for it, so it may have been altered. Ask for it again"))?;
         known.record.notices.absorb(notices, &known.documents, now_ms());
         catalog.put(&known.record)?;
@@ -93,18 +96,16 @@ pub(super) fn take_letter(
 
 /// Returns a warning for each member that it could not reach.
 async fn post(client: &Client, collaboration: &Collaboration) -> Vec<String> {
-    let (live, mut members) = (collaboration.live(), Vec::<(&Member, &Document)>::new());
-    for (member, document) in
-        live.iter().rev().flat_map(|own| own.terms().members.iter().map(move |member| (member, &**own)))
-    {
-        if member.identity != collaboration.me && members.iter().all(|(own, _)| own.identity != member.identity) {
-            members.push((member, document));
+    let (live, mut members) = (collaboration.live(), Vec::<&Member>::new());
+    for member in live.iter().rev().flat_map(|own| &own.terms().members) {
+        if member.identity != collaboration.me && members.iter().all(|own| own.identity != member.identity) {
+            members.push(member);
         }
     }
     let mut posts = Vec::new();
-    for (member, document) in members {
+    for member in members {
         let letter = letter(collaboration, |own| own.terms().member_of(member.identity).is_some());
-        posts.push(async move { client.post(member, document.terms().enclaves.policy(), &letter).await });
+        posts.push(async move { client.post(member, &letter).await });
     }
     let name = &collaboration.record.name;
     let failures = join_all(posts).await.into_iter().filter_map(Result::err);

@@ -145,7 +145,7 @@ pub(super) async fn objections(
         collaboration.record.notices.stance(own.identity, document.digest) == Stance::Withdrawn
     };
     if let Some(member) = terms.members.iter().find(has_withdrawn) {
-        return Ok(vec![format!("{} has withdrawn, so it cannot come into force.", member.name)]);
+        return Ok(vec![format!("The member {} has withdrawn, so it cannot come into force.", member.name)]);
     } else if collaboration.live().iter().all(|own| own.digest != document.digest) {
         return Ok(vec!["A later version is in force.".to_owned()]);
     }

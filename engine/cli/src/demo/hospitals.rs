@@ -40,7 +40,7 @@ recipients = ["North", "East", "South"]
 rule = { kind = "private", epsilon = 2, delta = 1e-9, groups = 3, rows = 2 }
 "#;
 const FORBIDDEN: &str =
-    "SELECT hospital, AVG(cost) AS average_cost FROM study_diagnoses GROUP BY hospital ORDER BY hospital";
+    "SELECT hospital, ROUND(AVG(cost), 2) AS average_cost FROM study_diagnoses GROUP BY hospital ORDER BY hospital";
 
 fn diagnoses(number: usize) -> String {
     let (mut draw, mut text) =
@@ -57,7 +57,7 @@ fn diagnoses(number: usize) -> String {
 fn policy() -> String {
     let conditions = CONDITIONS.map(|(name, _)| name);
     format!(
-        "[tables.diagnoses.columns]\npatient.range = [1, 9999]\nhospital.values = {HOSPITALS:?}\ncondition.values = {conditions:?}\ncost.range = [0, 1000]"
+        "[tables.diagnoses.columns]\npatient.range = [1, 9999]\nhospital.values = {HOSPITALS:?}\ncondition = {{ values = {conditions:?}, required = true }}\ncost.range = [0, 1000]"
     )
 }
 

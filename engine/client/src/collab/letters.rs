@@ -3,11 +3,11 @@
 use hadal_agreement::{Call, Ground, Member};
 use hadal_attest::SitePolicy;
 use hadal_crypto::{Digest, Sealed};
-use hadal_protocol::{ChannelError, Request};
+use hadal_protocol::ChannelError;
 use hadal_workspace::{MailboxRecord, SiteRecord};
 
 use super::mandate::call;
-use crate::connection::{Connection, Reached};
+use crate::connection::Reached;
 use crate::{Client, ClientError, SiteError};
 
 const CONTEXT: &[u8] = b"letter";
@@ -16,7 +16,9 @@ fn trouble(member: &Member, cause: SiteError) -> ClientError {
     let name = &member.name;
     ClientError::Agreement(match cause {
         SiteError::Unreachable { address, cause } => {
-            format!("{name} is offline: its worker at {address} does not answer ({cause}). Ask them to start it")
+            format!(
+                "the member {name} is offline: its worker at {address} does not answer ({cause}). Ask them to start it"
+            )
         }
         SiteError::Channel(ChannelError::NotAllowed) => {
             format!("the worker of {name} does not know its card. Ask them to run `hadal collab sync`")
@@ -35,27 +37,24 @@ impl Client {
         SiteRecord { name, workers, policy, attestation: None, reencryptor: None, is_pool: false, storage: None }
     }
 
-    async fn visit(&self, member: &Member, policy: SitePolicy) -> Result<Connection, ClientError> {
-        let site = Self::site_of(member, policy);
-        self.restrictions().check_site(&site)?;
-        let visit = async {
-            let url = self.url_of(&site, 0).await?;
-            let reached = Reached::open(&url, &member.mailbox.identity()).await?;
-            reached.attest(&self.setup.verifier, url, site.policy.clone(), (0, site.name.clone())).await
-        };
+    async fn visit(&self, member: &Member, site: &SiteRecord) -> Result<Reached, ClientError> {
+        self.restrictions().check_site(site)?;
+        let visit = async { Reached::open(&self.url_of(site, 0).await?, &member.mailbox.identity()).await };
         visit.await.map_err(|cause| trouble(member, cause))
     }
 
     /// Fails unless the member's worker is such an enclave.
     pub async fn attest_member(&self, member: &Member, policy: SitePolicy) -> Result<(), ClientError> {
-        self.visit(member, policy).await?.claims().map(drop).map_err(|cause| trouble(member, cause))
+        let site = Self::site_of(member, policy);
+        let reached = self.visit(member, &site).await?;
+        let attested = reached.attest(&self.setup.verifier, site.workers[0].clone(), site.policy, (0, site.name)).await;
+        attested.and_then(|connection| connection.claims().map(drop)).map_err(|cause| trouble(member, cause))
     }
 
-    /// It is sealed for the member's workspace, so the worker need prove no more than its identity.
-    pub async fn post(&self, member: &Member, policy: SitePolicy, letter: &[u8]) -> Result<(), ClientError> {
+    pub async fn post(&self, member: &Member, letter: &[u8]) -> Result<(), ClientError> {
         let sealed = member.identity.seal(CONTEXT, letter).map_err(|_| trouble(member, SiteError::Nonsense))?;
-        let mut connection = self.visit(member, policy).await?;
-        connection.ask_with(&Request::Post, &sealed.0).await.map(drop).map_err(|cause| trouble(member, cause))
+        let reached = self.visit(member, &Self::site_of(member, SitePolicy::default())).await?;
+        reached.post(&sealed).await.map_err(|cause| trouble(member, cause))
     }
 
     async fn letters(&self, site: &SiteRecord, read: Vec<Digest>) -> Result<Vec<Sealed>, ClientError> {

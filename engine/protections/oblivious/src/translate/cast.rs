@@ -56,6 +56,29 @@ pub(super) fn rounded(value: Expr, places: u32) -> Expr {
     Function::Divide.of([Function::Add.of([value, half]), Expr::number(unit)])
 }
 
+/// To that many places, as the runtime does it. A float as large as 2^52 has no fraction, so adding one rounds.
+pub(super) fn rounded_float(value: Expr, places: i64) -> Expr {
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let constant = |number: f64| Expr::Literal(Literal::Float(number.to_bits()));
+    let unit = constant(10f64.powi(places.unsigned_abs().min(300) as i32));
+    let [there, back] =
+        if places < 0 { [Function::Divide, Function::Multiply] } else { [Function::Multiply, Function::Divide] };
+    let scaled = there.of([value.clone(), unit.clone()]);
+    let is_negative = Function::Less.of([scaled.clone(), constant(0.0)]);
+    let signed = |size: f64| Function::Case.of([is_negative.clone(), constant(-size), constant(size)]);
+    let is_below = |size: f64| {
+        Function::And
+            .of([[constant(-size), scaled.clone()], [scaled.clone(), constant(size)]]
+                .map(|pair| Function::Less.of(pair)))
+    };
+    let nudge = Function::Case.of([is_below(1e14), constant(1.0 + 2.0 * f64::EPSILON), constant(1.0)]);
+    let nudged = Function::Multiply.of([scaled.clone(), nudge]);
+    let even = Function::Subtract.of([Function::Add.of([nudged.clone(), signed(WHOLE)]), signed(WHOLE)]);
+    let is_tie = Function::In.of([Function::Subtract.of([nudged, even.clone()]), signed(0.5)]);
+    let whole = Function::Add.of([even, Function::Case.of([is_tie, signed(1.0), constant(0.0)])]);
+    Function::Case.of([is_below(WHOLE), back.of([whole, unit]), value])
+}
+
 /// Of a number with that many places.
 pub(super) fn float(value: Expr, places: u32) -> Expr {
     let (digits, unit) = (Function::ToFloat.of([value]), Literal::Float(10f64.powi(places as i32).to_bits()));

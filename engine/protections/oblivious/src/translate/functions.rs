@@ -5,7 +5,7 @@ use datafusion::logical_expr::{self as logical, BinaryExpr, Operator};
 use hadal_circuit::{Expr, Flag, Function, Literal, Token};
 use hadal_runtime::{Arithmetic, Conversion};
 
-use super::cast::{float, places, rounded, scaled, text, whole};
+use super::cast::{float, places, rounded, rounded_float, scaled, text, whole};
 use super::scalar::{Scope, not};
 use super::time;
 
@@ -118,6 +118,8 @@ impl Scope<'_> {
             Arithmetic::Found => {
                 Function::Require(Flag::UnsteadyRows).of([not(is_null(&self.value(left)?)), self.value(left)?])
             }
+            // Elsewhere the analyst's machine does it, for far less.
+            Arithmetic::Round if self.is_joint => rounded_float(self.value(left)?, whole(right)?),
             Arithmetic::Round | Arithmetic::Repeat => return None,
         })
     }

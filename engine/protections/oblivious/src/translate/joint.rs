@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use datafusion::logical_expr::LogicalPlan;
-use hadal_circuit::{Expr, Function, I256, Id, Literal};
+use hadal_circuit::Expr;
 use hadal_oblivious_site::{Action, Bound, Program, SortKey, Tables, estimate};
 use hadal_plan::Padding;
 use hadal_planner::Cut;
 
-use super::cast::float;
 use super::draft::Draft;
-use super::guard::{Estimate, Guard, Noisy};
+use super::estimates::estimates;
+use super::guard::{Estimate, Guard};
 use super::region::Region;
 use super::{Cost, affordable};
 
@@ -37,19 +37,6 @@ pub enum Obstacle {
     /// Under another output rule it could run.
     Rule(String),
     Terms(String),
-}
-
-fn float_literal(number: I256, places: u32) -> Expr {
-    Expr::Literal(Literal::Float((number.as_f64() / 10f64.powi(places as i32)).to_bits()))
-}
-
-/// As the translation of an average has it.
-fn mean(sum: Id, count: Id, places: u32) -> Expr {
-    let mut divisor = float(Expr::Column(count), 0);
-    if places > 0 {
-        divisor = Function::Multiply.of([divisor, Expr::Literal(Literal::Float(10f64.powi(places as i32).to_bits()))]);
-    }
-    Function::Divide.of([float(Expr::Column(sum), 0), divisor])
 }
 
 impl Draft<'_> {
@@ -131,55 +118,4 @@ impl Joint<'_> {
         let estimates = estimates(&mut program, &noisy);
         Ok(Written { program, estimates })
     }
-}
-
-/// Also keeps each noisy mean within its values' range.
-fn estimates(program: &mut Program, noisy: &[Noisy]) -> Vec<Option<Estimate>> {
-    let mut values = Vec::new();
-    for step in &mut program.steps {
-        if let Action::Compute(own) = &mut step.action {
-            values.extend(own);
-        }
-    }
-    // A noisy count is known above the release by the column that keeps it from being negative.
-    let shown = |term: &Noisy| {
-        let is_it = |expr: &Expr| matches!(expr, Expr::Call(Function::Case, parts) if parts.last() == Some(&Expr::Column(term.id)));
-        values.iter().find(|(_, expr)| term.summed.is_none() && is_it(expr)).map_or(term.id, |(id, _)| *id)
-    };
-    let (shown, mut known) = (Vec::from_iter(noisy.iter().map(shown)), BTreeMap::new());
-    let mut counts = Vec::new();
-    for (term, own) in noisy.iter().enumerate() {
-        known.insert(shown[term], Estimate::Total { term, places: own.places });
-        let Some((Some(count_term), range)) = own.summed else { continue };
-        let (count, quotient) = (shown[count_term], mean(own.id, shown[count_term], own.places));
-        for (id, expr) in values.iter_mut().filter(|(_, expr)| *expr == quotient) {
-            let ([low, high], less) =
-                (range.map(|end| float_literal(end, own.places)), |one, other| Function::Less.of([one, other]));
-            let tests = [
-                less(Expr::Column(count), Expr::number(1)),
-                less(quotient.clone(), low.clone()),
-                less(high.clone(), quotient.clone()),
-            ];
-            *expr = Function::Case.of(tests
-                .into_iter()
-                .zip([Expr::NULL, low, high])
-                .flat_map(<[_; 2]>::from)
-                .chain([quotient.clone()]));
-            if program.outputs.contains(id) {
-                known.insert(
-                    *id,
-                    Estimate::Mean {
-                        term,
-                        places: own.places,
-                        count_term,
-                        count: program.outputs.len() + counts.len(),
-                    },
-                );
-                counts.push(count);
-            }
-        }
-    }
-    let estimates = program.outputs.iter().map(|id| known.get(id).copied()).collect();
-    program.outputs.extend(counts);
-    estimates
 }

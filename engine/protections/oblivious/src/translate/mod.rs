@@ -6,6 +6,7 @@
 mod aggregate;
 mod cast;
 mod draft;
+mod estimates;
 mod expected;
 mod functions;
 mod guard;

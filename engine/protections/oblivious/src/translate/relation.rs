@@ -125,7 +125,7 @@ impl Draft<'_> {
         ids: &[Id],
         exprs: &[&logical::Expr],
     ) -> Option<Vec<Expr>> {
-        let mut scope = Scope { schema, ids, slots: self.slots, subqueries: Vec::new() };
+        let mut scope = Scope { schema, ids, slots: self.slots, is_joint: self.all.is_joint, subqueries: Vec::new() };
         let mut found = Vec::new();
         for expr in exprs {
             let visited = expr.apply(|part| {

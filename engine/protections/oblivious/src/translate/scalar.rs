@@ -13,6 +13,8 @@ pub(super) struct Scope<'a> {
     pub(super) schema: &'a DFSchema,
     pub(super) ids: &'a [Id],
     pub(super) slots: &'a [Expr],
+    /// It is a collaboration's, and so has no local finish.
+    pub(super) is_joint: bool,
     pub(super) subqueries: Vec<(&'a Subquery, Id)>,
 }
 
