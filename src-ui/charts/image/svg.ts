@@ -1,13 +1,13 @@
 // A figure as a picture that stands alone: with its title, notes and warnings.
 import type { Figure } from "../../backend/generated";
-import { cellOf, isNumeric, labelOf, partOf } from "../columns";
+import { isNumeric, labelOf, partOf } from "../columns";
+import { measureText } from "../margins";
 import { notesOf } from "../notes";
 import { clip } from "../plots/frame";
 import { LIGHT, SYSTEM_FONT } from "../plots/look";
 import { isSheet } from "../plots/plot";
 import { stillPlot } from "../plots/still";
 import { lengthsOf, sheetOf, textOf, totalText } from "../sheets/sheet";
-import { cellText } from "../values/format";
 
 export type Picture = { svg: string; width: number; height: number };
 type Body = { parts: Element[]; width: number; height: number; notes?: string[] };
@@ -28,7 +28,7 @@ function node(tag: string, attributes: Record<string, string | number>, ...child
 
 function numbers(figure: Figure): Body {
   const parts = partOf(figure, "value").flatMap((column, at) => {
-    const value = cellText(column, cellOf(figure.rows[0] ?? [], column));
+    const value = measureText(figure, column, figure.rows[0] ?? []);
     return [
       node("text", { y: at * 80 + 44, "font-size": 40, "font-weight": 600 }, clip(value, 26)),
       node("text", { y: at * 80 + 66, fill: LIGHT.muted }, clip(labelOf(column), 80)),

@@ -1,6 +1,6 @@
 import type { EChartsType } from "echarts/core";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactNode } from "react";
-import type { Figure } from "../../backend/generated";
+import type { Figure, FigurePart } from "../../backend/generated";
 import { labelOf } from "../columns";
 import { KIND_NAMES } from "../kinds";
 import type { Pick } from "../pick";
@@ -11,8 +11,13 @@ import { plot } from "./plot";
 import { stillPlot } from "./still";
 
 function describe({ kind, columns }: Figure): string {
-  const named = (isValue: boolean) => columns.filter(({ part }) => (part === "value") === isValue).map(labelOf);
-  return `${KIND_NAMES[kind]} chart of ${named(true).join(" and ")} by ${named(false).join(" and ")}`;
+  const named = (...parts: FigurePart[]) =>
+    columns
+      .filter(({ part }) => parts.includes(part))
+      .map(labelOf)
+      .join(" and ");
+  const margins = named("margin") ? ", with error bars" : "";
+  return `${KIND_NAMES[kind]} chart of ${named("value")} by ${named("by", "series")}${margins}`;
 }
 
 export function Plot({ figure, onPick }: { figure: Figure; onPick?: (pick: Pick) => void }): ReactNode {

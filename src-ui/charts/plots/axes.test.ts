@@ -33,6 +33,30 @@ test("a period with no rows, which may have been suppressed, is a gap and never 
   expect(heights({ ...SPEND, stacked: true })[0]).toEqual([1.5, 0, null, 4.5]);
 });
 
+test("margins become error bars after the tracks, and join their values in a tip", () => {
+  const columns = [
+    column("ward", "by", "text"),
+    column("n", "value", "integer"),
+    column("cost", "value", "number", { format: "currency" }),
+    column("cost ±", "margin", "number"),
+  ];
+  const { option, tip } = plotted(
+    figure("bar", columns, [
+      ["A", "3", "1000", "1200.0"],
+      ["B", "4", null, "1200.0"],
+    ]),
+  );
+  expect(option.series).toMatchObject([
+    { type: "bar" },
+    { type: "bar" },
+    { type: "custom", name: "1", yAxisIndex: 1, data: [[0, -200, 2200]] },
+  ]);
+  expect([0, 1].map((at) => tip(0, at).lines.map(({ value }) => value))).toEqual([
+    ["3", "$1,000.00 ± $1,200.00"],
+    ["4", "(empty)"],
+  ]);
+});
+
 test("a mark is drilled by its exact cells, and a partial period is marked", () => {
   const { target, tip } = plotted(SPEND);
   expect(target(1, 1)).toEqual({ cells: { month: "2024-02-01", ward: null }, measure: "cost" });

@@ -3,7 +3,9 @@ import type { EChartsOption, SeriesOption } from "echarts";
 import type { Figure } from "../../backend/generated";
 import { cellOf, cellsOf, isNumeric, isPartial, isTemporal, labelOf, partOf, splitValues } from "../columns";
 import type { Placed } from "../columns";
+import { measureText } from "../margins";
 import { cellText } from "../values/format";
+import { BAR_LAYOUT, errorBars } from "./errorBars";
 import { categoryAxis, colourOf, fillOf, fittedLabels, gridOf, hatching, legendOf, position } from "./frame";
 import { scaleAxis, symbolOf, widest, type Frame, type Plotted } from "./frame";
 import { alignedRows, categoriesOf, needsTwoAxes, tracksOf } from "./tracks";
@@ -16,8 +18,7 @@ const DASHES = ["solid", "dashed", "dotted"] as const;
 function bars(points: Point[], at: number, { look }: Frame, isStacked: boolean): SeriesOption {
   return {
     type: "bar",
-    barMaxWidth: 56,
-    barGap: "8%",
+    ...BAR_LAYOUT,
     itemStyle: { ...fillOf(look, at), borderColor: look.surface, borderWidth: isStacked ? 0.5 : 0 },
     data: points.map(({ value, isPartial }) => ({ value, itemStyle: isPartial ? { decal: hatching(look) } : {} })),
   };
@@ -85,6 +86,17 @@ export function plotOnAxes(figure: Figure, by: Placed, frame: Frame): Plotted {
       yAxisIndex: hasTwoAxes && measure.at === measures[1]?.at ? 1 : 0,
     };
   });
+  const places = categories.map((category, index) => (isScaled ? position(by, category) : index));
+  const errors = tracks.flatMap((track, at) => {
+    const style =
+      kind === "bar"
+        ? { colour: frame.look.text, isSideways, barTracks: tracks.length }
+        : { colour: colourOf(frame.look, at) };
+    return errorBars(figure, { ...track, places }, at, style).map((own) => ({
+      ...own,
+      yAxisIndex: series[at]?.yAxisIndex,
+    }));
+  });
 
   // Where room is short, periods speak for themselves.
   const title = by.period && height < 200 ? "" : labelOf(by);
@@ -101,12 +113,18 @@ export function plotOnAxes(figure: Figure, by: Placed, frame: Frame): Plotted {
 
   const groups = [by, ...partOf(figure, "series")];
   return {
-    option: { ...axes, legend, grid: gridOf(top), series, tooltip: { trigger: "axis" } } as EChartsOption,
+    option: {
+      ...axes,
+      legend,
+      grid: gridOf(top),
+      series: [...series, ...errors],
+      tooltip: { trigger: "axis" },
+    } as EChartsOption,
     tip: (_, index) => ({
       title: labels[index] ?? "",
       lines: tracks.flatMap(({ label, measure, rows }, at) => {
         const row = rows[index];
-        return row ? [{ label, value: cellText(measure, cellOf(row, measure)), colour: colourOf(frame.look, at) }] : [];
+        return row ? [{ label, value: measureText(figure, measure, row), colour: colourOf(frame.look, at) }] : [];
       }),
     }),
     target(at, index) {

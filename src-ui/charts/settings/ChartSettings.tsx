@@ -10,11 +10,13 @@ import { canGoBy, PARTS } from "./parts";
 
 type SettingsProps = { chart: Chart; columns: FigureColumn[]; onChart: (chart: Chart) => void };
 
-export function ChartSettings({ chart, columns, onChart }: SettingsProps): ReactNode {
+export function ChartSettings({ chart, columns: all, onChart }: SettingsProps): ReactNode {
   const parts = PARTS[chart.kind];
+  // A margin is drawn with its value, and is never chosen.
+  const columns = all.filter(({ part }) => part !== "margin");
   const groups = [...chart.by, ...(chart.series === null ? [] : [chart.series])];
   const numbers = columns.filter((column) => isNumeric(column) && !groups.includes(column.name));
-  const styled = columns.filter(({ name }) => chart.kind === "table" || [...groups, ...chart.values].includes(name));
+  const styled = all.filter(({ name }) => chart.kind === "table" || [...groups, ...chart.values].includes(name));
   return (
     <div className="chart-settings stack" role="group" aria-label="Chart settings" tabIndex={0}>
       {parts.by && (

@@ -30,7 +30,7 @@ function table(figure: Figure): Sheet {
     totals: totals.some((total) => total !== undefined) ? totals : null,
     target(at, across) {
       const [row, column] = [figure.rows[at], columns[across]];
-      if (!row || !column) return null;
+      if (!row || !column || column.part === "margin") return null;
       if (column.part !== "value" || groups.length === 0) return { cells: cellsOf(row, [column]), measure: null };
       return { cells: cellsOf(row, groups), measure: column.name };
     },

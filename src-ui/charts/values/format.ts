@@ -21,7 +21,7 @@ function intl(options: Intl.NumberFormatOptions): Intl.NumberFormat {
 }
 
 export const formatOf = ({ style, part }: FigureColumn): NumberFormat =>
-  style.format ?? (part === "value" ? "number" : "plain");
+  style.format ?? (part === "value" || part === "margin" ? "number" : "plain");
 
 function unitOf(column: FigureColumn): Intl.NumberFormatOptions {
   const { currency } = column.style;
@@ -53,6 +53,8 @@ export function valueText(column: FigureColumn, value: string | null): string {
   if (value === null) return NO_VALUE;
   if (column.period) return periodText(value, column.period);
   if (!isNumeric(column) || !isDecimal(value)) return value;
+  // A margin is a float, even that of a count.
+  if (column.part === "margin") return valueText({ ...column, part: "value" }, value.replace(/\.0+$/, ""));
   if (formatOf(column) === "plain" && column.style.decimals === null) return value;
   return intl({ ...unitOf(column), ...placesOf(column, value) }).format(value as Intl.StringNumericLiteral);
 }
