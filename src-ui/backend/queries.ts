@@ -21,7 +21,7 @@ export async function refresh(...names: Name[]): Promise<void> {
   await Promise.all(names.map((name) => cache.invalidateQueries({ queryKey: [name] })));
 }
 
-/** After a change to tables or sites. */
+/** After a change to tables, sites or collaborations. */
 export function refreshCatalog(): Promise<void> {
   return refresh(
     "tables",
@@ -34,11 +34,15 @@ export function refreshCatalog(): Promise<void> {
     "reportState",
     "previewRework",
     "log",
+    "collaborations",
+    "agreement",
+    "auditLog",
   );
 }
 
 // The command line may have changed the workspace while another window was in front.
 addEventListener(
   "focus",
-  () => void refresh("tables", "sites", "savedQueries", "reports", "explain", "outline", "reportState"),
+  () =>
+    void refresh("tables", "sites", "savedQueries", "reports", "explain", "outline", "reportState", "collaborations"),
 );

@@ -3,6 +3,7 @@ import { History, ListTree, Plus, ScrollText, Server, Settings, Table2, X, type 
 import { Tabs } from "radix-ui";
 import { useEffect, useRef, type ReactNode } from "react";
 import { openBuilder } from "../builder/open";
+import { COLLABORATION_ICON } from "../collab/words";
 import { Button, IconButton } from "../design/Button";
 import { useSavedQueries } from "../saved/api";
 import { hasChanges } from "../saved/content";
@@ -15,6 +16,7 @@ export const PAGE_TAB = "page";
 const PAGE_ICONS: Record<Page["kind"], LucideIcon> = {
   table: Table2,
   site: Server,
+  collaboration: COLLABORATION_ICON,
   history: History,
   log: ScrollText,
   settings: Settings,

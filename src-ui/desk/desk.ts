@@ -7,7 +7,8 @@ import { Autosave, type SaveState } from "./Autosave";
 import { BLANK, holdsWork, untitled, withEdit, withoutTab, withTab, withUnsaved } from "./tabs";
 
 /** Something that is looked at, not edited. It shows as one passing tab, in front of the others. */
-export type Page = { kind: "table" | "site"; name: string } | { kind: "history" | "log" | "settings" };
+export type Page =
+  { kind: "table" | "site" | "collaboration"; name: string } | { kind: "history" | "log" | "settings" };
 
 type DeskState = { desk: Desk; page: Page | null; saving: SaveState };
 

@@ -2,6 +2,8 @@ import "./disclosure.css";
 import { Laptop, ScanEye, TextCursorInput } from "lucide-react";
 import { useMemo, useRef, type ReactNode } from "react";
 import type { Disclosure } from "../backend/generated";
+import { AgreedSection } from "../collab/asking/AgreedSection";
+import { Refusal } from "../collab/asking/Refusal";
 import { ErrorNotice } from "../design/Notice";
 import { byteSize } from "../design/quantities";
 import { Empty } from "../design/states";
@@ -16,7 +18,7 @@ import { bySite } from "./stages";
 type PanelProps = {
   explained: Explained;
   ofSelection: boolean;
-  /** What is explained, where advice on it is wanted. */
+  /** What is explained, where advice on it or an amendment for it is wanted. */
   query?: Query;
   /** The id of the tab that runs it, where its padding can be chosen. */
   tab?: string;
@@ -31,7 +33,7 @@ export function DisclosurePanel({ explained, ofSelection, query, tab }: PanelPro
         {ofSelection && <span className="chip push">Selection</span>}
       </header>
       <div ref={details} className="disclosure-body" tabIndex={0} role="group" aria-label="Details">
-        <Body {...explained} />
+        <Body {...explained} query={query} />
       </div>
       {tab && explained.padded && <PaddingControl tab={tab} plan={explained.padded} />}
       {/* Its button goes away, and the plan that changes is the next thing to read. */}
@@ -40,9 +42,11 @@ export function DisclosurePanel({ explained, ofSelection, query, tab }: PanelPro
   );
 }
 
-function Body({ explanation, error, padded }: Explained): ReactNode {
+function Body({ explanation, isCurrent, error, padded, query }: Explained & { query?: Query }): ReactNode {
   const stages = explanation?.disclosure?.sites;
   const sites = useMemo(() => bySite(stages ?? []), [stages]);
+  if (explanation?.failure?.kind === "agreement")
+    return <Refusal explanation={explanation} isCurrent={isCurrent} query={query} />;
   // A budget's refusal is shown beside the budget, and leaves the disclosure to be read.
   const fault = error ?? (padded?.refusal ? null : explanation?.failure);
   if (fault) {
@@ -69,6 +73,7 @@ function Body({ explanation, error, padded }: Explained): ReactNode {
   }
   return (
     <>
+      {explanation.disclosure.agreed && <AgreedSection agreed={explanation.disclosure.agreed} />}
       {sites.map((site) => (
         <SiteSection key={`${site.site}/${site.protection}`} disclosure={site} />
       ))}

@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import { useReply } from "../backend/queries";
+import { tablesOf, useCollaborations } from "../collab/api";
 import { completions } from "./completion";
 import { monaco } from "./monaco";
 
@@ -9,11 +10,12 @@ const ICONS = { column: Field, table: Struct, keyword: Keyword, function: Func }
 /** Offers the workspace's tables and columns, and the engine's functions, in every SQL editor. */
 export function useCompletion(): void {
   const { data: tables } = useReply("tables", {});
+  const { data: collaborations } = useCollaborations();
   const { data: functions } = useReply("functions", {});
 
   useEffect(() => {
     const schema = {
-      tables: (tables ?? []).map(({ name, policy }) => ({ table: name, policy })),
+      tables: [...(tables ?? []), ...tablesOf(collaborations)].map(({ name, policy }) => ({ table: name, policy })),
       functions: functions ?? [],
     };
     const provider = monaco.languages.registerCompletionItemProvider("sql", {
@@ -33,5 +35,5 @@ export function useCompletion(): void {
       },
     });
     return () => provider.dispose();
-  }, [tables, functions]);
+  }, [tables, collaborations, functions]);
 }

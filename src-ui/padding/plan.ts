@@ -32,14 +32,14 @@ function secondsOf(explanation: Explanation): number | null {
   return stages.length === 0 ? null : stages.reduce((sum, { sizes }) => sum + (sizes?.seconds ?? 0), 0);
 }
 
-/** `usual` is the query's explanation with no choices. A DELETE or an UPDATE takes none. */
+/** `usual` is the query's explanation with no choices. A DELETE, an UPDATE or an agreed query takes none. */
 export async function withPadding(
   query: Query,
   usual: Explanation,
   padding: Padding,
 ): Promise<{ explanation: Explanation; padded: PaddedPlan | null }> {
   const stages = paddedStages(usual);
-  if (stages.length === 0 || usual.isEdit) return { explanation: usual, padded: null };
+  if (stages.length === 0 || usual.isEdit || usual.disclosure?.agreed) return { explanation: usual, padded: null };
 
   // The choice that failed must stay on screen, so that it can be changed.
   const failed = (error: unknown): Explanation => ({

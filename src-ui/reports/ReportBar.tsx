@@ -2,6 +2,7 @@ import { Copy, Download, FileCode, Play, Settings2, Square, Trash2 } from "lucid
 import { useState, type ReactNode } from "react";
 import type { Report } from "../backend/generated";
 import { Menu } from "../builder/controls/Menu";
+import { useJointConsent } from "../collab/asking/useJointConsent";
 import { ActionDialog } from "../design/ActionDialog";
 import { Button } from "../design/Button";
 import { shortcut } from "../design/keys";
@@ -24,6 +25,13 @@ export function ReportBar({ report, values, onRun }: BarProps): ReactNode {
   const close = () => setDialog(null);
   const isRunning = useRuns((runs) => runs[report.id] !== undefined);
   const saving = useDrafts((drafts) => drafts[report.id]?.saving.kind ?? "saved");
+  const consent = useJointConsent(report.id, values);
+  // An export runs the cards that have no result for these values.
+  const startExport = () =>
+    consent.ask(
+      ({ result, outdated }) => outdated || !result,
+      () => setDialog("export"),
+    );
   useShortcut("Enter", () => onRun?.());
 
   // A value stays unless its parameter has a new default or type.
@@ -45,12 +53,7 @@ export function ReportBar({ report, values, onRun }: BarProps): ReactNode {
       <Button tone="quiet" icon={Settings2} onClick={() => setDialog("settings")}>
         Settings
       </Button>
-      <Button
-        tone="quiet"
-        icon={Download}
-        disabled={report.cards.length === 0 || isRunning}
-        onClick={() => setDialog("export")}
-      >
+      <Button tone="quiet" icon={Download} disabled={report.cards.length === 0 || isRunning} onClick={startExport}>
         Export
       </Button>
       <Menu
@@ -74,6 +77,7 @@ export function ReportBar({ report, values, onRun }: BarProps): ReactNode {
         </Button>
       )}
 
+      {consent.dialog}
       {dialog === "settings" && <ReportSettings report={report} onSaved={keepValues} onClose={close} />}
       {dialog === "export" && <ExportDialog report={report.id} parameters={values} onClose={close} />}
       {dialog === "definition" && (

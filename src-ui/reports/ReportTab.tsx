@@ -1,7 +1,8 @@
 import "./reports.css";
 import { FileX, LayoutDashboard } from "lucide-react";
 import { useEffect, useMemo, type ReactNode } from "react";
-import type { Card, Report, Tab } from "../backend/generated";
+import type { Card, CardState, Report, Tab } from "../backend/generated";
+import { useJointConsent } from "../collab/asking/useJointConsent";
 import { Button } from "../design/Button";
 import { Notice } from "../design/Notice";
 import { Empty, Loaded } from "../design/states";
@@ -53,19 +54,15 @@ function OpenReport({ report }: { report: Report }): ReactNode {
   const values = Object.fromEntries(
     parameters.map(({ name, default: usual }) => [name, valueOf(chosen ?? state?.parameters, name) ?? usual]),
   );
-  const sites = useMemo(() => {
-    const all = state?.cards.flatMap(({ disclosure }) => disclosure?.sites ?? []) ?? [];
-    return { sites: all, localFinish: [], fetchBytes: null };
-  }, [state]);
-  useReportSites(sites);
+  useReportSites(useMemo(() => state?.cards.flatMap(({ disclosure }) => disclosure ?? []) ?? [], [state]));
+  const consent = useJointConsent(id, values);
 
   const queries = inReadingOrder(cards).filter(({ content }) => content.kind === "query");
-  const run = (cards: Card[]) =>
-    void runCards(
-      id,
-      cards.map((card) => card.id),
-      values,
-    );
+  const run = (cards: Card[]) => {
+    const ids = cards.map((card) => card.id);
+    const spends = ({ card, disclosure }: CardState) => ids.includes(card) && Boolean(disclosure?.agreed?.costs.length);
+    consent.ask(spends, () => void runCards(id, ids, values));
+  };
   const runAll = state && queries.length > 0 ? () => run(queries) : null;
 
   const view = (card: Card) => {
@@ -102,6 +99,7 @@ function OpenReport({ report }: { report: Report }): ReactNode {
         onValues={(values) => useValues.setState({ [id]: values })}
         onEnter={() => runAll?.()}
       />
+      {consent.dialog}
       <SaveFailure report={report} />
       {error && <Notice tone="error">{error.message}</Notice>}
       {cards.length > 0 ? (

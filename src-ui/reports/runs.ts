@@ -77,8 +77,8 @@ export async function runCards(id: string, cards: string[], parameters: Values):
   }
   // A state that was asked for during the run would otherwise pass for the fresh one.
   await cache.cancelQueries({ queryKey: ["reportState", id] });
-  // A run attests its sites, which changes what is known of them.
-  await refresh("reportState", "sites");
+  // A run attests its sites, which changes what is known of them. It may also spend from members' budgets.
+  await refresh("reportState", "sites", "collaborations", "auditLog");
   useRuns.setState({ [id]: undefined });
 }
 

@@ -8,7 +8,7 @@ import { useDrills } from "../builder/drill/useDrills";
 import { ResultChart, type Pick } from "../charts/ResultChart";
 import { Button } from "../design/Button";
 import { shortcut } from "../design/keys";
-import { ErrorNotice, Notice } from "../design/Notice";
+import { ErrorNotice, Notice, Remarks } from "../design/Notice";
 import { ProgressBar } from "../design/ProgressBar";
 import { byteSize, duration, plural } from "../design/quantities";
 import { Empty, Loading } from "../design/states";
@@ -49,6 +49,11 @@ export function ResultPane({ tab }: { tab: Tab }): ReactNode {
           <Notice tone="warning">{warning}</Notice>
         </div>
       ))}
+      {finished && finished.notes.length > 0 && (
+        <div className="result-warning">
+          <Remarks tone={finished.isMadeUp ? "warning" : "info"} sentences={finished.notes} />
+        </div>
+      )}
       {finished && <AbsentWorkers addresses={finished.absent} />}
       <Body tab={tab} result={result} view={view} />
     </section>
@@ -137,7 +142,7 @@ function Charted({ tab, result: { origin }, run, chart }: ShownProps & { chart: 
         query={origin.query}
         title={tab.title}
         chart={chart}
-        warnings={origin.warnings}
+        warnings={[...origin.warnings, ...run.status.notes]}
         onChart={(chart) => setChart(tab.id, chart)}
         onPick={setPick}
       />

@@ -89,6 +89,8 @@ export function startRun(owner: string, query: Query, origin: Origin, padding: P
           "sites",
           "explain",
           "outline",
+          "collaborations",
+          "auditLog",
           ...(padding.epsilon === null ? [] : ["tables" as const]),
         ),
     );

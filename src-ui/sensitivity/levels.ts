@@ -12,4 +12,7 @@ export const LEVELS: Record<Sensitivity, Level> = {
 
 export const SENSITIVITIES: Sensitivity[] = ["high", "low", "none"];
 
+export const highestOf = (columns: { sensitivity: Sensitivity }[]): Sensitivity =>
+  SENSITIVITIES.find((level) => columns.some(({ sensitivity }) => sensitivity === level)) ?? "none";
+
 export const isLower = (a: Sensitivity, b: Sensitivity): boolean => LEVELS[a].rank < LEVELS[b].rank;

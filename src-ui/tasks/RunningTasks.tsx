@@ -9,7 +9,7 @@ export function RunningTasks(): ReactNode {
   return [...tasks].map(
     ([subject, task]) =>
       task.kind === "running" && (
-        <button key={JSON.stringify(subject)} className="row" onClick={() => showPage(pageOf(subject))}>
+        <button key={JSON.stringify(pageOf(subject))} className="row" onClick={() => showPage(pageOf(subject))}>
           <LoaderCircle className="spinner" />
           <span className="truncate">{task.title}</span>
           {task.progress.total > 0 && `${Math.floor((100 * task.progress.done) / task.progress.total)}%`}

@@ -1,4 +1,4 @@
-// Long work on a table or on all of them. It goes on while the analyst looks at something else.
+// Long work on a table, on all of them or on a collaboration. It goes on while the analyst looks at something else.
 import { create } from "zustand";
 import { isCancellation, messageOf } from "../backend/failure";
 import type { Outcome, Progress, Summary } from "../backend/generated";
@@ -9,8 +9,11 @@ import { useDesk, type Page } from "../desk/desk";
 import { onLocked } from "../workspace/session";
 import { verdict } from "./health";
 
-/** A table's name, or null for every table. */
-export type Subject = string | null;
+/** A table's name, null for every table, or a collaboration. */
+export type Subject = string | null | symbol;
+
+/** A symbol, since a table may have the same name. */
+export const collaborationSubject = (name: string): Subject => Symbol.for(name);
 
 type Ending = Extract<Outcome, { kind: "changed" | "verified" }>;
 
@@ -25,8 +28,10 @@ export const useTasks = create<{ tasks: ReadonlyMap<Subject, Task> }>(() => ({ t
 export const useIsBusy = (subject: Subject): boolean => useTasks(({ tasks }) => tasks.get(subject)?.kind === "running");
 
 /** Where a subject's task shows. */
-export const pageOf = (subject: Subject): Page =>
-  subject === null ? { kind: "settings" } : { kind: "table", name: subject };
+export function pageOf(subject: Subject): Page {
+  if (typeof subject === "symbol") return { kind: "collaboration", name: subject.description ?? "" };
+  return subject === null ? { kind: "settings" } : { kind: "table", name: subject };
+}
 
 function put(subject: Subject, task: Task | null): void {
   const tasks = new Map(useTasks.getState().tasks);

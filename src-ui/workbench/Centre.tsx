@@ -2,6 +2,7 @@ import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import type { Tab } from "../backend/generated";
 import { BuilderTab } from "../builder/BuilderTab";
+import { CollaborationPage } from "../collab/page/CollaborationPage";
 import { Boundary } from "../design/Boundary";
 import { showTab, useDesk, type Page } from "../desk/desk";
 import { PAGE_TAB, TabBar } from "../desk/TabBar";
@@ -50,6 +51,8 @@ function PageView({ page }: { page: Page }): ReactNode {
       return <TablePage name={page.name} />;
     case "site":
       return <SitePage name={page.name} />;
+    case "collaboration":
+      return <CollaborationPage name={page.name} />;
     case "history":
       return <HistoryPage />;
     case "log":

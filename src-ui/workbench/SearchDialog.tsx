@@ -1,17 +1,20 @@
 import { Command } from "cmdk";
-import { Bookmark, Server, Table2 } from "lucide-react";
+import { Bookmark, Server, SquareCode, Table2 } from "lucide-react";
 import { Dialog, VisuallyHidden } from "radix-ui";
 import { useState, type ReactNode } from "react";
 import { useReply } from "../backend/queries";
+import { useCollaborations } from "../collab/api";
+import { showCollaboration } from "../collab/reading";
+import { COLLABORATION_ICON, STATES } from "../collab/words";
 import { restoreFocus } from "../design/Dialog";
-import { openReport, showPage, showTab, useDesk } from "../desk/desk";
+import { openReport, openTab, showPage, showTab, useDesk } from "../desk/desk";
 import { iconOf, REPORT_ICON } from "../desk/icons";
 import { useReports } from "../reports/api";
 import { openSaved, useSavedQueries } from "../saved/api";
 import { pathOf } from "../saved/folders";
 import { ACTIONS, closeOverlay, type Action } from "./actions";
 
-/** Reaches every tab, saved query, report, table, site and action from the keyboard. */
+/** Reaches every tab, saved query, report, table, site, collaboration and action from the keyboard. */
 export function SearchDialog(): ReactNode {
   const [opener] = useState(document.activeElement);
   const tabs = useDesk(({ desk }) => desk.tabs);
@@ -19,6 +22,7 @@ export function SearchDialog(): ReactNode {
   const sites = useReply("sites", {}).data ?? [];
   const saved = useSavedQueries().data ?? [];
   const reports = useReports().data ?? [];
+  const collaborations = useCollaborations().data ?? [];
   const groups: Record<string, (Action & { note?: string })[]> = {
     Actions: Object.values(ACTIONS).filter((action) => action !== ACTIONS.search),
     Tabs: tabs.map((tab) => ({ label: tab.title, icon: iconOf(tab), run: () => showTab(tab.id) })),
@@ -31,6 +35,21 @@ export function SearchDialog(): ReactNode {
       run: () => showPage({ kind: "table", name }),
     })),
     Sites: sites.map(({ name }) => ({ label: name, icon: Server, run: () => showPage({ kind: "site", name }) })),
+    Collaborations: collaborations.flatMap(({ name, state, needsMe, tables, queries }) => [
+      {
+        label: name,
+        note: needsMe ? "to sign" : STATES[state].label,
+        icon: COLLABORATION_ICON,
+        run: () => showCollaboration(name),
+      },
+      ...tables.map((table) => ({ label: table.name, icon: Table2, run: () => showCollaboration(name, "tables") })),
+      ...queries.map(({ name: title, sql }) => ({
+        label: title,
+        note: `query of ${name}`,
+        icon: SquareCode,
+        run: () => void openTab({ title, sql }),
+      })),
+    ]),
   };
   const matches = (_value: string, search: string, labels?: string[]) =>
     Number(labels?.some((label) => label.toLowerCase().includes(search.trim().toLowerCase())));

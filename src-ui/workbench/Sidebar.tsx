@@ -1,5 +1,8 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { Menu } from "../builder/controls/Menu";
+import { CollaborationList } from "../collab/CollaborationList";
+import { SyncButton } from "../collab/SyncButton";
 import { IconButton } from "../design/Button";
 import { shortcut } from "../design/keys";
 import { useDesk } from "../desk/desk";
@@ -16,8 +19,8 @@ export function Sidebar(): ReactNode {
       <div className="sidebar-head row">
         <img src="/icon.svg" alt="" width={20} height={20} />
         <strong>Hadal</strong>
-        {[ACTIONS.switchTheme, ACTIONS.lock].map(({ label, icon, run }) => (
-          <IconButton key={label} label={label} icon={icon} onClick={run} />
+        {[ACTIONS.switchTheme, ACTIONS.lock].map((action) => (
+          <Tool key={action.label} {...action} />
         ))}
       </div>
       <div className="sidebar-body">
@@ -25,7 +28,7 @@ export function Sidebar(): ReactNode {
         <Shortcut action={ACTIONS.history} isCurrent={shown === "history"} />
         <Shortcut action={ACTIONS.log} isCurrent={shown === "log"} />
         <Shortcut action={ACTIONS.settings} isCurrent={shown === "settings"} />
-        <Section title="Tables" add={ACTIONS.importFiles} also={ACTIONS.openShare}>
+        <Section title="Tables" add={ACTIONS.importFiles} also={<Tool {...ACTIONS.openShare} />}>
           <TableList />
         </Section>
         <Section title="Saved queries" add={{ ...ACTIONS.buildQuery, label: "Build a query to save" }}>
@@ -35,9 +38,28 @@ export function Sidebar(): ReactNode {
         <Section title="Sites" add={ACTIONS.addSite}>
           <SiteList />
         </Section>
+        <Section
+          title="Collaborations"
+          add={ACTIONS.newCollaboration}
+          also={
+            <>
+              <SyncButton />
+              <Menu
+                label="Join a collaboration"
+                sections={[[{ ...ACTIONS.card, label: "My card" }, ACTIONS.openAgreement]]}
+              />
+            </>
+          }
+        >
+          <CollaborationList />
+        </Section>
       </div>
     </nav>
   );
+}
+
+function Tool({ label, icon, run }: Action): ReactNode {
+  return <IconButton label={label} icon={icon} onClick={run} />;
 }
 
 function Shortcut({ action, keys, isCurrent }: { action: Action; keys?: string; isCurrent?: boolean }): ReactNode {
@@ -54,14 +76,14 @@ function Shortcut({ action, keys, isCurrent }: { action: Action; keys?: string; 
   );
 }
 
-type SectionProps = { title: string; add: Action; also?: Action; children: ReactNode };
+type SectionProps = { title: string; add: Action; also?: ReactNode; children: ReactNode };
 
 function Section({ title, add, also, children }: SectionProps): ReactNode {
   return (
     <section aria-label={title}>
       <div className="sidebar-heading row">
-        <h2 className="label">{title}</h2>
-        {also && <IconButton icon={also.icon} label={also.label} onClick={also.run} />}
+        <h2 className="label truncate">{title}</h2>
+        {also}
         <IconButton icon={Plus} label={add.label} onClick={add.run} />
       </div>
       {children}

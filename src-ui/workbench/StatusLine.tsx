@@ -2,21 +2,37 @@ import type { ReactNode } from "react";
 import { messageOf } from "../backend/failure";
 import type { Protection, Status } from "../backend/generated";
 import { useReply } from "../backend/queries";
+import { useCollaborations } from "../collab/api";
+import { showCollaboration } from "../collab/reading";
+import { COLLABORATION_ICON } from "../collab/words";
 import { showPage, useDesk } from "../desk/desk";
 import { useSitesInView } from "../sites/inView";
-import { lineUnder, LOCAL_SITE, protectionsAt } from "../sites/trust";
+import { lineUnder, LOCAL_SITE, protectionsAt, TRUST } from "../sites/trust";
 import { TrustIcon } from "../sites/TrustIcon";
 import { RunningTasks } from "../tasks/RunningTasks";
 
 /** The sites of whatever is in front: a site, a table, or a query. Each has the protections in use there. */
 function useSitesInFront(): Map<string, Protection[]> {
   const page = useDesk((state) => state.page);
-  const { stages } = useSitesInView();
+  const { stages, collaborations, isRefused } = useSitesInView();
   const { data: tables } = useReply("tables", {});
   if (page?.kind === "site") return new Map([[page.name, []]]);
-  if (page?.kind !== "table" && stages.length === 0) return new Map([[LOCAL_SITE, []]]);
+  if (page?.kind === "collaboration" || isRefused) return new Map();
+  if (page?.kind !== "table" && collaborations.length === 0 && stages.length === 0) return new Map([[LOCAL_SITE, []]]);
   const uses = page?.kind === "table" ? (tables ?? []).filter(({ name }) => name === page.name) : stages;
   return new Map(uses.map(({ site }) => [site, protectionsAt(site, uses)]));
+}
+
+function CollaborationsInFront(): ReactNode {
+  const shown = useDesk(({ page }) => page?.kind === "collaboration" && page.name);
+  const asked = useSitesInView(({ collaborations }) => collaborations);
+  const inFront = useCollaborations().data?.filter(({ id, name }) => name === shown || asked.includes(id));
+  return inFront?.map(({ id, name, trust, headline }) => (
+    <button key={id} className="row" onClick={() => showCollaboration(name)}>
+      <COLLABORATION_ICON className="trust-icon" data-tone={TRUST[trust].tone} />
+      <strong>{name}</strong> <span className="truncate">{headline}</span>
+    </button>
+  ));
 }
 
 export function StatusLine({ status }: { status: Status }): ReactNode {
@@ -31,6 +47,7 @@ export function StatusLine({ status }: { status: Status }): ReactNode {
           <strong>{site.name}</strong> <span className="truncate">{lineUnder(site, inFront.get(site.name) ?? [])}</span>
         </button>
       ))}
+      <CollaborationsInFront />
       <RunningTasks />
       {saving.kind === "failed" ? (
         <span className="push unsaved truncate" role="alert">

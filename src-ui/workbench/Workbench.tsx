@@ -5,6 +5,10 @@ import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panel
 import { platform } from "../backend/call";
 import type { Status } from "../backend/generated";
 import { BackupDialog } from "../backup/BackupDialog";
+import { CardDialog } from "../collab/cards/CardDialog";
+import { NewCollaboration } from "../collab/cards/NewCollaboration";
+import { OpenAgreement } from "../collab/OpenAgreement";
+import { keepInSync } from "../collab/sync";
 import { Loaded } from "../design/states";
 import { dismissToast } from "../design/toasts";
 import { isDialogOpen, useShortcut } from "../design/useShortcut";
@@ -54,6 +58,7 @@ function Layout({ status }: { status: Status }): ReactNode {
   useShortcut("o", ACTIONS.importFiles.run);
   useShortcut(",", ACTIONS.settings.run);
   useEffect(() => platform.onMenu(onMenu), []);
+  useEffect(() => keepInSync(), []);
 
   return (
     <div className="fill">
@@ -74,6 +79,9 @@ function Layout({ status }: { status: Status }): ReactNode {
       {overlay === "search" && <SearchDialog />}
       {overlay === "addSite" && <SiteDialog onClose={closeOverlay} />}
       {overlay === "backUp" && <BackupDialog onClose={closeOverlay} />}
+      {overlay === "newCollaboration" && <NewCollaboration onClose={closeOverlay} />}
+      {overlay === "card" && <CardDialog onClose={closeOverlay} />}
+      {overlay === "openAgreement" && <OpenAgreement onClose={closeOverlay} />}
     </div>
   );
 }

@@ -1,12 +1,15 @@
 // What can be done from anywhere. The sidebar, the search, the shortcuts and the native menus all come here.
 import {
   Archive,
+  FileSignature,
   FileUp,
   Fingerprint,
   History,
+  IdCard,
   ListTree,
   Lock,
   Plus,
+  RefreshCw,
   ScrollText,
   Search,
   Server,
@@ -18,6 +21,8 @@ import {
 } from "lucide-react";
 import { create } from "zustand";
 import { openBuilder } from "../builder/open";
+import { syncNow } from "../collab/sync";
+import { COLLABORATION_ICON } from "../collab/words";
 import { switchTheme } from "../design/theme";
 import { toastError } from "../design/toasts";
 import { closeTab, openTab, showPage, useDesk } from "../desk/desk";
@@ -28,7 +33,9 @@ import { copyIdentity } from "../sharing/identity";
 import { askForShare } from "../sharing/offer";
 import { lockWorkspace } from "../workspace/session";
 
-export const useOverlay = create<{ open: "search" | "addSite" | "backUp" | null }>(() => ({ open: null }));
+type Overlay = "search" | "addSite" | "backUp" | "newCollaboration" | "card" | "openAgreement";
+
+export const useOverlay = create<{ open: Overlay | null }>(() => ({ open: null }));
 
 export const closeOverlay = (): void => useOverlay.setState({ open: null });
 
@@ -48,6 +55,18 @@ export const ACTIONS = {
   addSite: { label: "Add a site", icon: Server, run: () => useOverlay.setState({ open: "addSite" }) },
   history: { label: "History", icon: History, run: () => showPage({ kind: "history" }) },
   openShare: { label: "Open a share file", icon: Users, run: askForShare },
+  newCollaboration: {
+    label: "New collaboration",
+    icon: COLLABORATION_ICON,
+    run: () => useOverlay.setState({ open: "newCollaboration" }),
+  },
+  card: { label: "My card, to join a collaboration", icon: IdCard, run: () => useOverlay.setState({ open: "card" }) },
+  openAgreement: {
+    label: "Open an agreement file",
+    icon: FileSignature,
+    run: () => useOverlay.setState({ open: "openAgreement" }),
+  },
+  sync: { label: "Sync collaborations", icon: RefreshCw, run: () => void syncNow().catch(toastError) },
   copyIdentity: { label: "Copy my identity", icon: Fingerprint, run: copyIdentity },
   backUp: { label: "Back up", icon: Archive, run: () => useOverlay.setState({ open: "backUp" }) },
   log: { label: "Log", icon: ScrollText, run: () => showPage({ kind: "log" }) },

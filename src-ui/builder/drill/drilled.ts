@@ -1,6 +1,7 @@
 // Where a drilled question is shown, and its first run.
 import { useEffect, useEffectEvent } from "react";
 import type { Drill, Query, Question } from "../../backend/generated";
+import { isJoint, JOINT_RUNS_WAIT } from "../../collab/asking/joint";
 import { toast } from "../../design/toasts";
 import { findTab, openTab } from "../../desk/desk";
 import { isOfTab } from "../../results/runs";
@@ -32,11 +33,13 @@ export function showAndRun(source: Source, kind: Drill["kind"], question: Questi
   showQuestion(source, kind, question);
 }
 
-/** A drill runs by itself, unless a preview of it would wait for a click, or it might spend from a budget. */
+/** A drill runs by itself, unless a preview of it would wait for a click, or it might spend from a budget or ask other members. */
 export function useDrilledRun(question: Question, { outline, padded, isCurrent, run }: Outlined): void {
   const decide = useEffectEvent(() => {
     const isPrivate = padded !== null && padded.padding.epsilon !== null;
-    const waits = isPrivate ? "Private padding spends from a budget." : outline?.steps.at(-1)?.previewWaits;
+    const spends =
+      outline && isJoint(outline.explanation) ? JOINT_RUNS_WAIT : isPrivate && "Private padding spends from a budget.";
+    const waits = spends || outline?.steps.at(-1)?.previewWaits;
     if (waits) toast(`Press Run when you are ready. ${waits}`);
     else run();
   });

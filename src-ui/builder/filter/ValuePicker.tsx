@@ -34,7 +34,7 @@ export function ValuePicker({ question, column, parameters, chosen, onPick }: Va
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
   });
-  const caution = useListingCaution({ question, column, parameters });
+  const { caution, isAgreed } = useListingCaution({ question, column, parameters });
   const [isAllowed, setAllowed] = useState(false);
   const mayAsk = isAllowed || caution === null;
   const commonest = useQuery({ ...valuesWith(""), enabled: mayAsk });
@@ -61,6 +61,7 @@ export function ValuePicker({ question, column, parameters, chosen, onPick }: Va
     if (error) return messageOf(error);
     if (isFetching || !data) return "Fetching values…";
     if (data.more) return "Type to search for more.";
+    if (isAgreed && data.values.length === 0) return "The members’ values cannot be listed. Type one.";
     return values.length === 0 && search === "" ? "This column has no values." : null;
   }
   const note = describe();

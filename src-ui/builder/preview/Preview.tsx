@@ -3,7 +3,7 @@ import { LoaderCircle, Play } from "lucide-react";
 import { memo, useState, type ReactNode } from "react";
 import type { StepOutline } from "../../backend/generated";
 import { Button } from "../../design/Button";
-import { ErrorNotice } from "../../design/Notice";
+import { ErrorNotice, Notice } from "../../design/Notice";
 import { plural } from "../../design/quantities";
 import type { Query } from "../../query/query";
 import { useSettled } from "../../query/useSettled";
@@ -61,11 +61,23 @@ export function Preview({ outline: { sql, previewWaits } }: { outline: StepOutli
   );
 }
 
-const Rows = memo(function Rows({ columns, page }: Previewed): ReactNode {
-  if (!page) return <p className="muted">No rows match.</p>;
+const Rows = memo(function Rows({ columns, page, isMadeUp }: Previewed): ReactNode {
+  if (!page)
+    return <p className="muted">{isMadeUp ? "No made-up row matches, though real ones may." : "No rows match."}</p>;
   return (
     <>
-      <div className="preview-rows" role="group" aria-label="First rows" tabIndex={0}>
+      {isMadeUp && (
+        <Notice tone="warning">
+          <strong>Made-up rows.</strong> They show only the result’s shape. No member is asked until you press Run.
+        </Notice>
+      )}
+      <div
+        className="preview-rows"
+        data-made-up={isMadeUp}
+        role="group"
+        aria-label={isMadeUp ? "Made-up rows" : "First rows"}
+        tabIndex={0}
+      >
         <table>
           <thead>
             <tr>
@@ -89,9 +101,11 @@ const Rows = memo(function Rows({ columns, page }: Previewed): ReactNode {
           </tbody>
         </table>
       </div>
-      <p className="muted small">
-        {page.rows < PREVIEW_ROWS ? plural(page.rows, "row") : `The first ${PREVIEW_ROWS} rows`}
-      </p>
+      {!isMadeUp && (
+        <p className="muted small">
+          {page.rows < PREVIEW_ROWS ? plural(page.rows, "row") : `The first ${PREVIEW_ROWS} rows`}
+        </p>
+      )}
     </>
   );
 });

@@ -2,6 +2,7 @@ import { Bookmark, ChevronDown, ListTree, SquareCode, Table2 } from "lucide-reac
 import type { ReactNode } from "react";
 import type { StepSource } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
+import { useCollaborations } from "../../collab/api";
 import { plural } from "../../design/quantities";
 import { useSavedQueries } from "../../saved/api";
 import { Popover } from "../controls/Popover";
@@ -20,6 +21,7 @@ type PickerProps = {
 
 export function SourcePicker({ source, startsOpen, onChoose }: PickerProps): ReactNode {
   const tables = useReply("tables", {}).data ?? [];
+  const collaborations = useCollaborations().data ?? [];
   const saved = useSavedQueries().data;
   const { saved: self } = useSetting();
 
@@ -42,6 +44,11 @@ export function SourcePicker({ source, startsOpen, onChoose }: PickerProps): Rea
     return [
       ...tables.map(({ name, rows, owner }) =>
         choice("Tables", name, { kind: "table", name }, `${owner ? "read-only · " : ""}${plural(rows, "row")}`),
+      ),
+      ...collaborations.flatMap(({ members, tables }) =>
+        tables.map(({ name }) =>
+          choice("Collaborations", name, { kind: "table", name }, plural(members.length, "member")),
+        ),
       ),
       ...(saved ?? [])
         .filter(({ id }) => id !== self)

@@ -1,11 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
+import { Play } from "lucide-react";
 import { useEffect, useEffectEvent, useId, useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
 import type { Chart } from "../../backend/generated";
 import { ResultChart } from "../../charts/ResultChart";
+import { isJoint, JOINT_RUNS_WAIT } from "../../collab/asking/joint";
 import { Button } from "../../design/Button";
 import { Dialog } from "../../design/Dialog";
-import { Failed, Loaded, Loading } from "../../design/states";
+import { Empty, Failed, Loaded, Loading } from "../../design/states";
 import { DisclosurePanel } from "../../disclosure/DisclosurePanel";
 import { useDisclosedRun } from "../../query/useDisclosedRun";
 import { closeResult, startRun, useResults } from "../../results/runs";
@@ -76,13 +78,14 @@ function Trial({ sql, parameters, ...chart }: TrialProps): ReactNode {
     startRun(owner, written, { query: chart.query, parameters, warnings: [] }),
   );
   const result = useResults((results) => results[owner]);
+  const { explanation } = explained;
+  const waits = explanation && isJoint(explanation);
   const start = useEffectEvent(run);
   useEffect(() => {
-    start();
-    return () => closeResult(owner);
-  }, [owner]);
+    if (waits === false) start();
+  }, [waits]);
+  useEffect(() => () => closeResult(owner), [owner]);
 
-  const { explanation } = explained;
   const lacksValues = explanation?.disclosure === null && "Give the report’s parameters values first.";
   const error = result?.error ?? explained.error ?? explanation?.failure ?? lacksValues;
   return (
@@ -91,6 +94,10 @@ function Trial({ sql, parameters, ...chart }: TrialProps): ReactNode {
         <Failed title="The query did not run" error={error} retry={run} />
       ) : result?.run?.status.state === "done" ? (
         <ResultChart {...chart} run={result.run.id} startsWithSettings />
+      ) : waits && !result ? (
+        <Empty icon={Play} title="Choosing a chart takes a run" actions={<Button onClick={run}>Run the query</Button>}>
+          {JOINT_RUNS_WAIT}
+        </Empty>
       ) : (
         <Loading>Running the query…</Loading>
       )}

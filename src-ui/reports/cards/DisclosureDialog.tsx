@@ -6,7 +6,7 @@ import { DisclosurePanel } from "../../disclosure/DisclosurePanel";
 type DisclosureProps = { title: string; disclosure: Disclosure; onClose: () => void };
 
 export function DisclosureDialog({ title, disclosure, onClose }: DisclosureProps): ReactNode {
-  const explanation = { disclosure, parameters: [], failure: null, isEdit: false };
+  const explanation = { disclosure, parameters: [], failure: null, isEdit: false, amendment: null };
   return (
     <Dialog
       title={`Disclosure of ${title}`}

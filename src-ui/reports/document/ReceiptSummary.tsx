@@ -1,6 +1,7 @@
 import "./document.css";
 import type { ReactNode } from "react";
-import type { Receipt } from "../../backend/generated";
+import type { JointRun, Receipt } from "../../backend/generated";
+import { listed } from "../../collab/words";
 import { bySite } from "../../disclosure/stages";
 import { lookUnder } from "../../sites/trust";
 import { instant } from "./instant";
@@ -14,7 +15,7 @@ export function ReceiptSummary({
   signer: string;
   timeZone?: string;
 }): ReactNode {
-  const { at, sql, parameters, tables, sites, disclosure, result } = receipt;
+  const { at, sql, parameters, tables, sites, disclosure, joint, result } = receipt;
   const values = Object.entries(parameters).map(
     ([name, value]) => `${name} = ${value === null ? "(masked)" : value || "(any)"}`,
   );
@@ -32,12 +33,13 @@ export function ReceiptSummary({
           protection,
         ]);
         return (
-          <Fact key={at} name="Site">
+          <Fact key={at} name={joint ? "Collaboration" : "Site"}>
             {site} <span className={`chip ${tone}`}>{label}</span>
             <p className="muted">{headline}</p>
           </Fact>
         );
       })}
+      {joint && <JointFacts {...joint} />}
       <Fact name="Result hash">
         <code>{result}</code>
       </Fact>
@@ -45,6 +47,25 @@ export function ReceiptSummary({
         <code>{signer}</code>
       </Fact>
     </dl>
+  );
+}
+
+function JointFacts({ run, agreement, version, inputs, countersignatures }: JointRun): ReactNode {
+  return (
+    <>
+      <Fact name="Agreement">
+        Version {version}, <code>{agreement}</code>
+      </Fact>
+      <Fact name="Joint run">
+        <code>{run}</code>
+      </Fact>
+      <Fact name="Inputs">
+        {inputs.map((input) => (
+          <p key={input}>{input}</p>
+        ))}
+      </Fact>
+      <Fact name="Countersigned">By the workers of {listed(Object.keys(countersignatures))}</Fact>
+    </>
   );
 }
 

@@ -33,7 +33,9 @@ export function ExportDialog({ report, parameters: opening, onClose }: ExportPro
     queryKey: ["previewExport", report, parameters],
     async queryFn() {
       await flushReport(report);
-      return call("previewExport", { report, parameters }).finally(() => void refresh("reportState", "sites"));
+      return call("previewExport", { report, parameters }).finally(
+        () => void refresh("reportState", "sites", "collaborations", "auditLog"),
+      );
     },
     // What was confirmed must not change under the analyst.
     staleTime: Infinity,

@@ -1,12 +1,11 @@
 import { ChevronDown, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ReportParameter } from "../../backend/generated";
-import { useReply } from "../../backend/queries";
 import { Popover } from "../../builder/controls/Popover";
 import { ValuePicker } from "../../builder/filter/ValuePicker";
 import { IconButton } from "../../design/Button";
 import { verbatim } from "../../design/Field";
-import { tableColumns } from "../settings/tableColumns";
+import { useTableColumns } from "../settings/tableColumns";
 import { DateRangeForm, rangeText } from "./DateRangeForm";
 
 type InputProps = {
@@ -65,8 +64,7 @@ function ListValues({
   value,
   onValue,
 }: { from: string | null } & Pick<InputProps, "value" | "onValue">): ReactNode {
-  const { data: tables } = useReply("tables", {});
-  const source = tableColumns(tables ?? []).find(({ path }) => path === from);
+  const source = useTableColumns().find(({ path }) => path === from);
   if (!source) {
     const problem = from ? `There is no column ${from}.` : "This list has no column.";
     return <p className="picker-note">{problem} Choose one in the report’s settings.</p>;

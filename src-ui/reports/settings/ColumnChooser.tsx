@@ -1,9 +1,8 @@
 import type { ReactElement, ReactNode } from "react";
-import { useReply } from "../../backend/queries";
 import { Popover } from "../../builder/controls/Popover";
 import { SearchList } from "../../builder/controls/SearchList";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
-import { tableColumns } from "./tableColumns";
+import { useTableColumns } from "./tableColumns";
 
 export function ColumnChooser({
   trigger,
@@ -12,13 +11,13 @@ export function ColumnChooser({
   trigger: ReactElement;
   onChoose: (path: string) => void;
 }): ReactNode {
-  const { data: tables = [] } = useReply("tables", {});
+  const columns = useTableColumns();
   return (
     <Popover label="Columns" trigger={trigger}>
       {(close) => (
         <SearchList
           label="Search columns"
-          choices={tableColumns(tables).map(({ path, sensitivity, isKey }) => ({
+          choices={columns.map(({ path, sensitivity, isKey }) => ({
             label: path,
             icon: <SensitivityIcon level={sensitivity} />,
             note: isKey ? "key" : undefined,
@@ -34,8 +33,7 @@ export function ColumnChooser({
 }
 
 export function ColumnPath({ path }: { path: string }): ReactNode {
-  const { data: tables = [] } = useReply("tables", {});
-  const column = tableColumns(tables).find((column) => column.path === path);
+  const column = useTableColumns().find((column) => column.path === path);
   return (
     <>
       {column && <SensitivityIcon level={column.sensitivity} />}

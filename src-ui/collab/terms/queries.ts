@@ -1,0 +1,51 @@
+// Changes to an agreement's queries.
+import type { AgreedQuery, AgreementTerms, OutputRule } from "../../backend/generated";
+import { sameName } from "../../import/policy";
+import { namesOf } from "./edits";
+
+/** Text, quoted names, comments and casts are matched only to be passed over. */
+const PARAMETER = /'[^']*'?|"[^"]*"?|--.*|\/\*[^]*?(?:\*\/|$)|::|[$:]([\p{L}_][\p{L}\p{N}_]*)/gu;
+
+const USUAL_WIDTH = 64;
+
+export function newQuery({ queries, members, rule }: AgreementTerms): AgreedQuery {
+  let number = queries.length + 1;
+  while (queries.some(({ name }) => sameName(name, `question ${number}`))) number++;
+  return {
+    name: `question ${number}`,
+    sql: "",
+    recipients: namesOf(members),
+    rule,
+    parameters: [],
+    bounds: {},
+    join_rows: null,
+  };
+}
+
+/** Its parameters are those that the SQL names. One that it had keeps its type and its limits. */
+export function withSql(query: AgreedQuery, sql: string): AgreedQuery {
+  const names = new Set([...sql.matchAll(PARAMETER)].flatMap(([, name]) => name ?? []));
+  const parameters = [...names].map(
+    (name) =>
+      query.parameters.find((own) => own.name === name) ?? {
+        name,
+        type: "text",
+        width: USUAL_WIDTH,
+        range: null,
+        values: null,
+      },
+  );
+  return { ...query, sql, parameters };
+}
+
+/** A private answer cannot say that a bound was too low, so it has none. */
+export function withRule(query: AgreedQuery, rule: OutputRule): AgreedQuery {
+  return rule.kind === "private" ? { ...query, rule, bounds: {}, join_rows: null } : { ...query, rule };
+}
+
+export function withParameterType(query: AgreedQuery, name: string, type: string): AgreedQuery {
+  const fresh = { name, type, width: hasWidth(type) ? USUAL_WIDTH : null, range: null, values: null };
+  return { ...query, parameters: query.parameters.map((own) => (own.name === name ? fresh : own)) };
+}
+
+export const hasWidth = (type: string): boolean => type === "text" || type === "binary";
