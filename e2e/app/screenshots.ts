@@ -4,6 +4,7 @@ import path from "node:path";
 import type { App } from "./harness/App";
 import { Builder } from "./harness/Builder";
 import { reportTour } from "./harness/clinicReport";
+import { collabTour, hospitals } from "./harness/collabTour";
 import { lifeTour } from "./harness/lifeTour";
 import { HEAVY_SQL, ORDERS_CSV, WORKLOAD } from "./harness/orders";
 import { paddingTour } from "./harness/paddingTour";
@@ -31,6 +32,7 @@ const IN_DOCS = [
   "design",
   "meter",
   "padding",
+  "collaboration",
 ];
 
 test.use({ deviceScaleFactor: 1.5 });
@@ -111,4 +113,8 @@ test("take the screenshots of a design and the meter", async ({ app, seed, machi
 test("take the screenshots of padding", async ({ app, machine, page }) => {
   await page.setViewportSize({ width: 1360, height: 880 });
   await paddingTour(app, machine, (screen) => photograph(app, screen));
+});
+
+test("take the screenshots of a collaboration", async ({ app, seed, machine }) => {
+  await collabTour(await hospitals(app, seed, machine), machine, photograph);
 });

@@ -27,7 +27,8 @@ export class Seed {
     const headers = { Authorization: `Bearer ${new URLSearchParams(hash.slice(1)).get("token")}`, Origin: origin };
     const response = await fetch(`${origin}/api/${name}`, { method: "POST", headers, body: envelope(args, bytes) });
     if (!response.ok) throw new Error(`${name}: ${await response.text()}`);
-    return (await response.json()) as Commands[N]["reply"];
+    const isJson = response.headers.get("Content-Type")?.includes("json");
+    return (isJson ? await response.json() : new Uint8Array(await response.arrayBuffer())) as Commands[N]["reply"];
   }
 
   async report(name: string, seeded: SeededCard[], settings: Partial<Report> = {}): Promise<Report> {

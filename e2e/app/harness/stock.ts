@@ -13,14 +13,16 @@ export async function addSite(seed: Seed, name: string, url: string): Promise<vo
   await seed.call("addSite", { name, urls: [url], policy, replace: false });
 }
 
-/** Every column is high. With no site, the rows are appended. */
-export async function load(seed: Seed, csv: string, table: string, site?: string): Promise<void> {
+/** Every column is high, unless the text of a policy file says otherwise. With no site, the rows are appended. */
+export async function load(seed: Seed, csv: string, table: string, site?: string, policy?: string): Promise<void> {
   const mode: ImportMode = site ? "create" : "append";
   const id = await seed.call("beginUpload", { fileName: `${table}.csv` });
   await seed.call("appendUpload", { id }, new TextEncoder().encode(csv));
   const files = { sources: [{ kind: "upload" as const, id }], options: {} };
   const job = await seed.call("startImport", {
-    tables: [{ files, table, mode, policy: null }],
+    tables: [
+      { files, table, mode, policy: null, policyFile: policy ? { name: "policy.toml", text: policy } : undefined },
+    ],
     site: site ?? null,
     protection: null,
   });
