@@ -1,4 +1,4 @@
-//! The commands of `docs/deployment.md`, as they stand there.
+//! The commands of the guides in `docs`, as they stand there.
 
 use std::fs;
 use std::net::TcpListener;
@@ -9,9 +9,8 @@ use crate::world::*;
 /// Begins a block that needs a real server.
 const MARK: &str = "# Needs ";
 
-#[test]
-fn the_deployment_guide_leads_from_an_ordinary_server_to_an_enclave_with_the_same_report() {
-    let guide = include_str!("../../docs/deployment.md");
+/// Returns the folder that they ran in.
+fn follow(guide: &str) -> tempfile::TempDir {
     let blocks = guide.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let mut script = String::from_iter(blocks.filter(|block| !block.starts_with(MARK)));
     for port in ["0.0.0.0:7433", "0.0.0.0:7434", "0.0.0.0:7435"] {
@@ -30,6 +29,19 @@ fn the_deployment_guide_leads_from_an_ordinary_server_to_an_enclave_with_the_sam
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    folder
+}
+
+#[test]
+fn the_collaboration_guide_leads_from_cards_to_answers() {
+    let folder = follow(include_str!("../../docs/collaborations.md"));
+    let [wards, cost] = ["wards.csv", "cost.csv"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
+    assert!(wards.lines().eq(["ward,visits", "maternity,24"]) && cost.lines().eq(["cost", "43.85"]), "{wards} {cost}");
+}
+
+#[test]
+fn the_deployment_guide_leads_from_an_ordinary_server_to_an_enclave_with_the_same_report() {
+    let folder = follow(include_str!("../../docs/deployment.md"));
     let [before, after] = ["before.csv", "after.csv"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
     assert!(before == after && after.contains("north,170"), "{before} {after}");
     assert!(

@@ -153,32 +153,20 @@ fn a_member_does_not_sign_what_would_weaken_its_protection_or_has_been_altered()
 }
 
 #[test]
-fn the_command_line_goes_from_cards_to_an_audited_answer() {
+fn the_command_line_says_what_stands_in_the_way_and_what_applied() {
     let study = Study::of(2, visits);
-    let hadal = |member: usize, arguments: &[&str]| run(study[member].hadal(&[&["collab"], arguments].concat()));
-    let cards = [0, 1].map(|member| {
-        study[0].file(NAMES[member], hadal(member, &["card", NAMES[member], "--site", "own", "--table", "visits"]).1)
-    });
-    let terms = hadal(0, &["terms", "s", &cards[0], &cards[1]]).1.replace("least = 10", "least = 2");
-    let file = study[0].file("terms.toml", terms.replace("name = \"visits\"", "name = \"visits\"\nperson = \"who\""));
-    assert!(hadal(0, &["draft", &file]).1.contains("What b discloses"));
-    assert!(hadal(0, &["sign", "s"]).2.contains("Add --yes"));
-    let sign_all = || [0, 1].map(|member| [hadal(member, &["sync"]).0, hadal(member, &["sign", "s", "--yes"]).0]);
-    assert_eq!(sign_all(), [[0; 2]; 2]);
-    let (status, _, refusal) = run(study[0].hadal(&["query", &local(BY_WARD)]));
-    assert!(status == 1 && refusal.contains("The smallest amendment: Allow this query for a"), "{refusal}");
-    assert!(hadal(0, &["amend", "s", "--allow", &local(BY_WARD)]).1.contains("+ SELECT ward"));
-    assert_eq!(sign_all(), [[0; 2]; 2]);
-    let (_, rows, remarks) = hadal(0, &["run", "s", "query 1", "--format", "csv"]);
+    study.agree(ENCLAVES, &by_ward(2));
+    let (status, _, refusal) = run(study[1].hadal(&["query", &local(BY_WARD)]));
+    assert!(status == 1 && refusal.contains("The smallest amendment: Let b receive wards."), "{refusal}");
     assert!(
-        rows.lines().eq(["ward,n", "maternity,4"])
-            && remarks.contains("simulated enclaves")
-            && remarks.contains("minimum group size"),
-        "{rows} {remarks}"
+        run(study[1].hadal(&["collab", "amend", "s", "--allow", &local(BY_WARD)])).1.contains("+ a and b may ask it")
     );
-    let (status, log, _) = hadal(1, &["audit", "s"]);
+    assert!(run(study[1].hadal(&["collab", "sign", "s"])).2.contains("Add --yes"));
+    let (_, _, remarks) = run(study[0].hadal(&["collab", "run", "s", "wards"]));
+    assert!(remarks.contains("simulated enclaves") && remarks.contains("minimum group size"), "{remarks}");
+    let (status, log, _) = run(study[1].hadal(&["collab", "audit", "s"]));
     assert!(
-        status == 0 && log.contains("Ran query 1 of version 2.") && log.contains("read visits of b, version 1"),
+        status == 0 && log.contains("Ran wards of version 1.") && log.contains("read visits of b, version 1"),
         "{log}"
     );
 }

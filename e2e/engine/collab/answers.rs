@@ -140,7 +140,7 @@ fn operators_run_where_the_rules_put_them_and_sensitivity_follows_references() {
         let terms = study.terms(ENCLAVES, &(tables.to_owned() + &query("q", sql, AGGREGATES, more)));
         let sections =
             planning(&study[0], |engine| async move { engine.preview_terms(terms, None).await }).unwrap().sections;
-        let steps = sections.into_iter().find(|own| own.title == "Query q").unwrap().details.join("\n");
+        let steps = sections.into_iter().find(|own| own.title == "Query \"q\"").unwrap().details.join("\n");
         assert!(wanted.iter().all(|step| steps.contains(step)), "{wanted:?}: {steps}");
     };
     let listed = tables().replace("width = 12 }", "values = [\"x\", \"y\"] }");

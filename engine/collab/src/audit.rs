@@ -24,6 +24,7 @@ pub enum AuditKind {
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct AuditEntry {
+    /// Its place in this list. A run is two entries of the log itself.
     pub number: u64,
     pub at: u64,
     pub kind: AuditKind,
@@ -197,7 +198,7 @@ impl Auditor<'_> {
             }
             Event::Recovered(_) => return None,
         };
-        self.audit.entries.push(entry);
+        self.audit.entries.push(AuditEntry { number: self.audit.entries.len() as u64, ..entry });
         Some(())
     }
 }

@@ -196,6 +196,13 @@ fn table(terms: &Terms, table: &Table) -> Section {
     )
 }
 
+/// Those that amendments add are called "query 2" and so on.
+fn query_title(name: &str) -> String {
+    name.strip_prefix("query ")
+        .filter(|rest| rest.parse::<u32>().is_ok())
+        .map_or_else(|| format!("Query \"{name}\""), |rest| format!("Query {rest}"))
+}
+
 fn query(document: &Document, number: usize) -> Section {
     let (terms, plan) = (document.terms(), &document.agreement.plans[number]);
     let query = &terms.queries[number];
@@ -224,7 +231,7 @@ fn query(document: &Document, number: usize) -> Section {
             Vec::new()
         }
     };
-    section(SectionKind::Query, format!("Query {}", query.name), lines, Some(&query.sql), details)
+    section(SectionKind::Query, query_title(&query.name), lines, Some(&query.sql), details)
 }
 
 pub fn sections(document: &Document) -> Vec<Section> {

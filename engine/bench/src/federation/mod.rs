@@ -70,12 +70,14 @@ async fn single_site(folder: &Path, tables: &[Vec<(&str, String)>]) -> Result<Ar
     imported(&folder.join("single"), &files, POLICY, Some(Protection::Oblivious), None).await
 }
 
-/// The seconds in which the members, all at once, send their shares of its stored tables.
+/// The seconds in which the members, all at once, are asked and send their parts of its stored tables.
 async fn shipping(single: &Engine, links: &[Link], question: &Question) -> Result<f64> {
     let read = single.tables().await?.into_iter().filter(|table| question.tables.contains(&&table.name[..]));
     let (share, started) =
         (vec![0; read.map(|table| table.bytes as usize).sum::<usize>() / links.len()], Instant::now());
-    try_join_all(Vec::from_iter(links.iter().map(|link| link.carry(&share)))).await?;
+    for message in [question.sql.as_bytes(), &share] {
+        try_join_all(Vec::from_iter(links.iter().map(|link| link.carry(message)))).await?;
+    }
     Ok(started.elapsed().as_secs_f64())
 }
 
