@@ -68,7 +68,6 @@ function Entries({ entries, faults }: Audit): ReactNode {
             ))}
         </tbody>
       </table>
-      <p className="muted small">A run takes two numbers: one as it is countersigned, and one as it begins.</p>
       {entries.length > shown && <Button onClick={() => setShown(shown + BATCH)}>Show earlier entries</Button>}
     </div>
   );
