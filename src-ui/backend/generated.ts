@@ -159,7 +159,11 @@ entries: Array<AuditEntry>,
  */
 faults: Array<string>, };
 
-export type AuditEntry = { number: number, at: number, kind: AuditKind, member: string, text: string, 
+export type AuditEntry = { 
+/**
+ * Its place in this list. A run is two entries of the log itself.
+ */
+number: number, at: number, kind: AuditKind, member: string, text: string, 
 /**
  * For a run: its id, the versions that it read, and what it took from each of their budgets.
  */
@@ -533,6 +537,10 @@ parameters: Array<string>,
  * Null while the query has a fault, or a parameter has no value.
  */
 disclosure: Disclosure | null, failure: Failure | null, 
+/**
+ * The id of the one whose tables it names.
+ */
+collaboration: string | null, 
 /**
  * Where an agreement forbids it: what `draftAmendment` would change to allow it.
  */

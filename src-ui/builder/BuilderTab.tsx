@@ -37,7 +37,7 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   });
   const { outline, padded, isCurrent, error, run } = outlined;
   useDrilledRun(question, outlined);
-  useReportSites(outline?.explanation.disclosure, outline?.explanation.failure);
+  useReportSites(outline?.explanation.disclosure, outline?.explanation.collaboration);
 
   const area = useRef<HTMLElement>(null);
   useEffect(() => {

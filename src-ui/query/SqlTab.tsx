@@ -40,7 +40,7 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
     usePadding(tab.id),
   );
   const { explanation, isCurrent } = explained;
-  useReportSites(explanation?.disclosure, explanation?.failure);
+  useReportSites(explanation?.disclosure, explanation?.collaboration);
 
   const toBuilder = useMutation({
     mutationFn: (sql: string) => call("stepsOf", { sql }),

@@ -1,27 +1,24 @@
 import { useEffect } from "react";
 import { create } from "zustand";
-import type { Disclosure, Failure, SiteDisclosure } from "../backend/generated";
+import type { Disclosure, SiteDisclosure } from "../backend/generated";
 
-/** A query that an agreement refuses has no site, not even this computer. */
-type InView = { stages: SiteDisclosure[]; collaborations: string[]; isRefused: boolean };
+type InView = { stages: SiteDisclosure[]; collaborations: string[] };
 
 /** The sites of the query in front, and the ids of its collaborations, for the status line. */
-export const useSitesInView = create<InView>(() => ({ stages: [], collaborations: [], isRefused: false }));
+export const useSitesInView = create<InView>(() => ({ stages: [], collaborations: [] }));
 
 /** The last sites stay while the query has a fault, so that the status line does not flicker with typing. */
 export function useReportSites(
   disclosed: Disclosure | Disclosure[] | null | undefined,
-  failure?: Failure | null,
+  collaboration?: string | null,
 ): void {
-  const isRefused = failure?.kind === "agreement";
   useEffect(() => {
-    if (!disclosed && !isRefused) return;
+    if (!disclosed && !collaboration) return;
     const all = [disclosed ?? []].flat();
     useSitesInView.setState({
       stages: all.flatMap(({ sites, agreed }) => (agreed ? [] : sites)),
-      collaborations: all.flatMap(({ agreed }) => agreed?.collaboration ?? []),
-      isRefused,
+      collaborations: collaboration ? [collaboration] : all.flatMap(({ agreed }) => agreed?.collaboration ?? []),
     });
-  }, [disclosed, isRefused]);
+  }, [disclosed, collaboration]);
   useEffect(() => () => useSitesInView.setState(useSitesInView.getInitialState()), []);
 }

@@ -14,10 +14,10 @@ import { RunningTasks } from "../tasks/RunningTasks";
 /** The sites of whatever is in front: a site, a table, or a query. Each has the protections in use there. */
 function useSitesInFront(): Map<string, Protection[]> {
   const page = useDesk((state) => state.page);
-  const { stages, collaborations, isRefused } = useSitesInView();
+  const { stages, collaborations } = useSitesInView();
   const { data: tables } = useReply("tables", {});
   if (page?.kind === "site") return new Map([[page.name, []]]);
-  if (page?.kind === "collaboration" || isRefused) return new Map();
+  if (page?.kind === "collaboration") return new Map();
   if (page?.kind !== "table" && collaborations.length === 0 && stages.length === 0) return new Map([[LOCAL_SITE, []]]);
   const uses = page?.kind === "table" ? (tables ?? []).filter(({ name }) => name === page.name) : stages;
   return new Map(uses.map(({ site }) => [site, protectionsAt(site, uses)]));

@@ -88,6 +88,59 @@ fn rows_are_pinned_until_the_agreement_lets_them_change_and_go_when_their_member
 }
 
 #[test]
+fn amendments_can_be_undone_stacked_and_told_to_a_member_that_they_leave_out() {
+    let (mut study, wards) = (Study::of(3, visits), local(BY_WARD));
+    let twice = by_ward(3) + &query("exact", BY_WARD, AGGREGATES, "");
+    assert_says(study[0].draft(study.terms(ENCLAVES, &twice)), "the queries wards and exact have the same SQL");
+    study.agree(ENCLAVES, &by_ward(3));
+    let backup = wait(study[0].engine.backup(Vec::new(), None)).unwrap();
+    for width in ["width = 16", "width = 12"] {
+        study[0].draft(study.terms(ENCLAVES, &by_ward(3).replace("width = 12", width))).unwrap();
+        assert!(study[0].agreement().changes.unwrap()[0].added[0].contains("are pinned anew"));
+        study.sign_all();
+        assert_eq!(study[0].answer(&wards).unwrap(), "maternity 6");
+    }
+    let restored = World::absent();
+    restored.restore(&backup, PASSPHRASE, None).unwrap();
+    assert_eq!(restored.answer(&wards).unwrap(), "maternity 6", "its worker gives it the agreement in force");
+    assert!(restored.audited(AuditKind::Run).len() == 3 && restored.audit_faults().is_empty());
+
+    for sql in ["SELECT COUNT(*) FROM s_visits", "SELECT SUM(cost) FROM s_visits"] {
+        study[0].amend_for(sql).unwrap();
+    }
+    assert_eq!(study[0].agreement().terms.queries.len(), 3);
+    let left_out = study.0.pop().unwrap();
+    study.agree(ENCLAVES, &by_ward(2));
+    left_out.world.sync();
+    assert!(left_out.world.study().line.contains("An amendment that leaves you out has been signed by a"));
+    fs::remove_file(&study.0[1].parts()[0]).unwrap();
+    assert!(study[1].sync().warnings[0].contains("the stored rows of visits from b are missing"));
+}
+
+#[test]
+fn a_member_that_moves_is_heard_at_its_old_worker_until_that_is_dismissed() {
+    let (study, wards) = (Study::of(2, visits), local(BY_WARD));
+    study.agree(ENCLAVES, &by_ward(2).replace("rows = 4", "rows = 4, updates = \"anytime\""));
+    let (b, new) = (&study[1], study[1].site("new", &[]));
+    wait(b.engine.write_card("b".into(), "new".into(), Vec::new(), None)).unwrap();
+    let mut terms = b.agreement().terms;
+    terms.members[1].worker.clone_from(&new.url);
+    b.draft(terms).and(b.sign()).unwrap();
+    b.change("own", "visits", "who,ward,cost\n7,maternity,1\n", ImportMode::Append).and(b.publish()).unwrap();
+    assert_eq!(study[0].answer(&wards).unwrap(), "maternity 5");
+    study[0].sync();
+    study[0].sign().unwrap();
+    assert_eq!(
+        study[0].answer(&wards).unwrap(),
+        "maternity 4",
+        "the new worker has the rows that b had when it signed"
+    );
+    b.sync();
+    assert!(study.0[1].parts().is_empty());
+    assert!(b.audited(AuditKind::Run).len() == 2 && b.audit_faults().is_empty());
+}
+
+#[test]
 fn a_member_does_not_sign_what_would_weaken_its_protection_or_has_been_altered() {
     let mut study = Study::of(2, visits);
     let honest = study.terms(ENCLAVES, &by_ward(2));

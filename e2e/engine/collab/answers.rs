@@ -10,7 +10,7 @@ const WARDS: [&str; 5] = ["maternity", "oncology", "cardiology", "émergence", "
 const QUERIES: [(&str, &str); 14] = [
     (
         "aggregates",
-        "SELECT COUNT(*), COUNT(cost), SUM(cost), ROUND(AVG(cost), 1), ROUND(0 - AVG(who) / 3), ROUND(AVG(5) / 2) FROM visits",
+        "SELECT COUNT(*), COUNT(cost), SUM(cost), ROUND(AVG(cost), 1), ROUND(0 - AVG(cost) / 3), ROUND(AVG(5) / 2) FROM visits",
     ),
     (
         "aggregates",

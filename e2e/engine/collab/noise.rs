@@ -96,8 +96,28 @@ fn an_unlisted_group_shows_only_when_it_is_large_and_each_rule_refuses_what_it_c
     };
     let study = Study::of(2, |member| vec![("visits", numbers("who,ward,cost", crowd(member)))]);
     let (sql, rule) = ("SELECT ward, ROUND(AVG(cost), 1) AS cost FROM visits GROUP BY ward", &private(9.0));
-    let visits = table("visits", 2, "rows = 64, budget = { epsilon = 9, delta = 1e-6 }", VISIT_COLUMNS);
-    study.agree(ENCLAVES, &(visits.clone() + &query("mean", sql, rule, "")));
+    let visits = table("visits", 2, "rows = 64, budget = { epsilon = 10, delta = 1e-6 }", VISIT_COLUMNS);
+    let drowned = "SELECT cost, ROUND(AVG(cost), 1) AS mean, SUM(cost * 2) / COUNT(*) AS own FROM visits GROUP BY cost";
+    let clamped = format!("{}, clamps = {{ \"*\" = [0, 150] }}", private(1.0));
+    study.agree(
+        ENCLAVES,
+        &[visits.clone(), query("mean", sql, rule, ""), query("drowned", drowned, &clamped, "")].concat(),
+    );
+    assert!(
+        study[0]
+            .explained(&local(drowned))
+            .disclosure
+            .unwrap()
+            .agreed
+            .unwrap()
+            .rule
+            .ends_with("No margin is known for own.")
+    );
+    let empty_groups = study[0].rows(&local(drowned)).unwrap();
+    assert!(
+        empty_groups.iter().flat_map(|row| &row[1]).all(|mean| (0.0..=100.0).contains(&mean.parse::<f64>().unwrap()))
+    );
+    assert!(empty_groups.iter().any(|row| row[2].is_none()), "a noisy count of 0 divides to NULL");
     let rows = study[0].rows(&local(sql)).unwrap();
     let number = |at: usize| rows[0][at].as_ref().unwrap().parse::<f64>().unwrap();
     assert!(rows.len() == 1 && (number(1) - 50.0).abs() < 5.0 * number(2) && number(2) < 5.0, "{rows:?}");
@@ -113,6 +133,25 @@ fn an_unlisted_group_shows_only_when_it_is_large_and_each_rule_refuses_what_it_c
     );
     assert_says(refusal("SELECT SUM(who) FROM visits", rule), "clamp");
     for sql in [
+        "SELECT b.cost, COUNT(*) FROM visits a, visits b GROUP BY b.cost",
+        "SELECT b.cost, COUNT(*) FROM visits a JOIN visits b ON a.ward = b.ward GROUP BY b.cost",
+        "SELECT AVG(most) FROM (SELECT MAX(cost) OVER () AS most, who FROM visits)",
+        "SELECT AVG(one) FROM (SELECT (SELECT SUM(cost) FROM visits WHERE who = 7) AS one, who FROM visits)",
+        "SELECT SUM(CASE WHEN who = 7 THEN cost END) FROM visits",
+        "SELECT COUNT(*) FILTER (WHERE who = 7 AND cost > 5) FROM visits",
+    ] {
+        assert_says(refusal(sql, GROUPS), "its output rule stands in the way");
+    }
+    for sql in [
+        "SELECT b.ward, SUM(a.cost) FROM visits a JOIN visits b ON a.who = b.who GROUP BY b.ward",
+        "SELECT ward, COUNT(DISTINCT who), COUNT(DISTINCT cost), COUNT(who) FILTER (WHERE cost > 5) FROM visits GROUP BY ward",
+        "SELECT n, AVG(total) FROM (SELECT who, COUNT(*) AS n, SUM(cost) AS total FROM visits GROUP BY who) GROUP BY n",
+        "SELECT ward, COUNT(*) FROM visits WHERE cost > (SELECT AVG(cost) FROM visits) GROUP BY ward",
+    ] {
+        refusal(sql, GROUPS).expect(sql);
+    }
+    for sql in [
+        "SELECT cost, SUM(who) FROM visits GROUP BY cost",
         "SELECT ward FROM visits",
         "SELECT DISTINCT ward FROM visits",
         "SELECT MAX(cost) FROM visits",

@@ -72,6 +72,7 @@ fn every_stored_collaboration_keeps_its_rows_its_debits_and_its_answers() {
         };
         let study = Study(vec![member("a"), member("b")]);
         assert!(study.0.iter().all(|member| Card::read(&member.card).is_ok()));
+        assert_eq!((study[0].answer(&count(1)).unwrap(), spent(&study[1])), (text("answer.txt"), 1.0));
         let mut terms = study[0].agreement().terms;
         terms.members.iter_mut().zip(&study.0).for_each(|(member, own)| member.worker.clone_from(&own.worker.url));
         study[0].draft(terms).unwrap();
@@ -80,7 +81,6 @@ fn every_stored_collaboration_keeps_its_rows_its_debits_and_its_answers() {
             study[member].sign().unwrap();
         }
         assert_eq!(study[0].answer(&local(BY_WARD)).unwrap(), "maternity 4; ward 0 1; ward 1 1");
-        assert_eq!((study[0].answer(&count(1)).unwrap(), spent(&study[1])), (text("answer.txt"), 1.0));
         assert!(study[1].audit_faults().is_empty());
     }
 }

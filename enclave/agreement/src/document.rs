@@ -1,5 +1,6 @@
 //! An agreement as it is signed: its terms, with the plan that they give each query.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use hadal_circuit::{Kind, Literal};
@@ -25,6 +26,9 @@ pub struct Agreement {
     pub terms: Terms,
     /// One for each query.
     pub plans: Vec<QueryPlan>,
+    /// By a contribution's shape: the version at whose signing its rows are pinned, unless that is the first.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub pinned_at: BTreeMap<Digest, u64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -131,8 +135,21 @@ impl Document {
         self.agreement.key.tag(format!("table {}", table.name.to_lowercase()).as_bytes())
     }
 
-    /// Of all that decides how a contribution is stored, and where. An amendment that keeps this keeps the data.
+    pub fn pinned_at(&self, table: &Table, own: &Contribution) -> u64 {
+        self.agreement.pinned_at.get(&self.shape(table, own)).copied().unwrap_or(1)
+    }
+
+    /// An amendment that keeps this keeps the data. A shape that comes back has another, since its rows have been deleted.
     pub fn layout(&self, table: &Table, own: &Contribution) -> Digest {
+        let shape = self.shape(table, own);
+        self.agreement
+            .pinned_at
+            .get(&shape)
+            .map_or(shape, |version| Digest::of(&[&shape.0[..], &version.to_be_bytes()].concat()))
+    }
+
+    /// Of all that decides how a contribution is stored, and where.
+    pub fn shape(&self, table: &Table, own: &Contribution) -> Digest {
         let terms = self.terms();
         let keepers = terms.numbers(&terms.parties).into_iter().chain(terms.member_named(&own.member));
         let workers = Vec::from_iter(keepers.map(|member| terms.members[member].url().ok().map(|url| url.fingerprint)));

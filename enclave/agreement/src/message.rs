@@ -14,6 +14,8 @@ pub enum Call {
     Mandate(Mandate),
     /// Gives an [`Outcome`], whose report begins at the entry `from`.
     Ask { collaboration: Digest, ask: Statement<Ask>, from: u64 },
+    /// Another worker acts for the owner now. This one keeps only its log.
+    Dismiss(Digest),
     /// Admits that guest, drops the letters with these digests, and gives some of the others.
     Letters { guest: PublicIdentity, read: Vec<Digest> },
 }
@@ -40,6 +42,10 @@ pub struct Report {
     pub total: u64,
     /// The salts of the owner's publications whose keys it lacks.
     pub wanted: Vec<Digest>,
+    /// The layouts of the owner's publications whose files it lacks.
+    pub missing: Vec<Digest>,
+    /// The agreements that it has and the mandate had not, as when the workspace is from a backup.
+    pub documents: Vec<String>,
     /// The questions whose answers it would give again.
     pub stored: Vec<Digest>,
     /// Of the members whose workers it could not exchange notices with.

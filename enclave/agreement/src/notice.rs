@@ -27,6 +27,8 @@ pub enum Act {
     Declined(Digest, Sealed),
     Published(Publication),
     Withdrew,
+    /// It has signed an amendment that leaves this member out. That member is sent no more than this of it.
+    LeftOut(PublicIdentity),
 }
 
 /// One version of a contribution, pinned.
@@ -110,6 +112,10 @@ impl Notices {
         self.by(member).any(|(_, notice)| matches!(notice.act, Act::Signed(own) if own == agreement))
     }
 
+    pub fn has_left_out(&self, member: PublicIdentity, other: PublicIdentity) -> bool {
+        self.by(member).any(|(_, notice)| matches!(notice.act, Act::LeftOut(own) if own == other))
+    }
+
     pub fn withdrawn(&self, document: &Document) -> Option<PublicIdentity> {
         let mut members = document.terms().members.iter().map(|member| member.identity);
         members.find(|member| self.stance(*member, document.digest) == Stance::Withdrawn)
@@ -177,6 +183,9 @@ impl Notices {
         let notice = notice.ok_or(Ground::Unsigned.of(member))?;
         let is_new = match &notice.act {
             Act::Withdrew => self.stance(member, own[0].digest) != Stance::Withdrawn,
+            Act::LeftOut(other) => {
+                !self.has_left_out(member, *other) && own.iter().any(|own| own.terms().member_of(*other).is_some())
+            }
             Act::Drafted(agreement) | Act::Signed(agreement) | Act::Declined(agreement, _) => {
                 let is_alike = |act: &Act| match (act, &notice.act) {
                     (Act::Drafted(own), Act::Drafted(_))

@@ -94,9 +94,11 @@ pub async fn padded_disclosure(
     let explanation = engine.explain_padded(sql.to_owned(), parameters.clone(), padding).await?;
     let refused = |message| Err(Failure::new(FailureKind::Sql, message));
     if let Some(mut failure) = explanation.failure.clone().filter(|_| explanation.disclosure.is_none()) {
-        if let Some(amendment) = &explanation.amendment {
+        if let Some((amendment, id)) = explanation.amendment.as_ref().zip(explanation.collaboration.as_ref()) {
+            let hadal_api::CollaborationInfo { name, remedy, .. } = engine.collaboration(id).await?;
+            let flag = if remedy.is_some() { "--without-withdrawn" } else { "--allow SQL" };
             failure.message +=
-                &format!("\nThe smallest amendment: {amendment}\nDraft it with `hadal collab amend NAME --allow SQL`.");
+                &format!("\nThe smallest amendment: {amendment}\nDraft it with `hadal collab amend {name} {flag}`.");
         }
         return Err(located(failure, sql));
     }

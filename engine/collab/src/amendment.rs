@@ -89,7 +89,8 @@ pub(crate) async fn new_query(standing: &Standing<'_>, sql: &str, given: &Parame
     for mut rule in from_strictest(&usual) {
         if let Rule::Private { clamps, .. } = &mut rule {
             clamps.retain(|column, _| {
-                read.iter().filter_map(|name| terms.table(name)).any(|table| table.position(column).is_some())
+                column == hadal_oblivious_owner::Privacy::OTHERS
+                    || read.iter().filter_map(|name| terms.table(name)).any(|table| table.position(column).is_some())
             });
         }
         let mut amended = terms.clone();

@@ -1,5 +1,6 @@
 //! Opening an answer, and giving each noisy figure its margin.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, AsArray, Float64Array, RecordBatch};
@@ -27,6 +28,29 @@ pub struct Opened {
 
 pub(crate) fn release(program: &Program) -> Option<&Release> {
     program.steps.iter().find_map(|step| if let Action::Release(release) = &step.action { Some(release) } else { None })
+}
+
+/// The columns that are worked out from noisy figures in some other way than as a mean.
+pub(crate) fn without_margins(plan: &QueryPlan) -> Vec<&str> {
+    let mut noisy =
+        BTreeSet::from_iter(release(&plan.program).into_iter().flat_map(|own| &own.terms).map(|term| term.id));
+    for step in &plan.program.steps {
+        let made = match &step.action {
+            Action::Compute(values) => values.iter().map(|(id, expr)| (*id, Vec::from_iter(expr.columns()))).collect(),
+            Action::Window { calls, .. } => {
+                calls.iter().map(|(id, call)| (*id, Vec::from_iter(call.columns()))).collect()
+            }
+            _ => Vec::new(),
+        };
+        for (id, from) in made {
+            noisy.extend(from.iter().any(|own| noisy.contains(own)).then_some(id));
+        }
+    }
+    let columns = plan.columns.iter().zip(&plan.program.outputs);
+    columns
+        .filter(|(column, id)| column.estimate.is_none() && noisy.contains(id))
+        .map(|(column, _)| &column.name[..])
+        .collect()
 }
 
 /// Of a total, or of a mean's sum and its count, in the column's own units.

@@ -47,8 +47,8 @@ pub struct Audit {
 struct Auditor<'a> {
     documents: &'a [Arc<Document>],
     audit: Audit,
-    /// Each run that was countersigned here, with its entry and its agreement.
-    runs: HashMap<Digest, (usize, Arc<Document>)>,
+    /// Each run that was countersigned here, with its entry and its agreement, which a restored workspace may lack.
+    runs: HashMap<Digest, (usize, Option<Arc<Document>>)>,
     /// The run for which each worker gave each count.
     counts: HashMap<(PublicIdentity, u64), Digest>,
 }
@@ -91,7 +91,9 @@ impl Auditor<'_> {
     }
 
     fn asked(&self, ask: &Ask) -> Option<String> {
-        let document = self.document(ask.agreement)?;
+        let Some(document) = self.document(ask.agreement) else {
+            return Some(format!("a query of {}", self.version(ask.agreement)));
+        };
         let (query, values) = (document.terms().queries.get(ask.query)?, ask.values(document).unwrap_or_default());
         let given = query
             .parameters
@@ -104,12 +106,11 @@ impl Auditor<'_> {
         Some(format!("{} of version {}{with}", query.name, document.agreement.version))
     }
 
-    fn pin(&self, document: &Document, pin: &Pin) -> String {
-        let table = document
-            .terms()
-            .tables
+    fn pin(&self, pin: &Pin) -> String {
+        let table = self
+            .documents
             .iter()
-            .find(|own| document.tag(own) == pin.table)
+            .find_map(|document| document.terms().tables.iter().find(|own| document.tag(own) == pin.table))
             .map_or("a table", |own| &own.name);
         format!("{table} of {}, version {} ({:.12})", self.name(pin.member), pin.version, pin.publication.to_string())
     }
@@ -135,6 +136,9 @@ impl Auditor<'_> {
                     Act::Declined(agreement, _) => {
                         (AuditKind::Agreement, format!("Declined {}.", self.version(agreement)))
                     }
+                    Act::LeftOut(other) => {
+                        (AuditKind::Agreement, format!("Signed to go on without {}.", self.name(other)))
+                    }
                     Act::Withdrew => (AuditKind::Withdrawal, "Withdrew.".to_owned()),
                     Act::Published(own) => {
                         let table =
@@ -151,11 +155,11 @@ impl Auditor<'_> {
             }
             Event::Countersigned { ask, inputs, debits } => {
                 let (asked, run) = (ask.open()?, run_id(&ask, &inputs));
-                let document = Arc::clone(self.document(asked.agreement)?);
+                let document = self.document(asked.agreement).cloned();
                 let cost = debits
                     .first()
                     .map(|debit| format!("{} from each of {}", debit.cost, counted(debits.len(), "budget")));
-                let versions = inputs.iter().map(|pin| self.pin(&document, pin)).collect();
+                let versions = inputs.iter().map(|pin| self.pin(pin)).collect();
                 let text = format!("Asked {}. Not every member countersigned.", self.asked(&asked)?);
                 self.runs.insert(run, (self.audit.entries.len(), document));
                 AuditEntry {
@@ -167,7 +171,7 @@ impl Auditor<'_> {
             }
             Event::Began { run, countersignatures } => {
                 let (place, document) = self.runs.get(&run).cloned()?;
-                for member in &document.terms().members {
+                for member in document.iter().flat_map(|own| &own.terms().members) {
                     let worker = member.url().ok()?.fingerprint;
                     let own = countersignatures
                         .iter()

@@ -12,6 +12,7 @@ use hadal_plan::{Mesh, Profile, TableFacts, TablePolicy, same_name};
 use hadal_planner::{Planner, SqlError, Uncut};
 use hadal_shares_site::Schedules;
 
+use crate::lexemes::is_same_text;
 use crate::place::{capped, placed};
 
 /// Each says why, as the end of a sentence.
@@ -148,6 +149,7 @@ pub(crate) async fn plan(terms: &Terms, query: &Query) -> Result<QueryPlan, Unde
         Rule::Private { groups, rows, clamps, .. } => {
             if let Some(name) = clamps
                 .keys()
+                .filter(|name| *name != Privacy::OTHERS)
                 .find(|name| read.iter().flat_map(|table| &table.columns).all(|own| !same_name(&own.name, name)))
             {
                 return Err(Underivable::Terms(format!("it clamps {name}, and none of its tables has that column")));
@@ -186,7 +188,18 @@ pub async fn derive(terms: &Terms) -> Result<Vec<QueryPlan>, String> {
         hadal_import::validate(&terms.policy(table)).map_err(|fault| format!("in table {}, {fault}", table.name))?;
     }
     let mut plans = Vec::new();
-    for query in &terms.queries {
+    for (at, query) in terms.queries.iter().enumerate() {
+        let shares_a_recipient = |other: &Query| {
+            terms.numbers(&other.recipients).iter().any(|own| terms.numbers(&query.recipients).contains(own))
+        };
+        if let Some(twin) =
+            terms.queries[..at].iter().find(|other| shares_a_recipient(other) && is_same_text(&other.sql, &query.sql))
+        {
+            return Err(format!(
+                "the queries {} and {} have the same SQL and a recipient in common, so neither could be asked for. Keep one, or name a column apart",
+                twin.name, query.name
+            ));
+        }
         plans.push(plan(terms, query).await.map_err(|fault| format!("in query {}, {fault}", query.name))?);
     }
     Ok(plans)

@@ -105,6 +105,10 @@ pub fn with_local_names(sql: &str, local: &str, terms: &Terms) -> String {
     })
 }
 
+pub(crate) fn is_same_text(one: &str, other: &str) -> bool {
+    lexemes(one).into_iter().map(|(own, _)| own).eq(lexemes(other).into_iter().map(|(own, _)| own))
+}
+
 /// How an asked query stands to one of the agreement's.
 pub(crate) enum Likeness {
     /// It is that one, with these values for its parameters.

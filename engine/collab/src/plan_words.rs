@@ -2,11 +2,12 @@
 
 use hadal_agreement::{Checked, Document, Method, Mode, Place, Rule, Terms};
 use hadal_circuit::Id;
+use hadal_oblivious_owner::Privacy;
 use hadal_oblivious_site::{Action, Keys, Step, describe};
 use hadal_plan::{ColumnDisclosure, Operator, PaddedSize, Protection, SiteDisclosure, Sizes, Trust, counted};
 use hadal_protocol::shares_a_host;
 
-use crate::answer::{margins, release};
+use crate::answer::{margins, release, without_margins};
 
 pub fn rule_words(rule: &Rule) -> String {
     match rule {
@@ -33,16 +34,23 @@ pub fn rule_note(document: &Document, query: usize) -> String {
         ),
         Rule::Private { rows, clamps, .. } => {
             let Some(release) = release(program) else { return String::new() };
-            let clamps = String::from_iter(
-                clamps.iter().map(|(name, (least, most))| format!(" Each {name} is clamped to {least} to {most}.")),
-            );
+            let clamps = String::from_iter(clamps.iter().map(|(name, (least, most))| {
+                format!(
+                    " Each {} is clamped to {least} to {most}.",
+                    if name == Privacy::OTHERS { "computed value that is summed" } else { name }
+                )
+            }));
+            let unmargined = match &without_margins(&document.agreement.plans[query])[..] {
+                [] => String::new(),
+                names => format!(" No margin is known for {}.", in_words(names)),
+            };
             let groups = match &release.keys {
                 _ if release.by.is_empty() => String::new(),
                 Keys::Listed(_) => " Every possible group is listed, even one with nobody in it.".to_owned(),
                 Keys::Threshold(least) => format!(" A group shows only if it has about {least} people or more."),
             };
             format!(
-                "The answer is differentially private ({}): its figures have noise, and 19 in 20 are within their margins (±). One person counts with at most {} in {}, so those with more count for less.{clamps}{groups}",
+                "The answer is differentially private ({}): its figures have noise, and 19 in 20 are within their margins (±). One person counts with at most {} in {}, so those with more count for less.{clamps}{groups}{unmargined}",
                 release.cost,
                 counted(*rows, "row"),
                 if release.groups == 1 { "one group".to_owned() } else { format!("each of {} groups", release.groups) }

@@ -8,7 +8,7 @@ use hadal_planner::Parameters;
 
 use crate::Amendment;
 use crate::amendment::{allow_value, new_query};
-use crate::lexemes::{Likeness, likeness};
+use crate::lexemes::{Likeness, is_same_text, likeness};
 
 /// Where a member stands in a collaboration.
 pub struct Standing<'a> {
@@ -125,7 +125,9 @@ impl Standing<'_> {
 /// `sql` has the agreement's names for its tables.
 pub async fn consider(standing: &Standing<'_>, sql: &str, given: &Parameters) -> Verdict {
     let (terms, mut first, mut near) = (standing.document.terms(), None, None);
-    let queries = || terms.queries.iter().enumerate();
+    // One that is asked for in its very words is not answered by another, which may have another rule.
+    let is_named = terms.queries.iter().any(|own| is_same_text(&own.sql, sql));
+    let queries = || terms.queries.iter().enumerate().filter(|(_, own)| !is_named || is_same_text(&own.sql, sql));
     let respelled = queries().filter_map(|(number, query)| Some((number, query, (standing.respelled)(&query.sql)?)));
     for (number, query, agreed) in queries().map(|(number, query)| (number, query, query.sql.clone())).chain(respelled)
     {

@@ -1,6 +1,7 @@
 //! Terms as a TOML file, for drafting with an editor.
 
-use hadal_agreement::Terms;
+use hadal_agreement::{Query, Terms};
+use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 const VERSION: i64 = 1;
@@ -34,7 +35,35 @@ pub fn read_terms(text: &str) -> Result<Terms, String> {
     }
     let mut file = Value::Table(file);
     spell(&mut file, false);
-    file.try_into().map_err(|error: toml::de::Error| {
+    check_rule(&file)?;
+    for query in file.get("queries").and_then(Value::as_array).into_iter().flatten() {
+        check_rule(query)
+            .and_then(|()| typed::<Query>(query).map(drop))
+            .map_err(|fault| format!("in query {}, {fault}", name_of(query)))?;
+    }
+    for table in file.get("tables").and_then(Value::as_array).into_iter().flatten() {
+        typed::<hadal_agreement::Table>(table).map_err(|fault| format!("in table {}, {fault}", name_of(table)))?;
+    }
+    typed(&file)
+}
+
+fn name_of(entry: &Value) -> &str {
+    entry.get("name").and_then(Value::as_str).unwrap_or("with no name")
+}
+
+/// A rule with no settings would pass over one, and its writer would count on it.
+fn check_rule(owner: &Value) -> Result<(), String> {
+    let Some(rule) = owner.get("rule").and_then(Value::as_table) else { return Ok(()) };
+    match (rule.get("kind").and_then(Value::as_str), rule.keys().find(|key| *key != "kind")) {
+        (Some(kind @ ("rows" | "aggregates")), Some(key)) => {
+            Err(format!("the rule {kind} has no `{key}`. Take it out, or use the kind groups or private"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn typed<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
+    value.clone().try_into().map_err(|error: toml::de::Error| {
         let words = error.to_string().replace("unknown field", "unknown key").replace("missing field", "missing key");
         words.replace("unknown variant", "unknown value").split_whitespace().collect::<Vec<_>>().join(" ")
     })

@@ -99,7 +99,8 @@ fn protection(terms: &Terms) -> Section {
     section(SectionKind::Protection, "Protection".to_owned(), lines, None, details.collect())
 }
 
-fn contribution(terms: &Terms, table: &Table, own: &Contribution) -> Vec<String> {
+fn contribution(document: &Document, table: &Table, own: &Contribution) -> Vec<String> {
+    let terms = document.terms();
     let column = |column: &Column| match own.source_of(&column.name) {
         source if source == column.name => column.name.clone(),
         source => format!("{source} as {}", column.name),
@@ -116,6 +117,11 @@ fn contribution(terms: &Terms, table: &Table, own: &Contribution) -> Vec<String>
         Period::Never => format!("Its rows of {name} are fixed when it signs."),
         period => format!("It may publish new rows of {name} {}.", period.words()),
     });
+    let version = Some(document.pinned_at(table, own)).filter(|version| *version > 1);
+    lines
+        .extend(version.map(|version| {
+            format!("Its rows of {name} are pinned anew, as they are when it signs version {version}.")
+        }));
     lines.extend(own.budget.map(|budget| {
         let renewed = if budget.renewed == Period::Never {
             "never renewed".to_owned()
@@ -130,7 +136,7 @@ fn contribution(terms: &Terms, table: &Table, own: &Contribution) -> Vec<String>
 fn member(document: &Document, number: usize) -> Section {
     let (terms, plans) = (document.terms(), &document.agreement.plans);
     let (own, mut lines) = (Vec::from_iter(terms.contributed_by(number)), Vec::new());
-    lines.extend(own.iter().flat_map(|(table, own)| contribution(terms, table, own)));
+    lines.extend(own.iter().flat_map(|(table, own)| contribution(document, table, own)));
     for (query, plan) in terms.queries.iter().zip(plans) {
         let read = Vec::from_iter(
             own.iter()
@@ -221,8 +227,13 @@ fn query(document: &Document, number: usize) -> Section {
         query.join_rows.map(|most| format!("A many-to-many join is taken to give at most {}.", counted(most, "row"))),
     );
     match query.rule {
-        Rule::Private { .. } => lines.extend(errors(document, number)),
-        _ => lines.push("Its answer is exact, so answers for other values or versions can be compared to learn more. It also says if a bound, a key or some arithmetic failed.".to_owned()),
+        Rule::Private { .. } => {
+            lines.extend(errors(document, number));
+            let mut contributions = plan.program.tables.iter().filter_map(|own| terms.table(&own.name)).flat_map(|table| &table.contributions);
+            let is_short = contributions.any(|own| own.budget.zip(query.rule.cost()).is_some_and(|(budget, cost)| !cost.is_within(budget.total())));
+            lines.extend(is_short.then(|| "It cannot run, since one run costs more than a whole budget.".to_owned()));
+        }
+        _ => lines.push("Its answer is exact, so a condition in it, or comparing answers, can still show something of one person. It also says if a bound, a key or some arithmetic failed.".to_owned()),
     }
     let details = match document.checked(number) {
         Ok(checked) => [steps(terms, &checked), vec![format!("The plan's digest is {}", plan.digest())]].concat(),
@@ -248,7 +259,19 @@ pub fn sections(document: &Document) -> Vec<Section> {
         .collect()
 }
 
-pub fn difference(before: &[Section], after: &[Section]) -> Vec<Change> {
+pub fn difference(earlier: &Document, later: &Document) -> Vec<Change> {
+    let (before, mut after) = (&sections(earlier), sections(later));
+    let is_new = |table: &&Table| {
+        earlier.terms().table(&table.name).is_none() && table.contributions.iter().any(|own| own.budget.is_some())
+    };
+    for table in later.terms().tables.iter().filter(is_new) {
+        let afresh = "Its budgets start afresh, even if it has the rows of an earlier table.";
+        after
+            .iter_mut()
+            .filter(|own| own.title == format!("Table {}", table.name))
+            .for_each(|own| own.lines.push(afresh.to_owned()));
+    }
+    let after = &after;
     let lines = |all: &[Section], title: &str| {
         let own = all.iter().filter(|own| own.title == title);
         Vec::from_iter(own.flat_map(|own| own.sql.iter().chain(&own.lines).chain(&own.details)).cloned())

@@ -6,7 +6,14 @@ import { DisclosurePanel } from "../../disclosure/DisclosurePanel";
 type DisclosureProps = { title: string; disclosure: Disclosure; onClose: () => void };
 
 export function DisclosureDialog({ title, disclosure, onClose }: DisclosureProps): ReactNode {
-  const explanation = { disclosure, parameters: [], failure: null, isEdit: false, amendment: null };
+  const explanation = {
+    disclosure,
+    parameters: [],
+    failure: null,
+    isEdit: false,
+    collaboration: null,
+    amendment: null,
+  };
   return (
     <Dialog
       title={`Disclosure of ${title}`}

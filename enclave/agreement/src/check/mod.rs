@@ -4,6 +4,7 @@
 mod places;
 mod rehearsal;
 mod rules;
+mod whose;
 
 use std::fmt;
 

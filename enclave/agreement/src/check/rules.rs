@@ -7,6 +7,7 @@ use hadal_oblivious_site::{Action, Bounds, JoinKind, Measure, Program, Size, des
 use hadal_plan::Columns;
 
 use super::Unsound;
+use super::whose::Whose;
 use crate::{Reliance, Rule, Table, Terms};
 
 type Verdict<T = ()> = Result<T, &'static str>;
@@ -21,6 +22,7 @@ struct Examined<'a> {
     /// With no declared key believed.
     bounds: Vec<Bounds>,
     origins: BTreeMap<Id, Columns>,
+    whose: Whose,
 }
 
 pub(super) fn check(
@@ -33,7 +35,7 @@ pub(super) fn check(
     let facts = Vec::from_iter(tables.iter().map(|table| terms.facts(table, None, Reliance::None)));
     let (facts, last) = (Vec::from_iter(&facts), program.steps.len() - 1);
     let (bounds, origins) = (Bounds::of_all(program, &facts)?, describe(program, &facts).origins);
-    let examined = Examined { program, tables, terms, is_public, bounds, origins };
+    let examined = Examined { program, tables, terms, is_public, bounds, origins, whose: Whose::of(program, tables) };
     let releases = program.steps.iter().filter(|step| matches!(step.action, Action::Release(_))).count();
     if releases != usize::from(rule.cost().is_some()) {
         return Err(Unsound::Malformed);
@@ -98,6 +100,8 @@ impl Examined<'_> {
                 let is_extreme = |(_, own): &(Id, Measure)| matches!(own, Measure::Min(id) | Measure::Max(id) if !self.sources(&[*id]).is_empty());
                 if measures.iter().any(is_extreme) {
                     Err("a least or a greatest value is one row's own")
+                } else if measures.iter().any(|(id, _)| self.whose.picks_out(*id)) {
+                    Err("a figure in it depends on who a person is, or on a row's key. Those can only be counted")
                 } else {
                     self.names_nobody(by)
                 }
@@ -118,52 +122,26 @@ impl Examined<'_> {
         }
     }
 
-    /// The columns that are a person column as it is stored.
-    fn persons(&self) -> BTreeSet<Id> {
-        let mut persons = BTreeSet::new();
-        for step in &self.program.steps {
-            match &step.action {
-                Action::Scan { table, columns } => {
-                    persons.extend(
-                        columns
-                            .iter()
-                            .filter(|(_, at)| Some(*at) == self.tables[*table].person_position())
-                            .map(|(id, _)| id),
-                    );
-                }
-                Action::Union(columns) => {
-                    persons.extend(Vec::from_iter(
-                        columns
-                            .iter()
-                            .filter(|(_, parts)| parts.iter().all(|id| persons.contains(id)))
-                            .map(|(id, _)| *id),
-                    ));
-                }
-                _ => {}
-            }
-        }
-        persons
-    }
-
     fn large_enough(&self, last: usize, least: u64) -> Verdict {
-        let (steps, persons) = (&self.program.steps, self.persons());
+        let steps = &self.program.steps;
         let guard = |size: Id| Function::Not.of([Function::Less.of([Expr::Column(size), Expr::number(least)])]);
-        let (by, measure, input) = self.first(last, |number, action| {
+        let (by, shown, measure, input) = self.first(last, |number, action| {
             let (Action::Filter(condition), [input]) = (action, &steps[number].inputs[..]) else { return None };
             let counted = |number: usize, action: &Action| {
                 let Action::Group { by, measures } = action else { return None };
-                Some((by.clone(), measures.iter().find(|(id, _)| *condition == guard(*id))?.1, steps[number].inputs[0]))
+                let shown = by.iter().copied().chain(measures.iter().filter_map(|(_, own)| own.column())).collect();
+ Some((by.clone(), shown, measures.iter().find(|(id, _)| *condition == guard(*id))?.1, steps[number].inputs[0]))
             };
             // With no person column the count may be a sum of counts, which a step above that has made whole.
             let is_made = |action: &Action| matches!(action, Action::Compute(values) if values.iter().any(|(id, _)| *condition == guard(*id)));
-            let made = is_made(&steps[*input].action).then_some((Vec::new(), Measure::Count(None), *input));
+            let made = is_made(&steps[*input].action).then_some((Vec::new(), Vec::new(), Measure::Count(None), *input));
             self.first(*input, counted).ok().or(made)
         })?;
         match measure {
             Measure::Count(Some(person))
-                if persons.contains(&person) && self.bounds[input].repeats(&[by, vec![person]].concat(), true) == 1 =>
+                if self.whose.is_person(person) && self.bounds[input].repeats(&[by, vec![person]].concat(), true) == 1 =>
             {
-                Ok(())
+                self.whose.are_of(person, shown).then_some(()).ok_or("a group would show values of others than the people whom it counts. Join on the person, and keep windows and subqueries about everybody out of what it shows")
             }
             Measure::Count(None) | Measure::Sum(_) if self.tables.iter().all(|table| table.person.is_none()) => Ok(()),
             _ => Err("it must count the people in each group"),

@@ -197,7 +197,7 @@ impl Measure {
 }
 
 impl Call {
-    pub(crate) fn columns(self) -> Vec<Id> {
+    pub fn columns(self) -> Vec<Id> {
         match self {
             Self::RowNumber | Self::Rank | Self::DenseRank => Vec::new(),
             Self::Lag { value, otherwise, .. } => vec![value, otherwise],

@@ -25,6 +25,12 @@ pub(crate) async fn answer(
 ) -> Result<Vec<u8>, Fault> {
     match serde_json::from_slice(&call).map_err(|_| Fault::refused(hadal_protocol::ChannelError::Older))? {
         Call::Mandate(mandate) => json(take(shared, owner, mandate, keys).await),
+        Call::Dismiss(collaboration) => json(
+            blocking(move || {
+                Ok(shared.collaborations.find(owner, collaboration).map_or(Ok(()), |keeper| keeper.dismiss())?)
+            })
+            .await,
+        ),
         Call::Letters { guest, read } => {
             json(blocking(move || Ok(shared.collaborations.mailboxes.letters(owner, guest, &read)?)).await)
         }
@@ -43,13 +49,16 @@ pub(crate) async fn answer(
 
 async fn take(shared: Arc<Shared>, owner: PublicIdentity, mandate: Mandate, keys: Bytes) -> Result<Report, Refusal> {
     let (from, gossips, own) = (mandate.from, mandate.gossips, Arc::clone(&shared));
+    let given = Vec::from_iter(mandate.documents.iter().map(|text| Digest::of(text.as_bytes())));
     let taking = blocking(move || {
         let keeper = own.collaborations.keeper(owner, mandate.collaboration)?;
         keeper.take(mandate, &keys).map(|()| keeper)
     });
     let keeper = taking.await?;
     let troubles = if gossips { gossip(&shared, &keeper).await } else { Vec::new() };
-    blocking(move || Ok(Report { troubles, ..keeper.report(from)? })).await
+    let others = keeper.documents().into_iter().filter(|own| !given.is_empty() && !given.contains(&own.digest));
+    let documents = others.map(|own| own.text.clone()).collect();
+    blocking(move || Ok(Report { troubles, documents, ..keeper.report(from)? })).await
 }
 
 /// Blocks.

@@ -226,6 +226,13 @@ impl Keeper {
         if is_changed || state.ledger.entries > before { Ok(self.settle(&mut state)?) } else { Ok(()) }
     }
 
+    pub(super) fn dismiss(&self) -> io::Result<()> {
+        let mut state = held(&self.state);
+        self.vault.seal(MANDATE, b"[]")?;
+        (state.keys, *held(&self.documents)) = Default::default();
+        self.vault.keep_only(&HashSet::new())
+    }
+
     pub(super) fn report(&self, from: u64) -> io::Result<Report> {
         let mut state = held(&self.state);
         let end = |number: usize| state.offsets[number.min(state.offsets.len() - 1)];
@@ -239,7 +246,13 @@ impl Keeper {
             |own: &Publication| own.key.is_some_and(|key| state.keys.iter().all(|held| held.commitment() != key));
         let own = self.publications(&state).into_iter().filter(|(member, own)| *member == self.owner && lacks(own));
         let wanted = HashSet::<Digest>::from_iter(own.map(|(_, own)| own.salt)).into_iter().collect();
+        let is_kept =
+            |own: &Publication| own.segments.iter().flat_map(|own| &own.parts).all(|pin| self.vault.has(*pin));
+        let missing =
+            self.publications(&state).into_iter().filter(|(member, own)| *member == self.owner && !is_kept(own));
         Ok(Report {
+            missing: missing.map(|(_, own)| own.layout).collect(),
+            documents: Vec::new(),
             notices: state.ledger.notices.all(),
             entries,
             total: state.ledger.entries,

@@ -24,6 +24,8 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 const SILENCE: Duration = Duration::from_secs(60);
 /// For all members to arrive and countersign.
 const MEETING_TIME: Duration = Duration::from_secs(25);
+/// For a member to say why it has stopped.
+const LAST_WORD_TIME: Duration = Duration::from_secs(2);
 const HEARD_AT_ONCE: usize = 16;
 
 type Frame = (Message, Bytes);
@@ -51,6 +53,8 @@ pub(super) struct Mesh {
     pub(super) envelopes: BTreeMap<usize, Envelope>,
     pub(super) ready: BTreeSet<usize>,
     has_begun: bool,
+    /// The members whose links have failed, or who have refused.
+    gone: BTreeSet<usize>,
     /// What the others are told when this is dropped.
     pub(super) parting: Option<Refusal>,
 }
@@ -152,7 +156,7 @@ impl Mesh {
             ports.push(Port { approved: Arc::clone(&approved), member, outgoing, inbox: heard.clone() });
         }
         let (countersignatures, parting) = (BTreeMap::from([(me, own)]), Some(Ground::Stopped.of(keeper.owner)));
-        let (rows, envelopes, ready, has_begun) = Default::default();
+        let (rows, envelopes, ready, has_begun, gone) = Default::default();
         (
             Self {
                 keeper,
@@ -165,6 +169,7 @@ impl Mesh {
                 envelopes,
                 ready,
                 has_begun,
+                gone,
                 parting,
             },
             ports,
@@ -245,10 +250,27 @@ impl Mesh {
 
     async fn listen(&mut self) -> Result<(), Refusal> {
         match self.inbox.recv().await {
-            Some((from, frame)) => self.hear(from, frame?),
+            Some((from, frame)) => {
+                frame.and_then(|frame| self.hear(from, frame)).inspect_err(|_| _ = self.gone.insert(from))
+            }
             // All have ended, and owe nothing.
             None => std::future::pending().await,
         }
+    }
+
+    /// A party that fails leaves the ring before its reason has come, and so it only seems to be offline.
+    pub(super) async fn cause_of(&mut self, refusal: Refusal) -> Refusal {
+        let terms = self.approved.document.terms();
+        let suspect = refusal.member.and_then(|own| terms.member_of(own)).filter(|_| refusal.ground == Ground::Offline);
+        let Some(suspect) = suspect.filter(|own| *own != self.me && !self.gone.contains(own)) else { return refusal };
+        let last_word = async {
+            loop {
+                if let (Err(reason), true) = (self.listen().await, self.gone.contains(&suspect)) {
+                    return Refusal { by: reason.by.or(refusal.by), ..reason };
+                }
+            }
+        };
+        timeout(LAST_WORD_TIME, last_word).await.unwrap_or(refusal)
     }
 
     pub(super) async fn until(&mut self, holds: impl Fn(&Self) -> bool) -> Result<(), Refusal> {

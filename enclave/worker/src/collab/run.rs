@@ -184,7 +184,10 @@ async fn take_part(shared: &Arc<Shared>, mut mesh: Mesh, holdings: Holdings) -> 
         }
         Ok::<_, Refusal>(answered)
     };
-    let outcome = work.await.map_err(|refusal| Refusal { by: refusal.by.or(Some(keeper.owner)), ..refusal });
+    let outcome = match work.await {
+        Ok(answered) => Ok(answered),
+        Err(refusal) => Err(mesh.cause_of(Refusal { by: refusal.by.or(Some(keeper.owner)), ..refusal }).await),
+    };
     mesh.parting = outcome.as_ref().err().cloned();
     outcome
 }

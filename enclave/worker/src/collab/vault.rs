@@ -103,6 +103,10 @@ impl Vault {
         if self.keep_part(pin, bytes, true)? { Ok(()) } else { keep(&self.file(SHELVES[1][1], pin), &[bytes]) }
     }
 
+    pub(super) fn has(&self, pin: Digest) -> bool {
+        SHELVES.iter().any(|[shelf, _]| self.file(shelf, pin).exists())
+    }
+
     pub(super) fn parcel(&self, pin: Digest) -> Option<Vec<u8>> {
         fs::read(self.file(SHELVES[1][0], pin)).ok()
     }

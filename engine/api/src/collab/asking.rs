@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use datafusion::arrow::datatypes::Field;
 use futures::TryStreamExt;
-use hadal_agreement::{Answered, Approved, Ask, Document, Ground, Outcome, Refusal, Statement, run_id};
+use hadal_agreement::{Answered, Approved, Ask, Document, Ground, Outcome, Refusal, Stance, Statement, Terms, run_id};
 use hadal_builder::{Settings, open};
 use hadal_client::{ClientError, Collaboration, Table, Witness};
 use hadal_collab::{
     Allowed, Amendment, Opened, Standing, Verdict, consider, local_name, open_answer, rule_note, with_agreed_names,
     with_local_names, with_synthetic_rows, without_withdrawn,
 };
-use hadal_plan::{AgreedDisclosure, Disclosure, PrivacyCost, TableFacts, same_name};
+use hadal_plan::{AgreedDisclosure, ColumnRef, Columns, Disclosure, PrivacyCost, TableFacts, same_name};
 use hadal_planner::{Edit, Parameters, Planner, ResultColumn, names_table, parameter_names, without_constants};
 use hadal_report::JointRun;
 use hadal_workspace::{Event, EventKind, now_ms};
@@ -100,21 +101,9 @@ impl JointQuery {
         Approved::of(ask, *me, documents, &record.notices, now_ms())
     }
 
-    async fn judge(&self) -> Result<Approved, Obstacle> {
-        let (shelf, collaboration, name) = (Shelf::of(Arc::clone(&self.session))?, &self.collaboration, self.name());
-        let sql = self.agreed_sql(&shelf).await?;
-        let Some(document) = collaboration.in_force().filter(|_| !collaboration.has_withdrawn()) else {
-            return Err(
-                refusal(format!("no agreement of {name} is in force for you. {}", info(collaboration).line)).into()
-            );
-        };
-        let (terms, record) = (document.terms(), &collaboration.record);
-        if let Some(member) = record.notices.withdrawn(document) {
-            return Err(Obstacle(
-                refusal(Ground::Withdrawn.of(member).words(document)),
-                without_withdrawn(terms, member).map(Box::new),
-            ));
-        }
+    async fn verdict(&self, shelf: &Shelf, document: &Document, sql: &str) -> Verdict {
+        let (collaboration, name, terms) = (&self.collaboration, self.name(), document.terms());
+        let record = &collaboration.record;
         let is_stored = |allowed: &Allowed| {
             self.approve(&self.signed(document, allowed)).is_ok_and(|own| record.stored.contains(&own.question))
         };
@@ -131,13 +120,52 @@ impl JointQuery {
             is_stored: &is_stored,
             respelled: &respelled,
         };
-        match consider(&standing, &sql, &self.parameters).await {
+        consider(&standing, sql, &self.parameters).await
+    }
+
+    async fn judge(&self) -> Result<Approved, Obstacle> {
+        let (shelf, collaboration, name) = (Shelf::of(Arc::clone(&self.session))?, &self.collaboration, self.name());
+        let sql = self.agreed_sql(&shelf).await?;
+        let Some(document) = collaboration.in_force().filter(|_| !collaboration.has_withdrawn()) else {
+            return Err(
+                refusal(format!("no agreement of {name} is in force for you. {}", info(collaboration).line)).into()
+            );
+        };
+        let (terms, record) = (document.terms(), &collaboration.record);
+        if let Some(member) = record.notices.withdrawn(document) {
+            return Err(Obstacle(
+                refusal(Ground::Withdrawn.of(member).words(document)),
+                without_withdrawn(terms, member).map(Box::new),
+            ));
+        }
+        match self.verdict(&shelf, document, &sql).await {
             Verdict::Allowed(allowed) => {
                 Ok(self.approve(&self.signed(document, &allowed)).map_err(|own| refusal(own.words(document)))?)
             }
             Verdict::Mistyped(reason) => Err(Failure::sql(reason).into()),
             Verdict::Forbidden(reason, amendment) => Err(Obstacle(refusal(reason), amendment)),
         }
+    }
+
+    /// The terms that would allow it and keep a pending amendment, if this workspace drafted or signed one that stands.
+    async fn on_top_of_own(&self) -> Result<Option<Terms>, Failure> {
+        let (Collaboration { record, me, .. }, latest) = (&self.collaboration, self.collaboration.latest());
+        let is_own = latest.agreement.drafter == *me || record.notices.has_signed(*me, latest.digest);
+        let is_open = |own: &hadal_agreement::Member| {
+            matches!(record.notices.stance(own.identity, latest.digest), Stance::Waiting | Stance::Signed)
+        };
+        if !is_own
+            || latest.digest == self.collaboration.current().digest
+            || !latest.terms().members.iter().all(is_open)
+        {
+            return Ok(None);
+        }
+        let shelf = Shelf::of(Arc::clone(&self.session))?;
+        Ok(match self.verdict(&shelf, &latest, &self.agreed_sql(&shelf).await?).await {
+            Verdict::Allowed(_) => Some(latest.terms().clone()),
+            Verdict::Forbidden(_, amendment) => amendment.map(|own| own.terms),
+            Verdict::Mistyped(_) => None,
+        })
     }
 
     fn is_stored(&self, approved: &Approved) -> bool {
@@ -181,8 +209,11 @@ impl JointQuery {
     }
 
     pub(crate) async fn explain(&self) -> Explanation {
-        let blank =
-            Explanation { parameters: parameter_names(&self.sql).unwrap_or_default(), ..Explanation::default() };
+        let blank = Explanation {
+            parameters: parameter_names(&self.sql).unwrap_or_default(),
+            collaboration: Some(self.collaboration.record.id.to_string()),
+            ..Explanation::default()
+        };
         if self.unset_parameter().is_some() {
             return blank;
         }
@@ -201,8 +232,17 @@ impl JointQuery {
         let (shelf, document) = (Shelf::of(Arc::clone(&self.session))?, self.collaboration.current());
         let plan = with_synthetic_rows(document.terms(), &self.agreed_sql(&shelf).await?, &self.parameters).await?;
         let described = shelf.planner().describe(&self.sql).await?;
-        let column = |(field, _): &(datafusion::arrow::datatypes::Field, _)| {
-            ResultColumn::of(field.name().clone(), field.data_type(), None, false)
+        let sensitivity = |own: &ColumnRef| {
+            let table = shelf.tables.iter().find(|table| same_name(&table.name, &own.table))?;
+            Some(table.policy.columns.get(own.position)?.sensitivity)
+        };
+        let column = |(field, origin): &(Field, Columns)| {
+            ResultColumn::of(
+                field.name().clone(),
+                field.data_type(),
+                origin.iter().filter_map(sensitivity).max(),
+                false,
+            )
         };
         run.begin_attempt(Arc::new(plan.schema().as_arrow().clone()), described.iter().map(column).collect());
         run.remark(
@@ -350,12 +390,11 @@ impl Engine {
         if let Some(name) = query.unset_parameter() {
             return Err(hadal_planner::SqlError::MissingParameter(name).into());
         }
-        match query.judge().await {
-            Ok(_) => Err(refusal("the agreement allows that query already. Run it")),
-            Err(Obstacle(_, Some(amendment))) => {
-                draft(&session.client, amendment.terms, Some(&query.collaboration)).await
-            }
-            Err(Obstacle(failure, None)) => Err(failure),
-        }
+        let terms = match query.judge().await {
+            Ok(_) => return Err(refusal("the agreement allows that query already. Run it")),
+            Err(Obstacle(_, Some(amendment))) => query.on_top_of_own().await?.unwrap_or(amendment.terms),
+            Err(Obstacle(failure, None)) => return Err(failure),
+        };
+        draft(&session.client, terms, Some(&query.collaboration)).await
     }
 }

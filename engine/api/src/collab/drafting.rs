@@ -1,5 +1,7 @@
 //! From members' cards to terms, and from terms to an agreement that can be signed.
 
+use std::collections::BTreeMap;
+
 use hadal_agreement::{Act, Agreement, Document, Member, Terms};
 use hadal_builder::quoted;
 use hadal_client::{Client, Collaboration, Exit, LOCAL, Table, table_named};
@@ -16,6 +18,7 @@ use ts_rs::TS;
 
 use super::info::{CollaborationInfo, info};
 use super::letters::take_letter;
+use super::objections::brings_back_deleted_rows;
 use super::refusal;
 use crate::export::deliver;
 use crate::failure::blocking;
@@ -50,6 +53,13 @@ async fn longest(inquiry: &Inquiry, table: &Table) -> Result<Vec<u64>, Failure> 
     inquiry.counts(&format!("SELECT {lengths}, COUNT(*) FROM {}", quoted(&table.facts.name))).await
 }
 
+/// Each contribution's, with the version at which it is pinned.
+fn shapes(document: &Document) -> BTreeMap<Digest, u64> {
+    let contributions =
+        document.terms().tables.iter().flat_map(|table| table.contributions.iter().map(move |own| (table, own)));
+    contributions.map(|(table, own)| (document.shape(table, own), document.pinned_at(table, own))).collect()
+}
+
 /// The next version of a collaboration, or the first of a new one.
 async fn document(client: &Client, terms: Terms, of: Option<&Collaboration>) -> Result<Document, Failure> {
     let (drafter, unsound) = (client.workspace().identity().public(), |fault: String| {
@@ -75,8 +85,15 @@ async fn document(client: &Client, terms: Terms, of: Option<&Collaboration>) -> 
         release: RELEASE.to_owned(),
         terms,
         plans,
+        pinned_at: BTreeMap::new(),
     };
-    agreement.document().map_err(|fault| unsound(fault.0))
+    let document = agreement.document().map_err(|fault| unsound(fault.0))?;
+    let Some(current) = of.map(Collaboration::current) else { return Ok(document) };
+    let kept = shapes(&current);
+    let since = shapes(&document).into_keys().map(|shape| (shape, kept.get(&shape).copied().unwrap_or(version)));
+    Agreement { pinned_at: since.filter(|(_, version)| *version > 1).collect(), ..agreement }
+        .document()
+        .map_err(|fault| unsound(fault.0))
 }
 
 pub(super) async fn draft(client: &Client, terms: Terms, of: Option<&Collaboration>) -> Result<Drafted, Failure> {
@@ -89,7 +106,9 @@ pub(super) async fn draft(client: &Client, terms: Terms, of: Option<&Collaborati
             return Err(refusal("those terms are the ones in force. Change one, to amend them"));
         }
         // A second click drafts no second version.
-        Some(own) if is_same(&own.latest()) => (own.clone(), own.latest().digest),
+        Some(own) if is_same(&own.latest()) && !brings_back_deleted_rows(own, &own.latest()) => {
+            (own.clone(), own.latest().digest)
+        }
         None if client.collaborations()?.iter().any(|own| same_name(&own.record.name, &terms.name)) => {
             return Err(refusal(format!(
                 "there is already a collaboration {0}. Amend it (`hadal collab amend {0} FILE`), or give this one another name",
@@ -154,7 +173,14 @@ impl Engine {
             Card::read(text.trim_start_matches('\u{feff}'))
                 .map_err(|why| Failure::new(FailureKind::File, format!("cannot read card {number}: {why}")))
         };
-        Ok(template(name, (1..).zip(&cards).map(read).collect::<Result<_, _>>()?))
+        let terms = template(name, (1..).zip(&cards).map(read).collect::<Result<_, _>>()?);
+        match terms.members.iter().enumerate().find(|(at, own)| terms.member_of(own.identity) != Some(*at)) {
+            Some((_, member)) => Err(refusal(format!(
+                "two of the cards are from the workspace of {}. Give one for each member",
+                member.name
+            ))),
+            None => Ok(terms),
+        }
     }
 
     pub async fn read_terms(&self, text: String) -> Result<Terms, Failure> {
@@ -168,8 +194,8 @@ impl Engine {
     pub async fn preview_terms(&self, terms: Terms, collaboration: Option<String>) -> Result<TermsPreview, Failure> {
         let client = &self.session()?.client;
         let of = collaboration.map(|name| client.collaboration(&name)).transpose()?;
-        let own = sections(&document(client, terms, of.as_ref()).await?);
-        Ok(TermsPreview { changes: of.map(|of| difference(&sections(&of.current()), &own)), sections: own })
+        let own = document(client, terms, of.as_ref()).await?;
+        Ok(TermsPreview { changes: of.map(|of| difference(&of.current(), &own)), sections: sections(&own) })
     }
 
     pub async fn draft_agreement(&self, terms: Terms, collaboration: Option<String>) -> Result<Drafted, Failure> {

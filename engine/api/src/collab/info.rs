@@ -223,6 +223,11 @@ pub(super) fn info(collaboration: &Collaboration) -> CollaborationInfo {
         ),
         (None, _) => (CollaborationState::Active, Some(format!("Version {} is in force.", document.agreement.version))),
     };
+    let leavers =
+        terms.members.iter().filter(|own| collaboration.record.notices.has_left_out(own.identity, collaboration.me));
+    let leavers = Some(in_words(&Vec::from_iter(leavers.map(|own| &own.name[..]))))
+        .filter(|own| !own.is_empty() && state == CollaborationState::Active);
+    let left_out = leavers.map(|own| format!("An amendment that leaves you out has been signed by {own}. If it holds, withdraw, so that your worker deletes your rows."));
     let pending = agreements.last().filter(|own| !own.is_in_force && state != CollaborationState::Withdrawn);
     let query = |own: &hadal_agreement::Query| CollaborationQuery {
         name: own.name.clone(),
@@ -238,7 +243,7 @@ pub(super) fn info(collaboration: &Collaboration) -> CollaborationInfo {
         me: terms.members[me].name.clone(),
         members: terms.members.iter().map(|own| own.name.clone()).collect(),
         state,
-        line: Vec::from_iter(standing.into_iter().chain(pending.map(progress))).join(" "),
+        line: Vec::from_iter(standing.into_iter().chain(left_out).chain(pending.map(progress))).join(" "),
         needs_me: pending
             .is_some_and(|own| own.signatures.iter().any(|own| own.is_me && own.stance == Stance::Waiting)),
         remedy: withdrawn.and_then(|member| without_withdrawn(terms, member)).map(|own| sentence(own.summary)),
@@ -255,10 +260,7 @@ async fn view(client: &Client, collaboration: &Collaboration, document: &Documen
     let (info, own) = (agreement_info(collaboration, document), sections(document));
     let is_open = !collaboration.record.notices.has_signed(collaboration.me, document.digest);
     Ok(AgreementView {
-        changes: collaboration
-            .in_force()
-            .filter(|_| !info.is_in_force)
-            .map(|before| difference(&sections(before), &own)),
+        changes: collaboration.in_force().filter(|_| !info.is_in_force).map(|before| difference(before, document)),
         objections: if is_open { objections(client, collaboration, document).await? } else { Vec::new() },
         terms: document.terms().clone(),
         sections: own,

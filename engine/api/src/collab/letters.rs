@@ -7,7 +7,7 @@ use hadal_agreement::{Act, CLOCK_SLACK, Document, Member, Notice, Statement};
 use hadal_client::{Client, Collaboration, Exit, free_name};
 use hadal_collab::Letter;
 use hadal_plan::same_name;
-use hadal_workspace::{AgreementRecord, CollaborationRecord, now_ms};
+use hadal_workspace::{CollaborationRecord, now_ms};
 
 use super::info::info;
 use super::{Drafted, event, refusal, sentence};
@@ -73,14 +73,12 @@ pub(super) fn take_letter(
                     documents: Vec::new(),
                     me,
                 });
-                catalog.put(&AgreementRecord { digest: document.digest, text: document.text.clone() })?;
                 let verb = if document.agreement.drafter == me { "Drafted" } else { "Received" };
                 catalog.log(event(
                     &own.record.name,
                     format!("{verb} version {}, {}.", document.agreement.version, document.digest),
                 ))?;
-                own.record.agreements.push(document.digest);
-                own.documents.push(Arc::new(document));
+                own.keep(catalog, document)?;
                 own.record.notices.absorb(notices.clone(), &own.documents, now_ms());
                 is_new = true;
             }

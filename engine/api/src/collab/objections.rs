@@ -135,6 +135,19 @@ async fn other_plans(document: &Document) -> Vec<String> {
         .collect()
 }
 
+/// As when it was drafted before another amendment changed a contribution.
+pub(super) fn brings_back_deleted_rows(collaboration: &Collaboration, document: &Document) -> bool {
+    let (me, signed) = (collaboration.me, collaboration.signed());
+    let mut layouts = document
+        .terms()
+        .contributed_by(collaboration.number_in(document))
+        .map(|(table, own)| document.layout(table, own));
+    layouts.any(|layout| {
+        collaboration.record.notices.publication(me, layout).is_some()
+            && signed.iter().all(|own| own.contribution(me, layout).is_none())
+    })
+}
+
 pub(super) async fn objections(
     client: &Client,
     collaboration: &Collaboration,
@@ -151,6 +164,8 @@ pub(super) async fn objections(
     }
     let mut reasons = other_plans(document).await;
     reasons.extend(terms.contributed_by(me).flat_map(|(table, own)| weakenings(client, &tables, terms, table, own)));
+    let stale = "it calls for rows that a later amendment has had your worker delete. Draft its terms again";
+    reasons.extend(brings_back_deleted_rows(collaboration, document).then(|| stale.to_owned()));
     reasons.extend(laxities(client, terms, me));
     reasons.extend(check_restrictions(client, terms).err().map(|error| error.to_string()));
     Ok(reasons.into_iter().map(sentence).collect())

@@ -102,7 +102,9 @@ pub(super) async fn deposit(
     let sealer = Sealer::new(document, table, own, version, |salt| client.workspace().contribution_key(salt, &consent));
     let conformer = Conformer::new(&document.terms().policy(table))?;
     let misfit = move |fault| {
-        refusal(format!("your table {name} does not fit the agreement: {fault}. Correct the rows, or amend the column"))
+        refusal(format!(
+            "your table {name} does not fit the agreement: {fault}. Correct the rows, or amend the column. A person and a key are always required"
+        ))
     };
     let batches = run
         .whole_result()?

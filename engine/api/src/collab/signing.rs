@@ -46,7 +46,13 @@ async fn prepare(
             acts.push(Act::Published(deposit(session, job, collaboration, document, (table, own), 1).await?));
         }
     }
-    Ok(acts)
+    let before =
+        collaboration.in_force().into_iter().flat_map(|own| &own.terms().members).map(|member| member.identity);
+    let is_left_out = |member: &_| {
+        terms.member_of(*member).is_none() && !collaboration.record.notices.has_left_out(collaboration.me, *member)
+    };
+    // First, since the signature may be what puts the earlier agreement out of force.
+    Ok(before.filter(is_left_out).map(Act::LeftOut).chain(acts).collect())
 }
 
 async fn sign(session: &Arc<Session>, job: &Job, collaboration: &str, agreement: &str) -> Result<Summary, Failure> {
@@ -55,7 +61,7 @@ async fn sign(session: &Arc<Session>, job: &Job, collaboration: &str, agreement:
     let (version, mut notes) = (document.agreement.version, Vec::new());
     if !collaboration.record.notices.has_signed(collaboration.me, document.digest) {
         let acts = job.unless_cancelled(prepare(session, job, &collaboration, &document)).await?;
-        notes.extend((acts.len() > 1).then(|| {
+        notes.extend(acts.iter().any(|act| matches!(act, Act::Published(_))).then(|| {
             "Your rows are pinned as they are now. Later changes to your tables count only once you publish them."
                 .to_owned()
         }));

@@ -44,6 +44,8 @@ pub struct Explanation {
     /// Null while the query has a fault, or a parameter has no value.
     pub disclosure: Option<Disclosure>,
     pub failure: Option<Failure>,
+    /// The id of the one whose tables it names.
+    pub collaboration: Option<String>,
     /// Where an agreement forbids it: what `draftAmendment` would change to allow it.
     pub amendment: Option<String>,
 }
@@ -172,7 +174,7 @@ impl Engine {
             parameters: parameter_names(&sql).unwrap_or_default(),
             disclosure,
             failure,
-            amendment: None,
+            ..Explanation::default()
         })
     }
 

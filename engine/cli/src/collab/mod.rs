@@ -173,7 +173,9 @@ async fn present(engine: &Engine, Drafted { collaboration, agreement }: Drafted)
 }
 
 async fn sign(engine: &Engine, Named { name, agreement }: Named, yes: bool) -> Result<(), Failure> {
-    let view = engine.agreement(name.clone(), agreement).await?;
+    // By its version, so that one of two rivals is never chosen unasked.
+    let latest = engine.collaboration(&name).await?.agreements.pop().map(|own| own.version.to_string());
+    let view = engine.agreement(name.clone(), agreement.or(latest)).await?;
     if !yes && view.objections.is_empty() {
         print_agreement(&view, false)?;
         confirm(yes, &format!("Sign version {}?", view.info.version))?;
@@ -181,20 +183,28 @@ async fn sign(engine: &Engine, Named { name, agreement }: Named, yes: bool) -> R
     jobs::change(engine, engine.start_signing(name, view.info.digest).await?).await
 }
 
+/// What is amiss shows in what comes next.
+async fn sync_quietly(engine: &Engine, name: &str) -> Result<(), Failure> {
+    let _ = engine.sync_collaborations(Some(name.to_owned())).await;
+    engine.collaboration(name).await.map(drop)
+}
+
 async fn sql_of(engine: &Engine, name: &str, query: &str) -> Result<String, Failure> {
-    let find = async || {
-        Ok::<_, Failure>(engine.collaboration(name).await?.queries.into_iter().find(|own| same_name(&own.name, query)))
-    };
-    if find().await?.is_none() {
-        engine.sync_collaborations(Some(name.to_owned())).await?;
-    }
+    sync_quietly(engine, name).await?;
     let unknown = || {
         Failure::new(
             FailureKind::Agreement,
             format!("the agreement of {name} has no query {query}. `hadal collab show {name}` lists them"),
         )
     };
-    Ok(find().await?.ok_or_else(unknown)?.sql)
+    Ok(engine
+        .collaboration(name)
+        .await?
+        .queries
+        .into_iter()
+        .find(|own| same_name(&own.name, query))
+        .ok_or_else(unknown)?
+        .sql)
 }
 
 pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure> {
@@ -221,7 +231,7 @@ pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure>
             present(engine, engine.draft_agreement(terms_in(engine, &file).await?, None).await?).await
         }
         CollabCommand::Amend { name, file, allow, parameters, without_withdrawn: _ } => {
-            engine.collaboration(&name).await?;
+            sync_quietly(engine, &name).await?;
             let drafted = match (file, allow) {
                 (Some(file), _) => engine.draft_agreement(terms_in(engine, &file).await?, Some(name)).await?,
                 (_, Some(sql)) => engine

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hadal_agreement::{Entry, Event, Mandate, Report, Statement};
 use hadal_crypto::Digest;
-use hadal_workspace::{AuditRecord, now_ms};
+use hadal_workspace::AuditRecord;
 
 use super::Collaboration;
 use super::mandate::Delegate;
@@ -26,6 +26,11 @@ fn first_digest(statement: &Statement<Entry>) -> Digest {
     }
 }
 
+fn lacks(log: &[Statement<Entry>]) -> impl Fn(&Statement<Entry>) -> bool + use<> {
+    let kept = HashSet::<_>::from_iter(log.iter().map(first_digest));
+    move |entry| !kept.contains(&first_digest(entry))
+}
+
 impl Client {
     /// Takes in a report that begins at `from`. `None`, with nothing changed, if its log does not continue the copy.
     pub(super) fn take_report(
@@ -35,7 +40,8 @@ impl Client {
         report: &Report,
     ) -> Result<Option<Collaboration>, ClientError> {
         let mut continues = false;
-        let collaboration = self.revise(id, |catalog, Collaboration { record, documents, .. }| {
+        let collaboration = self.revise(id, |catalog, collaboration| {
+            let record = &mut collaboration.record;
             // Another process may have copied some of these already.
             let known = catalog.audit_log(record, from)?;
             let is_alike = known.iter().zip(&report.entries).all(|(own, reported)| own.digest() == reported.digest());
@@ -45,9 +51,8 @@ impl Client {
                 catalog.put(&AuditRecord { collaboration: id, number: record.entries, entry: entry.clone() })?;
                 record.entries += 1;
             }
-            record.notices.absorb(report.notices.clone(), documents, now_ms());
             record.stored.clone_from(&report.stored);
-            Ok(())
+            collaboration.hear(catalog, report)
         })?;
         Ok(continues.then_some(collaboration))
     }
@@ -89,7 +94,7 @@ impl Delegate<'_> {
             match self.client.take_report(id, from, &report)? {
                 Some(now) => self.collaboration = now,
                 None if lost.is_some() => return Err(SiteError::Nonsense.at(&self.site.name)),
-                None => lost = Some(self.recover().await?),
+                None => lost = Some(self.recover(self.copied()?).await?),
             }
             if self.collaboration.record.entries >= report.total || report.entries.len() <= 1 {
                 return Ok(lost.unwrap_or(0));
@@ -97,15 +102,26 @@ impl Delegate<'_> {
         }
     }
 
-    /// Gives the worker what only the copy has, and then takes its log for the copy.
-    async fn recover(&mut self) -> Result<usize, ClientError> {
+    fn copied(&self) -> Result<Vec<Statement<Entry>>, ClientError> {
+        Ok(self.client.workspace.read(|catalog| catalog.audit_log(&self.collaboration.record, 0))?)
+    }
+
+    /// Takes over what the member's earlier worker logged after it was last copied.
+    pub(super) async fn inherit(&mut self, earlier: &mut Self) -> Result<(), ClientError> {
+        let (mut log, mut all) = (Vec::new(), self.copied()?);
+        earlier.read_on(&mut log).await?;
+        log.retain(lacks(&all));
+        if !log.is_empty() {
+            all.extend(log);
+            self.recover(all).await?;
+        }
+        Ok(())
+    }
+
+    /// Gives the worker those of the entries that it lacks, and then takes its log for the copy.
+    async fn recover(&mut self, mut lost: Vec<Statement<Entry>>) -> Result<usize, ClientError> {
         let (mut log, id) = (Vec::new(), self.collaboration.record.id);
         self.read_on(&mut log).await?;
-        let mut lost = self.client.workspace.read(|catalog| catalog.audit_log(&self.collaboration.record, 0))?;
-        let lacks = |log: &[Statement<Entry>]| {
-            let kept = HashSet::<_>::from_iter(log.iter().map(first_digest));
-            move |entry: &Statement<Entry>| !kept.contains(&first_digest(entry))
-        };
         lost.retain(lacks(&log));
         for some in lost.chunks(RECOVERED_AT_ONCE) {
             self.read(u64::MAX, some).await?;

@@ -21,7 +21,7 @@ fn trouble(member: &Member, cause: SiteError) -> ClientError {
             )
         }
         SiteError::Channel(ChannelError::NotAllowed) => {
-            format!("the worker of {name} does not know its card. Ask them to run `hadal collab sync`")
+            format!("the worker of {name} does not know its card. Ask them to write their card for that site again")
         }
         SiteError::Untrusted(refusal) => {
             format!("the worker of {name} is not an enclave that the agreement trusts, because {refusal}")

@@ -1,8 +1,9 @@
 //! What a workspace tells the worker that acts for it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use hadal_agreement::{Ask, Call, Document, Mandate, Outcome, Refusal, Report, Statement};
+use hadal_agreement::{Ask, Call, Document, Ground, Mandate, Outcome, Refusal, Report, Stance, Statement};
 use hadal_attest::{Claims, SitePolicy};
 use hadal_crypto::Digest;
 use hadal_plan::counted;
@@ -36,6 +37,11 @@ pub(super) async fn call<T: DeserializeOwned>(
         .map_err(|cause| cause.at(&connection.label))
 }
 
+/// The agreement whose worker leads this workspace's runs, and whose log it copies.
+fn acting(collaboration: &Collaboration) -> Option<Arc<Document>> {
+    collaboration.in_force().cloned().or_else(|| collaboration.signed().pop())
+}
+
 /// What both accept.
 fn strictest(one: &SitePolicy, other: &SitePolicy) -> SitePolicy {
     let both = |list: fn(&SitePolicy) -> &Vec<String>| {
@@ -60,20 +66,42 @@ impl Delegate<'_> {
     }
 
     async fn instruct(&mut self, gossips: bool) -> Result<Report, ClientError> {
-        let Self { collaboration, document, .. } = &*self;
-        let is_here = |own: &Arc<Document>| {
-            let worker = |own: &Document| collaboration.member_in(own).url().ok().map(|url| url.fingerprint);
-            worker(own) == worker(document)
-        };
-        let documents = collaboration.signed().into_iter().filter(is_here).map(|own| own.text.clone()).collect();
+        let (collaboration, worker) = (&self.collaboration, self.collaboration.worker_in(&self.document));
+        let documents = collaboration
+            .signed()
+            .into_iter()
+            .filter(|own| collaboration.worker_in(own) == worker)
+            .map(|own| own.text.clone())
+            .collect();
         let (id, from, notices) = (collaboration.record.id, anchor(collaboration), collaboration.record.notices.all());
+        let is_copied = acting(collaboration).is_some_and(|own| collaboration.worker_in(&own) == worker);
         let report = self
             .mandate(Mandate { collaboration: id, documents, notices, recovered: Vec::new(), from, gossips })
             .await?;
-        if let Some(now) = self.client.take_report(id, from, &report)? {
-            self.collaboration = now;
-        }
+        let taken = if is_copied { self.client.take_report(id, from, &report)? } else { None };
+        self.collaboration =
+            taken.map_or_else(|| self.client.revise(id, |catalog, own| own.hear(catalog, &report)), Ok)?;
         Ok(report)
+    }
+
+    /// Gives it all that it lacks. Returns what is still amiss.
+    async fn brief(&mut self) -> Result<Vec<String>, ClientError> {
+        let Report { wanted, missing, troubles, .. } = self.instruct(true).await?;
+        if !wanted.is_empty() && !self.collaboration.has_withdrawn() {
+            self.delegate(&wanted).await?;
+        }
+        let (Collaboration { record, me, .. }, live) = (&self.collaboration, self.collaboration.live());
+        // Until a member signs, its worker knows nothing of the collaboration.
+        let has_joined = |member| live.iter().any(|own| record.notices.stance(member, own.digest) == Stance::Signed);
+        let lost = |layout: &Digest| {
+            let (table, _) = live.iter().find_map(|own| own.contribution(*me, *layout))?;
+            Some(Ground::Unpinned.of_table(*me, self.document.tag(table)))
+        };
+        let troubles = troubles.into_iter().filter(|own| own.member.is_none_or(has_joined));
+        let mut warnings =
+            Vec::from_iter(missing.iter().filter_map(lost).chain(troubles).map(|own| own.words(&self.document)));
+        warnings.dedup();
+        Ok(warnings)
     }
 
     /// Gives the keys of the workspace's own publications, to an enclave that the site and the agreement both trust.
@@ -103,7 +131,7 @@ impl Delegate<'_> {
         self.instruct(false).await.map(drop)
     }
 
-    fn dismiss(self) -> Collaboration {
+    fn finish(self) -> Collaboration {
         self.client.put_back(&self.site.name, self.connection);
         self.collaboration
     }
@@ -131,28 +159,48 @@ impl Client {
         &self,
         collaboration: &Collaboration,
     ) -> Result<(Collaboration, Vec<String>), ClientError> {
-        let Some(document) = collaboration.signed().pop() else { return Ok((collaboration.clone(), Vec::new())) };
-        let mut delegate = self.delegate(collaboration, Arc::clone(&document)).await?;
+        let (mut collaboration, mut warnings) = (collaboration.clone(), Vec::new());
+        let Some(before) = acting(&collaboration) else { return Ok((collaboration, warnings)) };
+        // An amendment may move this workspace to another worker, and the present one may be gone.
+        for document in collaboration.signed() {
+            if collaboration.worker_in(&document) != collaboration.worker_in(&before) {
+                let mut delegate = self.delegate(&collaboration, document).await?;
+                delegate.brief().await?;
+                collaboration = delegate.finish();
+            }
+        }
+        let document = acting(&collaboration).unwrap_or(before);
+        let mut delegate = self.delegate(&collaboration, document).await?;
         // First, so that a worker never acts on a log that lacks debits which the copy has.
         let lost = delegate.copy_log().await?;
-        let Report { wanted, troubles, .. } = delegate.instruct(true).await?;
-        if !wanted.is_empty() && !collaboration.has_withdrawn() {
-            delegate.delegate(&wanted).await?;
-        }
-        let notices = &delegate.collaboration.record.notices;
-        // Until a member signs, its worker knows nothing of the collaboration.
-        let has_joined = |member| {
-            notices
-                .live(&collaboration.documents)
-                .iter()
-                .any(|own| notices.stance(member, own.digest) == hadal_agreement::Stance::Signed)
-        };
-        let troubles = troubles.iter().filter(|own| own.member.is_none_or(has_joined)).map(|own| own.words(&document));
-        let recovered = (lost > 0).then(|| {
+        warnings.extend((lost > 0).then(|| {
             format!("your worker had lost {lost} of its audit log's entries, as after a restore or a move. It has them back, with their debits")
-        });
-        let warnings = recovered.into_iter().chain(troubles).collect();
-        Ok((delegate.dismiss(), warnings))
+        }));
+        warnings.extend(delegate.brief().await?);
+        for earlier in self.left_behind(&delegate.collaboration) {
+            let dismissed = async {
+                let mut earlier = self.delegate(&collaboration, earlier).await?;
+                delegate.inherit(&mut earlier).await?;
+                earlier.call::<()>(&Call::Dismiss(collaboration.record.id)).await
+            };
+            warnings.extend(dismissed.await.err().map(|error| {
+                format!(
+                    "your earlier worker may still have your rows ({error}). If it is gone for good, remove its site"
+                )
+            }));
+        }
+        Ok((delegate.finish(), warnings))
+    }
+
+    /// An agreement for each worker that has acted for this workspace and no longer does.
+    fn left_behind(&self, collaboration: &Collaboration) -> Vec<Arc<Document>> {
+        let mut seen = HashSet::<_>::from_iter(collaboration.signed().iter().map(|own| collaboration.worker_in(own)));
+        let is_left = |own: &&Arc<Document>| {
+            collaboration.record.notices.has_signed(collaboration.me, own.digest)
+                && self.own_site(collaboration.member_in(own)).is_ok()
+                && seen.insert(collaboration.worker_in(own))
+        };
+        collaboration.documents.iter().filter(is_left).cloned().collect()
     }
 
     /// One file of a contribution that is about to be published.
@@ -182,7 +230,7 @@ impl Client {
         let mut delegate = self.delegate(collaboration, collaboration.current()).await?;
         let outcome = call::<Outcome>(&mut delegate.connection, &Call::Ask { collaboration: id, ask, from }).await?;
         let (site, witness) = (delegate.site.name.clone(), Arc::clone(&delegate.connection.witness));
-        delegate.dismiss();
+        delegate.finish();
         // A full disk must not cost the analyst the answer. The next sync copies what this could not.
         let _ = outcome.as_ref().map(|outcome| self.take_report(id, from, &outcome.report));
         Ok((outcome, site, witness))

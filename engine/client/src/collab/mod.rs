@@ -6,7 +6,7 @@ mod mandate;
 
 use std::sync::{Arc, PoisonError};
 
-use hadal_agreement::{Act, Document, Member, Notice, Stance, Statement};
+use hadal_agreement::{Act, Document, Member, Notice, Report, Stance, Statement};
 use hadal_crypto::{Digest, PublicIdentity};
 use hadal_plan::same_name;
 use hadal_workspace::{AgreementRecord, CollaborationRecord, Event, SiteRecord, Transaction, WorkspaceError, now_ms};
@@ -51,6 +51,37 @@ impl Collaboration {
 
     pub fn has_withdrawn(&self) -> bool {
         self.record.notices.stance(self.me, self.documents[0].digest) == Stance::Withdrawn
+    }
+
+    /// Takes a worker's notices, and any agreement that this workspace has signed and then lost.
+    fn hear(&mut self, catalog: &Transaction, report: &Report) -> Result<(), ClientError> {
+        for document in report.documents.iter().filter_map(|text| Document::read(text.clone()).ok()) {
+            let is_signed = |own: &Statement<Notice>| {
+                own.signer == self.me
+                    && own.open().is_some_and(|own| matches!(own.act, Act::Signed(digest) if digest == document.digest))
+            };
+            if self.document(document.digest).is_none()
+                && document.agreement.collaboration == self.record.id
+                && report.notices.iter().any(is_signed)
+            {
+                self.keep(catalog, document)?;
+            }
+        }
+        self.record.notices.absorb(report.notices.clone(), &self.documents, now_ms());
+        Ok(())
+    }
+
+    /// The record itself is still to be put.
+    pub fn keep(&mut self, catalog: &Transaction, document: Document) -> Result<(), WorkspaceError> {
+        catalog.put(&AgreementRecord { digest: document.digest, text: document.text.clone() })?;
+        self.record.agreements.push(document.digest);
+        self.documents.push(Arc::new(document));
+        Ok(())
+    }
+
+    /// The one that acts for this workspace under an agreement.
+    fn worker_in(&self, document: &Document) -> Option<PublicIdentity> {
+        self.member_in(document).url().ok().map(|url| url.fingerprint)
     }
 
     /// This workspace's, among an agreement's members.

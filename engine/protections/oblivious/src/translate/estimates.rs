@@ -55,6 +55,29 @@ fn held(mean: &Expr, count: Id, range: [I256; 2], places: u32) -> Expr {
     Function::Case.of(cases.chain([mean.clone()]))
 }
 
+fn rewrite(expr: &mut Expr, with: &dyn Fn(&Expr) -> Option<Expr>) {
+    match (with(expr), expr) {
+        (Some(other), expr) => *expr = other,
+        (None, Expr::Call(_, parts)) => parts.iter_mut().for_each(|part| rewrite(part, with)),
+        (None, _) => {}
+    }
+}
+
+/// A private answer cannot fail, and noise can make a divisor 0. So what would have failed is NULL.
+fn nullify_failures(expr: &mut Expr) {
+    let Expr::Call(function, parts) = expr else { return };
+    parts.iter_mut().for_each(nullify_failures);
+    match (function, &parts[..]) {
+        (Function::Require(_), [holds, value]) => *expr = Function::Case.of([holds.clone(), value.clone(), Expr::NULL]),
+        (Function::Divide | Function::Remainder, [_, divisor]) if !matches!(divisor, Expr::Literal(_)) => {
+            // This is the zero of the divisor's own kind.
+            let is_zero = Function::In.of([divisor.clone(), Function::Subtract.of([divisor.clone(), divisor.clone()])]);
+            *expr = Function::Case.of([is_zero, Expr::NULL, expr.clone()]);
+        }
+        _ => {}
+    }
+}
+
 /// One for each output. It adds the outputs that the margins of means need, and holds each mean to its range.
 pub(super) fn estimates(program: &mut Program, noisy: &[Noisy]) -> Vec<Option<Estimate>> {
     let computed = program
@@ -81,10 +104,13 @@ pub(super) fn estimates(program: &mut Program, noisy: &[Noisy]) -> Vec<Option<Es
             Estimate::Mean { term, places: own.places, count_term, count: program.outputs.len() + counts.len() };
         let forms = (0..=MOST_PLACES).map(|places| rounded_float(quotient.clone(), places)).chain([quotient.clone()]);
         counts.extend((forms.map(|form| mark(&form, estimate)).sum::<usize>() > 0).then_some(count));
-        for (_, expr) in values.iter_mut().filter(|(_, expr)| definitions.is(expr, &quotient)) {
-            *expr = held(&quotient, count, range, own.places);
-        }
+        let held = |expr: &Expr| {
+            (matches!(expr, Expr::Call(..)) && definitions.is(expr, &quotient))
+                .then(|| held(&quotient, count, range, own.places))
+        };
+        values.iter_mut().for_each(|(_, expr)| rewrite(expr, &held));
     }
+    values.iter_mut().for_each(|(_, expr)| nullify_failures(expr));
     program.outputs.extend(counts);
     estimates
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use datafusion::logical_expr::{self as logical, ExprSchemable};
 use hadal_circuit::{Expr, Function, I256, Id, Kind, Literal, Shape};
 use hadal_oblivious_site::{Action, Bound, Keys, Measure, Release, Term, answer_form};
-use hadal_plan::PrivacyCost;
+use hadal_plan::{ColumnType, PrivacyCost};
 use hadal_planner::Cut;
 
 use super::aggregate::Measured;
@@ -33,6 +33,11 @@ pub struct Privacy<'a> {
     pub rows: u64,
     /// By column: the range that its values are clamped to, if not the declared one.
     pub clamps: &'a BTreeMap<String, (String, String)>,
+}
+
+impl Privacy<'_> {
+    /// Names the clamp of each summed value that is no stored column.
+    pub const OTHERS: &'static str = "*";
 }
 
 /// A column that is a noisy total, or a mean of two. Each is known by its term's number.
@@ -133,13 +138,13 @@ impl Draft<'_> {
     }
 
     /// The range that a summed column's values are clamped to.
-    fn range_of(&self, region: &Region, id: Id, privacy: Privacy) -> Result<[I256; 2], Obstacle> {
+    fn range_of(&self, region: &Region, id: Id, places: u32, privacy: Privacy) -> Result<[I256; 2], Obstacle> {
         let column = self.stored.get(&id).map(|(table, position)| &self.tables[*table].policy.columns[*position]);
-        let clamp = column.and_then(|column| {
-            let (_, (least, most)) =
-                privacy.clamps.iter().find(|(name, _)| hadal_plan::same_name(name, &column.name))?;
-            Some([least, most].map(|end| declared_literal(end, column.column_type)))
-        });
+        let computed =
+            (Privacy::OTHERS, ColumnType::Decimal { precision: ColumnType::MAX_DIGITS, scale: places as u8 });
+        let (clamped, column_type) = column.map_or(computed, |column| (&column.name, column.column_type));
+        let clamp = privacy.clamps.iter().find(|(name, _)| hadal_plan::same_name(name, clamped));
+        let clamp = clamp.map(|(_, (least, most))| [least, most].map(|end| declared_literal(end, column_type)));
         let declared = || self.shapes_of(region.leaves[self.leaf_with(region, [id])?], &[id])?.pop();
         let name = column.map_or("the columns in what it sums", |column| &column.name);
         // A type's own range would do for the proof, and drown every answer.
@@ -157,7 +162,7 @@ impl Draft<'_> {
             || range.iter().any(|end| end.abs().saturating_mul(privacy.rows.into()) > I256::from(MAX_TERM))
         {
             true => Err(Obstacle::Rule(format!(
-                "a sum's noise grows with its values' range. Declare a range for {name}, or clamp it"
+                "a sum's noise grows with its values' range. Declare a range for {name}, or give the rule clamps = {{ \"{clamped}\" = [LEAST, MOST] }}"
             ))),
             false => Ok(range),
         }
@@ -186,8 +191,9 @@ impl Draft<'_> {
                 counts.insert(id, Function::Case.of([below(id, 0), Expr::number(0), Expr::Column(id)]));
                 continue;
             };
+            let places = results.iter().position(|result| *result == Expr::Column(id)).map_or(0, |at| places[at]);
             let ([least, most], [sum, count, of]) =
-                (self.range_of(&region, value, privacy)?, [(); 3].map(|()| self.id()));
+                (self.range_of(&region, value, places, privacy)?, [(); 3].map(|()| self.id()));
             let [low, high, own] = [Expr::number(least), Expr::number(most), Expr::Column(value)];
             let clamped = Function::Case.of([below(value, least), low, above(value, most), high, own]);
             let Some([clamped]) = self.named(&mut region, vec![clamped]).and_then(|ids| <[Id; 1]>::try_from(ids).ok())
@@ -207,7 +213,6 @@ impl Draft<'_> {
                 most: (most.max(I256::ZERO) * rows).as_i64(),
             });
             let counter = measures.iter().position(|(_, own)| *own == Measure::Count(Some(value)));
-            let places = results.iter().position(|result| *result == Expr::Column(id)).map_or(0, |at| places[at]);
             noisy.push(Noisy { id, places, summed: Some((counter, [least, most])) });
         }
         region.columns.clone_from(&by);

@@ -39,6 +39,17 @@ pub enum Obstacle {
     Terms(String),
 }
 
+/// Whether it sorts its rows, or has only one.
+fn is_ordered(plan: &LogicalPlan) -> bool {
+    match plan {
+        LogicalPlan::Sort(_) => true,
+        LogicalPlan::Projection(_) | LogicalPlan::Limit(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Filter(_) => {
+            is_ordered(plan.inputs()[0])
+        }
+        other => other.max_rows() == Some(1),
+    }
+}
+
 impl Draft<'_> {
     pub(super) fn bounded(&mut self, region: Region, name: &str) -> Option<Region> {
         let Some((bound, is_used)) = self.declared.get_mut(&name.to_lowercase()) else { return Some(region) };
@@ -67,7 +78,8 @@ impl Joint<'_> {
         draft
     }
 
-    fn finished(&self, mut draft: Draft, plan: &LogicalPlan, is_sorted: bool) -> Result<Program, Obstacle> {
+    /// Rows that it does not sort come sorted by all their columns, since their order could show whose they are.
+    fn finished(&self, mut draft: Draft, plan: &LogicalPlan) -> Result<Program, Obstacle> {
         let closed = draft.relation(plan).and_then(|mut answer| Some((draft.close(&mut answer)?, answer.columns)));
         let (mut last, outputs) = closed.ok_or_else(|| draft.obstacle(plan))?;
         if let Some((name, _)) = draft.declared.iter().find(|(_, (_, is_used))| !is_used) {
@@ -75,7 +87,7 @@ impl Joint<'_> {
                 "its bound on {name} fits nothing. Name an alias, a part of WITH, or a table that it filters"
             )));
         }
-        if is_sorted {
+        if !is_ordered(plan) {
             let by = outputs.iter().map(|id| SortKey { column: *id, is_descending: false, nulls_first: false });
             last = draft.add(vec![last], Action::Sort { by: by.collect(), keep: None }).unwrap_or(last);
         }
@@ -92,17 +104,8 @@ impl Joint<'_> {
         })
     }
 
-    /// Rows that it does not sort come sorted by all their columns, since their order would show whose they are.
     pub fn whole(&self, plan: &LogicalPlan) -> Result<Written, Obstacle> {
-        let mut top = plan;
-        while matches!(
-            top,
-            LogicalPlan::Projection(_) | LogicalPlan::Limit(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Filter(_)
-        ) {
-            top = top.inputs()[0];
-        }
-        let program =
-            self.finished(self.draft(), plan, !matches!(top, LogicalPlan::Sort(_) | LogicalPlan::Aggregate(_)))?;
+        let program = self.finished(self.draft(), plan)?;
         Ok(Written { estimates: vec![None; program.outputs.len()], program })
     }
 
@@ -114,7 +117,7 @@ impl Joint<'_> {
         };
         let (summary, noisy) = summary.ok_or_else(|| draft.obstacle(&LogicalPlan::Aggregate(cut.summary.clone())))?;
         draft.summary = Some(summary);
-        let mut program = self.finished(draft, &cut.upper, false)?;
+        let mut program = self.finished(draft, &cut.upper)?;
         let estimates = estimates(&mut program, &noisy);
         Ok(Written { program, estimates })
     }
