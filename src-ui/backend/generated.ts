@@ -54,6 +54,10 @@ query: string, rule: string, recipients: Array<string>,
  */
 costs: Array<string>, errors: Array<string>, 
 /**
+ * For a network: how long a run should take, and how much each member sends.
+ */
+forecast?: string, 
+/**
  * It has been answered before, and that answer is given again at no cost.
  */
 isStored: boolean, };
@@ -113,7 +117,11 @@ parties: Array<string>, enclaves: Enclaves,
 /**
  * The one that an amendment gives a new query, where it fits.
  */
-rule: OutputRule, members: Array<Member>, tables: Array<AgreedTable>, queries: Array<AgreedQuery>, };
+rule: OutputRule, members: Array<Member>, tables: Array<AgreedTable>, queries: Array<AgreedQuery>, 
+/**
+ * On a graph. The tables and the queries then follow from this, and whatever is given for them is passed over.
+ */
+network?: NetworkTerms, };
 
 export type AgreementView = { info: AgreementInfo, sections: Array<AgreementSection>, 
 /**
@@ -278,9 +286,17 @@ remedy: string | null, on: CollaborationMethod, trust: Trust, headline: string,
 /**
  * The one in force and those that would take its place, the latest last.
  */
-agreements: Array<AgreementInfo>, tables: Array<CollaborationTable>, queries: Array<CollaborationQuery>, };
+agreements: Array<AgreementInfo>, tables: Array<CollaborationTable>, queries: Array<CollaborationQuery>, 
+/**
+ * On a graph. Its questions are then the queries, and the one table is the members' vertices and edges.
+ */
+network: NetworkTerms | null, 
+/**
+ * That other members state an edge otherwise than this one, as a sentence.
+ */
+dispute: string | null, };
 
-export type CollaborationMethod = "enclaves" | "shares";
+export type CollaborationMethod = "enclaves" | "shares" | "graph";
 
 export type CollaborationQuery = { name: string, 
 /**
@@ -439,6 +455,11 @@ export type Damage = { segment: string, rows: number, state: string, };
 export type DateOrder = "day-first" | "month-first";
 
 export type DecimalMark = "point" | "comma";
+
+/**
+ * Members with another bound on their neighbours, which all then know of them.
+ */
+export type DegreeBucket = { degree: number, members: Array<string>, };
 
 /**
  * A design, in plain words.
@@ -771,6 +792,88 @@ attacks: Array<Attack>, safer: SaferChoice | null, };
 
 export type NamedPolicy = { table: string, policy: TablePolicy, };
 
+export type Neighbour = { member: string, 
+/**
+ * The edge whose first column names this workspace, and the edge whose second does. 0 where there is none.
+ */
+outgoing: number, incoming: number, 
+/**
+ * At the last run it stated them otherwise.
+ */
+isDisputed: boolean, };
+
+/**
+ * All that a member knows of the network.
+ */
+export type Neighbourhood = { me: string, 
+/**
+ * Its vertex's, by the program's names.
+ */
+figures: Array<[string, number]>, neighbours: Array<Neighbour>, 
+/**
+ * The most that the agreement allows it.
+ */
+most: number, 
+/**
+ * Why its tables could not be pinned as they are now.
+ */
+problem: string | null, };
+
+export type NetworkQuestion = { name: string, recipients: Array<string>, epsilon: number, 
+/**
+ * The range from which the asker chooses the program's percentage.
+ */
+percent: [number, number], 
+/**
+ * The members that it applies to. With none, all.
+ */
+shocked: Array<string>, };
+
+/**
+ * Amounts are as the members' tables have them: money, or people.
+ */
+export type NetworkTerms = { program: string, 
+/**
+ * The member that draws the blocks and certifies their keys. It has no vertex.
+ */
+coordinator: string, 
+/**
+ * The most members that may collude. A block has one more.
+ */
+collusion: number, 
+/**
+ * The most neighbours of a member that is in no bucket.
+ */
+degree: number, buckets: Array<DegreeBucket>, iterations: number, 
+/**
+ * Every amount is rounded to a whole number of these.
+ */
+unit: number, 
+/**
+ * The most that one edge may be.
+ */
+largest: number, 
+/**
+ * A change of up to this in one edge, or in one figure of a vertex, is hidden.
+ */
+protects: number, 
+/**
+ * The least share of what a member owes, or is worth, that lies outside the network.
+ */
+leverage: number, 
+/**
+ * The most that failing may cost a member, for a program that needs that bound.
+ */
+penalty: number, 
+/**
+ * Each member's. It pays for the answers and for the transfers.
+ */
+budget: AgreedBudget, 
+/**
+ * How often a member may publish a new version.
+ */
+updates: Period, sources: Array<VertexSource>, questions: Array<NetworkQuestion>, };
+
 export type NumberFormat = "number" | "plain" | "currency" | "percent";
 
 /**
@@ -1056,6 +1159,10 @@ workers: Array<WorkerLoad>, absent: Array<string>,
  * From 0 to 1, while parties are at work.
  */
 progress: number | null, 
+/**
+ * What a network's members are at, such as "Iteration 2 of 7".
+ */
+step: string | null, 
 /**
  * To be shown with the rows, such as the output rule that was applied.
  */
@@ -1460,7 +1567,7 @@ bytes: number,
  */
 rounds: number, };
 
-export type Trust = "local" | "simulated" | "sgx" | "tdx" | "unverified" | "ordinary" | "split" | "onehost" | "trial";
+export type Trust = "local" | "simulated" | "sgx" | "tdx" | "unverified" | "ordinary" | "split" | "onehost" | "trial" | "blocks";
 
 /**
  * A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.
@@ -1472,6 +1579,49 @@ export type Unit = "hour" | "day" | "week" | "month" | "quarter" | "year";
 export type ValueKind = "text" | "integer" | "number" | "boolean" | "date" | "timestamp" | "zonedTimestamp" | "other";
 
 export type Verdict = "passed" | "warning" | "failed" | "skipped";
+
+export type VertexProgram = { name: string, title: string, summary: string, 
+/**
+ * Each of these is a name and what it means. A vertex's columns are numbers, and an edge's two members' names and a number.
+ */
+figures: Array<[string, string]>, edge: Array<[string, string]>, parameter: [string, string], answer: [string, string], 
+/**
+ * What the leverage bound is a share of. Null if there is none, and then its amounts are not money and it shocks nobody.
+ */
+leverage: string | null, boundsPenalties: boolean, };
+
+/**
+ * The tables of a member's own workspace: one with a single row for its vertex, and one with its edges in both directions.
+ */
+export type VertexSource = { member: string, vertex: string, edges: string, 
+/**
+ * What it calls any of the program's columns that it calls otherwise.
+ */
+columns: { [key in string]: string }, };
+
+export type WhatIf = { program: string, 
+/**
+ * A table with a row for each vertex: its `name`, and the program's figures.
+ */
+vertices: string, edges: string, 
+/**
+ * What those tables call any of these columns that they call otherwise.
+ */
+columns: { [key in string]: string }, percent: number, 
+/**
+ * The vertices that it applies to. With none, all.
+ */
+shocked: Array<string>, iterations: number, };
+
+export type WhatIfAnswer = { 
+/**
+ * What the program calls its answer.
+ */
+answer: string, total: number, 
+/**
+ * Each vertex with its part, the largest first.
+ */
+vertices: Array<[string, number]>, };
 
 export type WorkerLoad = { worker: string, 
 /**
@@ -1576,10 +1726,17 @@ export type Commands = {
   collaborations: { args: Record<string, never>, reply: Array<CollaborationInfo> },
   /** Fetches the letters at this workspace's workers, and brings one collaboration or all up to date. */
   syncCollaborations: { args: { collaboration: string | null, }, reply: Summary },
-  /** What a member gives whoever drafts (NAME.hadal-card): its name, its own worker's site and the columns of the tables that it offers. Replies or writes as `exportRun` does. */
-  writeCard: { args: { member: string, site: string, tables: Array<string>, path: string | null, }, reply: Uint8Array },
+  /** What a member gives whoever drafts (NAME.hadal-card): its name, its own worker's site and the columns of the tables that it offers. For a network, `namesOnly` leaves out their rough sizes and declared facts. Replies or writes as `exportRun` does. */
+  writeCard: { args: { member: string, site: string, tables: Array<string>, namesOnly: boolean | null, path: string | null, }, reply: Uint8Array },
   /** Terms to start from, with no query yet. The cards are texts, and the drafter's own must be among them. */
   termsFromCards: { args: { name: string, cards: Array<string>, }, reply: AgreementTerms },
+  vertexPrograms: { args: Record<string, never>, reply: Array<VertexProgram> },
+  /** The same for a network, with one question. The first member whose card offers no table is its coordinator. */
+  networkFromCards: { args: { name: string, cards: Array<string>, program: string, }, reply: AgreementTerms },
+  /** This workspace's own vertex and edges, as its tables are now. It runs a query of each. Null for the coordinator. */
+  neighbourhood: { args: { collaboration: string, }, reply: Neighbourhood | null },
+  /** Runs a vertex program in the clear on this computer, with no noise, over a whole network in two of this workspace's tables. */
+  whatIf: { args: { asked: WhatIf, }, reply: WhatIfAnswer },
   /** Terms as TOML. */
   readTerms: { args: { text: string, }, reply: AgreementTerms },
   writeTerms: { args: { terms: AgreementTerms, }, reply: string },

@@ -122,7 +122,7 @@ fn a_member_that_moves_is_heard_at_its_old_worker_until_that_is_dismissed() {
     let (study, wards) = (Study::of(2, visits), local(BY_WARD));
     study.agree(ENCLAVES, &by_ward(2).replace("rows = 4", "rows = 4, updates = \"anytime\""));
     let (b, new) = (&study[1], study[1].site("new", &[]));
-    wait(b.engine.write_card("b".into(), "new".into(), Vec::new(), None)).unwrap();
+    wait(b.engine.write_card("b".into(), "new".into(), Vec::new(), None, None)).unwrap();
     let mut terms = b.agreement().terms;
     terms.members[1].worker.clone_from(&new.url);
     b.draft(terms).and(b.sign()).unwrap();

@@ -181,7 +181,8 @@ impl Study {
             if !requests.is_empty() {
                 world.import("own", requests).unwrap();
             }
-            let card = wait(world.engine.write_card(NAMES[number].into(), "own".into(), Vec::new(), None)).unwrap();
+            let card =
+                wait(world.engine.write_card(NAMES[number].into(), "own".into(), Vec::new(), None, None)).unwrap();
             Member { world, worker, card: String::from_utf8(card).unwrap() }
         };
         Self((0..members).map(member).collect())

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use hadal_circuit::Literal;
 use hadal_crypto::{Digest, PublicIdentity, Sealed, Signed};
+use hadal_graph::Run;
 use hadal_plan::PrivacyCost;
 use serde::{Deserialize, Serialize};
 
 use crate::statement::Said;
-use crate::{CLOCK_SLACK, Checked, Document, Ground, Notice, Notices, Publication, Refusal, Statement};
+use crate::{
+    CLOCK_SLACK, Checked, Crossing, Document, Ground, Network, Notice, Notices, Publication, Refusal, Statement, Table,
+};
 
 /// Signed by the workspace that asks. The answer goes to that one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,10 +57,15 @@ pub struct Countersignature {
     pub count: u64,
 }
 
+pub enum Work {
+    Program(Arc<Checked>),
+    Network(Box<Network>, Arc<Run>),
+}
+
 /// A run that the agreement allows, if the budgets do.
 pub struct Approved {
     pub document: Arc<Document>,
-    pub checked: Arc<Checked>,
+    pub work: Work,
     pub ask: Statement<Ask>,
     pub query: usize,
     pub at: u64,
@@ -102,6 +110,39 @@ impl Ask {
     }
 }
 
+/// The words of an ask's values, or the number of the first that is not allowed.
+fn words_of(document: &Document, query: usize, values: &[Literal]) -> Result<Vec<u64>, usize> {
+    if let Some(network) = &document.terms().network {
+        return network.questions[query].percent_in(values).map(|percent| vec![percent]).ok_or(0);
+    }
+    let slots = &document.agreement.plans[query].slots;
+    let words = |at: usize| slots.get(at).zip(values.get(at)).and_then(|(slot, value)| slot.words(value)).ok_or(at);
+    (0..slots.len().max(values.len())).map(words).collect::<Result<Vec<_>, _>>().map(|all| all.concat())
+}
+
+/// Or why its plan cannot run.
+fn work_of(document: &Document, query: usize, words: &[u64], run: Digest) -> Result<Work, String> {
+    let terms = document.terms();
+    let Some(network) = &terms.network else {
+        return document.checked(query).map(Work::Program).map_err(|fault| fault.to_string());
+    };
+    let coordinator = terms.member_named(&network.coordinator).and_then(|own| terms.members[own].url().ok());
+    let design = network.design(terms, &network.questions[query], words[0]);
+    let run = coordinator.and_then(|url| Run::new(design, run, url.fingerprint));
+    run.map(|run| Work::Network(Box::new(network.clone()), Arc::new(run)))
+        .ok_or_else(|| "its noise is too large".to_owned())
+}
+
+impl Document {
+    /// Those that a query reads, in its program's order.
+    pub fn tables_of(&self, query: usize) -> Vec<&Table> {
+        match self.agreement.plans.get(query) {
+            Some(plan) => plan.program.tables.iter().filter_map(|own| self.terms().table(&own.name)).collect(),
+            None => self.terms().tables.iter().collect(),
+        }
+    }
+}
+
 impl Approved {
     /// `lead` is the member whose worker brought it.
     pub fn of(
@@ -116,49 +157,43 @@ impl Approved {
             .in_force(documents)
             .filter(|own| own.digest == asked.agreement)
             .ok_or(Ground::NotAgreed.of(lead))?;
-        let (terms, plans) = (document.terms(), &document.agreement.plans);
+        let terms = document.terms();
         if let Some(member) = notices.withdrawn(document) {
             return Err(Ground::Withdrawn.of(member));
         }
         let (query, plan) =
-            terms.queries.get(asked.query).zip(plans.get(asked.query)).ok_or(Ground::NoQuery.of(lead))?;
+            terms.queries.get(asked.query).zip(document.plan_digest(asked.query)).ok_or(Ground::NoQuery.of(lead))?;
         let asker = terms.member_of(lead).filter(|asker| terms.numbers(&query.recipients).contains(asker));
         let asker = asker.ok_or(Ground::NotRecipient.of(lead))?;
         if asked.at.abs_diff(now) > CLOCK_SLACK {
             return Err(Ground::Clock.of(lead));
         }
-        let (values, mut words) = (asked.values(document).unwrap_or_default(), Vec::new());
-        for at in 0..plan.slots.len().max(values.len()) {
-            let own = plan.slots.get(at).zip(values.get(at)).and_then(|(slot, value)| slot.words(value));
-            words.extend(own.ok_or(Ground::Parameter(at).of(lead))?);
-        }
-        let checked = document.checked(asked.query).map_err(|fault| Ground::Plan(fault.to_string()).of(lead))?;
+        let words = words_of(document, asked.query, &asked.values(document).unwrap_or_default());
+        let words = words.map_err(|at| Ground::Parameter(at).of(lead))?;
         let (mut inputs, mut publications, mut debits) = (Vec::new(), Vec::new(), Vec::new());
-        for table in plan.program.tables.iter().filter_map(|own| terms.table(&own.name)) {
+        for table in document.tables_of(asked.query) {
             let (tag, mut parts) = (document.tag(table), Vec::new());
+            let cost = query.rule.cost().filter(|_| table.person.is_some() || terms.network.is_some());
             for (number, own) in terms.contributions(table) {
                 let member = terms.members[number].identity;
                 let published = notices.publication(member, document.layout(table, own));
                 let (statement, publication, _) = published.ok_or(Ground::Unpublished.of_table(member, tag))?;
                 inputs.push(Pin { member, table: tag, version: publication.version, publication: statement.digest() });
-                debits.extend(query.rule.cost().filter(|_| table.person.is_some()).map(|cost| Debit {
-                    member,
-                    table: tag,
-                    cost,
-                }));
+                debits.extend(cost.map(|cost| Debit { member, table: tag, cost }));
                 parts.push((number, publication.clone()));
             }
             publications.push(parts);
         }
-        let question = serde_json::to_vec(&(plan.digest(), &words, &inputs)).expect("a question is plain data");
+        let question = serde_json::to_vec(&(plan, &words, &inputs)).expect("a question is plain data");
+        let run = run_id(ask, &inputs);
         Ok(Self {
             question: document.agreement.key.tag(&question),
-            run: run_id(ask, &inputs),
+            work: work_of(document, asked.query, &words, run).map_err(|fault| Ground::Plan(fault).of(lead))?,
+            run,
             document: Arc::clone(document),
             ask: ask.clone(),
             query: asked.query,
             at: asked.at,
-            checked,
             asker,
             words,
             inputs,
@@ -175,6 +210,11 @@ impl Approved {
             Some(pin) => Err(Ground::OtherInput.of_table(pin.member, pin.table)),
             None => Ok(()),
         }
+    }
+
+    /// The rows that go from one member's enclave to another's.
+    pub fn crossings(&self) -> &[Crossing] {
+        if let Work::Program(checked) = &self.work { &checked.crossings } else { &[] }
     }
 
     pub fn is_private(&self) -> bool {

@@ -24,7 +24,7 @@ pub struct Agreement {
     /// Of the Hadal that derived the plans.
     pub release: String,
     pub terms: Terms,
-    /// One for each query.
+    /// One for each query. A network has none: its circuits follow from its terms.
     pub plans: Vec<QueryPlan>,
     /// By a contribution's shape: the version at whose signing its rows are pinned, unless that is the first.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -97,7 +97,8 @@ impl Agreement {
     pub const FORMAT: u32 = 1;
 
     pub fn document(&self) -> Result<Document, Unreadable> {
-        Document::read(serde_json::to_string(self).expect("an agreement is plain data"))
+        let written = Self { terms: self.terms.written(), ..self.clone() };
+        Document::read(serde_json::to_string(&written).expect("an agreement is plain data"))
     }
 }
 
@@ -110,10 +111,17 @@ impl Document {
         if serde_json::from_str(&text).is_ok_and(|head: Head| head.format > Agreement::FORMAT) {
             return Err(Unreadable("it is from a later version of Hadal. Upgrade this one".into()));
         }
-        let agreement: Agreement = serde_json::from_str(&text).map_err(|_| Unreadable("it is damaged".into()))?;
+        let mut agreement: Agreement = serde_json::from_str(&text).map_err(|_| Unreadable("it is damaged".into()))?;
         agreement.terms.validate().map_err(Unreadable)?;
         if agreement.plans.len() != agreement.terms.queries.len() {
             return Err(Unreadable("its queries and its plans do not match".into()));
+        }
+        if let Some(network) = &agreement.terms.network {
+            if !agreement.plans.is_empty() {
+                return Err(Unreadable("it is damaged".into()));
+            }
+            agreement.terms.queries = network.questions.iter().map(|own| network.query(own)).collect();
+            agreement.terms.tables = vec![network.table(&agreement.terms)];
         }
         let checked = agreement.plans.iter().map(|_| OnceLock::new()).collect();
         Ok(Self { digest: Digest::of(text.as_bytes()), text, agreement, checked })
@@ -128,6 +136,14 @@ impl Document {
         let check =
             || Checked::of(self.terms(), &self.terms().queries[query], &self.agreement.plans[query]).map(Arc::new);
         self.checked[query].get_or_init(check).clone()
+    }
+
+    /// The same for two queries just if they give the same answer, but for its noise, to the same values on the same rows.
+    pub fn plan_digest(&self, query: usize) -> Option<Digest> {
+        match &self.terms().network {
+            Some(network) => network.questions.get(query).map(|own| network.digest(own)),
+            None => self.agreement.plans.get(query).map(QueryPlan::digest),
+        }
     }
 
     /// What the audit log and the budgets call a table.
@@ -153,6 +169,10 @@ impl Document {
         let terms = self.terms();
         let keepers = terms.numbers(&terms.parties).into_iter().chain(terms.member_named(&own.member));
         let workers = Vec::from_iter(keepers.map(|member| terms.members[member].url().ok().map(|url| url.fingerprint)));
+        if let Some(network) = &terms.network {
+            let all = (network.shape(terms, &own.member), workers);
+            return self.agreement.key.tag(&serde_json::to_vec(&all).expect("terms are plain data"));
+        }
         let columns = terms
             .policy(table)
             .columns

@@ -2,9 +2,10 @@
 
 use hadal_attest::Evidence;
 use hadal_crypto::{Digest, Identity, PublicIdentity, Sealed, Signature, Signed};
+use hadal_graph::Stage;
 use serde::{Deserialize, Serialize};
 
-use crate::{Ask, Countersignature, Entry, Motion, Notice, Pin, Refusal, Statement};
+use crate::{Ask, Countersignature, Disputes, Entry, Motion, Notice, Pin, Refusal, Statement};
 
 /// The payload of `Request::Collaborate`. Each is answered with the JSON of a `Result`, whose error is a [`Refusal`].
 #[derive(Serialize, Deserialize)]
@@ -14,6 +15,8 @@ pub enum Call {
     Mandate(Mandate),
     /// Gives an [`Outcome`], whose report begins at the entry `from`.
     Ask { collaboration: Digest, ask: Statement<Ask>, from: u64 },
+    /// Waits until the run of that ask, over a network, is past that [`Stage`], and gives the one that it is at.
+    Progress { collaboration: Digest, ask: Digest, past: Option<Stage> },
     /// Another worker acts for the owner now. This one keeps only its log.
     Dismiss(Digest),
     /// Admits that guest, drops the letters with these digests, and gives some of the others.
@@ -50,6 +53,8 @@ pub struct Report {
     pub stored: Vec<Digest>,
     /// Of the members whose workers it could not exchange notices with.
     pub troubles: Vec<Refusal>,
+    #[serde(default)]
+    pub disputes: Disputes,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,6 +107,10 @@ pub enum Message {
     Countersigned(Statement<Countersignature>),
     /// Carries a block of the rows for the `Gather` with this number.
     Rows(usize),
+    /// Carries the next message of the protocol over a graph.
+    Graph,
+    /// For the coordinator, which could not tell otherwise.
+    Reached(Stage),
     /// A party has all its parts.
     Ready,
     /// Carries an envelope's sealed bytes.

@@ -41,6 +41,9 @@ pub enum Ground {
     /// A message that the plan does not call for, or the lack of one that it does.
     Step,
     Stopped,
+    /// The two ends of some edge state it differently.
+    Disputed,
+    Garbled,
     Plan(String),
     Memory,
     Storage(String),
@@ -99,6 +102,8 @@ impl Refusal {
             Ground::Unattested(cause) => format!("the worker of {who} is not an enclave that the agreement trusts: {}", quoted(cause)),
             Ground::Step => format!("the worker of {who} sent a step that the plan does not call for, or left one out. Ask them why"),
             Ground::Stopped => format!("the member {who} stopped the run"),
+            Ground::Disputed => "the two ends of an edge state it differently. Nothing was spent. Those members are told when they next sync, and nobody else learns who they are. Ask all members to sync, and then run it again".to_owned(),
+            Ground::Garbled => "a transfer between two blocks could not be read, so some member's worker is at fault. Nothing was opened. See that all run the same version of Hadal".to_owned(),
             Ground::Plan(cause) => format!("a plan does not pass the checker: {}", quoted(cause)),
             Ground::Memory => format!("the worker of {who} has too little memory for it. Its administrator can raise --memory-limit"),
             Ground::Storage(cause) => format!("the storage of {who} failed ({}). Its administrator must check it", quoted(cause)),
@@ -106,7 +111,13 @@ impl Refusal {
         match name(self.by).filter(|_| {
             !matches!(
                 self.ground,
-                Ground::Offline | Ground::Asleep | Ground::Stopped | Ground::Memory | Ground::Storage(_)
+                Ground::Offline
+                    | Ground::Asleep
+                    | Ground::Stopped
+                    | Ground::Disputed
+                    | Ground::Garbled
+                    | Ground::Memory
+                    | Ground::Storage(_)
             )
         }) {
             Some(by) => format!("the worker of {by} refused: {reason}"),

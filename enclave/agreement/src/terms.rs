@@ -9,7 +9,7 @@ use hadal_protocol::{UrlError, WorkerUrl};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Period;
+use crate::{Network, Period};
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -23,11 +23,17 @@ pub struct Terms {
     #[serde(default)]
     pub enclaves: Enclaves,
     /// The one that an amendment gives a new query, where it fits.
+    #[serde(default)]
     pub rule: Rule,
     pub members: Vec<Member>,
+    #[serde(default)]
     pub tables: Vec<Table>,
     #[serde(default)]
     pub queries: Vec<Query>,
+    /// On a graph. The tables and the queries then follow from this, and whatever is given for them is passed over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub network: Option<Network>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -36,6 +42,7 @@ pub struct Terms {
 pub enum Method {
     Enclaves,
     Shares,
+    Graph,
 }
 
 /// What every member's worker must prove, on enclaves.
@@ -198,7 +205,29 @@ pub enum Rule {
     },
 }
 
+impl Default for Rule {
+    fn default() -> Self {
+        Self::Groups { least: Self::USUAL_LEAST }
+    }
+}
+
 impl Terms {
+    /// Without what follows from a network.
+    pub fn written(&self) -> Self {
+        match self.network {
+            Some(_) => Self { tables: Vec::new(), queries: Vec::new(), ..self.clone() },
+            None => self.clone(),
+        }
+    }
+
+    /// What a query can name after FROM.
+    pub fn queried(&self) -> Vec<&String> {
+        match &self.network {
+            Some(network) => network.questions.iter().map(|own| &own.name).collect(),
+            None => self.tables.iter().map(|own| &own.name).collect(),
+        }
+    }
+
     pub fn member_named(&self, name: &str) -> Option<usize> {
         self.members.iter().position(|member| same_name(&member.name, name))
     }
@@ -279,12 +308,18 @@ impl Contribution {
 }
 
 impl Budget {
+    pub(crate) fn is_sound(&self) -> bool {
+        (0.0..=1e6).contains(&self.epsilon) && (0.0..=0.1).contains(&self.delta) && self.renewed != Period::Anytime
+    }
+
     pub fn total(&self) -> PrivacyCost {
         PrivacyCost::of(self.epsilon, self.delta)
     }
 }
 
 impl Rule {
+    pub const USUAL_LEAST: u64 = 10;
+
     /// What a run takes from the budget of each table that it reads.
     pub fn cost(&self) -> Option<PrivacyCost> {
         if let Self::Private { epsilon, delta, .. } = *self { Some(PrivacyCost::of(epsilon, delta)) } else { None }

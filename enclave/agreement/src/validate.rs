@@ -5,22 +5,24 @@ use std::collections::HashSet;
 use hadal_plan::{ColumnType, Padding, same_name};
 use hadal_shares_site::PARTIES;
 
-use crate::{Method, Period, Query, Rule, Table, Terms};
+use crate::{Method, Query, Rule, Table, Terms};
 
-const MEMBERS: std::ops::RangeInclusive<usize> = 2..=32;
+const MAX_MEMBERS: usize = 32;
+/// Every two have a link, and sign for each other.
+const MAX_NETWORK_MEMBERS: usize = 256;
 const MAX_NAME_CHARS: usize = 64;
 const MAX_ROWS: u64 = 1 << 28;
 const MAX_WIDTH: u32 = 1 << 12;
 const MAX_LIMIT: u64 = 1_000_000;
 
-type Verdict = Result<(), String>;
+pub(crate) type Verdict = Result<(), String>;
 
-fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
+pub(crate) fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise()) }
 }
 
 /// Others read them before they sign, so nothing in one may hide or pass for a line of its own.
-fn names<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> Verdict {
+pub(crate) fn names<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> Verdict {
     let mut seen = HashSet::new();
     let is_odd = |c: char| {
         c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -36,7 +38,7 @@ fn names<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> Verdict
     })
 }
 
-fn is_word(name: &str) -> bool {
+pub(crate) fn is_word(name: &str) -> bool {
     name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
@@ -65,6 +67,9 @@ impl Terms {
             "a collaboration's name begins its tables' names. Use letters, digits and _".into()
         })?;
         self.validate_members()?;
+        if let Some(network) = &self.network {
+            return network.validate(self);
+        }
         self.rule.validate().map_err(|fault| format!("in the usual rule, {fault}"))?;
         names("table", self.tables.iter().map(|table| &table.name))?;
         require(!self.tables.is_empty(), || "it has no table. Add one that a member contributes".into())?;
@@ -77,7 +82,7 @@ impl Terms {
         })
     }
 
-    fn known<'a>(&self, what: &str, members: impl IntoIterator<Item = &'a String> + Clone) -> Verdict {
+    pub(crate) fn known<'a>(&self, what: &str, members: impl IntoIterator<Item = &'a String> + Clone) -> Verdict {
         names(what, members.clone())?;
         members.into_iter().try_for_each(|name| {
             require(self.member_named(name).is_some(), || {
@@ -89,12 +94,15 @@ impl Terms {
 
     fn validate_members(&self) -> Verdict {
         names("member", self.members.iter().map(|member| &member.name))?;
-        require(MEMBERS.contains(&self.members.len()), || {
-            format!("it needs from {} to {} members", MEMBERS.start(), MEMBERS.end())
+        require(self.network.is_some() == (self.on == Method::Graph), || {
+            "a network goes with on = \"graph\", and with nothing else".into()
         })?;
-        for (at, member) in self.members.iter().enumerate() {
+        let most = if self.on == Method::Graph { MAX_NETWORK_MEMBERS } else { MAX_MEMBERS };
+        require((2..=most).contains(&self.members.len()), || format!("it needs from 2 to {most} members"))?;
+        let mut seen = HashSet::new();
+        for member in &self.members {
             let url = member.url().map_err(|fault| format!("for {}, {fault}", member.name))?;
-            let is_own = self.member_of(member.identity) == Some(at) && self.member_at(url.fingerprint) == Some(at);
+            let is_own = seen.insert(("workspace", member.identity)) && seen.insert(("worker", url.fingerprint));
             require(is_own, || {
                 format!("{} has another member's workspace or worker. Each needs its own", member.name)
             })?;
@@ -102,6 +110,10 @@ impl Terms {
         self.known("party", &self.parties)?;
         let policy = self.enclaves.policy();
         match self.on {
+            Method::Graph => require(self.parties.is_empty() && policy == Default::default(), || {
+                "a network has no parties, and its members do not attest each other. Take out `parties` and `enclaves`"
+                    .into()
+            }),
             Method::Shares => require(self.parties.len() == PARTIES, || {
                 "on shares, three members' workers hold them. Name those as its parties: one need contribute no table"
                     .into()
@@ -155,12 +167,7 @@ impl Terms {
             })?;
             names("source", own.table.iter())?;
             own.columns.values().try_for_each(|name| names("source column", [name]))?;
-            let is_sound = |budget: crate::Budget| {
-                (0.0..=1e6).contains(&budget.epsilon)
-                    && (0.0..=0.1).contains(&budget.delta)
-                    && budget.renewed != Period::Anytime
-            };
-            require(own.budget.is_none_or(is_sound), || {
+            require(own.budget.is_none_or(|budget| budget.is_sound()), || {
                 format!(
                     "the budget of {} needs an epsilon of 0 or more, a delta from 0 to 0.1, and a calendar period",
                     own.member

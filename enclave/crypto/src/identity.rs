@@ -53,6 +53,18 @@ impl Identity {
     }
 }
 
+impl Signature {
+    pub const BYTES: usize = 64;
+
+    pub fn of(bytes: &[u8; Self::BYTES]) -> Self {
+        Self(bytes.to_vec())
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
 impl PublicIdentity {
     pub fn verify(&self, kind: Signed, message: &[u8], signature: &Signature) -> Result<(), Inauthentic> {
         UnparsedPublicKey::new(&ED25519, self.0)

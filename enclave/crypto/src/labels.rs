@@ -25,6 +25,14 @@ pub(crate) const KEPT: &str = "hadal/1 kept by a worker";
 pub(crate) const COMMITMENT: &str = "hadal/1 key commitment";
 pub const TLS_EXPORTER: &[u8] = b"EXPORTER-hadal-1-attestation";
 
+/// Those of a run over a graph.
+pub mod graph_labels {
+    pub const BLOCKS: &str = "hadal/1 graph blocks";
+    pub const NEIGHBOUR_KEY: &str = "hadal/1 graph neighbour key";
+    pub const EXTENSION: &str = "hadal/1 graph transfer extension";
+    pub const EDGE: &str = "hadal/1 graph edge";
+}
+
 /// What a signature vouches for, so that one kind can never pass for another.
 #[derive(Clone, Copy)]
 pub enum Signed {
@@ -44,6 +52,9 @@ pub enum Signed {
     /// A line of a collaboration's audit log.
     Entry,
     Envelope,
+    /// A coordinator's assignment of blocks, and its keys for one slot of a vertex.
+    Blocks,
+    Certificate,
 }
 
 impl Signed {
@@ -62,6 +73,8 @@ impl Signed {
             Self::Countersignature => "hadal/1 countersignature\0",
             Self::Entry => "hadal/1 audit entry\0",
             Self::Envelope => "hadal/1 envelope\0",
+            Self::Blocks => "hadal/1 blocks\0",
+            Self::Certificate => "hadal/1 block certificate\0",
         }
     }
 }

@@ -14,7 +14,7 @@ pub use collaboration::{CollaborationKey, KeepingKey, MailboxKey};
 pub use digest::{Digest, report_data};
 pub use identity::{Identity, PublicIdentity, Signature};
 pub use keys::{KEY_BYTES, MasterKey, PassphraseKey, RecoveryKey, SchemeKey, SegmentKey, TableKey};
-pub use labels::{Signed, TLS_EXPORTER};
+pub use labels::{Signed, TLS_EXPORTER, graph_labels};
 pub use seal::Sealed;
 pub use sealed_file::SealedFile;
 pub use series::{SeriesOpener, SeriesSealer};

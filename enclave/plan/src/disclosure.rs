@@ -26,6 +26,8 @@ pub enum Trust {
     OneHost,
     /// Three workers on this computer.
     Trial,
+    /// The members of a network, whose workers hold each other's shares in blocks.
+    Blocks,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -92,6 +94,10 @@ pub struct AgreedDisclosure {
     /// For a private answer: what it costs and what is then left, and how far off each figure may be.
     pub costs: Vec<String>,
     pub errors: Vec<String>,
+    /// For a network: how long a run should take, and how much each member sends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub forecast: Option<String>,
     /// It has been answered before, and that answer is given again at no cost.
     pub is_stored: bool,
 }
@@ -101,7 +107,7 @@ impl Trust {
     pub fn under(self, model: &dyn Leakage) -> Self {
         match self {
             Self::Local if model.parties() > 1 => Self::Trial,
-            Self::Local | Self::Split | Self::OneHost | Self::Trial => self,
+            Self::Local | Self::Split | Self::OneHost | Self::Trial | Self::Blocks => self,
             _ if model.needs_keys() => self,
             _ => Self::Ordinary,
         }
@@ -134,6 +140,7 @@ impl Trust {
                 "A trial that protects nothing: all three workers are on this computer, and their folders together give the \
                  data to anyone who can read them, without the passphrase."
             }
+            Self::Blocks => "Blocks of members, each with shares that say nothing alone.",
             Self::Sgx => {
                 "An SGX enclave. It is verified again before any key is sent, and its host cannot read the values."
             }

@@ -132,6 +132,11 @@ impl PrivacyCost {
         Self { epsilon: self.epsilon / of.max(1) as u64, delta: self.delta / of.max(1) as u64 }
     }
 
+    /// What is left of it, or nothing.
+    pub fn less(self, spent: Self) -> Self {
+        Self { epsilon: self.epsilon.saturating_sub(spent.epsilon), delta: self.delta.saturating_sub(spent.delta) }
+    }
+
     pub fn is_within(self, other: Self) -> bool {
         self.epsilon <= other.epsilon && self.delta <= other.delta
     }

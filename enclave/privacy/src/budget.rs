@@ -21,11 +21,7 @@ impl Budget {
     }
 
     pub fn left(self) -> PrivacyCost {
-        let (total, spent) = (self.total, self.spent());
-        PrivacyCost {
-            epsilon: total.epsilon.saturating_sub(spent.epsilon),
-            delta: total.delta.saturating_sub(spent.delta),
-        }
+        self.total.less(self.spent())
     }
 
     pub fn is_restored(self) -> bool {

@@ -62,8 +62,21 @@ impl Laplace {
         2 * self.bits as usize
     }
 
-    pub(crate) fn thresholds(&self) -> Vec<u64> {
+    /// The chance of each bit of a geometric number, the lowest first, in 2^64.
+    pub fn thresholds(&self) -> Vec<u64> {
         (0..self.bits).map(|bit| threshold(self.rate.0 << bit, self.rate.1)).collect()
+    }
+
+    /// In the clear, for one who may know them.
+    pub fn draws(&self, count: usize) -> Vec<i64> {
+        let (thresholds, mut random) = (self.thresholds(), vec![[0; 8]; count * self.words()]);
+        hadal_crypto::fill(random.as_flattened_mut());
+        let geometric = |words: &[[u8; 8]]| {
+            let bits = words.iter().zip(&thresholds).map(|(word, chance)| u64::from_le_bytes(*word) < *chance);
+            bits.rev().fold(0, |number, bit| number << 1 | i64::from(bit))
+        };
+        let draw = |words: &[[u8; 8]]| geometric(&words[..thresholds.len()]) - geometric(&words[thresholds.len()..]);
+        random.chunks(self.words()).map(draw).collect()
     }
 
     /// G₁ and G₂. `random` must be [`words`](Self::words) secret, uniform words that serve nothing else.

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use hadal_agreement::Terms;
 use hadal_attest::SitePolicy;
 use hadal_builder::{Drill, Query, Question};
-use hadal_collab::Audit;
+use hadal_collab::{Audit, Neighbourhood, VertexProgram, WhatIf, WhatIfAnswer};
 use hadal_import::NamedPolicy;
 use hadal_plan::{DesignInfo, Padding, Planning, Protection};
 use hadal_report::{Chart, ChartKind, Receipt, Report, SavedQuery, SignedReceipt};
@@ -176,10 +176,17 @@ commands! {
     "collaborations" => collaborations() -> [Vec<CollaborationInfo>];
     /// Fetches the letters at this workspace's workers, and brings one collaboration or all up to date.
     "syncCollaborations" => sync_collaborations(collaboration: Option<String>) -> [Summary];
-    /// What a member gives whoever drafts (NAME.hadal-card): its name, its own worker's site and the columns of the tables that it offers. Replies or writes as `exportRun` does.
-    "writeCard" => write_card(member: String, site: String, tables: Vec<String>, path: Option<String>) -> [bytes];
+    /// What a member gives whoever drafts (NAME.hadal-card): its name, its own worker's site and the columns of the tables that it offers. For a network, `namesOnly` leaves out their rough sizes and declared facts. Replies or writes as `exportRun` does.
+    "writeCard" => write_card(member: String, site: String, tables: Vec<String>, names_only: Option<bool>, path: Option<String>) -> [bytes];
     /// Terms to start from, with no query yet. The cards are texts, and the drafter's own must be among them.
     "termsFromCards" => terms_from_cards(name: String, cards: Vec<String>) -> [Terms];
+    "vertexPrograms" => vertex_programs() -> [Vec<VertexProgram>];
+    /// The same for a network, with one question. The first member whose card offers no table is its coordinator.
+    "networkFromCards" => network_from_cards(name: String, cards: Vec<String>, program: String) -> [Terms];
+    /// This workspace's own vertex and edges, as its tables are now. It runs a query of each. Null for the coordinator.
+    "neighbourhood" => neighbourhood(collaboration: String) -> [Option<Neighbourhood>];
+    /// Runs a vertex program in the clear on this computer, with no noise, over a whole network in two of this workspace's tables.
+    "whatIf" => what_if(asked: WhatIf) -> [WhatIfAnswer];
     /// Terms as TOML.
     "readTerms" => read_terms(text: String) -> [Terms];
     "writeTerms" => write_terms(terms: Terms) -> [String];

@@ -14,6 +14,7 @@ mod import;
 mod measure;
 mod member;
 mod mixed_join;
+mod network;
 mod paging;
 mod pool;
 mod process;
@@ -102,6 +103,8 @@ enum Suite {
     Pool,
     /// OCQ's queries over five distant members, beside the same in plaintext and beside one oblivious site
     Federation,
+    /// DStress's transfers, its run of 100 banks, and the projection to 1,750. Scales below 1 have fewer banks
+    Network,
     /// The 22 queries at ten times the scale, with 4 GiB. Only when it is named: scale 1 needs 25 GB of disk
     Growth,
 }
@@ -175,6 +178,9 @@ pub async fn run(settings: Settings) -> Result<()> {
     }
     if wanted(Suite::Federation) {
         federation::run(&settings, folder.path()).await?;
+    }
+    if wanted(Suite::Network) {
+        network::run(&settings)?;
     }
     if settings.suites.contains(&Suite::Growth) {
         growth::run(&settings, folder.path()).await?;

@@ -27,12 +27,16 @@ impl Member {
         engine.add_site(SITE.to_owned(), vec![worker.url.clone()], trusted, false).await?;
         let files = Vec::from_iter(tables.iter().map(|(table, _)| folder.join(format!("{table}.csv"))));
         files.iter().zip(tables).try_for_each(|(file, (_, text))| fs::write(file, text))?;
-        import_into(&engine, Some(SITE), &files, policy, None, None).await?;
+        if !files.is_empty() {
+            import_into(&engine, Some(SITE), &files, policy, None, None).await?;
+        }
         Ok(Self { engine, name: name.to_owned(), _worker: worker })
     }
 
-    pub async fn card(&self, tables: Vec<String>) -> Result<String> {
-        Ok(String::from_utf8(self.engine.write_card(self.name.clone(), SITE.to_owned(), tables, None).await?)?)
+    pub async fn card(&self, tables: Vec<String>, names_only: bool) -> Result<String> {
+        Ok(String::from_utf8(
+            self.engine.write_card(self.name.clone(), SITE.to_owned(), tables, Some(names_only), None).await?,
+        )?)
     }
 
     /// Each signs the latest agreement, which the first has drafted, and then all have the news.

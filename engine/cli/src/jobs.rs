@@ -11,8 +11,16 @@ fn bar() -> Result<ProgressBar, Failure> {
 /// Waits for a query, and shows its progress if that is known.
 pub async fn follow_run(engine: &Engine, run: &str) -> Result<(), Failure> {
     let bar = bar()?;
-    while let RunStatus { state: RunState::Running, progress, .. } = engine.run_status(run.to_owned(), u64::MAX).await?
+    while let RunStatus { state: RunState::Running, progress, step, .. } =
+        engine.run_status(run.to_owned(), u64::MAX).await?
     {
+        if let Some(step) = step.filter(|own| *own != bar.message()) {
+            // A log should show how far a long run came.
+            if bar.is_hidden() {
+                eprintln!("{step}");
+            }
+            bar.set_message(step);
+        }
         if let Some(share) = progress {
             bar.update(|state| {
                 state.set_len(1000);

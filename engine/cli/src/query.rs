@@ -145,9 +145,10 @@ pub async fn warn_and_answer(
         explained = padded_disclosure(engine, &sql, &parameters, padding).await;
     }
     let disclosure = explained?.0;
-    let costs = disclosure.agreed.as_ref().map(|agreed| agreed.costs.clone()).unwrap_or_default();
+    let (costs, forecast) = disclosure.agreed.clone().map(|own| (own.costs, own.forecast)).unwrap_or_default();
     warn_of_exposure(disclosure);
     remarks("cost", &costs);
+    remarks("note", forecast.as_slice());
     answer(engine, sql, parameters, padding, format).await
 }
 
@@ -213,7 +214,13 @@ pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
         let answer = [format!("It goes to {}.", agreed.recipients.join(", ")), agreed.rule.clone()].into_iter();
         list(
             "The answer",
-            &Vec::from_iter(answer.chain(agreed.errors.clone()).chain(agreed.costs.clone()).chain(stored)),
+            &Vec::from_iter(
+                answer
+                    .chain(agreed.errors.clone())
+                    .chain(agreed.costs.clone())
+                    .chain(agreed.forecast.clone())
+                    .chain(stored),
+            ),
         )?;
         list("What the members' workers run", &site.steps)?;
         list("What they learn", &site.learns)?;

@@ -6,7 +6,7 @@ use hadal_oblivious_owner::declared_literal;
 use hadal_plan::{ColumnType, Profile, same_name};
 use hadal_planner::{Parameters, names_table};
 
-use crate::card::{USUAL_LEAST, widest};
+use crate::card::widest;
 use crate::derive::{Underivable, described, plan, planner};
 use crate::{Standing, Verdict, rule_words};
 
@@ -29,7 +29,7 @@ pub(crate) fn allow_value(parameter: &mut Parameter, value: &str) {
 
 /// That one, and each weaker in turn.
 fn from_strictest(rule: &Rule) -> Vec<Rule> {
-    let weaker = [Rule::Groups { least: USUAL_LEAST }, Rule::Aggregates, Rule::Rows];
+    let weaker = [Rule::default(), Rule::Aggregates, Rule::Rows];
     let skipped = weaker
         .iter()
         .position(|own| std::mem::discriminant(own) == std::mem::discriminant(rule))
@@ -118,7 +118,10 @@ pub(crate) async fn new_query(standing: &Standing<'_>, sql: &str, given: &Parame
 
 /// `None` if the rest could not go on so, as where it was one of three parties and there is no fourth.
 pub fn without_withdrawn(terms: &Terms, withdrawn: PublicIdentity) -> Option<Amendment> {
-    let (mut rest, name) = (terms.clone(), &terms.members[terms.member_of(withdrawn)?].name);
+    let (mut rest, name) = (terms.written(), &terms.members[terms.member_of(withdrawn)?].name);
+    if let Some(network) = &terms.network {
+        rest.network = Some(crate::network::question::without(network, name)?);
+    }
     rest.members.retain(|member| member.identity != withdrawn);
     let spare = rest.members.iter().find(|member| terms.parties.iter().all(|party| !same_name(party, &member.name)));
     for party in rest.parties.iter_mut().filter(|party| same_name(party, name)) {

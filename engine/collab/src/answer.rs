@@ -18,7 +18,7 @@ use hadal_shares_site::combine;
 pub const MARGIN: &str = " ±";
 /// That a figure is further off than its margin.
 pub(crate) const CHANCE: f64 = 0.05;
-const FORGED: &str =
+pub(crate) const FORGED: &str =
     "the answer is not the one that the agreed workers sealed for this run. Do not trust it, and look into your worker";
 
 pub struct Opened {

@@ -9,7 +9,6 @@ use hadal_plan::{ColumnType, Sensitivity, TablePolicy, same_name};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(crate) const USUAL_LEAST: u64 = 10;
 /// Enough for a number or a time as text.
 const SPELLED_BYTES: u32 = 32;
 
@@ -99,6 +98,15 @@ pub fn offered(member: &str, name: &str, policy: &TablePolicy, rows: u64, longes
             budget: None,
         }],
     }
+}
+
+/// The same, with nothing but its columns' names and types. Even a rough count of edges says something of a vertex.
+pub fn named_only(mut table: Table) -> Table {
+    for column in &mut table.columns {
+        (column.width, column.range, column.values, column.repeats) = Default::default();
+    }
+    table.contributions.iter_mut().for_each(|own| own.rows = 1);
+    table
 }
 
 /// A column with no values yet is text, and so are codes of which only some have leading zeros. Whatever this chooses,
@@ -218,14 +226,5 @@ pub fn template(name: String, cards: Vec<Card>) -> Terms {
         true => (Method::Enclaves, Vec::new()),
         false => (Method::Shares, members.iter().take(3).map(|member| member.name.clone()).collect()),
     };
-    Terms {
-        name,
-        on,
-        parties,
-        enclaves,
-        rule: Rule::Groups { least: USUAL_LEAST },
-        members,
-        tables,
-        queries: Vec::new(),
-    }
+    Terms { name, on, parties, enclaves, rule: Rule::default(), members, tables, queries: Vec::new(), network: None }
 }

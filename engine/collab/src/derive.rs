@@ -131,7 +131,7 @@ pub(crate) async fn plan(terms: &Terms, query: &Query) -> Result<QueryPlan, Unde
     let homes = Vec::from_iter(read.iter().map(|table| (terms.holders(table), terms.is_public(table))));
     let cost = |program: &Program, tables: &Tables| match terms.on {
         Method::Enclaves => Checked::predicted_seconds(terms, placed(program, tables, &homes).ok()?, planned),
-        Method::Shares => {
+        Method::Shares | Method::Graph => {
             Some(Mesh::default().seconds(hadal_shares_site::estimate(program, tables, &schedules).ok()?.traffic))
         }
     };
@@ -184,6 +184,7 @@ pub(crate) async fn plan(terms: &Terms, query: &Query) -> Result<QueryPlan, Unde
 /// Or what is wrong with the terms, as the end of a sentence.
 pub async fn derive(terms: &Terms) -> Result<Vec<QueryPlan>, String> {
     terms.validate()?;
+    let terms = &terms.written();
     for table in &terms.tables {
         hadal_import::validate(&terms.policy(table)).map_err(|fault| format!("in table {}, {fault}", table.name))?;
     }

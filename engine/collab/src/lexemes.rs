@@ -84,11 +84,7 @@ fn renamed(sql: &str, rename: impl Fn(&str, Option<&Lexeme>, Option<&Lexeme>) ->
 /// As the agreement would have it. `local` is what this workspace calls the collaboration.
 pub fn with_agreed_names(sql: &str, local: &str, terms: &Terms) -> String {
     renamed(sql, |word, _, _| {
-        terms
-            .tables
-            .iter()
-            .find(|table| same_name(word, &local_name(local, &table.name)))
-            .map(|table| table.name.clone())
+        terms.queried().into_iter().find(|name| same_name(word, &local_name(local, name))).cloned()
     })
 }
 
@@ -101,7 +97,7 @@ pub fn with_local_names(sql: &str, local: &str, terms: &Terms) -> String {
             (Some(Lexeme::Sign(sign)), _) => sign == "," && !is_column,
             _ => false,
         };
-        terms.table(word).filter(|_| is_table).map(|table| local_name(local, &table.name))
+        terms.queried().into_iter().find(|name| is_table && same_name(name, word)).map(|name| local_name(local, name))
     })
 }
 

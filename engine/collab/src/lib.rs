@@ -8,6 +8,7 @@ mod card;
 mod contribution;
 mod derive;
 mod lexemes;
+mod network;
 mod place;
 mod plan_words;
 mod question;
@@ -18,10 +19,14 @@ mod words;
 pub use amendment::{Amendment, without_withdrawn};
 pub use answer::{MARGIN, Opened, open_answer};
 pub use audit::{Audit, AuditEntry, AuditKind, audit};
-pub use card::{Card, Letter, offered, template};
+pub use card::{Card, Letter, named_only, offered, template};
 pub use contribution::{Deposit, Sealer};
 pub use derive::{Underivable, derive};
 pub use lexemes::{with_agreed_names, with_local_names};
+pub use network::{
+    Neighbour, Neighbourhood, Rows, VertexProgram, WhatIf, WhatIfAnswer, edge_columns, network_disclosure,
+    network_template, open_figure, question_policy, stage_words, vertex_columns, vertex_of, vertex_programs, what_if,
+};
 pub use plan_words::{disclosure, headline, in_words, rule_note, rule_words, trust};
 pub use question::{Allowed, Standing, Verdict, consider};
 pub use synthetic::with_synthetic_rows;

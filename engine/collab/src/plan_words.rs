@@ -8,6 +8,7 @@ use hadal_plan::{ColumnDisclosure, Operator, PaddedSize, Protection, SiteDisclos
 use hadal_protocol::shares_a_host;
 
 use crate::answer::{margins, release, without_margins};
+use crate::network;
 
 pub fn rule_words(rule: &Rule) -> String {
     match rule {
@@ -20,6 +21,9 @@ pub fn rule_words(rule: &Rule) -> String {
 
 /// What an answer under its rule holds. It goes with every such answer, so it must not depend on the rows.
 pub fn rule_note(document: &Document, query: usize) -> String {
+    if let Some(network) = &document.terms().network {
+        return network::words::rule_note(network, &network.questions[query]);
+    }
     let (terms, program) = (document.terms(), &document.agreement.plans[query].program);
     let has_people =
         program.tables.iter().any(|own| terms.table(&own.name).is_some_and(|table| table.person.is_some()));
@@ -158,6 +162,7 @@ pub fn trust(terms: &Terms) -> Trust {
     let parties =
         Vec::from_iter(terms.numbers(&terms.parties).into_iter().filter_map(|party| terms.members[party].url().ok()));
     match terms.on {
+        Method::Graph => terms.network.as_ref().map_or(Trust::Unverified, |own| network::words::trust(terms, own)),
         Method::Shares if shares_a_host(&parties) => Trust::OneHost,
         Method::Shares => Trust::Split,
         Method::Enclaves if terms.enclaves.allow_simulated => Trust::Simulated,
@@ -169,6 +174,7 @@ pub fn trust(terms: &Terms) -> Trust {
 /// Whom the members trust.
 pub fn headline(terms: &Terms) -> String {
     match terms.on {
+        Method::Graph => terms.network.as_ref().map(|own| network::words::headline(terms, own)).unwrap_or_default(),
         Method::Shares if trust(terms) == Trust::OneHost => format!(
             "The workers of {} hold shares, but two of them are on one host, whose administrator can read everything.",
             listed(terms, &terms.numbers(&terms.parties))
@@ -196,7 +202,7 @@ pub fn disclosure(document: &Document, query: usize, checked: &Checked, local: &
         Method::Enclaves if is_watched => {
             "Nothing, at the other members. A member's own host may see which of its rows are equal or larger."
         }
-        Method::Enclaves | Method::Shares => "Neither the values, nor which are equal or larger.",
+        _ => "Neither the values, nor which are equal or larger.",
     };
     let mut columns = Vec::<ColumnDisclosure>::new();
     for (verb, used) in operators.iter().flat_map(Operator::uses) {

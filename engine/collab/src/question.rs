@@ -6,9 +6,9 @@ use hadal_oblivious_owner::declared_literal;
 use hadal_plan::{PrivacyCost, same_name};
 use hadal_planner::Parameters;
 
-use crate::Amendment;
 use crate::amendment::{allow_value, new_query};
 use crate::lexemes::{Likeness, is_same_text, likeness};
+use crate::{Amendment, network};
 
 /// Where a member stands in a collaboration.
 pub struct Standing<'a> {
@@ -69,6 +69,9 @@ impl Standing<'_> {
     }
 
     fn judge(&self, number: usize, given: &Parameters) -> Verdict {
+        if let Some(network) = &self.document.terms().network {
+            return network::question::judge(self, network, number, given);
+        }
         let (document, me) = (self.document, &self.document.terms().members[self.me].name);
         let (Query { name, recipients, parameters, rule, .. }, plan) =
             (&document.terms().queries[number], &document.agreement.plans[number]);
@@ -140,8 +143,9 @@ pub async fn consider(standing: &Standing<'_>, sql: &str, given: &Parameters) ->
             Likeness::Other => {}
         }
     }
-    match first {
-        Some(verdict) => verdict,
-        None => new_query(standing, sql, given, near).await,
+    match (first, &terms.network) {
+        (Some(verdict), _) => verdict,
+        (None, Some(network)) => network::question::unknown(network, sql),
+        (None, None) => new_query(standing, sql, given, near).await,
     }
 }

@@ -1,6 +1,6 @@
 //! Terms as a TOML file, for drafting with an editor.
 
-use hadal_agreement::{Query, Terms};
+use hadal_agreement::{Network, Query, Terms};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
@@ -8,7 +8,7 @@ const VERSION: i64 = 1;
 /// Their values are text, and people write them as numbers and dates.
 const SPELLED: [&str; 4] = ["range", "values", "clamps", "bounds"];
 /// Each entry of these takes one line.
-const INLINE: [&str; 3] = ["columns", "parameters", "contributions"];
+const INLINE: [&str; 5] = ["columns", "parameters", "contributions", "buckets", "sources"];
 
 fn spell(value: &mut Value, is_text: bool) {
     match value {
@@ -36,6 +36,12 @@ pub fn read_terms(text: &str) -> Result<Terms, String> {
     let mut file = Value::Table(file);
     spell(&mut file, false);
     check_rule(&file)?;
+    if let Some(network) = file.get("network") {
+        typed::<Network>(network).map_err(|fault| format!("in the network, {fault}"))?;
+        if let Some(key) = ["tables", "queries", "rule"].into_iter().find(|key| file.get(key).is_some()) {
+            return Err(format!("a network has sources and questions, and no `{key}`. Take that out"));
+        }
+    }
     for query in file.get("queries").and_then(Value::as_array).into_iter().flatten() {
         check_rule(query)
             .and_then(|()| typed::<Query>(query).map(drop))
@@ -78,6 +84,7 @@ fn prune(value: &mut Value) {
                 Value::Boolean(is_set) => *is_set,
                 Value::Array(items) => !items.is_empty(),
                 Value::Table(entries) => !entries.is_empty(),
+                Value::Float(number) => *number != 0.0 || !["leverage", "penalty"].contains(&key),
                 _ => key != "min_svn" || own.as_integer() != Some(0),
             });
         }
@@ -96,15 +103,20 @@ fn lines(table: &Table) -> String {
     table.iter().map(line).collect()
 }
 
+fn entries(name: &str, list: Option<Value>) -> String {
+    let entries = list.iter().filter_map(Value::as_array).flatten().filter_map(Value::as_table);
+    entries.map(|entry| format!("\n[[{name}]]\n{}", lines(entry))).collect()
+}
+
 pub fn write_terms(terms: &Terms) -> String {
-    let mut file = Value::try_from(terms).expect("terms are plain data");
+    let mut file = Value::try_from(terms.written()).expect("terms are plain data");
     prune(&mut file);
     let mut file = file.as_table().cloned().unwrap_or_default();
-    let lists = ["members", "tables", "queries"].map(|name| (name, file.remove(name)));
-    let mut text = format!("version = {VERSION}\n{}", lines(&file));
-    for (name, list) in lists {
-        let entries = list.iter().filter_map(Value::as_array).flatten().filter_map(Value::as_table);
-        text.extend(entries.map(|entry| format!("\n[[{name}]]\n{}", lines(entry))));
-    }
-    text
+    let lists = ["members", "tables", "queries"].map(|name| entries(name, file.remove(name))).concat();
+    let network = file.remove("network").and_then(|own| own.as_table().cloned()).map(|mut network| {
+        let questions = entries("network.questions", network.remove("questions"));
+        file.remove("rule");
+        format!("\n[network]\n{}{questions}", lines(&network))
+    });
+    format!("version = {VERSION}\n{}{lists}{}", lines(&file), network.unwrap_or_default())
 }

@@ -47,7 +47,13 @@ fn visible(text: &str, keeps_lines: bool) -> String {
     text.replace(|c: char| is_odd(c) && !(keeps_lines && c == '\n'), "\u{fffd}")
 }
 
-fn section(kind: SectionKind, title: String, lines: Vec<String>, sql: Option<&str>, details: Vec<String>) -> Section {
+pub(crate) fn section(
+    kind: SectionKind,
+    title: String,
+    lines: Vec<String>,
+    sql: Option<&str>,
+    details: Vec<String>,
+) -> Section {
     let [lines, details] = [lines, details].map(|own| own.iter().map(|line| visible(line, false)).collect());
     Section { kind, title, lines, sql: sql.map(|sql| visible(sql.trim(), true)), details }
 }
@@ -66,6 +72,13 @@ fn facts(column: &ColumnPolicy) -> Vec<String> {
         column.secure.distinct.map(|most| format!("at most {most} different values")),
     ];
     facts.into_iter().flatten().collect()
+}
+
+pub(crate) fn identities(terms: &Terms) -> impl Iterator<Item = String> {
+    terms
+        .members
+        .iter()
+        .map(|own| format!("{} is the workspace {}, with the worker {}", own.name, own.identity, own.worker))
 }
 
 fn protection(terms: &Terms) -> Section {
@@ -90,12 +103,8 @@ fn protection(terms: &Terms) -> Section {
             .to_owned(),
     );
     lines.push(format!("A query that an amendment adds is first tried with the rule \"{}\".", rule_words(&terms.rule)));
-    let details = terms
-        .members
-        .iter()
-        .map(|own| format!("{} is the workspace {}, with the worker {}", own.name, own.identity, own.worker));
     let rule = serde_json::to_string(&terms.rule).unwrap_or_default();
-    let details = details.chain([format!("It is called {}, and its usual rule is {rule}", terms.name)]);
+    let details = identities(terms).chain([format!("It is called {}, and its usual rule is {rule}", terms.name)]);
     section(SectionKind::Protection, "Protection".to_owned(), lines, None, details.collect())
 }
 
@@ -158,7 +167,7 @@ fn member(document: &Document, number: usize) -> Section {
     }
     lines.push(String::from(match (own.is_empty(), terms.on, terms.members[number].oblivious_at_home) {
         (true, ..) => "It contributes no rows.",
-        (_, Method::Shares, _) => "Its rows leave its computer only as shares.",
+        (_, Method::Shares | Method::Graph, _) => "Its rows leave its computer only as shares.",
         (_, Method::Enclaves, true) => "Its own worker keeps its rows' keys, and works on them obliviously.",
         (_, Method::Enclaves, false) => "Its own worker keeps its rows' keys. That worker's host may see which of those rows are equal, larger or kept by a filter.",
     }));
@@ -247,6 +256,9 @@ fn query(document: &Document, number: usize) -> Section {
 
 pub fn sections(document: &Document) -> Vec<Section> {
     let terms = document.terms();
+    if let Some(network) = &terms.network {
+        return crate::network::words::sections(document, network);
+    }
     let (members, queries) = (
         (0..terms.members.len()).map(|own| member(document, own)),
         (0..terms.queries.len()).map(|own| query(document, own)),

@@ -1,6 +1,6 @@
 //! What the catalog holds of collaborations. These are stored formats: a new field needs a default.
 
-use hadal_agreement::{Debits, Entry, Notices, Statement};
+use hadal_agreement::{Debits, Disputes, Entry, Notices, Statement};
 use hadal_crypto::{Digest, MailboxKey, PublicIdentity, SegmentKey};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,8 @@ pub struct CollaborationRecord {
     pub entries: u64,
     pub debits: Debits,
     pub stored: Vec<Digest>,
+    #[serde(default)]
+    pub disputes: Disputes,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,8 +46,8 @@ pub struct MailboxRecord {
 
 impl CollaborationRecord {
     pub fn new(id: Digest, name: String) -> Self {
-        let (agreements, notices, entries, debits, stored) = Default::default();
-        Self { id, name, agreements, notices, entries, debits, stored }
+        let (agreements, notices, entries, debits, stored, disputes) = Default::default();
+        Self { id, name, agreements, notices, entries, debits, stored, disputes }
     }
 }
 

@@ -115,7 +115,7 @@ impl Checked {
             Method::Enclaves => {
                 places::check(&program, &Vec::from_iter(tables.iter().map(|table| terms.holders(table))))?
             }
-            Method::Shares => Vec::new(),
+            Method::Shares | Method::Graph => Vec::new(),
         };
         let (modes, answer) = (places::modes(&program, &places, &is_public), Form { rows: 0, shapes: Vec::new() });
         let (crossings, traffic, seconds, widest) = Default::default();

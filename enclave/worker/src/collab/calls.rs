@@ -34,6 +34,13 @@ pub(crate) async fn answer(
         Call::Letters { guest, read } => {
             json(blocking(move || Ok(shared.collaborations.mailboxes.letters(owner, guest, &read)?)).await)
         }
+        Call::Progress { collaboration, ask, past } => {
+            let stage = async {
+                let mut stages = shared.collaborations.find(owner, collaboration)?.stages.subscribe();
+                stages.wait_for(|all| all.get(&ask).copied() > past).await.ok()?.get(&ask).copied()
+            };
+            json(stage.await.ok_or(Ground::Asleep.of(owner)))
+        }
         Call::Ask { collaboration, ask, from } => {
             let outcome = async {
                 let keeper = shared.collaborations.find(owner, collaboration).ok_or(Ground::Asleep.of(owner))?;

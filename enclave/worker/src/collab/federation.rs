@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use hadal_agreement::{Approved, AtMember, Crossing, Ground, Message, Method, Refusal};
+use hadal_agreement::{Approved, AtMember, Checked, Crossing, Ground, Message, Refusal};
 use hadal_crypto::SeriesOpener;
 use hadal_machine::{Blocks, EnclaveMachine, Halt, Machine};
 use hadal_oblivious_site::{Answer, AnswerBlock, Layout, Part, Plane, compute_part};
@@ -23,9 +23,12 @@ struct Segment {
     opener: SeriesOpener,
 }
 
-/// This member's own segments, of each of the program's tables.
-#[derive(Clone, Default)]
-pub(super) struct Holdings(Vec<Vec<Arc<Segment>>>);
+#[derive(Clone)]
+pub(super) struct Holdings {
+    checked: Arc<Checked>,
+    /// This member's own, of each of the program's tables.
+    segments: Vec<Vec<Arc<Segment>>>,
+}
 
 struct StoredPlane(Arc<Segment>, Plane);
 
@@ -40,11 +43,13 @@ impl Blocks for StoredPlane {
 
 impl Holdings {
     /// Blocks.
-    pub(super) fn open(keeper: &Keeper, approved: &Approved, me: usize) -> Result<Self, Refusal> {
-        let (Approved { document, checked, .. }, mut all) = (approved, Vec::new());
-        if document.terms().on == Method::Shares {
-            return Ok(Self::default());
-        }
+    pub(super) fn open(
+        keeper: &Keeper,
+        approved: &Approved,
+        checked: &Arc<Checked>,
+        me: usize,
+    ) -> Result<Self, Refusal> {
+        let (document, mut all) = (&approved.document, Vec::new());
         let AtMember { facts, .. } =
             checked.at(document.terms(), me).map_err(|fault| Ground::Plan(fault.to_string()))?;
         for ((declared, facts), publications) in checked.program.tables.iter().zip(&facts).zip(&approved.publications) {
@@ -64,7 +69,7 @@ impl Holdings {
             }
             all.push(segments);
         }
-        Ok(Self(all))
+        Ok(Self { checked: Arc::clone(checked), segments: all })
     }
 }
 
@@ -87,19 +92,18 @@ async fn compute(
     holdings: &Holdings,
     crossing: Option<Crossing>,
 ) -> Result<Vec<Vec<u8>>, Refusal> {
-    let (approved, holdings, me) = (Arc::clone(&mesh.approved), holdings.clone(), mesh.me);
-    let steps = &approved.checked.program.steps;
-    let gathers =
-        approved.checked.gathers_under(crossing.as_ref().map_or(steps.len() - 1, |own| steps[own.step].inputs[0]));
+    let (approved, Holdings { checked, segments }, me) = (Arc::clone(&mesh.approved), holdings.clone(), mesh.me);
+    let steps = &checked.program.steps;
+    let gathers = checked.gathers_under(crossing.as_ref().map_or(steps.len() - 1, |own| steps[own.step].inputs[0]));
     mesh.until(|mesh| mesh.has_rows(&gathers)).await?;
     let sent = Vec::from_iter(gathers.into_iter().map(|step| (step, mesh.take_rows(step))));
     // The machine stops once the other end of this is dropped.
     let (output, _running) = mpsc::channel(1);
-    let workshop = Workshop::new(Arc::clone(shared), approved.checked.widest, output);
+    let workshop = Workshop::new(Arc::clone(shared), checked.widest, output);
     let work = async move {
         let turn = Arc::clone(&workshop.shared.machine).lock_owned().await;
         blocking(move || {
-            let (_turn, Approved { checked, document, words, .. }) = (turn, &*approved);
+            let (_turn, Approved { document, words, .. }) = (turn, &*approved);
             let (machine, _memory) = workshop.machine().map_err(|_| Ground::Memory)?;
             let (machine, failed) = (machine.with_constants(words.clone()), |failure| refusal(&approved, failure, me));
             let AtMember { facts, bounds, open } =
@@ -115,7 +119,7 @@ async fn compute(
             };
             let planes = |table: usize, segment: usize, plane: &Plane| {
                 EnclaveMachine::stored(
-                    Arc::new(StoredPlane(Arc::clone(&holdings.0[table][segment]), *plane)),
+                    Arc::new(StoredPlane(Arc::clone(&segments[table][segment]), *plane)),
                     plane.rows,
                     plane.width(),
                 )
@@ -137,12 +141,12 @@ async fn compute(
 
 pub(super) async fn take_part(shared: &Arc<Shared>, mesh: &mut Mesh, holdings: Holdings) -> Result<(), Refusal> {
     let (approved, me) = (Arc::clone(&mesh.approved), mesh.me);
-    let incoming = approved.checked.crossings.iter().filter(|own| own.receivers(approved.asker).contains(&me));
+    let incoming = approved.crossings().iter().filter(|own| own.receivers(approved.asker).contains(&me));
     // They wait in memory until they are read.
     if incoming.map(|own| own.form.bytes()).sum::<u64>() > shared.settings.memory_limit as u64 / 4 {
         return Err(Ground::Memory.into());
     }
-    for crossing in approved.checked.crossings.iter().filter(|own| own.from == me) {
+    for crossing in approved.crossings().iter().filter(|own| own.from == me) {
         for block in compute(shared, mesh, &holdings, Some(crossing.clone())).await?.into_iter().map(Bytes::from) {
             for receiver in crossing.receivers(approved.asker) {
                 mesh.send(receiver, Message::Rows(crossing.step), block.clone()).await?;

@@ -1,17 +1,18 @@
 //! What a worker holds for one member of one collaboration: its mandate and its audit log. Whatever writes, blocks.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
 use hadal_agreement::{
-    Answered, Approved, Ask, Countersignature, Document, Entry, Event, Ground, Ledger, Mandate, Motion, Notice,
-    Publication, Refusal, Report, Stance, Statement, run_id,
+    Answered, Approved, Ask, Countersignature, Disputes, Document, Entry, Event, Ground, Ledger, Mandate, Motion,
+    Notice, Publication, Refusal, Report, Stance, Statement, run_id,
 };
 use hadal_crypto::{Digest, Identity, KEY_BYTES, PublicIdentity, SegmentKey};
+use hadal_graph::Stage;
 use hadal_protocol::Channel;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use zeroize::Zeroizing;
 
 use super::link::Link;
@@ -20,6 +21,8 @@ use super::vault::{Vault, keep};
 use super::{held, now};
 
 const MANDATE: &str = "mandate";
+const DISPUTES: &str = "disputes";
+const DISPUTES_BYTES: usize = 36 << 10;
 const ENTRIES_AT_ONCE: usize = 1000;
 /// In one hour. A member must not be able to fill the disk by being refused.
 const MAX_REFUSALS: u32 = 1000;
@@ -38,6 +41,8 @@ pub(super) struct Keeper {
     pub(super) rings: Rendezvous<(Digest, PublicIdentity), oneshot::Sender<Channel>>,
     /// Held for a private query, so that the same one, asked twice at once, is paid for once.
     pub(super) leading: tokio::sync::Mutex<()>,
+    /// How far each run over a network has come, by its ask.
+    pub(super) stages: watch::Sender<HashMap<Digest, Stage>>,
 }
 
 struct State {
@@ -63,6 +68,13 @@ fn released(keys: &[u8]) -> Vec<SegmentKey> {
     keys.as_chunks::<KEY_BYTES>().0.iter().map(SegmentKey::from_released).collect()
 }
 
+fn may_countersign(ledger: &Ledger, Approved { ask, debits, document, at, .. }: &Approved) -> Result<(), Refusal> {
+    if ledger.has_countersigned(ask) {
+        return Err(Ground::Replayed.of(ask.signer));
+    }
+    ledger.debits.afford(document, debits, *at)
+}
+
 impl Keeper {
     pub(super) fn open(owner: PublicIdentity, id: Digest, vault: Vault, worker: Identity) -> io::Result<Self> {
         let path = vault.log();
@@ -85,8 +97,20 @@ impl Keeper {
         let (log, (documents, keys)) =
             (File::options().read(true).write(true).open(&path)?, mandate.unwrap_or_default());
         let state = Mutex::new(State { keys, stored: vault.answers(), ledger, log, offsets, refusals: (0, 0) });
-        let (idle, ports, rings, leading) = Default::default();
-        Ok(Self { owner, id, worker, vault, documents: Mutex::new(documents), state, idle, ports, rings, leading })
+        let (idle, ports, rings, leading, stages) = Default::default();
+        Ok(Self {
+            owner,
+            id,
+            worker,
+            vault,
+            documents: Mutex::new(documents),
+            state,
+            idle,
+            ports,
+            rings,
+            leading,
+            stages,
+        })
     }
 
     pub(super) fn documents(&self) -> Vec<Arc<Document>> {
@@ -213,7 +237,7 @@ impl Keeper {
             {
                 return Err(Ground::NotAgreed.of(self.owner));
             }
-            (0..terms.queries.len())
+            (0..document.agreement.plans.len())
                 .try_for_each(|query| document.checked(query).map(drop))
                 .map_err(|fault| Ground::Plan(fault.to_string()))?;
             new.push(Arc::new(document));
@@ -259,6 +283,7 @@ impl Keeper {
             wanted,
             stored: state.stored.clone(),
             troubles: Vec::new(),
+            disputes: self.vault.unseal(DISPUTES).and_then(|own| serde_json::from_slice(&own).ok()).unwrap_or_default(),
         })
     }
 
@@ -274,13 +299,15 @@ impl Keeper {
         }
     }
 
+    /// Whether it would countersign the run now.
+    pub(super) fn would_countersign(&self, approved: &Approved) -> Result<(), Refusal> {
+        may_countersign(&held(&self.state).ledger, approved)
+    }
+
     /// Debits the run, for good, and only then signs for it.
     pub(super) fn countersign(&self, approved: &Approved) -> Result<Statement<Countersignature>, Refusal> {
-        let (mut state, Approved { ask, inputs, debits, document, .. }) = (held(&self.state), approved);
-        if state.ledger.has_countersigned(ask) {
-            return Err(Ground::Replayed.of(ask.signer));
-        }
-        state.ledger.debits.afford(document, debits, approved.at)?;
+        let (mut state, Approved { ask, inputs, debits, .. }) = (held(&self.state), approved);
+        may_countersign(&state.ledger, approved)?;
         self.append(
             &mut state,
             Event::Countersigned { ask: ask.clone(), inputs: inputs.clone(), debits: debits.clone() },
@@ -289,6 +316,17 @@ impl Keeper {
             &Countersignature { run: approved.run, count: state.ledger.countersignatures() },
             &self.worker,
         ))
+    }
+
+    /// Not in the log, which is in the clear and may be shown to others. Nor does the file's size show how many there are.
+    pub(super) fn keep_disputes(&self, disputes: Disputes) -> io::Result<()> {
+        let mut plain = serde_json::to_vec(&disputes)?;
+        plain.resize(plain.len().max(DISPUTES_BYTES), b' ');
+        self.vault.seal(DISPUTES, &plain)
+    }
+
+    pub(super) fn reach(&self, approved: &Approved, stage: Stage) {
+        self.stages.send_modify(|all| _ = all.insert(approved.ask.digest(), stage));
     }
 
     pub(super) fn motion(&self, approved: &Approved) -> Motion {

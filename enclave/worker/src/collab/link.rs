@@ -99,7 +99,7 @@ impl Link {
     /// the other members check too.
     pub(super) fn is_fit(&self, document: &Document, at: u64) -> bool {
         let is_recent = |then: u64| then + LIFE.as_millis() as u64 + 2 * CLOCK_SLACK >= at;
-        document.terms().on == Method::Shares
+        document.terms().on != Method::Enclaves
             || self.attested.is_some_and(|(own, then)| own == document.digest && is_recent(then))
     }
 

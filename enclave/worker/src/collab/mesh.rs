@@ -17,6 +17,7 @@ use tokio::time::timeout;
 
 use super::keeper::Keeper;
 use super::link::Link;
+use super::network::Inlets;
 use super::{blocking, held};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -29,6 +30,7 @@ const LAST_WORD_TIME: Duration = Duration::from_secs(2);
 const HEARD_AT_ONCE: usize = 16;
 
 type Frame = (Message, Bytes);
+pub(super) type Outbox = mpsc::UnboundedSender<Frame>;
 
 /// Where a run leaves something for a connection that has yet to come, or has come first.
 pub(super) struct Rendezvous<K, V>(Mutex<HashMap<K, V>>, Notify);
@@ -45,13 +47,15 @@ pub(super) struct Mesh {
     pub(super) keeper: Arc<Keeper>,
     pub(super) approved: Arc<Approved>,
     pub(super) me: usize,
-    outboxes: BTreeMap<usize, mpsc::UnboundedSender<Frame>>,
+    outboxes: BTreeMap<usize, Outbox>,
     inbox: mpsc::Receiver<(usize, Result<Frame, Refusal>)>,
     pub(super) countersignatures: BTreeMap<usize, Statement<Countersignature>>,
     /// By `Gather` and sender: how many rows have come, and their blocks until they are read.
     rows: BTreeMap<(usize, usize), (usize, Vec<AnswerBlock>)>,
     pub(super) envelopes: BTreeMap<usize, Envelope>,
     pub(super) ready: BTreeSet<usize>,
+    pub(super) inlets: Inlets,
+    heard: BTreeSet<usize>,
     has_begun: bool,
     /// The members whose links have failed, or who have refused.
     gone: BTreeSet<usize>,
@@ -141,22 +145,16 @@ impl Port {
 }
 
 impl Mesh {
-    /// With a port for each other member. The first thing that each sends is this one's countersignature.
-    pub(super) fn new(
-        keeper: Arc<Keeper>,
-        approved: Arc<Approved>,
-        me: usize,
-        own: Statement<Countersignature>,
-    ) -> (Self, Vec<Port>) {
-        let ((heard, inbox), mut outboxes, mut ports) = (mpsc::channel(HEARD_AT_ONCE), BTreeMap::new(), Vec::new());
+    /// With a port for each other member.
+    pub(super) fn new(keeper: Arc<Keeper>, approved: Arc<Approved>, me: usize) -> (Self, Vec<Port>) {
+        let ((hearer, inbox), mut outboxes, mut ports) = (mpsc::channel(HEARD_AT_ONCE), BTreeMap::new(), Vec::new());
         for member in (0..approved.document.terms().members.len()).filter(|member| *member != me) {
             let (outbox, outgoing) = mpsc::unbounded_channel();
-            let _ = outbox.send((Message::Countersigned(own.clone()), Bytes::new()));
             outboxes.insert(member, outbox);
-            ports.push(Port { approved: Arc::clone(&approved), member, outgoing, inbox: heard.clone() });
+            ports.push(Port { approved: Arc::clone(&approved), member, outgoing, inbox: hearer.clone() });
         }
-        let (countersignatures, parting) = (BTreeMap::from([(me, own)]), Some(Ground::Stopped.of(keeper.owner)));
-        let (rows, envelopes, ready, has_begun, gone) = Default::default();
+        let parting = Some(Ground::Stopped.of(keeper.owner));
+        let (countersignatures, rows, envelopes, ready, inlets, heard, has_begun, gone) = Default::default();
         (
             Self {
                 keeper,
@@ -168,12 +166,32 @@ impl Mesh {
                 rows,
                 envelopes,
                 ready,
+                inlets,
+                heard,
                 has_begun,
                 gone,
                 parting,
             },
             ports,
         )
+    }
+
+    /// Sends this member's countersignature to all the others.
+    pub(super) fn announce(&mut self, own: Statement<Countersignature>) {
+        self.outboxes
+            .values()
+            .for_each(|outbox| drop(outbox.send((Message::Countersigned(own.clone()), Bytes::new()))));
+        self.countersignatures.insert(self.me, own);
+    }
+
+    /// For the protocol over a graph, which sends from a thread of its own.
+    pub(super) fn outbox(&self, member: usize) -> Option<Outbox> {
+        self.outboxes.get(&member).cloned()
+    }
+
+    /// A member from which nothing at all has come.
+    pub(super) fn unheard(&self) -> Option<usize> {
+        self.outboxes.keys().copied().find(|member| !self.heard.contains(member))
     }
 
     pub(super) fn identity(&self, member: usize) -> PublicIdentity {
@@ -187,11 +205,12 @@ impl Mesh {
             _ if !self.approved.recipients().contains(&self.me) => Vec::new(),
             Method::Enclaves => vec![self.approved.asker],
             Method::Shares => terms.numbers(&terms.parties),
+            Method::Graph => self.approved.publications[0].iter().map(|(member, _)| *member).collect(),
         }
     }
 
     fn incoming(&self) -> impl Iterator<Item = &Crossing> {
-        self.approved.checked.crossings.iter().filter(|own| own.receivers(self.approved.asker).contains(&self.me))
+        self.approved.crossings().iter().filter(|own| own.receivers(self.approved.asker).contains(&self.me))
     }
 
     fn is_due(&self, crossing: &Crossing) -> bool {
@@ -209,8 +228,14 @@ impl Mesh {
 
     fn hear(&mut self, from: usize, (message, payload): Frame) -> Result<(), Refusal> {
         let (terms, member) = (self.approved.document.terms(), self.identity(from));
+        self.heard.insert(from);
         let is_expected = match message {
             Message::Working => true,
+            Message::Graph => self.inlets.put(from, payload),
+            Message::Reached(stage) => {
+                self.keeper.reach(&self.approved, stage);
+                terms.network.is_some()
+            }
             Message::Ready => terms.numbers(&terms.parties).contains(&from) && self.ready.insert(from),
             Message::Refused(refusal) => return Err(Refusal { by: refusal.by.or(Some(member)), ..refusal }),
             Message::Countersigned(own) => {
@@ -235,6 +260,7 @@ impl Mesh {
                     && self.envelopes.insert(from, Envelope::received(signature, &payload)).is_none()
             }
             Message::End => {
+                self.inlets.close(from);
                 let owes_envelope = self.producers().contains(&from) && !self.envelopes.contains_key(&from);
                 let parties = terms.numbers(&terms.parties);
                 let is_unready = parties.contains(&from) && parties.contains(&self.me) && !self.ready.contains(&from);
@@ -340,6 +366,7 @@ impl Drop for Mesh {
             let _ = outbox.send((Message::Refused(refusal.clone()), Bytes::new()));
         }
         let run = self.approved.run;
+        self.keeper.stages.send_if_modified(|all| all.remove(&self.approved.ask.digest()).is_some());
         self.keeper.ports.clear(|(own, _)| *own == run);
         self.keeper.rings.clear(|(own, _)| *own == run);
     }

@@ -8,6 +8,7 @@ mod keeper;
 mod link;
 mod mailbox;
 mod mesh;
+mod network;
 mod parties;
 mod run;
 mod vault;

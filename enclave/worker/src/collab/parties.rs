@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use hadal_agreement::{Approved, Ground, Message, Refusal, SegmentPin};
+use hadal_agreement::{Approved, Checked, Ground, Message, Refusal, SegmentPin};
 use hadal_crypto::Sealed;
 use hadal_machine::Halt;
 use hadal_oblivious_site::Layout;
@@ -23,6 +23,7 @@ use crate::server::Shared;
 /// One segment of one contribution.
 #[derive(Clone)]
 struct Wanted {
+    checked: Arc<Checked>,
     table: usize,
     member: usize,
     pins: SegmentPin,
@@ -33,12 +34,12 @@ struct Wanted {
 
 impl Wanted {
     fn unpinned(&self, approved: &Approved) -> Refusal {
-        refusal(approved, Halt::Damaged(approved.checked.program.tables[self.table].name.clone()).into(), self.member)
+        refusal(approved, Halt::Damaged(self.checked.program.tables[self.table].name.clone()).into(), self.member)
     }
 
     /// Whether it is this party's part of one and the same table as the others' are.
-    fn is_sound(&self, approved: &Approved, party: usize, part: &[u8]) -> bool {
-        let (declared, facts) = (&approved.checked.program.tables[self.table], &approved.checked.facts[self.table]);
+    fn is_sound(&self, party: usize, part: &[u8]) -> bool {
+        let (declared, facts) = (&self.checked.program.tables[self.table], &self.checked.facts[self.table]);
         let layout = Layout::of(&declared.shapes, &facts.stored.shapes[self.place], true);
         Parts::of(&layout, &self.context).digests(&layout, party, part)
             == Some([party, (party + 1) % PARTIES].map(|share| self.pins.shares[share]))
@@ -57,7 +58,7 @@ impl Wanted {
         link.put_back(keeper);
         let (keeper, approved) = (Arc::clone(keeper), Arc::clone(approved));
         blocking(move || {
-            let part = keeper.worker.open(&pin.0, &sealed).ok().filter(|part| self.is_sound(&approved, party, part));
+            let part = keeper.worker.open(&pin.0, &sealed).ok().filter(|part| self.is_sound(party, part));
             part.map(|part| keeper.vault.keep_part(pin, &part, false)).transpose()?;
             keeper.vault.part(pin).ok_or_else(|| self.unpinned(&approved))
         })
@@ -65,7 +66,7 @@ impl Wanted {
     }
 }
 
-pub(super) async fn take_part(shared: &Arc<Shared>, mesh: &mut Mesh) -> Result<(), Refusal> {
+pub(super) async fn take_part(shared: &Arc<Shared>, mesh: &mut Mesh, checked: Arc<Checked>) -> Result<(), Refusal> {
     let (keeper, approved, shared) = (Arc::clone(&mesh.keeper), Arc::clone(&mesh.approved), Arc::clone(shared));
     let parties = approved.document.terms().numbers(&approved.document.terms().parties);
     let Some(party) = parties.iter().position(|member| *member == mesh.me) else { return Ok(()) };
@@ -77,6 +78,7 @@ pub(super) async fn take_part(shared: &Arc<Shared>, mesh: &mut Mesh) -> Result<(
             for (member, publication) in publications {
                 for (number, pins) in publication.segments.iter().enumerate() {
                     let wanted = Wanted {
+                        checked: Arc::clone(&checked),
                         table,
                         member: *member,
                         pins: pins.clone(),
@@ -108,7 +110,7 @@ pub(super) async fn take_part(shared: &Arc<Shared>, mesh: &mut Mesh) -> Result<(
         let (output, _running) = mpsc::channel(1);
         let lines = Lines::new(party, [previous, link.channel], output, Default::default());
         blocking(move || {
-            let (checked, damaged) = (&approved.checked, std::cell::Cell::new(0));
+            let damaged = std::cell::Cell::new(0);
             let _memory = reserve(&shared, checked.widest)
                 .ok()
                 .filter(|memory| memory.size() >= 2 * checked.widest)

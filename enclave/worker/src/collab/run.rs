@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::join_all;
-use hadal_agreement::{Answered, Approved, Ask, Ground, Message, Method, Motion, Refusal, Statement};
+use hadal_agreement::{Answered, Approved, Ask, Checked, Ground, Message, Method, Motion, Refusal, Statement, Work};
 use hadal_machine::Halt;
 use hadal_oblivious_site::Failed;
 
@@ -11,11 +11,19 @@ use super::federation::{self, Holdings};
 use super::keeper::Keeper;
 use super::link::{Link, gossip};
 use super::mesh::{Mesh, Port};
+use super::network::{self, Seat};
 use super::{blocking, parties};
 use crate::server::Shared;
 
 /// The answer, and whether it is that of an earlier run.
 type Led = Result<(Answered, bool), Refusal>;
+
+/// What this member brings to a run.
+enum Part {
+    Enclave(Holdings),
+    Party(Arc<Checked>),
+    Vertex(Seat),
+}
 
 async fn approve(keeper: &Arc<Keeper>, ask: &Statement<Ask>) -> Result<Arc<Approved>, Refusal> {
     let (keeper, ask) = (Arc::clone(keeper), ask.clone());
@@ -76,22 +84,38 @@ async fn lead_run(shared: &Arc<Shared>, keeper: &Arc<Keeper>, approved: Arc<Appr
     let others = (0..approved.document.terms().members.len()).filter(|member| *member != approved.asker);
     let links = Vec::from_iter(others.map(|member| Link::for_run(shared, keeper, &approved.document, member)));
     let links = join_all(links).await.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let (mesh, ports, holdings) = countersign(keeper, Arc::clone(&approved)).await?;
+    let (mesh, ports, part) = enter(shared, keeper, Arc::clone(&approved)).await?;
     let motion = keeper.motion(&approved);
     for (port, link) in ports.into_iter().zip(links) {
         tokio::spawn(carry(Arc::clone(keeper), port, Ok(link), Message::Motion(motion.clone())));
     }
-    take_part(shared, mesh, holdings).await?.ok_or(Ground::Step.into())
+    take_part(shared, mesh, part).await?.ok_or(Ground::Step.into())
 }
 
-/// Checks first that it has its own rows, so that nothing is spent on a run that they would fail.
-async fn countersign(keeper: &Arc<Keeper>, approved: Arc<Approved>) -> Result<(Mesh, Vec<Port>, Holdings), Refusal> {
-    let keeper = Arc::clone(keeper);
+/// Countersigns, once it knows that it has its own rows, so that nothing is spent on a run that they would fail. Over a
+/// network that takes all the members to find out, and comes later.
+async fn enter(
+    shared: &Arc<Shared>,
+    keeper: &Arc<Keeper>,
+    approved: Arc<Approved>,
+) -> Result<(Mesh, Vec<Port>, Part), Refusal> {
+    let (shared, keeper) = (Arc::clone(shared), Arc::clone(keeper));
     blocking(move || {
         let me = approved.document.terms().member_of(keeper.owner).ok_or(Ground::NotAgreed)?;
-        let (holdings, own) = (Holdings::open(&keeper, &approved, me)?, keeper.countersign(&approved)?);
-        let (mesh, ports) = Mesh::new(keeper, approved, me, own);
-        Ok((mesh, ports, holdings))
+        let part = match &approved.work {
+            Work::Network(network, run) => Part::Vertex(Seat::open(&shared, &keeper, &approved, (network, run), me)?),
+            Work::Program(checked) if approved.document.terms().on == Method::Shares => {
+                Part::Party(Arc::clone(checked))
+            }
+            Work::Program(checked) => Part::Enclave(Holdings::open(&keeper, &approved, checked, me)?),
+        };
+        let own = match part {
+            Part::Vertex(_) => keeper.would_countersign(&approved).map(|()| None),
+            _ => keeper.countersign(&approved).map(Some),
+        }?;
+        let (mut mesh, ports) = Mesh::new(keeper, approved, me);
+        own.into_iter().for_each(|own| mesh.announce(own));
+        Ok((mesh, ports, part))
     })
     .await
 }
@@ -130,9 +154,9 @@ pub(super) async fn follow(
         } else if !link.is_fit(&approved.document, approved.at) {
             return Err(Ground::Unattested("it has given no evidence".to_owned()).of(lead));
         }
-        countersign(keeper, approved).await
+        enter(shared, keeper, approved).await
     };
-    let (mesh, ports, holdings) = match joined.await {
+    let (mesh, ports, part) = match joined.await {
         Ok(joined) => joined,
         Err(refusal) => {
             let keeper = Arc::clone(keeper);
@@ -155,7 +179,7 @@ pub(super) async fn follow(
     }
     let (shared, keeper) = (Arc::clone(shared), Arc::clone(keeper));
     tokio::spawn(async move {
-        if let Err(refusal) = take_part(&shared, mesh, holdings).await {
+        if let Err(refusal) = take_part(&shared, mesh, part).await {
             logged(&keeper, &ask, refusal).await;
         }
     });
@@ -163,12 +187,13 @@ pub(super) async fn follow(
 }
 
 /// Returns the answer if this member is among its recipients.
-async fn take_part(shared: &Arc<Shared>, mut mesh: Mesh, holdings: Holdings) -> Result<Option<Answered>, Refusal> {
+async fn take_part(shared: &Arc<Shared>, mut mesh: Mesh, part: Part) -> Result<Option<Answered>, Refusal> {
     let (keeper, approved) = (Arc::clone(&mesh.keeper), Arc::clone(&mesh.approved));
     let work = async {
-        match approved.document.terms().on {
-            Method::Enclaves => federation::take_part(shared, &mut mesh, holdings).await?,
-            Method::Shares => parties::take_part(shared, &mut mesh).await?,
+        match part {
+            Part::Enclave(holdings) => federation::take_part(shared, &mut mesh, holdings).await?,
+            Part::Party(checked) => parties::take_part(shared, &mut mesh, checked).await?,
+            Part::Vertex(seat) => network::take_part(&mut mesh, seat).await?,
         }
         mesh.begin().await?;
         let producers = mesh.producers();

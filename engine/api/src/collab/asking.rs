@@ -1,17 +1,20 @@
 //! A query of a collaboration's tables: what the agreement says of it, its preview, and its run.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use datafusion::arrow::datatypes::Field;
 use futures::TryStreamExt;
-use hadal_agreement::{Answered, Approved, Ask, Document, Ground, Outcome, Refusal, Stance, Statement, Terms, run_id};
+use hadal_agreement::{
+    Answered, Approved, Ask, Checked, Document, Ground, Outcome, Refusal, Stance, Statement, Terms, Work, run_id,
+};
 use hadal_builder::{Settings, open};
 use hadal_client::{ClientError, Collaboration, Table, Witness};
 use hadal_collab::{
-    Allowed, Amendment, Opened, Standing, Verdict, consider, local_name, open_answer, rule_note, with_agreed_names,
-    with_local_names, with_synthetic_rows, without_withdrawn,
+    Allowed, Amendment, Opened, Standing, Verdict, consider, local_name, network_disclosure, open_answer, open_figure,
+    rule_note, stage_words, with_agreed_names, with_local_names, with_synthetic_rows, without_withdrawn,
 };
-use hadal_plan::{AgreedDisclosure, ColumnRef, Columns, Disclosure, PrivacyCost, TableFacts, same_name};
+use hadal_plan::{AgreedDisclosure, ColumnRef, Columns, Disclosure, SiteDisclosure, TableFacts, same_name};
 use hadal_planner::{Edit, Parameters, Planner, ResultColumn, names_table, parameter_names, without_constants};
 use hadal_report::JointRun;
 use hadal_workspace::{Event, EventKind, now_ms};
@@ -56,7 +59,7 @@ impl JointQuery {
         let is_named = |collaboration: &Collaboration| {
             let document = collaboration.current();
             let mut names =
-                document.terms().tables.iter().map(|table| local_name(&collaboration.record.name, &table.name));
+                document.terms().queried().into_iter().map(|name| local_name(&collaboration.record.name, name));
             names.any(|name| own.iter().all(|own| !same_name(&own.facts.name, &name)) && names_table(sql, &name))
         };
         let collaboration = session.client.collaborations()?.into_iter().find(is_named);
@@ -173,20 +176,31 @@ impl JointQuery {
     }
 
     fn disclosure(&self, approved: &Approved, is_stored: bool) -> Disclosure {
-        let Approved { document, query, checked, debits, .. } = approved;
+        let (site, agreed) = match &approved.work {
+            Work::Program(checked) => self.program_disclosure(approved, checked, is_stored),
+            Work::Network(network, run) => {
+                let standing = (self.name(), &self.collaboration.record.debits, is_stored);
+                network_disclosure(approved, network, run, standing)
+            }
+        };
+        Disclosure { sites: vec![site], local_finish: Vec::new(), fetch_bytes: None, agreed: Some(agreed) }
+    }
+
+    fn program_disclosure(
+        &self,
+        approved: &Approved,
+        checked: &Checked,
+        is_stored: bool,
+    ) -> (SiteDisclosure, AgreedDisclosure) {
+        let Approved { document, query, debits, .. } = approved;
         let (terms, (site, errors)) =
             (document.terms(), hadal_collab::disclosure(document, *query, checked, self.name()));
         let cost = |debit: &hadal_agreement::Debit| {
             let (table, own) = terms
                 .contributed_by(terms.member_of(debit.member)?)
                 .find(|(table, _)| document.tag(table) == debit.table)?;
-            let (budget, total) = (own.budget?, own.budget?.total());
-            let spent =
-                self.collaboration.record.debits.spent(debit.member, debit.table, &budget, approved.at) + debit.cost;
-            let left = PrivacyCost {
-                epsilon: total.epsilon.saturating_sub(spent.epsilon),
-                delta: total.delta.saturating_sub(spent.delta),
-            };
+            let spent = self.collaboration.record.debits.spent(debit.member, debit.table, &own.budget?, approved.at);
+            let left = own.budget?.total().less(spent + debit.cost);
             Some(format!(
                 "It spends {} of the budget of {} for {}, which leaves {left}.",
                 debit.cost, own.member, table.name
@@ -199,9 +213,10 @@ impl JointQuery {
             recipients: approved.recipients().into_iter().map(|member| terms.members[member].name.clone()).collect(),
             costs: debits.iter().filter(|_| !is_stored).filter_map(cost).collect(),
             errors,
+            forecast: None,
             is_stored,
         };
-        Disclosure { sites: vec![site], local_finish: Vec::new(), fetch_bytes: None, agreed: Some(agreed) }
+        (site, agreed)
     }
 
     fn unset_parameter(&self) -> Option<String> {
@@ -230,6 +245,9 @@ impl JointQuery {
     /// Contacts nobody.
     pub(crate) async fn preview(&self, run: &Run) -> Result<(), Failure> {
         let (shelf, document) = (Shelf::of(Arc::clone(&self.session))?, self.collaboration.current());
+        if document.terms().network.is_some() {
+            return Err(refusal("a network gives one figure, which has no preview. Run the question"));
+        }
         let plan = with_synthetic_rows(document.terms(), &self.agreed_sql(&shelf).await?, &self.parameters).await?;
         let described = shelf.planner().describe(&self.sql).await?;
         let sensitivity = |own: &ColumnRef| {
@@ -293,7 +311,10 @@ impl JointQuery {
                     "its stored answer no longer holds, as when a member publishes new rows. Nothing was spent: see what it now costs, and run it again",
                 ));
             }
-            let (outcome, site, witness) = client.ask_members(&self.collaboration, own.ask.clone()).await?;
+            let (outcome, site, witness) = tokio::select! {
+                outcome = client.ask_members(&self.collaboration, own.ask.clone()) => outcome?,
+                never = self.watch(run, &own) => match never {},
+            };
             match outcome.and_then(|Outcome { answer, is_stored, .. }| Ok((answer?, is_stored))) {
                 Ok((answered, is_stored)) => return self.deliver(run, &own, &answered, is_stored, (site, witness)),
                 // This workspace or its worker may only have missed some news.
@@ -308,12 +329,20 @@ impl JointQuery {
         }
     }
 
+    /// Shows how far a run over a network has come. If that fails, the run goes on unseen.
+    async fn watch(&self, run: &Run, approved: &Approved) -> Infallible {
+        if let Work::Network(network, _) = &approved.work {
+            let reached = |stage| run.reach(stage_words(stage, network.iterations));
+            let _ = self.session.client.watch_run(&self.collaboration, approved.ask.digest(), reached).await;
+        }
+        std::future::pending().await
+    }
+
     /// The agreement of that run, if it answers this question and all its members countersigned it.
     fn examine(&self, approved: &Approved, answered: &Answered) -> Option<(&Arc<Document>, JointRun)> {
         let (asked, run) = (answered.ask.open()?, run_id(&answered.ask, &answered.inputs));
         let document = self.collaboration.document(asked.agreement)?;
-        let plan = |document: &Document, query: usize| document.agreement.plans.get(query).map(|plan| plan.digest());
-        let is_alike = plan(document, asked.query) == plan(&approved.document, approved.query)
+        let is_alike = document.plan_digest(asked.query) == approved.document.plan_digest(approved.query)
             && asked.values(document) == approved.ask.open()?.values(&approved.document);
         (answered.ask.digest() == approved.ask.digest() || (approved.is_private() && is_alike)).then_some(())?;
         let terms = document.terms();
@@ -356,9 +385,12 @@ impl JointQuery {
         witness: (String, Arc<Witness>),
     ) -> Result<(), Failure> {
         let (document, joint) = self.examine(approved, answered).ok_or_else(|| refusal(FORGED))?;
-        let plan = &approved.document.agreement.plans[approved.query];
-        let Opened { columns, rows } =
-            open_answer(document, plan, answered, self.session.client.workspace().identity()).map_err(refusal)?;
+        let me = self.session.client.workspace().identity();
+        let opened = match &approved.work {
+            Work::Program(_) => open_answer(document, &approved.document.agreement.plans[approved.query], answered, me),
+            Work::Network(_, run) => open_figure(document, &run.noises, answered, me),
+        };
+        let Opened { columns, rows } = opened.map_err(refusal)?;
         run.begin_attempt(rows.schema(), columns);
         let again = is_stored.then(|| "This is the stored answer of an earlier run, so it cost nothing.".to_owned());
         run.remark([rule_note(&approved.document, approved.query)].into_iter().chain(again).collect(), false);
@@ -367,8 +399,8 @@ impl JointQuery {
             let pins = answered.inputs.iter().filter(|pin| pin.table == document.tag(table));
             version_of(self.name(), document, table, &Vec::from_iter(pins.map(|pin| (pin.version, pin.publication))))
         };
-        let tables =
-            plan.program.tables.iter().filter_map(|own| document.terms().table(&own.name)).map(version).collect();
+        let read = approved.document.tables_of(approved.query).into_iter();
+        let tables = read.filter_map(|own| document.terms().table(&own.name)).map(version).collect();
         run.record(Provenance {
             disclosure: self.disclosure(approved, is_stored),
             tables,

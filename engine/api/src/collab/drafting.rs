@@ -6,8 +6,8 @@ use hadal_agreement::{Act, Agreement, Document, Member, Terms};
 use hadal_builder::quoted;
 use hadal_client::{Client, Collaboration, Exit, LOCAL, Table, table_named};
 use hadal_collab::{
-    Card, Change, Letter, Section, derive, difference, offered, read_terms, sections, template, without_withdrawn,
-    write_terms,
+    Card, Change, Letter, Section, derive, difference, named_only, offered, read_terms, sections, template,
+    without_withdrawn, write_terms,
 };
 use hadal_crypto::{CollaborationKey, Digest};
 use hadal_plan::{ColumnPolicy, ColumnType, same_name};
@@ -66,7 +66,11 @@ async fn document(client: &Client, terms: Terms, of: Option<&Collaboration>) -> 
         refusal(format!("these terms cannot be an agreement: {fault}"))
     });
     let plans = derive(&terms).await.map_err(unsound)?;
-    if terms.member_of(drafter).is_none() {
+    if of.is_some_and(|own| own.current().terms().network.is_some() != terms.network.is_some()) {
+        return Err(unsound(
+            "an amendment cannot turn tables into a network, or back. Draft a new collaboration".to_owned(),
+        ));
+    } else if terms.member_of(drafter).is_none() {
         return Err(unsound("this workspace is not among its members. Add your own card".to_owned()));
     }
     let (collaboration, key, version, since) = match of.map(Collaboration::latest) {
@@ -127,12 +131,29 @@ pub(super) async fn draft(client: &Client, terms: Terms, of: Option<&Collaborati
     Ok(Drafted { collaboration: info(&collaboration), agreement: agreement.to_string() })
 }
 
+pub(super) fn read_cards(texts: &[String]) -> Result<Vec<Card>, Failure> {
+    let mut cards = Vec::<Card>::new();
+    for (number, text) in (1..).zip(texts) {
+        let card = Card::read(text.trim_start_matches('\u{feff}'))
+            .map_err(|why| Failure::new(FailureKind::File, format!("cannot read card {number}: {why}")))?;
+        if cards.iter().any(|own| own.member.identity == card.member.identity) {
+            let name = card.member.name;
+            return Err(refusal(format!(
+                "two of the cards are from the workspace of {name}. Give one for each member"
+            )));
+        }
+        cards.push(card);
+    }
+    Ok(cards)
+}
+
 impl Engine {
     pub async fn write_card(
         &self,
         member: String,
         site: String,
         tables: Vec<String>,
+        names_only: Option<bool>,
         path: Option<String>,
     ) -> Result<Vec<u8>, Failure> {
         self.allow_path(path.as_ref())?;
@@ -157,7 +178,8 @@ impl Engine {
         let (mut offers, mut oblivious_at_home) = (Vec::new(), false);
         for table in tables.iter().map(|name| table_named(&all, name)?.owned()).collect::<Result<Vec<_>, _>>()? {
             let longest = longest(&Inquiry::new(client, vec![table.clone()]), table).await?;
-            offers.push(offered(&name, &table.facts.name, &table.facts.policy, table.facts.rows, &longest));
+            let offer = offered(&name, &table.facts.name, &table.facts.policy, table.facts.rows, &longest);
+            offers.push(if names_only == Some(true) { named_only(offer) } else { offer });
             oblivious_at_home |= client.is_padded(table.facts.protection);
         }
         let (identity, mailbox) = (client.workspace().identity().public(), client.workspace().mailbox());
@@ -169,18 +191,7 @@ impl Engine {
     }
 
     pub async fn terms_from_cards(&self, name: String, cards: Vec<String>) -> Result<Terms, Failure> {
-        let read = |(number, text): (usize, &String)| {
-            Card::read(text.trim_start_matches('\u{feff}'))
-                .map_err(|why| Failure::new(FailureKind::File, format!("cannot read card {number}: {why}")))
-        };
-        let terms = template(name, (1..).zip(&cards).map(read).collect::<Result<_, _>>()?);
-        match terms.members.iter().enumerate().find(|(at, own)| terms.member_of(own.identity) != Some(*at)) {
-            Some((_, member)) => Err(refusal(format!(
-                "two of the cards are from the workspace of {}. Give one for each member",
-                member.name
-            ))),
-            None => Ok(terms),
-        }
+        Ok(template(name, read_cards(&cards)?))
     }
 
     pub async fn read_terms(&self, text: String) -> Result<Terms, Failure> {

@@ -1,6 +1,6 @@
 //! A collaboration, its agreements and its audit log, as they are shown.
 
-use hadal_agreement::{Act, Document, Method, Parameter, Period, Stance, Table, Terms};
+use hadal_agreement::{Act, Document, Method, Network, Parameter, Period, Stance, Table, Terms};
 use hadal_client::{Client, Collaboration};
 use hadal_collab::{
     Audit, Change, Section, difference, headline, in_words, local_name, rule_words, sections, trust, with_local_names,
@@ -52,6 +52,10 @@ pub struct CollaborationInfo {
     pub agreements: Vec<AgreementInfo>,
     pub tables: Vec<CollaborationTable>,
     pub queries: Vec<CollaborationQuery>,
+    /// On a graph. Its questions are then the queries, and the one table is the members' vertices and edges.
+    pub network: Option<Network>,
+    /// That other members state an edge otherwise than this one, as a sentence.
+    pub dispute: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -252,6 +256,8 @@ pub(super) fn info(collaboration: &Collaboration) -> CollaborationInfo {
         headline: headline(terms),
         tables: terms.tables.iter().map(|table| table_info(collaboration, &document, table)).collect(),
         queries: terms.queries.iter().map(query).collect(),
+        network: terms.network.clone(),
+        dispute: collaboration.dispute_warning().map(sentence),
         agreements,
     }
 }
@@ -262,7 +268,7 @@ async fn view(client: &Client, collaboration: &Collaboration, document: &Documen
     Ok(AgreementView {
         changes: collaboration.in_force().filter(|_| !info.is_in_force).map(|before| difference(before, document)),
         objections: if is_open { objections(client, collaboration, document).await? } else { Vec::new() },
-        terms: document.terms().clone(),
+        terms: document.terms().written(),
         sections: own,
         info,
     })

@@ -4,6 +4,7 @@ mod asking;
 mod drafting;
 mod info;
 mod letters;
+mod network;
 mod objections;
 mod publishing;
 mod signing;

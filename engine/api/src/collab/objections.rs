@@ -35,6 +35,9 @@ pub(super) fn weakenings(
     table: &Table,
     own: &Contribution,
 ) -> Vec<String> {
+    if let Some(network) = &terms.network {
+        return super::network::lacking(tables, network, &own.member);
+    }
     let facts = match source(tables, table, own) {
         Ok(source) => &source.facts,
         Err(reason) => return vec![reason],
@@ -69,7 +72,7 @@ pub(super) fn weakenings(
 
 fn laxities(client: &Client, terms: &Terms, me: usize) -> Vec<String> {
     let site = match client.own_site(&terms.members[me]) {
-        Ok(site) if terms.on == Method::Shares || site.policy.allow_simulated => return Vec::new(),
+        Ok(site) if terms.on != Method::Enclaves || site.policy.allow_simulated => return Vec::new(),
         Ok(site) => site,
         Err(error) => return vec![error.to_string()],
     };
@@ -99,7 +102,11 @@ fn laxities(client: &Client, terms: &Terms, me: usize) -> Vec<String> {
 pub(super) fn check_restrictions(client: &Client, terms: &Terms) -> Result<(), ClientError> {
     let restrictions = client.restrictions();
     restrictions.check_exit(Exit::Sharing)?;
-    restrictions.check_protection(if terms.on == Method::Shares { Protection::Shares } else { Protection::Enclave })?;
+    restrictions.check_protection(if terms.on == Method::Enclaves {
+        Protection::Enclave
+    } else {
+        Protection::Shares
+    })?;
     terms
         .members
         .iter()

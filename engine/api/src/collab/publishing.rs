@@ -15,7 +15,7 @@ use hadal_workspace::{Event, EventKind, now_ms};
 
 use super::letters::announce;
 use super::objections::{check_restrictions, source, weakenings};
-use super::{event, refusal};
+use super::{event, network, refusal};
 use crate::engine::Session;
 use crate::failure::blocking;
 use crate::inquiry::Inquiry;
@@ -77,6 +77,11 @@ pub(super) async fn deposit(
     (table, own): (&Table, &Contribution),
     version: u64,
 ) -> Result<Publication, Failure> {
+    if let Some(network) = &document.terms().network {
+        job.begin("Reading your vertex and edges");
+        return network::deposit(session, collaboration, (document, network), (document.layout(table, own), version))
+            .await;
+    }
     let (client, tables) = (&session.client, session.client.tables()?);
     let (source, site) =
         (source(&tables, table, own).map_err(refusal)?, client.own_site(collaboration.member_in(document))?);

@@ -1,8 +1,8 @@
 //! A collaboration's tables, as the builder and a receipt know tables.
 
-use hadal_agreement::{Document, Reliance, Table};
+use hadal_agreement::{Document, Question, Reliance, Table};
 use hadal_client::Collaboration;
-use hadal_collab::local_name;
+use hadal_collab::{local_name, question_policy};
 use hadal_crypto::Digest;
 use hadal_plan::{TableFacts, TableId, TablePolicy};
 use hadal_report::TableVersion;
@@ -51,5 +51,14 @@ pub(crate) fn shelved(collaboration: &Collaboration) -> Vec<TableFacts> {
             ..terms.facts(table, None, Reliance::All)
         }
     };
-    terms.tables.iter().map(facts).collect()
+    let Some(network) = &terms.network else { return terms.tables.iter().map(facts).collect() };
+    let vertices = facts(&terms.tables[0]);
+    let question = |own: &Question| {
+        let (name, policy) = (local_name(local, &own.name), question_policy(network));
+        TableFacts {
+            manifest: vertices.manifest,
+            ..TableFacts::sketch(name, local.clone(), vertices.protection, policy)
+        }
+    };
+    network.questions.iter().map(question).collect()
 }

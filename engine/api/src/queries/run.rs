@@ -51,6 +51,8 @@ pub struct RunStatus {
     pub absent: Vec<String>,
     /// From 0 to 1, while parties are at work.
     pub progress: Option<f64>,
+    /// What a network's members are at, such as "Iteration 2 of 7".
+    pub step: Option<String>,
     /// To be shown with the rows, such as the output rule that was applied.
     pub notes: Vec<String>,
     /// It is a preview of a collaboration's tables, and none of its rows is real.
@@ -121,13 +123,15 @@ impl Run {
         let mut status = self.status.borrow().clone();
         if status.state == RunState::Running {
             status.elapsed_ms = self.started.elapsed().as_millis() as u64;
-            status.progress = held(&self.witnesses).progress();
+            status.progress = held(&self.witnesses).progress().or(status.progress);
         }
         status
     }
 
     pub(super) async fn status_after(&self, seen: u64) -> RunStatus {
-        let has_news = |status: &RunStatus| status.state != RunState::Running || status.rows > seen;
+        let step = self.status.borrow().step.clone();
+        let has_news =
+            |status: &RunStatus| status.state != RunState::Running || status.rows > seen || status.step != step;
         let _ = tokio::time::timeout(POLL, self.status.subscribe().wait_for(has_news)).await;
         self.status()
     }
@@ -140,6 +144,10 @@ impl Run {
 
     pub(crate) fn remark(&self, notes: Vec<String>, is_made_up: bool) {
         self.status.send_modify(|status| (status.notes, status.is_made_up) = (notes, is_made_up));
+    }
+
+    pub(crate) fn reach(&self, (step, progress): (String, f64)) {
+        self.status.send_modify(|status| (status.step, status.progress) = (Some(step), Some(progress)));
     }
 
     pub(crate) fn is_running(&self) -> bool {

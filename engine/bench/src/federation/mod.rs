@@ -29,7 +29,7 @@ const UNDECLARED: &str = "undeclared";
 async fn terms(members: &[Member], tables: &[Vec<(&str, String)>]) -> Result<Terms> {
     let mut cards = Vec::new();
     for member in members {
-        cards.push(member.card(tables[0].iter().map(|(name, _)| name.to_string()).collect()).await?);
+        cards.push(member.card(tables[0].iter().map(|(name, _)| name.to_string()).collect(), false).await?);
     }
     let mut terms = members[0].engine.terms_from_cards(NAME.to_owned(), cards).await?;
     for member in &mut terms.members {

@@ -1,5 +1,6 @@
 //! `hadal collab`. A collaboration's tables are queried, explained and saved as any others are.
 
+mod network;
 mod show;
 
 use std::io::{self, IsTerminal};
@@ -10,6 +11,7 @@ use hadal_agreement::Terms;
 use hadal_api::{Drafted, Engine, Failure, FailureKind};
 use hadal_plan::same_name;
 
+pub use self::network::print_neighbourhood;
 pub use self::show::{print_agreement, print_audit};
 use crate::arguments::{ReportFormat, RowFormat, parameter};
 use crate::output::{agrees, print, print_bytes, print_json, read_text, summarize, warn};
@@ -27,6 +29,9 @@ pub enum CollabCommand {
         /// A table to offer
         #[arg(long, value_name = "NAME", value_delimiter = ',')]
         table: Vec<String>,
+        /// Leave out the tables' rough sizes and declared facts. A network needs neither
+        #[arg(long)]
+        names_only: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -35,7 +40,23 @@ pub enum CollabCommand {
         name: String,
         #[arg(value_name = "CARD")]
         cards: Vec<PathBuf>,
+        /// Make them those of a network, with this vertex program
+        #[arg(long, value_name = "NAME", requires = "cards")]
+        program: Option<String>,
     },
+    /// List the vertex programs that a network can run, with their columns
+    Programs {
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Show your own vertex and edges in a network, and what is wrong with them
+    Neighbours {
+        name: String,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Run a vertex program in the clear, on a whole network in two of your own tables
+    WhatIf(network::WhatIfArguments),
     /// Make a new collaboration from a file of terms. Nothing is signed or sent
     Draft { file: PathBuf },
     /// Draft an amendment: from a file of terms, or the smallest that allows a query or goes on without who withdrew
@@ -103,7 +124,7 @@ pub enum CollabCommand {
         /// [default: all]
         name: Option<String>,
     },
-    /// Run one of the agreement's queries by its name
+    /// Run one of the agreement's queries or questions by its name
     Run {
         name: String,
         query: String,
@@ -115,7 +136,7 @@ pub enum CollabCommand {
         #[arg(long, default_value = "table")]
         format: RowFormat,
     },
-    /// Pin a new version of your rows of a table, if the agreement allows one
+    /// Pin a new version of your rows of a table, if the agreement allows one. A network's table is `network`
     Publish { name: String, table: String },
     /// Sync, and then show and verify the audit log
     Audit {
@@ -209,24 +230,29 @@ async fn sql_of(engine: &Engine, name: &str, query: &str) -> Result<String, Fail
 
 pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure> {
     match command {
-        CollabCommand::Card { member, site, table, output } => {
-            print_bytes(&engine.write_card(member, site, table, output.output).await?)?;
+        CollabCommand::Card { member, site, table, names_only, output } => {
+            print_bytes(&engine.write_card(member, site, table, Some(names_only), output.output).await?)?;
+            let has = if names_only { "columns" } else { "columns, declared facts and rough sizes" };
             eprintln!(
-                "Give the card to whoever drafts, by a way that you trust. It has no rows, but has its tables' columns, declared facts and rough sizes."
+                "Give the card to whoever drafts, by a way that you trust. It has no rows, but has its tables' {has}."
             );
             Ok(())
         }
-        CollabCommand::Terms { name, cards } => {
-            let terms = match cards.is_empty() {
-                true => engine.agreement(name, None).await?.terms,
-                false => {
-                    engine
-                        .terms_from_cards(name, cards.iter().map(|card| read_text(card)).collect::<Result<_, _>>()?)
-                        .await?
-                }
+        CollabCommand::Terms { name, cards, program } => {
+            let cards = cards.iter().map(|card| read_text(card)).collect::<Result<Vec<_>, _>>()?;
+            let terms = match program {
+                Some(program) => engine.network_from_cards(name, cards, program).await?,
+                None if cards.is_empty() => engine.agreement(name, None).await?.terms,
+                None => engine.terms_from_cards(name, cards).await?,
             };
             print(engine.write_terms(terms).await?.trim_end())
         }
+        CollabCommand::Programs { format } => network::programs(engine, format).await,
+        CollabCommand::Neighbours { name, format } => {
+            sync_quietly(engine, &name).await?;
+            network::neighbours(engine, name, format).await
+        }
+        CollabCommand::WhatIf(arguments) => network::what_if(engine, arguments).await,
         CollabCommand::Draft { file } => {
             present(engine, engine.draft_agreement(terms_in(engine, &file).await?, None).await?).await
         }

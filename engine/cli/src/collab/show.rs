@@ -5,7 +5,7 @@ use hadal_api::{AgreementView, CollaborationInfo, Failure};
 use hadal_collab::Audit;
 use hadal_plan::{PrivacyCost, counted};
 
-use crate::output::{print, print_columns, time};
+use crate::output::{print, print_columns, time, warn};
 
 fn print_lines<'a>(mark: &str, lines: impl IntoIterator<Item = &'a String>) -> Result<(), Failure> {
     lines.into_iter().flat_map(|own| own.lines()).try_for_each(|line| print(format!("{mark} {line}")))
@@ -41,6 +41,7 @@ pub fn print_agreement(
 
 pub(super) fn print_collaboration(info: &CollaborationInfo) -> Result<(), Failure> {
     print(format!("{}, in which you are {}\n{}\n{}", info.name, info.me, info.line, info.headline))?;
+    warn(info.dispute.clone());
     for agreement in &info.agreements {
         let standing = if agreement.is_in_force { ", in force" } else { "" };
         print(format!(
@@ -65,7 +66,11 @@ pub(super) fn print_collaboration(info: &CollaborationInfo) -> Result<(), Failur
     }
     for table in &info.tables {
         let columns = Vec::from_iter(table.policy.columns.iter().map(|own| &own.name[..]));
-        print(format!("\nTable {} ({})", table.name, columns.join(", ")))?;
+        let title = info
+            .network
+            .as_ref()
+            .map_or(format!("Table {}", table.name), |own| format!("The network, for {}", own.program));
+        print(format!("\n{title} ({})", columns.join(", ")))?;
         print_columns(table.contributions.iter().map(|own| {
             let version = own
                 .version
@@ -86,7 +91,10 @@ pub(super) fn print_collaboration(info: &CollaborationInfo) -> Result<(), Failur
             [
                 String::new(),
                 own.member.clone(),
-                format!("up to {}", counted(own.rows, "row")),
+                match &info.network {
+                    Some(network) => format!("up to {}", counted(network.degree_of(&own.member), "neighbour")),
+                    None => format!("up to {}", counted(own.rows, "row")),
+                },
                 version,
                 budget.unwrap_or_default(),
             ]

@@ -79,7 +79,7 @@ pub(super) async fn play(folder: &Path, on_shares: bool) -> Result<(), Failure> 
             "{name}: {} rows, and a simulated enclave on this computer",
             member.engine.tables().await?[0].rows
         ))?;
-        cards.push(member.card(vec!["diagnoses".to_owned()]).await.map_err(Failure::other)?);
+        cards.push(member.card(vec!["diagnoses".to_owned()], false).await.map_err(Failure::other)?);
         members.push(member);
     }
 

@@ -1,5 +1,6 @@
 //! The main job from end to end, in a workspace that is thrown away.
 
+mod banks;
 mod hospitals;
 
 use clap::Subcommand;
@@ -16,6 +17,12 @@ pub enum Scene {
         #[arg(long)]
         shares: bool,
     },
+    /// A regulator learns how far a shock spreads among banks, each with its own workspace and worker, that show nobody their debts
+    Banks {
+        /// A fifth of them are the core
+        #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u8).range(5..=100))]
+        banks: u8,
+    },
 }
 
 pub async fn run(scene: Option<Scene>) -> Result<(), Failure> {
@@ -25,6 +32,7 @@ pub async fn run(scene: Option<Scene>) -> Result<(), Failure> {
     }
     match scene {
         Some(Scene::Hospitals { shares }) => hospitals::play(folder.path(), shares).await,
+        Some(Scene::Banks { banks }) => banks::play(folder.path(), banks.into()).await,
         None => clinic(folder.path()).await,
     }
 }

@@ -52,6 +52,7 @@ impl Client {
                 record.entries += 1;
             }
             record.stored.clone_from(&report.stored);
+            record.disputes.clone_from(&report.disputes);
             collaboration.hear(catalog, report)
         })?;
         Ok(continues.then_some(collaboration))

@@ -1,11 +1,13 @@
 //! What a workspace tells the worker that acts for it.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use hadal_agreement::{Ask, Call, Document, Ground, Mandate, Outcome, Refusal, Report, Stance, Statement};
 use hadal_attest::{Claims, SitePolicy};
 use hadal_crypto::Digest;
+use hadal_graph::Stage;
 use hadal_plan::counted;
 use hadal_protocol::{Release, Request};
 use hadal_workspace::{Event, EventKind, SiteRecord};
@@ -101,6 +103,7 @@ impl Delegate<'_> {
         let mut warnings =
             Vec::from_iter(missing.iter().filter_map(lost).chain(troubles).map(|own| own.words(&self.document)));
         warnings.dedup();
+        warnings.extend(self.collaboration.dispute_warning());
         Ok(warnings)
     }
 
@@ -218,6 +221,20 @@ impl Client {
             .map_err(|cause| cause.at(&site.name))?;
         self.put_back(&site.name, connection);
         Ok(())
+    }
+
+    /// Tells `reached` of each stage of that ask's run over a network. It returns only if it fails.
+    pub async fn watch_run(
+        &self,
+        collaboration: &Collaboration,
+        ask: Digest,
+        reached: impl Fn(Stage),
+    ) -> Result<Infallible, ClientError> {
+        let (mut delegate, mut past) = (self.delegate(collaboration, collaboration.current()).await?, None);
+        loop {
+            let stage = delegate.call(&Call::Progress { collaboration: collaboration.record.id, ask, past }).await?;
+            reached(*past.insert(stage));
+        }
     }
 
     /// Has the workspace's worker lead a run. Returns with it that worker's site, and what it proved.

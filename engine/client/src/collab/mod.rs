@@ -6,7 +6,7 @@ mod mandate;
 
 use std::sync::{Arc, PoisonError};
 
-use hadal_agreement::{Act, Document, Member, Notice, Report, Stance, Statement};
+use hadal_agreement::{Act, Disputes, Document, Member, Notice, Report, Stance, Statement};
 use hadal_crypto::{Digest, PublicIdentity};
 use hadal_plan::same_name;
 use hadal_workspace::{AgreementRecord, CollaborationRecord, Event, SiteRecord, Transaction, WorkspaceError, now_ms};
@@ -51,6 +51,27 @@ impl Collaboration {
 
     pub fn has_withdrawn(&self) -> bool {
         self.record.notices.stance(self.me, self.documents[0].digest) == Stance::Withdrawn
+    }
+
+    /// The members that stated an edge otherwise than this workspace at the last run, where neither has published since.
+    pub fn disputes(&self) -> Vec<String> {
+        let (document, Disputes { with, publications }) = (self.current(), &self.record.disputes);
+        let (terms, mut publications) = (document.terms(), publications.iter());
+        let mut standing = [&self.me].into_iter().chain(with).map(|member| {
+            let (compared, number) = (publications.next()?, terms.member_of(*member)?);
+            let (table, own) = terms.contributed_by(number).next()?;
+            let (latest, ..) = self.record.notices.publication(*member, document.layout(table, own))?;
+            (latest.digest() == *compared).then(|| terms.members[number].name.clone())
+        });
+        standing.next().flatten().map(|_| standing.flatten().collect()).unwrap_or_default()
+    }
+
+    /// What to tell its member of those, in sentences.
+    pub fn dispute_warning(&self) -> Option<String> {
+        let members = Some(self.disputes().join(", ")).filter(|own| !own.is_empty())?;
+        Some(format!(
+            "a run was stopped because you and {members} state the edges between you differently. Compare them with each other, and whoever is wrong must correct its table and publish it"
+        ))
     }
 
     /// Takes a worker's notices, and any agreement that this workspace has signed and then lost.

@@ -1,0 +1,161 @@
+//! What colluders see. Each test also plants the flaw that it is there to catch.
+
+use super::*;
+use crate::group::{POINT_BYTES, point};
+use crate::links::Post;
+use crate::logarithms::Logarithms;
+use crate::rehearsal::together;
+use crate::setup::Seat;
+
+fn ring(count: usize) -> Vec<Vertex> {
+    let link = |neighbour: usize| Link { neighbour: neighbour % count, outgoing: 5, incoming: 5 };
+    (0..count).map(|at| Vertex { figures: vec![100, 50], links: vec![link(at + 1), link(at + count - 1)] }).collect()
+}
+
+/// Each member sets up, and then does the work.
+fn seated<T: Send>(
+    design: &Design,
+    flaw: impl Fn(usize) -> Flaw + Sync,
+    work: impl Fn(&Run, Seat, &mut Post) -> T + Sync,
+) -> Vec<(T, Watch)> {
+    let ((run, coordinator), vertices) = (run_of(design), ring(design.vertices()));
+    let all = together(vertices.len() + 1, |me, links| {
+        watched(flaw(me), || {
+            let Some(vertex) = vertices.get(me) else { return coordinate(&run, &coordinator, links).ok().and(None) };
+            let mut post = Post::new(me, links);
+            Some(work(&run, Seat::take(&run, vertex, &mut post).unwrap(), &mut post))
+        })
+    });
+    all.unwrap().into_iter().filter_map(|(own, watch)| Some((own?, watch))).collect()
+}
+
+/// Whether some XOR of the views' bits gives the secret beside each. In a linear scheme nothing else can.
+fn shows_secret(views: impl IntoIterator<Item = (Vec<bool>, bool)>) -> bool {
+    let mut basis = [0u64; 64];
+    for (view, secret) in views {
+        let mut row = (bits::number(&view) << 1 | 1) << 1 | u64::from(secret);
+        while row != 0 {
+            let pivot = &mut basis[row.ilog2() as usize];
+            row ^= if *pivot == 0 {
+                *pivot = row;
+                row
+            } else {
+                *pivot
+            };
+        }
+    }
+    // Otherwise two sums of views are alike in all but the secret.
+    basis[0] == 0
+}
+
+/// One block of three holds every vertex, so two colluders are in both blocks of every transfer. They are given their
+/// shares before and after, their own subshares, and even those that the third makes for them.
+fn colluders_can_tell_messages(flaw: impl Fn(usize) -> Flaw + Sync) -> bool {
+    let design = design(model("outbreak", vec![2; 3], 1, 0), 3);
+    let (width, place) = (design.model.message_bits(), &blocks::Block::assign(&design, &[0; 32])[0].members.clone());
+    let flaw = |me| place.iter().position(|own| *own == me).map_or(Flaw::None, &flaw);
+    let all = seated(&design, flaw, |run, seat, post| {
+        let before = Vec::from_iter((0..3).map(|_| bits::from_bytes(&bits::random(2 * width), 2 * width)));
+        let (mut after, table) = (before.clone(), Logarithms::new(1000, run.noises.reach));
+        let mut messages = Vec::from_iter(after.iter_mut().map(Vec::as_mut_slice));
+        transfer::communicate(run, &seat, &table, post, &mut messages).unwrap();
+        (before, after, seat.slots)
+    });
+    let (lane, members) =
+        (|vertex| place.iter().position(|own| *own == vertex).unwrap(), [0, 1, 2].map(|at| &all[place[at]]));
+    let mut views = Vec::new();
+    for (vertex, slot, bit) in (0..3 * 2 * width).map(|at| (at % 3, at / 3 % 2, at / 6)) {
+        let neighbour = all[vertex].0.2[slot].unwrap().neighbour;
+        let back = all[neighbour].0.2.iter().position(|own| own.unwrap().neighbour == vertex).unwrap();
+        let before = members.map(|own| own.0.0[lane(vertex)][slot * width + bit]);
+        let after = members.map(|own| own.0.1[lane(neighbour)][back * width + bit]);
+        let subshare = |(from, to): (usize, usize)| {
+            bits::from_bytes(&members[from].1.subshares[2 * lane(vertex) + slot][to], width)[bit]
+        };
+        let subshares = (0..8).map(|at| subshare((at / 3, at % 3)));
+        let message = before[0] ^ before[1] ^ before[2];
+        assert_eq!(after[0] ^ after[1] ^ after[2], message);
+        views.push((subshares.chain([before[0], before[1], after[0], after[1]]).collect(), message));
+    }
+    shows_secret(views)
+}
+
+#[test]
+fn what_colluders_see_of_a_transfer_does_not_depend_on_its_message() {
+    assert!(!colluders_can_tell_messages(|_| Flaw::None));
+    assert!(colluders_can_tell_messages(|place| Flaw::NoSubshares((place + 1) % 3)));
+}
+
+/// Two members of one block try their keys on all the certificates that any block was given.
+fn certificates_recognised(flaw: Flaw) -> usize {
+    let design = design(model("outbreak", vec![3; 6], 1, 0), 3);
+    let seats = Vec::from_iter(seated(&design, |_| flaw, |_, seat, _| seat).into_iter().map(|(seat, _)| seat));
+    let [one, other] = [0, 1].map(|place| *seats[seats[0].blocks[0].members[place]].secret);
+    let key = |keys: &[u8], place: usize| {
+        point(&keys[place * design.model.message_bits() * POINT_BYTES..][..POINT_BYTES]).unwrap()
+    };
+    let all = seats.iter().flat_map(|seat| seat.certified.iter().flatten());
+    all.filter(|keys| key(keys, 0) * other == key(keys, 1) * one).count()
+}
+
+#[test]
+fn a_certificate_does_not_show_whose_block_it_is_for_even_to_that_blocks_members() {
+    assert_eq!(certificates_recognised(Flaw::None), 0);
+    // All three slots of the block's three vertices, as each of three members holds them.
+    assert_eq!([Flaw::NoRerandomization, Flaw::OneFactor].map(certificates_recognised), [27, 27]);
+}
+
+#[test]
+fn no_messages_receiver_order_or_size_depends_on_the_edges() {
+    let design = design(model("eisenberg-noe", vec![3; 5], 2, 40), 3);
+    let lone = vec![Vertex { figures: vec![0, 0], links: Vec::new() }; 5];
+    let networks = [lone, ring(5), random_network(&design.model, &mut fastrand::Rng::with_seed(6))];
+    let is_alike = |flaw: Flaw| {
+        let traffic =
+            |own: &Vec<Vertex>| Vec::from_iter(run(&design, own, |_| flaw).into_iter().map(|own| own.measured.traffic));
+        networks.each_ref().map(traffic).windows(2).all(|pair| pair[0] == pair[1])
+    };
+    assert!(is_alike(Flaw::None));
+    assert!(!is_alike(Flaw::NoFiller));
+}
+
+#[test]
+fn a_certificate_that_the_coordinator_has_not_signed_is_refused() {
+    let design = design(model("outbreak", vec![2; 3], 1, 0), 3);
+    let (run, impostor) = (run_of(&design).0, hadal_crypto::Identity::generate());
+    let outcomes = together(4, |me, links| match ring(3).get(me) {
+        Some(vertex) => take_part(&run, me, vertex, links, &mut drop).err(),
+        None => coordinate(&run, &impostor, links).err(),
+    });
+    assert_eq!(outcomes.unwrap()[..3], [Some(Halt::Malformed(3)); 3]);
+}
+
+#[test]
+fn only_its_two_ends_learn_of_an_edge_that_they_state_differently() {
+    let (run, _) = run_of(&design(model("outbreak", vec![3; 5], 1, 0), 3));
+    let outcomes = |change: fn(&mut Vec<Link>)| {
+        let mut vertices = ring(5);
+        change(&mut vertices[0].links);
+        let each = together(6, |me, links| {
+            let found = vertices.get(me).map_or(Vec::new(), |vertex| disputes(&run, me, vertex, links).unwrap());
+            (is_agreed(&run, me, &found, links).unwrap(), found)
+        });
+        each.unwrap().into_iter().unzip::<_, _, Vec<_>, Vec<_>>()
+    };
+    let between = |other: usize| {
+        let disputes = (0..6).map(|at| {
+            if at == 0 {
+                vec![other]
+            } else if at == other {
+                vec![0]
+            } else {
+                Vec::new()
+            }
+        });
+        (vec![false; 6], disputes.collect())
+    };
+    assert_eq!(outcomes(|_| ()), (vec![true; 6], vec![Vec::new(); 6]));
+    assert_eq!(outcomes(|links| links[0].incoming += 1), between(1));
+    assert_eq!(outcomes(|links| links.truncate(1)), between(4));
+    assert_eq!(outcomes(|links| links.push(Link { neighbour: 2, outgoing: 0, incoming: 0 })), between(2));
+}
