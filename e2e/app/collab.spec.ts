@@ -26,7 +26,9 @@ test("an agreement is declined and mended, a report asks before it spends, and a
 }) => {
   const [north, east] = await hospitals(app, seed, machine);
   const cardOf = async ({ seed }: typeof north, member: string) =>
-    new TextDecoder().decode(await seed.call("writeCard", { member, site: "ours", tables: ["diagnoses"], path: null }));
+    new TextDecoder().decode(
+      await seed.call("writeCard", { member, site: "ours", tables: ["diagnoses"], namesOnly: null, path: null }),
+    );
   const terms = await seed.call("termsFromCards", {
     name: "study",
     cards: [await cardOf(north, "North"), await cardOf(east, "East")],

@@ -12,8 +12,9 @@ export const TRUST: Record<Trust, Look> = {
   unverified: { label: "unverified", noun: "unverified enclave", icon: ShieldQuestion, tone: "warning" },
   ordinary: { label: "ordinary", noun: "ordinary server", icon: Server, tone: "info" },
   split: { label: "three workers", noun: "three workers", icon: Network, tone: "good" },
-  onehost: { label: "one host", noun: "three workers, two on one host", icon: ShieldAlert, tone: "warning" },
+  onehost: { label: "one host", noun: "workers that share a host", icon: ShieldAlert, tone: "warning" },
   trial: { label: "trial", noun: "a trial that protects nothing", icon: ShieldAlert, tone: "warning" },
+  blocks: { label: "blocks of members", noun: "blocks of members", icon: Network, tone: "good" },
 };
 
 export const LOCAL_SITE = "local";

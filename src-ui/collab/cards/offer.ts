@@ -6,7 +6,7 @@ import { useReply } from "../../backend/queries";
 import { LOCAL_SITE } from "../../sites/trust";
 import { useCollaborations } from "../api";
 
-export type Offer = { member: string; site: string; tables: string[] };
+export type Offer = { member: string; site: string; tables: string[]; namesOnly: boolean };
 
 /** The others must be able to reach it, and it must be one worker. */
 export const canActForMember = ({ name, urls }: SiteInfo): boolean => name !== LOCAL_SITE && urls.length === 1;
@@ -21,6 +21,6 @@ export function useOffer(): [Offer, (change: Partial<Offer>) => void] {
   const [chosen, setChosen] = useState<Partial<Offer>>({});
   const sites = useReply("sites", {}).data?.filter(canActForMember) ?? [];
   const member = useCollaborations().data?.at(-1)?.me ?? "";
-  const usual = { member, site: sites.length === 1 ? sites[0]!.name : "", tables: [] };
+  const usual = { member, site: sites.length === 1 ? sites[0]!.name : "", tables: [], namesOnly: false };
   return [{ ...usual, ...chosen }, (change) => setChosen({ ...chosen, ...change })];
 }
