@@ -135,8 +135,7 @@ fn the_demo_and_the_benchmarks_run_and_check_their_answers() {
     let (status, output, errors) = run(alone);
     assert!(status == 0 && output.contains("Pneumonia") && output.contains("simulated enclave"), "{errors}");
     // A quick build takes minutes over tpch-shares and analysts, whose queries and workers the others have too.
-    let suites =
-        "tpch import appends paging builder ashe sums tpch-ciphertext sort tpch-oblivious taxi mixed-join secrecy";
+    let suites = "tpch import appends paging builder ashe sums tpch-ciphertext sort tpch-oblivious taxi mixed-join secrecy network";
     let arguments = ["bench", "--scale", "0.01", "--runs", "1"].into_iter().chain(suites.split(' '));
     let (status, output, errors) = run(world.hadal(&Vec::from_iter(arguments)));
     assert!(

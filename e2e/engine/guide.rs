@@ -40,6 +40,17 @@ fn the_collaboration_guide_leads_from_cards_to_answers() {
 }
 
 #[test]
+fn the_network_guide_leads_from_cards_to_a_figure() {
+    let folder = follow(include_str!("../../docs/networks.md"));
+    let [figure, what_if] =
+        ["figure.csv", "what-if.txt"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
+    assert!(
+        figure.starts_with("shortfall,shortfall ±\n") && what_if.starts_with("shortfall: 80000000000,"),
+        "{figure} {what_if}"
+    );
+}
+
+#[test]
 fn the_deployment_guide_leads_from_an_ordinary_server_to_an_enclave_with_the_same_report() {
     let folder = follow(include_str!("../../docs/deployment.md"));
     let [before, after] = ["before.csv", "after.csv"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());

@@ -1,6 +1,6 @@
 //! Member a is dishonest. It has its workspace's key and its worker's, and speaks to b's worker itself.
 
-use hadal_agreement::{Approved, Ask, Countersignature, Document, Entry, Message, Motion, Statement, run_id};
+use hadal_agreement::{Approved, Ask, Countersignature, Document, Entry, Message, Method, Motion, Statement, run_id};
 use hadal_attest::Evidence;
 use hadal_circuit::Literal;
 use hadal_client::{Client, Collaboration};
@@ -26,11 +26,11 @@ impl Rogue {
         Self { document: collaboration.current(), client, worker, collaboration }
     }
 
-    fn signed(&self, ask: &Ask) -> Statement<Ask> {
+    pub fn signed(&self, ask: &Ask) -> Statement<Ask> {
         Statement::sign(ask, self.client.workspace().identity())
     }
 
-    fn ask(&self, query: usize, values: &[Literal]) -> Ask {
+    pub fn ask(&self, query: usize, values: &[Literal]) -> Ask {
         Ask::new(&self.document, query, values, now_ms())
     }
 
@@ -50,7 +50,7 @@ impl Rogue {
         let mut channel = crate::worker::connect(&other.worker, &self.worker);
         wait(channel.send(&Request::Meet { collaboration: self.collaboration.record.id, member: other.identity }, &[]))
             .unwrap();
-        if let Some(evidence) = evidence.filter(|_| self.document.terms().parties.is_empty()) {
+        if let Some(evidence) = evidence.filter(|_| self.document.terms().on == Method::Enclaves) {
             wait(channel.send(&Message::Challenge { agreement: self.document.digest, nonce: [0; 32] }, &[])).unwrap();
             wait(channel.receive::<Message>()).unwrap();
             wait(channel.send(&Message::Proof { evidence, nonce: [0; 32] }, &[])).unwrap();

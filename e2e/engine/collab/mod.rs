@@ -4,6 +4,7 @@ mod agreements;
 mod answers;
 mod budgets;
 mod faults;
+mod networks;
 mod noise;
 mod stored;
 
@@ -19,7 +20,7 @@ use crate::world::*;
 
 pub const ENCLAVES: &str = "on = \"enclaves\"\nenclaves.allow_simulated = true";
 pub const SHARES: &str = "on = \"shares\"\nparties = [\"a\", \"b\", \"c\"]";
-pub const NAMES: [&str; 3] = ["a", "b", "c"];
+pub const NAMES: [&str; 11] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k"];
 pub const AGGREGATES: &str = "kind = \"aggregates\"";
 pub const GROUPS: &str = "kind = \"groups\", least = 2";
 pub const VISIT_COLUMNS: &str = r#"person = "who"
@@ -32,7 +33,7 @@ pub struct Member {
     pub card: String,
 }
 
-/// The members a, b and perhaps c of the collaboration s.
+/// The members a, b and so on of the collaboration s.
 pub struct Study(pub Vec<Member>);
 
 impl std::ops::Index<usize> for Study {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hadal_agreement::Act;
+use hadal_agreement::{Act, Period};
 use hadal_client::Client;
 use hadal_workspace::Event;
 
@@ -12,8 +12,8 @@ use super::*;
 /// Nothing can listen on this port.
 const NOWHERE: &str = "127.0.0.1:0";
 
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/collab")
+fn folder(kind: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures").join(kind)
 }
 
 /// Workers call the addresses in their agreements, which would be other programs' by the time that these are read.
@@ -24,24 +24,21 @@ fn move_nowhere(study: &Study) {
         .iter_mut()
         .for_each(|member| member.worker = format!("hadal://{NOWHERE}/{}", member.url().unwrap().fingerprint));
     let Drafted { collaboration, agreement } = study[0].draft(terms).unwrap();
-    for member in [0, 1] {
+    for member in 0..study.0.len() {
         wait(study[member].engine.open_agreement(study[0].agreement_file())).unwrap();
         let client = Client::new(Workspace::unlock(&study[member].folder(), PASSPHRASE).unwrap(), setup()).unwrap();
         let (signed, event) =
             (Act::Signed(agreement.parse().unwrap()), Event::new(EventKind::Collaboration, "Signed.", []));
         client.declare(collaboration.id.parse().unwrap(), vec![signed], event).unwrap();
+        wait(study[0].engine.open_agreement(study[member].agreement_file())).unwrap();
     }
-    wait(study[0].engine.open_agreement(study[1].agreement_file())).unwrap();
 }
 
-#[test]
-#[ignore = "writes this version's fixtures"]
-fn write_stored_formats_of_collaborations() {
-    let (study, folder) = (Study::of(2, visits), folder().join(env!("CARGO_PKG_VERSION")));
+/// With the answer that it has stored.
+fn store(study: &Study, kind: &str, answer: String) {
+    let folder = folder(kind).join(env!("CARGO_PKG_VERSION"));
     assert!(!folder.exists(), "this version has its fixtures");
-    study.agree(ENCLAVES, &(counting(2, 2) + &query("wards", BY_WARD, AGGREGATES, "")));
-    let answer = study[0].answer(&count(1)).unwrap();
-    move_nowhere(&study);
+    move_nowhere(study);
     let letter = study[0].agreement_file();
     for (member, name) in study.0.iter().zip(NAMES) {
         member.world.sync();
@@ -56,11 +53,9 @@ fn write_stored_formats_of_collaborations() {
         .unwrap();
 }
 
-#[test]
-fn every_stored_collaboration_keeps_its_rows_its_debits_and_its_answers() {
-    let versions = Vec::from_iter(fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path()));
-    assert!(!versions.is_empty());
-    for folder in versions {
+/// Each version's, with its stored answer.
+fn restored(kind: &str) -> Vec<(Study, String)> {
+    let version = |folder: PathBuf| {
         let text = |file: &str| fs::read_to_string(folder.join(file)).unwrap();
         let member = |name: &str| {
             let world = World::absent();
@@ -68,19 +63,60 @@ fn every_stored_collaboration_keeps_its_rows_its_debits_and_its_answers() {
             copy_folder(&folder.join(name).join("site"), &world.root.path().join("own"));
             wait(world.engine.unlock(PASSPHRASE.into())).unwrap();
             wait(world.engine.open_agreement(text("s.hadal-agreement"))).unwrap();
-            Member { worker: world.site("own", &[]), card: text(&format!("{name}/member.hadal-card")), world }
+            let card = text(&format!("{name}/member.hadal-card"));
+            assert!(Card::read(&card).is_ok());
+            Member { worker: world.site("own", &[]), card, world }
         };
-        let study = Study(vec![member("a"), member("b")]);
-        assert!(study.0.iter().all(|member| Card::read(&member.card).is_ok()));
-        assert_eq!((study[0].answer(&count(1)).unwrap(), spent(&study[1])), (text("answer.txt"), 1.0));
-        let mut terms = study[0].agreement().terms;
-        terms.members.iter_mut().zip(&study.0).for_each(|(member, own)| member.worker.clone_from(&own.worker.url));
-        study[0].draft(terms).unwrap();
-        for member in [0, 1] {
-            study[member].sync();
-            study[member].sign().unwrap();
-        }
+        (Study(NAMES.into_iter().filter(|name| folder.join(name).exists()).map(member).collect()), text("answer.txt"))
+    };
+    let versions = Vec::from_iter(fs::read_dir(folder(kind)).unwrap().map(|entry| version(entry.unwrap().path())));
+    assert!(!versions.is_empty());
+    versions
+}
+
+fn move_back(study: &Study) {
+    let mut terms = study[0].agreement().terms;
+    terms.members.iter_mut().zip(&study.0).for_each(|(member, own)| member.worker.clone_from(&own.worker.url));
+    study[0].draft(terms).unwrap();
+    for member in &study.0 {
+        member.world.sync();
+        member.world.sign().unwrap();
+    }
+}
+
+#[test]
+#[ignore = "writes this version's fixtures"]
+fn write_stored_formats_of_collaborations() {
+    let study = Study::of(2, visits);
+    study.agree(ENCLAVES, &(counting(2, 2) + &query("wards", BY_WARD, AGGREGATES, "")));
+    store(&study, "collab", study[0].answer(&count(1)).unwrap());
+}
+
+#[test]
+#[ignore = "writes this version's fixtures"]
+fn write_stored_formats_of_networks() {
+    let study = networks::banks(2, "b,c,1000");
+    study[0].draft(networks::terms(&study, |own| own.budget.renewed = Period::Never)).unwrap();
+    study.sign_all();
+    store(&study, "network", study[0].answer(&networks::shortfall(10)).unwrap());
+}
+
+#[test]
+fn every_stored_collaboration_keeps_its_rows_its_debits_and_its_answers() {
+    for (study, answer) in restored("collab") {
+        assert_eq!((study[0].answer(&count(1)).unwrap(), spent(&study[1])), (answer, 1.0));
+        move_back(&study);
         assert_eq!(study[0].answer(&local(BY_WARD)).unwrap(), "maternity 4; ward 0 1; ward 1 1");
+        assert!(study[1].audit_faults().is_empty());
+    }
+}
+
+#[test]
+fn every_stored_network_keeps_its_vertices_its_debits_and_its_answers() {
+    for (study, answer) in restored("network") {
+        assert_eq!((study[0].answer(&networks::shortfall(10)).unwrap(), spent(&study[1])), (answer, 5.0));
+        move_back(&study);
+        networks::assert_near(&study[0].answer(&networks::shortfall(100)).unwrap(), 2000);
         assert!(study[1].audit_faults().is_empty());
     }
 }

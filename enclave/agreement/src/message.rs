@@ -85,7 +85,7 @@ pub struct Envelope {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
-    /// Answered in kind.
+    /// Answered with the others that the receiver has.
     News(Vec<Statement<Notice>>),
     /// A party asks a contributor's worker for its part with this pin. Answered with a `Part`.
     Fetch(Digest),

@@ -92,6 +92,10 @@ impl Notices {
         self.0.iter().map(|(statement, _)| statement.clone()).collect()
     }
 
+    fn has(&self, statement: &Statement<Notice>) -> bool {
+        self.by(statement.signer).any(|(known, _)| known.text == statement.text)
+    }
+
     /// The latest first.
     pub fn by(&self, member: PublicIdentity) -> impl Iterator<Item = (&Statement<Notice>, &Notice)> {
         self.0.iter().rev().filter(move |(own, _)| own.signer == member).map(|(own, notice)| (own, notice))
@@ -174,9 +178,13 @@ impl Notices {
         now: u64,
     ) -> Result<Option<Notice>, Refusal> {
         let member = statement.signer;
+        // First, since nearly all are known, and finding what is live takes a look at every signature.
+        if self.has(statement) {
+            return Ok(None);
+        }
         let mut own =
             Vec::from_iter(self.live(documents).into_iter().filter(|own| own.terms().member_of(member).is_some()));
-        if own.is_empty() || self.by(member).any(|(known, _)| known.text == statement.text) {
+        if own.is_empty() {
             return Ok(None);
         }
         let notice = statement.open().filter(|notice| notice.collaboration == own[0].agreement.collaboration);
@@ -228,7 +236,7 @@ impl Notices {
             let is_older = |act: &Act| matches!(act, Act::Published(old) if old.layout == new.layout);
             self.0.retain(|(own, old)| own.signer != statement.signer || !is_older(&old.act));
         }
-        if !self.by(statement.signer).any(|(known, _)| known.text == statement.text) {
+        if !self.has(&statement) {
             self.0.push((statement, notice));
         }
     }

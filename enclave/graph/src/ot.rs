@@ -66,7 +66,7 @@ fn extension(choice_bytes: usize) -> OTEConfig {
 }
 
 /// One bit of π(x) ⊕ x for each row x, which is correlation robust (Guo, Katz, Wang and Yu, 2020). The library's own hash
-/// of a row allocates, and takes twenty times as long as the rest of a transfer.
+/// of a row allocates.
 fn hashed(rows: &[u8], offset: u128) -> Vec<u8> {
     let (permutation, mut bytes) = (Aes128::new(&[0; 16].into()), Vec::with_capacity(rows.len() / (8 * ROW_BYTES)));
     let mut batch = [[0; ROW_BYTES]; 512];

@@ -1,13 +1,15 @@
 //! Connections between members' workers. Each end proves the identity that the agreement names, and on enclaves each
 //! attests the other before a run may use it.
 
+use std::collections::HashSet;
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::join_all;
-use hadal_agreement::{CLOCK_SLACK, Document, Ground, Member, Message, Method, Refusal};
+use hadal_agreement::{CLOCK_SLACK, Document, Ground, Member, Message, Method, Notice, Refusal, Statement};
 use hadal_attest::{Binding, Evidence};
 use hadal_crypto::{Digest, PublicIdentity};
 use hadal_protocol::{Channel, ChannelError, Request, connect};
@@ -156,12 +158,10 @@ impl Link {
             let (own, member) =
                 (Arc::clone(keeper), keeper.member_at(self.worker).filter(|_| shared.allows(&keeper.owner))?);
             let outcome = match message {
-                Message::News(notices) => {
-                    match blocking(move || Ok(own.hear(member, notices).map(|()| own.notices())?)).await {
-                        Ok(notices) => self.send(&Message::News(notices), &[]).await,
-                        Err(refusal) => Err(refusal),
-                    }
-                }
+                Message::News(notices) => match blocking(move || Ok(exchange_news(&own, member, notices)?)).await {
+                    Ok(notices) => self.send(&Message::News(notices), &[]).await,
+                    Err(refusal) => Err(refusal),
+                },
                 Message::Fetch(pin) => {
                     let parcel = blocking(move || Ok(own.vault.parcel(pin))).await.ok()?;
                     self.send(&Message::Part, &parcel.unwrap_or_default()).await
@@ -214,6 +214,17 @@ impl Link {
         let (Err(refusal), keeper, member) = (met.await, Arc::clone(keeper), self.member) else { return Ok(()) };
         blocking(move || Err(keeper.refuse(member, None, refusal))).await
     }
+}
+
+/// Returns the notices that the other has not sent. Blocks.
+fn exchange_news(
+    keeper: &Keeper,
+    from: PublicIdentity,
+    news: Vec<Statement<Notice>>,
+) -> io::Result<Vec<Statement<Notice>>> {
+    let known = HashSet::<_>::from_iter(news.iter().map(Statement::digest));
+    keeper.hear(from, news)?;
+    Ok(keeper.notices().into_iter().filter(|own| !known.contains(&own.digest())).collect())
 }
 
 async fn proof(shared: &Arc<Shared>, keeper: &Keeper, binding: Binding, nonce: [u8; 32]) -> Result<Evidence, Refusal> {

@@ -16,6 +16,8 @@ use crate::jobs::Job;
 use crate::{Engine, Failure, FailureKind, Summary};
 
 const MAX_REASON_CHARS: usize = 1000;
+/// Among more members, a letter from each would fill every mailbox. Those who sign then hear of each other by their workers.
+const MOST_TO_POST_TO: usize = 32;
 
 /// The signature, with a publication of each contribution that has none in the layout that this agreement gives it.
 async fn prepare(
@@ -73,7 +75,8 @@ async fn sign(session: &Arc<Session>, job: &Job, collaboration: &str, agreement:
     }
     job.begin("Telling the members");
     let id = collaboration.record.id.to_string();
-    let warnings = announce(client, &client.collaboration(&id)?, true).await;
+    let posts = document.terms().members.len() <= MOST_TO_POST_TO || document.agreement.drafter == collaboration.me;
+    let warnings = announce(client, &client.collaboration(&id)?, posts).await;
     let done = format!("Signed version {version} of {name}. {}", info(&client.collaboration(&id)?).line);
     Ok(Summary { done, notes, warnings })
 }

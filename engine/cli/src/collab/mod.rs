@@ -231,11 +231,13 @@ async fn sql_of(engine: &Engine, name: &str, query: &str) -> Result<String, Fail
 pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure> {
     match command {
         CollabCommand::Card { member, site, table, names_only, output } => {
+            let has = match (table.is_empty(), names_only) {
+                (true, _) => "and offers no table",
+                (_, true) => "but has its tables' columns",
+                _ => "but has its tables' columns, declared facts and rough sizes",
+            };
             print_bytes(&engine.write_card(member, site, table, Some(names_only), output.output).await?)?;
-            let has = if names_only { "columns" } else { "columns, declared facts and rough sizes" };
-            eprintln!(
-                "Give the card to whoever drafts, by a way that you trust. It has no rows, but has its tables' {has}."
-            );
+            eprintln!("Give the card to whoever drafts, by a way that you trust. It has no rows, {has}.");
             Ok(())
         }
         CollabCommand::Terms { name, cards, program } => {
