@@ -45,7 +45,7 @@ fn the_network_guide_leads_from_cards_to_a_figure() {
     let [figure, what_if] =
         ["figure.csv", "what-if.txt"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
     assert!(
-        figure.starts_with("shortfall,shortfall ±\n") && what_if.starts_with("shortfall: 80000000000,"),
+        figure.lines().next() == Some("shortfall,shortfall ±") && what_if.starts_with("shortfall: 80000000000,"),
         "{figure} {what_if}"
     );
 }

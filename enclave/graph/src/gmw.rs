@@ -38,6 +38,8 @@ impl Peers {
     /// m₀ and (what i chose) ⊕ aᵢt are shares of aᵢbⱼ.
     fn triples(&mut self, post: &mut Post, others: &[usize], length: usize) -> Result<[Vec<u8>; 3], Halt> {
         let (a, b) = (bits::random(length), bits::random(length));
+        #[cfg(test)]
+        let [a, b] = [a, b].map(crate::tests::masks);
         let mut c = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| a & b));
         for ((a, b), c) in a.chunks(BATCH_BYTES).zip(b.chunks(BATCH_BYTES)).zip(c.chunks_mut(BATCH_BYTES)) {
             for peer in others {

@@ -22,6 +22,8 @@ enum Flaw {
     /// As in the paper.
     OneFactor,
     NoFiller,
+    /// The triples mask nothing, though every answer is still right.
+    NoMasks,
     /// After so many messages.
     DropsOut(usize),
 }
@@ -31,6 +33,8 @@ struct Watch {
     flaw: Flaw,
     /// Each message's receiver and size.
     traffic: Vec<(usize, usize)>,
+    /// The latest few messages, the last first.
+    sent: Vec<Vec<u8>>,
     subshares: Vec<Vec<Vec<u8>>>,
 }
 
@@ -52,6 +56,10 @@ pub(crate) fn seed(_: [u8; 32]) -> [u8; 32] {
 
 pub(crate) fn chances(true_ones: Vec<u64>) -> Vec<u64> {
     if flaw() == Flaw::NoNoise { Vec::new() } else { true_ones }
+}
+
+pub(crate) fn masks(true_ones: Vec<u8>) -> Vec<u8> {
+    if flaw() == Flaw::NoMasks { vec![0; true_ones.len()] } else { true_ones }
 }
 
 pub(crate) fn factors(true_ones: impl Iterator<Item = Scalar>) -> impl Iterator<Item = Scalar> {
@@ -81,6 +89,8 @@ pub(crate) fn subshares(mut all: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
 pub(crate) fn tap(to: usize, bytes: Vec<u8>) -> Option<Vec<u8>> {
     WATCH.with_borrow_mut(|own| {
         own.traffic.push((to, bytes.len()));
+        own.sent.truncate(3);
+        own.sent.insert(0, bytes.clone());
         Some(bytes).filter(|_| !matches!(own.flaw, Flaw::DropsOut(after) if own.traffic.len() > after))
     })
 }

@@ -1,6 +1,7 @@
 //! What colluders see. Each test also plants the flaw that it is there to catch.
 
 use super::*;
+use crate::gmw::Peers;
 use crate::group::{POINT_BYTES, point};
 use crate::links::Post;
 use crate::logarithms::Logarithms;
@@ -84,6 +85,38 @@ fn colluders_can_tell_messages(flaw: impl Fn(usize) -> Flaw + Sync) -> bool {
 fn what_colluders_see_of_a_transfer_does_not_depend_on_its_message() {
     assert!(!colluders_can_tell_messages(|_| Flaw::None));
     assert!(colluders_can_tell_messages(|place| Flaw::NoSubshares((place + 1) % 3)));
+}
+
+/// Of three members, two are given their own shares, what they send, and the third's corrections and masked shares.
+fn colluders_can_tell_inputs(flaw: Flaw) -> bool {
+    const GATES: usize = 256;
+    let c = Builder::default();
+    let circuit = c.finish((0..GATES).map(|_| c.and(c.input_bit(), c.input_bit())).collect());
+    let all = together(3, |me, links| {
+        let (mut post, inputs) = (Post::new(me, links), bits::from_bytes(&bits::random(GATES / 4), 2 * GATES));
+        let mut peers = Peers::meet(&mut post, &[(me + 1) % 3, (me + 2) % 3]).unwrap();
+        let evaluate = || peers.evaluate(&mut post, &[0, 1, 2], &circuit, std::slice::from_ref(&inputs)).unwrap();
+        let (outputs, Watch { sent, .. }) = watched(flaw, evaluate);
+        let [masked, one, other] = [0, 2, 3].map(|at| bits::from_bytes(&sent[at], 8 * sent[at].len()));
+        Vec::from_iter((0..GATES).map(|at| {
+            let shares = [inputs[2 * at], inputs[2 * at + 1], outputs[0][at]];
+            (shares, [masked[2 * at], masked[2 * at + 1], one[at], other[at]])
+        }))
+    });
+    let all = all.unwrap();
+    let view = |gate: usize, input: usize| {
+        let [x, y, product] = [0, 1, 2].map(|at| all.iter().fold(false, |bit, own| bit ^ own[gate].0[at]));
+        assert_eq!(x & y, product);
+        let seen = all[..2].iter().flat_map(|own| own[gate].0).chain(all.iter().flat_map(|own| own[gate].1));
+        (seen.collect(), [x, y][input])
+    };
+    [0, 1].into_iter().any(|input| shows_secret((0..GATES).map(|gate| view(gate, input))))
+}
+
+#[test]
+fn what_colluders_see_of_a_gate_does_not_depend_on_its_inputs() {
+    assert!(!colluders_can_tell_inputs(Flaw::None));
+    assert!(colluders_can_tell_inputs(Flaw::NoMasks));
 }
 
 /// Two members of one block try their keys on all the certificates that any block was given.
