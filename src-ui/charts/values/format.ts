@@ -44,7 +44,8 @@ function placesOf(column: FigureColumn, text: string): Intl.NumberFormatOptions 
   const format = formatOf(column);
   if (format === "currency") return {};
   if (format === "percent") return places(1);
-  const scale = scaleOf(text);
+  // A whole float is written with ".0", which only makes millions harder to read.
+  const scale = /^-?\d{7,}\.0$/.test(text) ? 0 : scaleOf(text);
   if (scale <= MOST_NATURAL_PLACES) return places(scale);
   return /^-?0\.|e-/i.test(text) ? { maximumSignificantDigits: 4 } : places(2);
 }

@@ -31,6 +31,13 @@ test("with no style, decimals keep their places, long fractions are rounded, and
   expect(cellText(column("year", "by", "integer"), "2024")).toBe("2024");
 });
 
+test("a whole float in the millions has no decimal place", () => {
+  const texts = ["358976000000.0", "358976000000.5", "12.0"].map((text) =>
+    cellText(column("n", "value", "number"), text),
+  );
+  expect(texts).toEqual(["358,976,000,000", "358,976,000,000.5", "12.0"]);
+});
+
 test("a currency that is no code does not throw", () => {
   expect(tickText(column("m", "value", "number", { format: "currency", currency: "?" }), 1_250_000)).toBe("$1.25M");
 });
