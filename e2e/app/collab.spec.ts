@@ -47,7 +47,7 @@ test("an agreement is declined and mended, a report asks before it spends, and a
   await north.button("More for this collaboration").click();
   const file = await saveInto(machine.folder, north.page.getByRole("menuitem", { name: "Export the agreement" }));
   await east.page.bringToFront();
-  await choose(east, "Join a collaboration", "Open an agreement file");
+  await choose(east, "More for collaborations", "Open an agreement file");
   await east.field("Agreement file").setInputFiles(file);
   await expect(main(east).getByRole("alert")).toContainText("understates diagnoses.patient");
   await expect(east.button("Sign version 1")).toBeDisabled();

@@ -12,8 +12,9 @@ import { showCollaboration } from "./reading";
 
 export const useCollaborations = (): UseQueryResult<CollaborationInfo[]> => useReply("collaborations", {});
 
+/** Those that can be queried. A network's one table cannot. */
 export const tablesOf = (collaborations: CollaborationInfo[] = []): CollaborationTable[] =>
-  collaborations.flatMap(({ tables }) => tables);
+  collaborations.flatMap(({ tables, network }) => (network ? [] : tables));
 
 /** Opens an agreement that has just been drafted or read from a file. */
 export async function showDrafted(drafting: Promise<Drafted>): Promise<void> {
@@ -34,9 +35,9 @@ export function sign({ id, name }: CollaborationInfo, agreement: string): void {
   void runTask(collaborationSubject(name), `Signing the agreement of ${name}`, "changed", job);
 }
 
-export function publish({ id, name }: CollaborationInfo, table: CollaborationTable): void {
+export function publish({ id, name, network }: CollaborationInfo, table: CollaborationTable): void {
   const job = call("startPublishing", { collaboration: id, table: table.agreedName });
-  void runTask(collaborationSubject(name), `Publishing to ${table.name}`, "changed", job);
+  void runTask(collaborationSubject(name), `Publishing to ${network ? name : table.name}`, "changed", job);
 }
 
 export async function exportAgreement({ id, name }: CollaborationInfo): Promise<void> {

@@ -2,6 +2,7 @@ import "./disclosure.css";
 import { Laptop, ScanEye, TextCursorInput } from "lucide-react";
 import { useMemo, useRef, type ReactNode } from "react";
 import type { Disclosure } from "../backend/generated";
+import { useCollaborations } from "../collab/api";
 import { AgreedSection } from "../collab/asking/AgreedSection";
 import { Refusal } from "../collab/asking/Refusal";
 import { ErrorNotice } from "../design/Notice";
@@ -45,6 +46,8 @@ export function DisclosurePanel({ explained, ofSelection, query, tab }: PanelPro
 function Body({ explanation, isCurrent, error, padded, query }: Explained & { query?: Query }): ReactNode {
   const stages = explanation?.disclosure?.sites;
   const sites = useMemo(() => bySite(stages ?? []), [stages]);
+  const asked = explanation?.disclosure?.agreed?.collaboration;
+  const isNetwork = useCollaborations().data?.some(({ id, network }) => id === asked && network);
   if (explanation?.failure?.kind === "agreement")
     return <Refusal explanation={explanation} isCurrent={isCurrent} query={query} />;
   // A budget's refusal is shown beside the budget, and leaves the disclosure to be read.
@@ -75,7 +78,7 @@ function Body({ explanation, isCurrent, error, padded, query }: Explained & { qu
     <>
       {explanation.disclosure.agreed && <AgreedSection agreed={explanation.disclosure.agreed} />}
       {sites.map((site) => (
-        <SiteSection key={`${site.site}/${site.protection}`} disclosure={site} />
+        <SiteSection key={`${site.site}/${site.protection}`} disclosure={site} isNetwork={isNetwork} />
       ))}
       <LocalFinish {...explanation.disclosure} />
     </>

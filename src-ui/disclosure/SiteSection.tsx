@@ -8,7 +8,13 @@ import { ColumnLeaks } from "./ColumnLeaks";
 import { PaddedSizes } from "./PaddedSizes";
 import type { SiteStages } from "./stages";
 
-export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNode {
+type SectionProps = {
+  disclosure: SiteStages;
+  /** It then runs at every member's worker, and the protection of three workers is not what it has. */
+  isNetwork?: boolean;
+};
+
+export function SiteSection({ disclosure, isNetwork }: SectionProps): ReactNode {
   const { site, protection, trust, headline, learns, columns, stages, keys, sizes, reencryptsFor } = disclosure;
   return (
     <div className="disclosure-part stack">
@@ -16,7 +22,7 @@ export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNo
         <Server />
         <h3 className="truncate">{site}</h3>
         <span className="chip push" title={reencryptsFor ? "Role" : "Protection"}>
-          {reencryptsFor ? `re-encrypts for ${reencryptsFor}` : protection}
+          {reencryptsFor ? `re-encrypts for ${reencryptsFor}` : isNetwork ? "network" : protection}
         </span>
       </div>
       <Notice tone={lookUnder(trust, [protection]).tone}>{headline}</Notice>
@@ -25,7 +31,7 @@ export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNo
           <PaddedSizes sizes={sizes} />
         </Topic>
       )}
-      <Topic title="Runs at the site" items={stages}>
+      <Topic title={isNetwork ? "Runs at the members’ workers" : "Runs at the site"} items={stages}>
         {stages.map((steps, stage) => (
           <div key={stage}>
             {stages.length > 1 && (
@@ -41,7 +47,7 @@ export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNo
           </div>
         ))}
       </Topic>
-      {keys.length === 0 && !needsEnclave(protection) && (
+      {keys.length === 0 && !needsEnclave(protection) && !isNetwork && (
         <p className="row">
           <KeyRound className="muted" />
           No key goes to the site.
@@ -63,7 +69,7 @@ export function SiteSection({ disclosure }: { disclosure: SiteStages }): ReactNo
       <Topic title="Column by column" items={columns}>
         <ColumnLeaks columns={columns} />
       </Topic>
-      <Topic title="The site also learns" items={learns}>
+      <Topic title={isNetwork ? "The members also learn" : "The site also learns"} items={learns}>
         <ul className="bullets">
           {learns.map((fact) => (
             <li key={fact}>{fact}</li>

@@ -104,9 +104,10 @@ function Body({ tab, result, view }: BodyProps): ReactNode {
   if (!run || (run.status.rows === 0 && !isDone)) {
     if (error) return <Empty icon={CircleStop} title="Stopped before the first row" />;
     if (!run?.status.progress) return <Loading>Running…</Loading>;
+    const step = run.status.step ?? "The three workers are computing";
     return (
       <div className="result-progress">
-        <ProgressBar progress={{ step: "The three workers are computing", done: run.status.progress, total: 1 }} />
+        <ProgressBar progress={{ step, done: run.status.progress, total: 1 }} />
       </div>
     );
   }

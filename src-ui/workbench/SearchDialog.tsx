@@ -35,17 +35,21 @@ export function SearchDialog(): ReactNode {
       run: () => showPage({ kind: "table", name }),
     })),
     Sites: sites.map(({ name }) => ({ label: name, icon: Server, run: () => showPage({ kind: "site", name }) })),
-    Collaborations: collaborations.flatMap(({ name, state, needsMe, tables, queries }) => [
+    Collaborations: collaborations.flatMap(({ name, state, needsMe, network, tables, queries }) => [
       {
         label: name,
         note: needsMe ? "to sign" : STATES[state].label,
         icon: COLLABORATION_ICON,
         run: () => showCollaboration(name),
       },
-      ...tables.map((table) => ({ label: table.name, icon: Table2, run: () => showCollaboration(name, "tables") })),
+      ...(network ? [] : tables).map((table) => ({
+        label: table.name,
+        icon: Table2,
+        run: () => showCollaboration(name, "tables"),
+      })),
       ...queries.map(({ name: title, sql }) => ({
         label: title,
-        note: `query of ${name}`,
+        note: `${network ? "question" : "query"} of ${name}`,
         icon: SquareCode,
         run: () => void openTab({ title, sql }),
       })),

@@ -45,8 +45,8 @@ export function Sidebar(): ReactNode {
             <>
               <SyncButton />
               <Menu
-                label="Join a collaboration"
-                sections={[[{ ...ACTIONS.card, label: "My card" }, ACTIONS.openAgreement]]}
+                label="More for collaborations"
+                sections={[[{ ...ACTIONS.card, label: "My card" }, ACTIONS.openAgreement], [ACTIONS.whatIf]]}
               />
             </>
           }

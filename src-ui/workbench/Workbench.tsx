@@ -7,6 +7,7 @@ import type { Status } from "../backend/generated";
 import { BackupDialog } from "../backup/BackupDialog";
 import { CardDialog } from "../collab/cards/CardDialog";
 import { NewCollaboration } from "../collab/cards/NewCollaboration";
+import { WhatIfDialog } from "../collab/network/WhatIfDialog";
 import { OpenAgreement } from "../collab/OpenAgreement";
 import { keepInSync } from "../collab/sync";
 import { Loaded } from "../design/states";
@@ -81,6 +82,7 @@ function Layout({ status }: { status: Status }): ReactNode {
       {overlay === "backUp" && <BackupDialog onClose={closeOverlay} />}
       {overlay === "newCollaboration" && <NewCollaboration onClose={closeOverlay} />}
       {overlay === "card" && <CardDialog onClose={closeOverlay} />}
+      {overlay === "whatIf" && <WhatIfDialog onClose={closeOverlay} />}
       {overlay === "openAgreement" && <OpenAgreement onClose={closeOverlay} />}
     </div>
   );

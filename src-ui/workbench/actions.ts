@@ -4,6 +4,7 @@ import {
   FileSignature,
   FileUp,
   Fingerprint,
+  FlaskConical,
   History,
   IdCard,
   ListTree,
@@ -33,7 +34,7 @@ import { copyIdentity } from "../sharing/identity";
 import { askForShare } from "../sharing/offer";
 import { lockWorkspace } from "../workspace/session";
 
-type Overlay = "search" | "addSite" | "backUp" | "newCollaboration" | "card" | "openAgreement";
+type Overlay = "search" | "addSite" | "backUp" | "newCollaboration" | "card" | "openAgreement" | "whatIf";
 
 export const useOverlay = create<{ open: Overlay | null }>(() => ({ open: null }));
 
@@ -65,6 +66,11 @@ export const ACTIONS = {
     label: "Open an agreement file",
     icon: FileSignature,
     run: () => useOverlay.setState({ open: "openAgreement" }),
+  },
+  whatIf: {
+    label: "What if, on a network of my own",
+    icon: FlaskConical,
+    run: () => useOverlay.setState({ open: "whatIf" }),
   },
   sync: { label: "Sync collaborations", icon: RefreshCw, run: () => void syncNow().catch(toastError) },
   copyIdentity: { label: "Copy my identity", icon: Fingerprint, run: copyIdentity },

@@ -78,7 +78,7 @@ async function offer(app: App, name: string): Promise<void> {
 
 async function draft(north: App, east: App, machine: Machine, visit: Visit): Promise<void> {
   await east.page.bringToFront();
-  await choose(east, "Join a collaboration", "My card");
+  await choose(east, "More for collaborations", "My card");
   await offer(east, "East");
   await visit(east, "collab-card");
   const card = await saveInto(machine.folder, east.button("Save the card"));

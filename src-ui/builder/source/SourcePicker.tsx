@@ -21,7 +21,7 @@ type PickerProps = {
 
 export function SourcePicker({ source, startsOpen, onChoose }: PickerProps): ReactNode {
   const tables = useReply("tables", {}).data ?? [];
-  const collaborations = useCollaborations().data ?? [];
+  const collaborations = useCollaborations().data?.filter(({ network }) => !network) ?? [];
   const saved = useSavedQueries().data;
   const { saved: self } = useSetting();
 

@@ -5,7 +5,7 @@ import { COLLABORATION_ICON, listed } from "../words";
 
 /** What the agreement says of a query: the first thing to read before running it. */
 export function AgreedSection({ agreed }: { agreed: AgreedDisclosure }): ReactNode {
-  const { query, rule, recipients, costs, errors, isStored } = agreed;
+  const { query, rule, recipients, costs, errors, forecast, isStored } = agreed;
   return (
     <section className="disclosure-part stack" aria-label="Under the agreement">
       <div className="row">
@@ -16,6 +16,7 @@ export function AgreedSection({ agreed }: { agreed: AgreedDisclosure }): ReactNo
       {isStored && <Notice tone="good">It has been answered before. A run gives that answer again, at no cost.</Notice>}
       <Topic title="What it costs" lines={costs} />
       <Topic title="Expected error" lines={errors} />
+      <Topic title="Time and traffic" lines={forecast ? [forecast] : []} />
       <Topic title="The answer" lines={[`It goes to ${listed(recipients)}.`, rule]} />
     </section>
   );

@@ -3,6 +3,7 @@ import { platform } from "../../backend/call";
 import { fileName } from "../../backend/fileName";
 import { refresh } from "../../backend/queries";
 import { ActionDialog } from "../../design/ActionDialog";
+import { Checkbox } from "../../design/Field";
 import { toast } from "../../design/toasts";
 import { CARD_EXTENSION } from "../files";
 import { isComplete, useOffer, writeCard } from "./offer";
@@ -26,6 +27,9 @@ export function CardDialog({ onClose }: { onClose: () => void }): ReactNode {
       onClose={onClose}
     >
       <OfferFields offer={offer} onChange={change} />
+      <Checkbox checked={offer.namesOnly} onToggle={(namesOnly) => change({ namesOnly })}>
+        Names only, for a network <span className="muted small">Even a rough count of edges says something.</span>
+      </Checkbox>
     </ActionDialog>
   );
 }

@@ -1,25 +1,39 @@
+import "../collab.css";
 import { useMutation } from "@tanstack/react-query";
 import { IdCard, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
 import { useReply } from "../../backend/queries";
 import { Button, IconButton } from "../../design/Button";
+import { Choices } from "../../design/Choices";
 import { Dialog } from "../../design/Dialog";
 import { TextField } from "../../design/Field";
 import { FileButton } from "../../design/FileButton";
 import { ErrorNotice } from "../../design/Notice";
 import { CARD_EXTENSION } from "../files";
+import { ProgramField } from "../network/ProgramField";
+import { USUAL_PROGRAM } from "../network/programs";
 import { TermsEditor } from "../terms/TermsEditor";
+import { CoordinatorNotice } from "./CoordinatorNotice";
 import { isComplete, useOffer, writeCard } from "./offer";
 import { OfferFields } from "./OfferFields";
 import { readCard, type ReadCard } from "./read";
+
+const KINDS = [
+  ["tables", "Tables", "Agreed queries over all the members’ rows."],
+  ["network", "A network", "One figure about the links between members, such as debts."],
+] as const;
 
 const isWord = (name: string) => /^\p{L}[\p{L}\p{N}_]*$/u.test(name);
 
 /** Gathers the members' cards, and then gives way to the editor of the terms. */
 export function NewCollaboration({ onClose }: { onClose: () => void }): ReactNode {
   const [name, setName] = useState("");
-  const [offer, change] = useOffer();
+  const [kind, setKind] = useState<(typeof KINDS)[number][0]>("tables");
+  const [program, setProgram] = useState(USUAL_PROGRAM);
+  const isNetwork = kind === "network";
+  const [chosen, change] = useOffer();
+  const offer = { ...chosen, namesOnly: isNetwork };
   const [cards, setCards] = useState<ReadCard[]>([]);
   const identity = useReply("status", {}).data?.identity;
 
@@ -35,10 +49,14 @@ export function NewCollaboration({ onClose }: { onClose: () => void }): ReactNod
   const start = useMutation({
     async mutationFn() {
       const own = new TextDecoder().decode(await writeCard(offer, null));
-      return call("termsFromCards", { name, cards: [own, ...cards.map(({ text }) => text)] });
+      const all = { name, cards: [own, ...cards.map(({ text }) => text)] };
+      return isNetwork ? call("networkFromCards", { ...all, program }) : call("termsFromCards", all);
     },
   });
-  if (start.data) return <TermsEditor start={start.data} collaboration={null} onClose={onClose} />;
+  if (start.data) return <TermsEditor start={start.data} cards={cards} collaboration={null} onClose={onClose} />;
+
+  const coordinator = offer.tables.length === 0 ? "You" : cards.find(({ tables }) => tables.length === 0)?.member.name;
+  const hasMembers = isNetwork ? cards.length >= 2 && coordinator !== undefined : cards.length > 0;
 
   return (
     <Dialog
@@ -57,13 +75,18 @@ export function NewCollaboration({ onClose }: { onClose: () => void }): ReactNod
         <div className="dialog-body stack">
           <TextField
             label="Name of the collaboration"
-            hint={`Letters, digits and _. It begins its tables’ names, as in ${isWord(name) ? name : "study"}_patients.`}
+            hint={`Letters, digits and _. It begins its ${isNetwork ? "questions" : "tables"}’ names, as in ${isWord(name) ? name : "study"}_${isNetwork ? "shortfall" : "patients"}.`}
             placeholder="study"
             aria-invalid={name !== "" && !isWord(name)}
             value={name}
             onText={setName}
           />
+          <div className="two-choices">
+            <Choices label="Kind of collaboration" value={kind} options={KINDS} onChoose={setKind} />
+          </div>
+          {isNetwork && <ProgramField value={program} onChoose={({ name }) => setProgram(name)} />}
           <OfferFields offer={offer} onChange={change} />
+          {isNetwork && <CoordinatorNotice coordinator={coordinator} />}
           <fieldset className="stack tight">
             <legend>The other members</legend>
             <ul className="stack tight">
@@ -97,7 +120,7 @@ export function NewCollaboration({ onClose }: { onClose: () => void }): ReactNod
             type="submit"
             tone="primary"
             busy={start.isPending}
-            disabled={!isWord(name) || !isComplete(offer) || cards.length === 0}
+            disabled={!isWord(name) || !isComplete(offer) || !hasMembers}
           >
             Write the terms
           </Button>

@@ -30,7 +30,11 @@ export function OfferFields({
         />
         <SelectField
           label="Your worker"
-          hint="It keeps your rows’ keys, and acts for you."
+          hint={
+            offer.namesOnly
+              ? "It acts for you, and can read what you publish."
+              : "It keeps your rows’ keys, and acts for you."
+          }
           value={offer.site}
           options={(sites ?? []).map(({ name, trust }) => [name, `${name} (${TRUST[trust].noun})`])}
           onChoose={(site) => onChange({ site })}
@@ -55,7 +59,9 @@ export function OfferFields({
         <p className="muted small">
           {tables?.length === 0
             ? "You have no table of your own. A member with none can still ask."
-            : "The members see each one’s rough size, its columns, and the ranges and lists of values in its policy. No row leaves until you sign."}
+            : offer.namesOnly
+              ? "The members see each one’s name and columns, and no size, range or list of values. No row leaves until you sign."
+              : "The members see each one’s rough size, its columns, and the ranges and lists of values in its policy. No row leaves until you sign."}
         </p>
       </fieldset>
     </>

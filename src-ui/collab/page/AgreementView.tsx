@@ -47,7 +47,7 @@ export function AgreementView({ collaboration }: { collaboration: CollaborationI
       </div>
       <Signatures signatures={info.signatures} />
       <Loaded reply={reply} what="the agreement">
-        {({ sections, changes, objections }) => (
+        {({ sections, changes, objections, terms }) => (
           <>
             {changes ? (
               <>
@@ -61,7 +61,13 @@ export function AgreementView({ collaboration }: { collaboration: CollaborationI
             ) : (
               <AgreementText sections={sections} />
             )}
-            <Decision key={digest} collaboration={collaboration} info={info} objections={objections} />
+            <Decision
+              key={digest}
+              collaboration={collaboration}
+              info={info}
+              network={terms.network}
+              objections={objections}
+            />
           </>
         )}
       </Loaded>

@@ -14,11 +14,17 @@ import { syncNow } from "../sync";
 import { TermsEditor } from "../terms/TermsEditor";
 import { listed, STATES } from "../words";
 
+const MOST_NAMED = 10;
+
 export function Header({ collaboration }: { collaboration: CollaborationInfo }): ReactNode {
   const { id, name, me, members, on, state, line, remedy, agreements } = collaboration;
   const [asking, setAsking] = useState<"withdraw" | "forget" | null>(null);
   const isBusy = useIsBusy(collaborationSubject(name));
   const hasLeft = state === "withdrawn";
+  const named =
+    members.length > MOST_NAMED
+      ? [`${me} (you)`, `${members.length - 1} others`]
+      : members.map((own) => (own === me ? `${own} (you)` : own));
   const hasSigned = agreements.some(({ signatures }) =>
     signatures.some(({ isMe, stance }) => isMe && stance === "signed"),
   );
@@ -78,7 +84,7 @@ export function Header({ collaboration }: { collaboration: CollaborationInfo }):
         <p>
           {line}{" "}
           <span className="muted">
-            {listed(members.map((own) => (own === me ? `${own} (you)` : own)))}, on {on}.
+            {listed(named)}, {on === "graph" ? "over a network" : `on ${on}`}.
           </span>
         </p>
       </div>

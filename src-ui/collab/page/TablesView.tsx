@@ -4,13 +4,12 @@ import type { CollaborationInfo, CollaborationTable, ContributionInfo } from "..
 import { openBuilder } from "../../builder/open";
 import { ActionDialog } from "../../design/ActionDialog";
 import { Button } from "../../design/Button";
-import { count, moment } from "../../design/quantities";
-import { deltaText, epsilonText, leftOf } from "../../padding/amounts";
-import { BudgetMeter } from "../../padding/BudgetMeter";
+import { count } from "../../design/quantities";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
 import { collaborationSubject, useIsBusy } from "../../tasks/tasks";
 import { publish } from "../api";
 import { PERIODS } from "../words";
+import { BudgetCell, MemberCell, VersionCell } from "./contributionCells";
 
 export function TablesView({ collaboration }: { collaboration: CollaborationInfo }): ReactNode {
   return (
@@ -70,7 +69,13 @@ function Table({ collaboration, table }: { collaboration: CollaborationInfo; tab
         </thead>
         <tbody>
           {contributions.map((own) => (
-            <Contribution key={own.member} table={name} own={own} />
+            <tr key={own.member}>
+              <MemberCell {...own} />
+              <td>{count(own.rows)}</td>
+              <VersionCell {...own} />
+              <td>{PERIODS[own.updates]}</td>
+              <BudgetCell table={name} own={own} />
+            </tr>
           ))}
         </tbody>
       </table>
@@ -84,39 +89,5 @@ function Table({ collaboration, table }: { collaboration: CollaborationInfo; tab
         />
       )}
     </section>
-  );
-}
-
-function Contribution({ table, own }: { table: string; own: ContributionInfo }): ReactNode {
-  const { member, isMine, rows, version, publishedAt, updates, budget, renewed } = own;
-  return (
-    <tr>
-      <th scope="row">
-        {member} {isMine && <span className="muted">(you)</span>}
-      </th>
-      <td>{count(rows)}</td>
-      <td>
-        {version ?? <span className="muted">Not yet published</span>}
-        {publishedAt !== null && <span className="muted"> · {moment(publishedAt)}</span>}
-      </td>
-      <td>{PERIODS[updates]}</td>
-      <td>
-        {budget ? (
-          <div className="collab-budget">
-            <span>
-              ε {epsilonText(budget.spentEpsilon)} of {epsilonText(budget.epsilon)} spent{" "}
-              <span className="muted">· {epsilonText(leftOf(budget).epsilon)} left</span>
-            </span>
-            <BudgetMeter table={`${member} for ${table}`} budget={budget} />
-            <span className="muted small">
-              δ {deltaText(budget.spentDelta)} of {deltaText(budget.delta)} ·{" "}
-              {renewed === "never" ? "never renewed" : `renewed ${PERIODS[renewed]}`}
-            </span>
-          </div>
-        ) : (
-          <span className="muted">None</span>
-        )}
-      </td>
-    </tr>
   );
 }

@@ -1,15 +1,12 @@
 import type { ReactNode } from "react";
-import type { AgreedBudget, AgreedTable, Contribution, Period } from "../../backend/generated";
+import type { AgreedBudget, AgreedTable, Contribution } from "../../backend/generated";
 import { CountField } from "../../design/CountField";
 import { Checkbox, TextField } from "../../design/Field";
 import { SelectField } from "../../design/SelectField";
-import { PERIODS } from "../words";
+import { BudgetFields, UPDATES } from "./BudgetFields";
 import { sourceOf, withSource } from "./edits";
-import { AmountField } from "./fields";
 
 const USUAL_BUDGET: AgreedBudget = { epsilon: 5, delta: 1e-6, renewed: "never" };
-const UPDATES = Object.entries(PERIODS) as [Period, string][];
-const RENEWALS = UPDATES.filter(([period]) => period !== "anytime");
 
 type FieldsProps = { table: AgreedTable; own: Contribution; onChange: (own: Contribution) => void };
 
@@ -37,22 +34,7 @@ export function ContributionFields({ table, own, onChange }: FieldsProps): React
       <Checkbox checked={budget !== null} onToggle={(isOn) => setBudget(isOn ? USUAL_BUDGET : null)}>
         Has a budget for private answers
       </Checkbox>
-      {budget && (
-        <div className="field-row">
-          <AmountField
-            label="Total ε"
-            value={budget.epsilon}
-            onChange={(epsilon) => setBudget({ ...budget, epsilon })}
-          />
-          <AmountField label="Total δ" value={budget.delta} onChange={(delta) => setBudget({ ...budget, delta })} />
-          <SelectField
-            label="Renewed"
-            value={budget.renewed}
-            options={RENEWALS}
-            onChoose={(renewed) => setBudget({ ...budget, renewed })}
-          />
-        </div>
-      )}
+      {budget && <BudgetFields budget={budget} onChange={setBudget} />}
       <details className="folded">
         <summary>Names in its own workspace{renamed > 0 && ` · ${renamed} different`}</summary>
         <div className="field-grid">

@@ -3,7 +3,7 @@ import type { AgreementTerms, Enclaves } from "../../backend/generated";
 import { Choices } from "../../design/Choices";
 import { Checkbox } from "../../design/Field";
 import { Notice } from "../../design/Notice";
-import { namesOf, withMethod } from "./edits";
+import { namesOf, withMember, withMethod, withoutMember } from "./edits";
 import { ListField, MembersField } from "./fields";
 import { MemberFields } from "./MemberFields";
 import { RuleFields } from "./RuleFields";
@@ -32,7 +32,12 @@ export function GeneralForm({ terms, onChange }: FormProps): ReactNode {
           <EnclaveFields enclaves={terms.enclaves} onChange={(enclaves) => onChange({ ...terms, enclaves })} />
         )}
       </section>
-      <MemberFields terms={terms} onChange={onChange} />
+      <MemberFields
+        terms={terms}
+        onAdd={({ member, tables }) => onChange(withMember(terms, member, tables))}
+        onRemove={(name) => onChange(withoutMember(terms, name))}
+        onMembers={(members) => onChange({ ...terms, members })}
+      />
       <section className="stack">
         <h3>Answers</h3>
         <RuleFields

@@ -1,17 +1,23 @@
 import { useMutation } from "@tanstack/react-query";
 import { IdCard, X } from "lucide-react";
 import type { ReactNode } from "react";
+import type { AgreementTerms, Member } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { IconButton } from "../../design/Button";
 import { FileButton } from "../../design/FileButton";
 import { ErrorNotice } from "../../design/Notice";
-import { readCard } from "../cards/read";
+import { readCard, type ReadCard } from "../cards/read";
 import { CARD_EXTENSION } from "../files";
-import { withMember, withoutMember } from "./edits";
-import type { FormProps } from "./GeneralForm";
 
-export function MemberFields({ terms, onChange }: FormProps): ReactNode {
-  const { members, on } = terms;
+type MembersProps = {
+  terms: AgreementTerms;
+  onAdd: (card: ReadCard) => void;
+  onRemove: (name: string) => void;
+  /** Only on enclaves has a member anything to set. */
+  onMembers?: (members: Member[]) => void;
+};
+
+export function MemberFields({ terms: { members, on, network }, onAdd, onRemove, onMembers }: MembersProps): ReactNode {
   const me = useReply("status", {}).data?.identity;
   const add = useMutation({
     async mutationFn(file: File) {
@@ -20,7 +26,7 @@ export function MemberFields({ terms, onChange }: FormProps): ReactNode {
       if (same) throw new Error(`That is the card of ${same.name}, who is a member already.`);
       return card;
     },
-    onSuccess: ({ member, tables }) => onChange(withMember(terms, member, tables)),
+    onSuccess: onAdd,
   });
   return (
     <section className="stack">
@@ -43,6 +49,7 @@ export function MemberFields({ terms, onChange }: FormProps): ReactNode {
                 {member.identity.slice(0, 16)}…
               </td>
               <td>
+                {member.name === network?.coordinator && <span className="chip">coordinator</span>}
                 {on === "enclaves" && (
                   <input
                     type="checkbox"
@@ -50,21 +57,14 @@ export function MemberFields({ terms, onChange }: FormProps): ReactNode {
                     title="Its own worker’s host then cannot see which of its rows are equal or larger. Slower."
                     checked={member.oblivious_at_home}
                     onChange={({ target }) =>
-                      onChange({
-                        ...terms,
-                        members: members.with(at, { ...member, oblivious_at_home: target.checked }),
-                      })
+                      onMembers?.(members.with(at, { ...member, oblivious_at_home: target.checked }))
                     }
                   />
                 )}
               </td>
               <td className="last">
-                {member.identity !== me && (
-                  <IconButton
-                    icon={X}
-                    label={`Remove ${member.name}`}
-                    onClick={() => onChange(withoutMember(terms, member.name))}
-                  />
+                {member.identity !== me && member.name !== network?.coordinator && (
+                  <IconButton icon={X} label={`Remove ${member.name}`} onClick={() => onRemove(member.name)} />
                 )}
               </td>
             </tr>

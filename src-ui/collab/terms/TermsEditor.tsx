@@ -10,20 +10,27 @@ import { Dialog } from "../../design/Dialog";
 import { verbatim } from "../../design/Field";
 import { ErrorNotice } from "../../design/Notice";
 import { showDrafted } from "../api";
+import type { ReadCard } from "../cards/read";
+import { isOfNetwork } from "../network/terms/edits";
+import { NetworkForm } from "../network/terms/NetworkForm";
+import type { Part } from "./PartLink";
 import { TermsFeedback } from "./TermsFeedback";
-import { TermsForm, type Part } from "./TermsForm";
+import { TermsForm } from "./TermsForm";
 import { inOtherForm, termsOf, type Written } from "./written";
 
 type EditorProps = {
   start: AgreementTerms;
+  /** Those at hand, from which a network's tables and columns can be chosen. */
+  cards?: ReadCard[];
   /** The id of the one to amend. Null drafts a new one. */
   collaboration: string | null;
   onClose: () => void;
 };
 
-export function TermsEditor({ start, collaboration, onClose }: EditorProps): ReactNode {
+export function TermsEditor({ start, cards: given = [], collaboration, onClose }: EditorProps): ReactNode {
   const [written, setWritten] = useState<Written>(start);
   const [part, setPart] = useState<Part>({});
+  const [cards, setCards] = useState(given);
   const convert = useMutation({ mutationFn: inOtherForm, onSuccess: setWritten });
   const draft = useMutation({
     mutationFn: async (now: Written) =>
@@ -49,12 +56,22 @@ export function TermsEditor({ start, collaboration, onClose }: EditorProps): Rea
             value={written}
             onChange={({ target }) => setWritten(target.value)}
           />
+        ) : isOfNetwork(written) ? (
+          <NetworkForm
+            terms={written}
+            cards={cards}
+            part={part}
+            onCard={(card) => setCards([...cards, card])}
+            onPart={setPart}
+            onChange={setWritten}
+          />
         ) : (
           <TermsForm terms={written} offered={start.tables} part={part} onPart={setPart} onChange={setWritten} />
         )}
         <TermsFeedback
           written={written}
           query={typeof written === "string" ? undefined : part.query}
+          isNetwork={isOfNetwork(typeof written === "string" ? start : written)}
           collaboration={collaboration}
         />
       </div>

@@ -1,16 +1,14 @@
-import { Plus, ShieldCheck, SquareCode, Table2, type LucideIcon } from "lucide-react";
+import { Plus, ShieldCheck, SquareCode, Table2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AgreedTable } from "../../backend/generated";
 import { Button } from "../../design/Button";
 import { Empty } from "../../design/states";
 import { namesOf, withLeftOut, withTables } from "./edits";
 import { GeneralForm, type FormProps } from "./GeneralForm";
+import { PartLink, type Part } from "./PartLink";
 import { newQuery } from "./queries";
 import { QueryForm } from "./QueryForm";
 import { TableForm } from "./TableForm";
-
-/** A table is known by its name, and a query by its place, since its name is being typed. */
-export type Part = { table?: string; query?: number };
 
 type TermsProps = FormProps & {
   /** The tables that the terms began with. */
@@ -74,10 +72,10 @@ export function TermsForm({ terms, offered, part, onPart, onChange }: TermsProps
   return (
     <>
       <nav className="terms-parts" aria-label="Parts of the terms">
-        <Link icon={ShieldCheck} name="General" isCurrent={!table && !query} onClick={() => onPart({})} />
+        <PartLink icon={ShieldCheck} name="General" isCurrent={!table && !query} onClick={() => onPart({})} />
         <h3 className="label">Tables</h3>
         {tables.map((own) => (
-          <Link
+          <PartLink
             key={own.name}
             icon={Table2}
             name={own.name}
@@ -88,7 +86,7 @@ export function TermsForm({ terms, offered, part, onPart, onChange }: TermsProps
         ))}
         <h3 className="label">Queries</h3>
         {queries.map((own, at) => (
-          <Link
+          <PartLink
             key={at}
             icon={SquareCode}
             name={own.name || "Unnamed"}
@@ -96,22 +94,11 @@ export function TermsForm({ terms, offered, part, onPart, onChange }: TermsProps
             onClick={() => onPart({ query: at })}
           />
         ))}
-        <Link icon={Plus} name="Add a query" onClick={addQuery} />
+        <PartLink icon={Plus} name="Add a query" onClick={addQuery} />
       </nav>
       <div key={JSON.stringify(part)} className="terms-form">
         {form()}
       </div>
     </>
-  );
-}
-
-type LinkProps = { icon: LucideIcon; name: string; note?: string; isCurrent?: boolean; onClick: () => void };
-
-function Link({ icon: Icon, name, note, isCurrent, onClick }: LinkProps): ReactNode {
-  return (
-    <button className="nav-item" aria-current={isCurrent} onClick={onClick}>
-      <Icon />
-      <span className="truncate">{name}</span> {note && <span className="nav-note">{note}</span>}
-    </button>
   );
 }

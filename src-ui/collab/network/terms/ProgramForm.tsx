@@ -1,0 +1,81 @@
+import { useState, type ReactNode } from "react";
+import type { NetworkTerms, VertexProgram } from "../../../backend/generated";
+import { CountField } from "../../../design/CountField";
+import { SelectField } from "../../../design/SelectField";
+import { BudgetFields, UPDATES } from "../../terms/BudgetFields";
+import { AmountField } from "../../terms/fields";
+import { spokenAmount } from "../amounts";
+import { ProgramField } from "../ProgramField";
+import { withProgram } from "./edits";
+
+type ProgramProps = {
+  network: NetworkTerms;
+  /** Terms that were written as text may name none. */
+  program: VertexProgram | undefined;
+  onChange: (change: Partial<NetworkTerms>) => void;
+};
+
+export function ProgramForm({ network, program, onChange }: ProgramProps): ReactNode {
+  // Arrow keys choose each program in passing, which must not cost the mappings and amounts of the first.
+  const [setAside, putAside] = useState<Record<string, NetworkTerms>>({});
+
+  function choose(to: VertexProgram): void {
+    const { iterations, budget, updates } = network;
+    putAside({ ...setAside, [network.program]: network });
+    onChange({ ...(setAside[to.name] ?? withProgram(network, program, to)), iterations, budget, updates });
+  }
+
+  function amount(key: "unit" | "largest" | "protects" | "leverage" | "penalty", label: string, hint: string) {
+    const spoken = spokenAmount(network[key]);
+    return (
+      <AmountField
+        label={label}
+        hint={spoken ? `${spoken}. ${hint}` : hint}
+        value={network[key]}
+        onChange={(value) => onChange({ [key]: value })}
+      />
+    );
+  }
+  return (
+    <>
+      <section className="stack">
+        <h3>What is computed</h3>
+        <ProgramField value={network.program} onChoose={choose} />
+        <CountField
+          label="Iterations"
+          hint="In each, an effect travels one edge further."
+          most={64}
+          value={network.iterations || undefined}
+          onCount={(iterations = 0) => onChange({ iterations })}
+        />
+      </section>
+      <section className="stack">
+        <h3>Amounts</h3>
+        <div className="field-row">
+          {amount("unit", "Unit", "Amounts are rounded to it.")}
+          {amount("largest", "Largest edge", "A lower bound is quicker.")}
+        </div>
+        <div className="field-row">
+          {amount("protects", "Protected amount", "A change of up to this, in one edge or one figure, is hidden.")}
+          {program?.leverage &&
+            amount(
+              "leverage",
+              "Leverage bound",
+              `The least share of a member’s ${program.leverage} that lies outside the network. 0.1 is a tenth.`,
+            )}
+        </div>
+        {program?.boundsPenalties && amount("penalty", "Largest penalty", "The most that failing may cost a member.")}
+      </section>
+      <section className="stack">
+        <h3>Each member’s budget</h3>
+        <BudgetFields budget={network.budget} onChange={(budget) => onChange({ budget })} />
+        <SelectField
+          label="May publish new figures and edges"
+          value={network.updates}
+          options={UPDATES}
+          onChoose={(updates) => onChange({ updates })}
+        />
+      </section>
+    </>
+  );
+}
