@@ -6,6 +6,7 @@ import { Builder } from "./harness/Builder";
 import { reportTour } from "./harness/clinicReport";
 import { collabTour, hospitals } from "./harness/collabTour";
 import { lifeTour } from "./harness/lifeTour";
+import { networkTour } from "./harness/networkTour";
 import { HEAVY_SQL, ORDERS_CSV, WORKLOAD } from "./harness/orders";
 import { paddingTour } from "./harness/paddingTour";
 import { repository } from "./harness/programs";
@@ -33,6 +34,7 @@ const IN_DOCS = [
   "meter",
   "padding",
   "collaboration",
+  "network",
 ];
 
 test.use({ deviceScaleFactor: 1.5 });
@@ -45,9 +47,13 @@ async function photograph({ page, editor }: App, screen: string): Promise<void> 
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
     await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
-    // Monaco colours its text again, when idle, after a change of theme.
+    // Monaco colours its text again, when idle, after a change of theme. A page is idle only after a frame.
     if (await editor.filter({ hasText: "SELECT" }).isVisible())
-      await editor.locator("span span:not(.mtk1)", { hasText: "SELECT" }).first().waitFor();
+      await page.waitForFunction(() =>
+        [...document.querySelectorAll(".view-lines span span:not(.mtk1)")].some((own) =>
+          /SELECT/i.test(own.textContent),
+        ),
+      );
     await shoot("test-results", "screens", `${screen}-${colorScheme}.png`);
   }
   if (IN_DOCS.includes(screen)) await shoot("docs", "images", `${screen}.png`);
@@ -117,4 +123,8 @@ test("take the screenshots of padding", async ({ app, machine, page }) => {
 
 test("take the screenshots of a collaboration", async ({ app, seed, machine }) => {
   await collabTour(await hospitals(app, seed, machine), machine, photograph);
+});
+
+test("take the screenshots of a network", async ({ app, seed, machine }) => {
+  await networkTour(app, seed, machine, photograph);
 });

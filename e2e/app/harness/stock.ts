@@ -26,6 +26,10 @@ export async function load(seed: Seed, csv: string, table: string, site?: string
     site: site ?? null,
     protection: null,
   });
+  await finish(seed, job);
+}
+
+export async function finish(seed: Seed, job: string): Promise<void> {
   for (;;) {
     const status = await seed.call("jobStatus", { job });
     if (status.state === "failed") throw new Error(status.failure.message);
