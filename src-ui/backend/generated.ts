@@ -1619,6 +1619,10 @@ export type WhatIfAnswer = {
  */
 answer: string, total: number, 
 /**
+ * Every amount was rounded to a whole number of these.
+ */
+unit: number, 
+/**
  * Each vertex with its part, the largest first.
  */
 vertices: Array<[string, number]>, };

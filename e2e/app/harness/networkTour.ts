@@ -147,7 +147,7 @@ async function agree({ regulator, alder, others, visit }: Network): Promise<void
   await sign(alder, 1);
 }
 
-async function dispute({ regulator, alder, visit }: Network): Promise<void> {
+async function dispute({ regulator, alder, others, visit }: Network): Promise<void> {
   await turnTo(regulator, "in force");
   await view(regulator, "Questions");
   await regulator.field("Shock, %").fill("90");
@@ -173,7 +173,12 @@ async function dispute({ regulator, alder, visit }: Network): Promise<void> {
   await alder.button("Publish").click();
   await expect(main(alder).getByRole("row", { name: "Cedar 4,500,000,000 18,000,000,000" })).toBeVisible();
   await expect(main(alder).getByRole("row", { name: /^Alder/ })).toContainText(/2 ·.*ε 0 of 3 spent/);
+  await expect(main(alder)).toContainText("Runs wait for Birch and Cedar to publish too");
   await alder.button("Dismiss this outcome").click();
+  for (const { seed } of others)
+    await finish(seed, await seed.call("startPublishing", { collaboration: "study", table: "network" }));
+  await main(alder).getByRole("button", { name: "Sync" }).click();
+  await expect(main(alder)).not.toContainText("Runs wait for");
   await main(alder).getByText("As a table").click();
   await visit(alder, "network");
 }

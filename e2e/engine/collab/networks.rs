@@ -140,10 +140,37 @@ fn an_edge_that_its_ends_state_differently_is_told_to_them_alone_and_costs_nothi
     assert!((0..4).all(|member| spent(&study[member]) == 0.0 && study[member].audited(AuditKind::Run).is_empty()));
 
     replace(&study[2], "edges", &format!("{EDGES}b,c,1000\nc,d,1000\n"));
-    study[2].finish(wait(study[2].engine.start_publishing("s".into(), "network".into()))).unwrap();
-    assert_eq!(study[1].sync().warnings, [""; 0]);
+    let publish =
+        |member: usize| study[member].finish(wait(study[member].engine.start_publishing("s".into(), "network".into())));
+    assert!(publish(2).unwrap().notes[0].starts_with("Runs wait for b and d to publish"));
+    publish(1).unwrap();
+    // Or the two that published would stand out.
+    assert_says(study[0].answer(&shortfall(100)), "member d has not yet published");
+    assert!(study[3].sync().warnings[0].contains("until you publish too") && study[1].sync().warnings.is_empty());
+    publish(3).unwrap();
     // With no assets, b and c fail to pay all their 1,500, and d its 500.
     assert_near(&study[0].answer(&shortfall(100)).unwrap(), 3500);
+}
+
+/// A run that has come to its iterations.
+fn begun(engine: &Engine, shock: u64) -> String {
+    let run = wait(engine.start_query(shortfall(shock), Parameters::new())).unwrap();
+    let step = || wait(engine.run_status(run.clone(), 0)).unwrap().step.unwrap_or_default();
+    eventually("an iteration began", || step().starts_with("Iteration") || step().starts_with("Adding"));
+    run
+}
+
+#[test]
+fn after_the_set_up_a_run_does_without_its_coordinator() {
+    let mut study = banks(2, "b,c,1000");
+    study[0]
+        .draft(terms(&study, |own| (own.iterations, own.questions[0].recipients) = (16, vec!["b".into()])))
+        .unwrap();
+    study.sign_all();
+    let run = begun(&study[1].engine, 100);
+    study.0[0].stop();
+    wait(study[1].engine.finish_run(&run)).unwrap();
+    assert_near(&spelled(decode(&study[1].export(&run, ExportFormat::Arrow))), 2000);
 }
 
 #[test]
@@ -152,12 +179,10 @@ fn a_member_that_drops_out_fails_the_run_by_name_and_no_answer_is_kept() {
     study[0].draft(terms(&study, |own| own.iterations = 64)).unwrap();
     study.sign_all();
     let engine = Arc::clone(&study[0].engine);
-    let run = wait(engine.start_query(shortfall(50), Parameters::new())).unwrap();
-    eventually("an iteration began", || {
-        wait(engine.run_status(run.clone(), 0)).unwrap().step.is_some_and(|step| step.ends_with("of 64"))
-    });
+    let run = begun(&engine, 50);
     study.0[3].stop();
-    assert_says(wait(engine.finish_run(&run)), "member d is offline");
+    let failure = wait(engine.finish_run(&run)).unwrap_err().message;
+    assert!(failure.contains("member d is offline") && failure.contains("is spent"), "{failure}");
     assert!(
         spent(&study[0]) == 5.0 && !study[0].explained(&shortfall(50)).disclosure.unwrap().agreed.unwrap().is_stored
     );
@@ -168,7 +193,7 @@ fn a_member_that_drops_out_fails_the_run_by_name_and_no_answer_is_kept() {
 #[test]
 fn a_question_is_held_to_the_agreement_and_amendments_keep_or_pin_the_vertices_anew() {
     let study = banks(3, "b,c,1000");
-    study[0].draft(terms(&study, |own| own.questions[0].percent = (0, 50))).unwrap();
+    study[0].draft(terms(&study, |own| (own.collusion, own.questions[0].percent) = (2, (0, 50)))).unwrap();
     study.sign_all();
     assert_says(study[0].answer("SELECT * FROM s_shortfall"), "gives one figure");
     assert_says(study[0].answer(&shortfall(101)), "whole percentage");
@@ -195,9 +220,11 @@ fn a_question_is_held_to_the_agreement_and_amendments_keep_or_pin_the_vertices_a
 #[test]
 fn terms_that_make_no_sense_say_why() {
     let study = Study::of(4, |_| Vec::new());
-    let cases: [(fn(&mut Network), &str); 9] = [
+    type Change = fn(&mut Network);
+    let cases: [(Change, &str); 10] = [
         (|own| own.program = "pagerank".into(), "no program"),
         (|own| own.collusion = 3, "from 1 to 2"),
+        (|own| _ = own.sources[0].columns.insert("debtor".into(), "creditor".into()), "one column for two"),
         (|own| own.leverage = 0.0, "leverage must be"),
         (|own| own.largest = f64::NAN, "largest edge"),
         (|own| own.sources.truncate(2), "d has no source"),
@@ -229,6 +256,8 @@ fn a_what_if_runs_on_ones_own_tables_with_no_noise() {
     assert_eq!(what_if(|_| ()).map(|own| (own.total, own.vertices)).unwrap(), (60.625, parts.into()));
     assert_says(what_if(|own| own.columns.clear()), "no column name");
     assert_says(what_if(|own| own.percent = 101), "from 0 to 100");
+    world.change("local", "homes", "home,people,infected\nD,100000000000,1\n", ImportMode::Append).unwrap();
+    assert_says(what_if(|_| ()), "would be nothing");
 }
 
 #[test]

@@ -170,6 +170,9 @@ impl Approved {
         }
         let words = words_of(document, asked.query, &asked.values(document).unwrap_or_default());
         let words = words.map_err(|at| Ground::Parameter(at).of(lead))?;
+        if let Some(member) = notices.round(document).1.first() {
+            return Err(Ground::Behind.of(*member));
+        }
         let (mut inputs, mut publications, mut debits) = (Vec::new(), Vec::new(), Vec::new());
         for table in document.tables_of(asked.query) {
             let (tag, mut parts) = (document.tag(table), Vec::new());

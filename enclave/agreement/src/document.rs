@@ -70,6 +70,8 @@ pub struct Document {
     pub digest: Digest,
     pub agreement: Agreement,
     checked: Vec<OnceLock<Result<Arc<Checked>, Unsound>>>,
+    /// That of every vertex, in a network.
+    network_shape: Option<Digest>,
 }
 
 /// Says why, as the end of a sentence.
@@ -124,7 +126,10 @@ impl Document {
             agreement.terms.tables = vec![network.table(&agreement.terms)];
         }
         let checked = agreement.plans.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { digest: Digest::of(text.as_bytes()), text, agreement, checked })
+        let shape = agreement.terms.network.as_ref().map(|network| network.shape(&agreement.terms));
+        let network_shape =
+            shape.map(|own| agreement.key.tag(&serde_json::to_vec(&own).expect("terms are plain data")));
+        Ok(Self { digest: Digest::of(text.as_bytes()), text, agreement, checked, network_shape })
     }
 
     pub fn terms(&self) -> &Terms {
@@ -167,12 +172,11 @@ impl Document {
     /// Of all that decides how a contribution is stored, and where.
     pub fn shape(&self, table: &Table, own: &Contribution) -> Digest {
         let terms = self.terms();
+        if let Some(shape) = self.network_shape {
+            return shape;
+        }
         let keepers = terms.numbers(&terms.parties).into_iter().chain(terms.member_named(&own.member));
         let workers = Vec::from_iter(keepers.map(|member| terms.members[member].url().ok().map(|url| url.fingerprint)));
-        if let Some(network) = &terms.network {
-            let all = (network.shape(terms, &own.member), workers);
-            return self.agreement.key.tag(&serde_json::to_vec(&all).expect("terms are plain data"));
-        }
         let columns = terms
             .policy(table)
             .columns

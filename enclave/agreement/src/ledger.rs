@@ -86,6 +86,11 @@ impl Debits {
         }
     }
 
+    /// Whether any is for an ask of that very time.
+    pub fn were_made_at(&self, at: u64) -> bool {
+        self.0.iter().any(|(own, _)| *own == at)
+    }
+
     /// In the period of that time.
     pub fn spent(&self, member: PublicIdentity, table: Digest, budget: &Budget, at: u64) -> PrivacyCost {
         let is_due = |(own, debit): &&(u64, Debit)| {

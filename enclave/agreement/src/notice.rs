@@ -153,6 +153,21 @@ impl Notices {
         })
     }
 
+    /// The latest version of a network, and the members that have published only earlier ones. A run takes one version from
+    /// all, changed or not, since two members that published alone would show an edge between them.
+    pub fn round(&self, document: &Document) -> (u64, Vec<PublicIdentity>) {
+        let terms = document.terms();
+        let tables = terms.tables.iter().filter(|_| terms.network.is_some());
+        let versions = Vec::from_iter(tables.flat_map(|table| {
+            terms.contributions(table).filter_map(|(number, own)| {
+                let member = terms.members[number].identity;
+                Some((member, self.publication(member, document.layout(table, own))?.1.version))
+            })
+        }));
+        let latest = versions.iter().map(|(_, version)| *version).max().unwrap_or(0);
+        (latest, versions.into_iter().filter(|(_, version)| *version < latest).map(|(member, _)| member).collect())
+    }
+
     /// Whether the member may publish that version at that time.
     pub fn may_publish(
         &self,
@@ -167,7 +182,8 @@ impl Notices {
         let (last, since) = before.map_or((1, document.agreement.since), |(_, last, at)| (last.version, at));
         let periods = own.updates.of(at).saturating_sub(own.updates.of(since)).max(0);
         let is_allowed = at.saturating_add(CLOCK_SLACK) >= since && version.saturating_sub(last) <= periods as u64;
-        is_allowed.then_some(()).ok_or(Ground::Update.of_table(member, document.tag(table)))
+        let catches_up = before.is_some() && (last.saturating_add(1)..=self.round(document).0).contains(&version);
+        (is_allowed || catches_up).then_some(()).ok_or(Ground::Update.of_table(member, document.tag(table)))
     }
 
     /// Returns the notice if it is new. One about an agreement that is not among these is passed over.

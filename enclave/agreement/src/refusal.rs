@@ -27,6 +27,8 @@ pub enum Ground {
     Replayed,
     Clock,
     Unpublished,
+    /// Others have published a later version of a network.
+    Behind,
     /// The run leaves out an input, or names another version than the latest.
     OtherInput,
     /// What is stored is not what was published.
@@ -92,6 +94,7 @@ impl Refusal {
             Ground::Replayed => "that run has been asked for before, and none is made twice".to_owned(),
             Ground::Clock => format!("the clock of {who} is more than five minutes from its own. Set both right"),
             Ground::Unpublished => format!("the member {who} has not published its rows of {table}. Ask them to"),
+            Ground::Behind => format!("the member {who} has not yet published the latest version of the network. Every member must, changed or not, so that nobody can tell whose edges have changed. Ask them to"),
             Ground::OtherInput => format!("the run does not read the latest rows that {who} has published of {table}. Run it again"),
             Ground::Unpinned => format!("the stored rows of {table} from {who} are missing, or are not those that were published. Its worker's files must be restored, or it must publish a new version. An amendment of the contribution's `rows` also pins them anew"),
             Ground::Update => format!("the agreement does not let {who} publish another version of {table} yet. An amendment can change how often it may"),
@@ -102,7 +105,7 @@ impl Refusal {
             Ground::Unattested(cause) => format!("the worker of {who} is not an enclave that the agreement trusts: {}", quoted(cause)),
             Ground::Step => format!("the worker of {who} sent a step that the plan does not call for, or left one out. Ask them why"),
             Ground::Stopped => format!("the member {who} stopped the run"),
-            Ground::Disputed => "the two ends of an edge state it differently. Nothing was spent. Those members are told when they next sync, and nobody else learns who they are. Ask all members to sync, and then run it again".to_owned(),
+            Ground::Disputed => "the two ends of an edge state it differently. Nothing was spent. Those members alone are told, when they next sync. Ask all members to sync, and a while later all to publish, so that those who correct something do not stand out".to_owned(),
             Ground::Garbled => "a transfer between two blocks could not be read, so some member's worker is at fault. Nothing was opened. See that all run the same version of Hadal".to_owned(),
             Ground::Plan(cause) => format!("a plan does not pass the checker: {}", quoted(cause)),
             Ground::Memory => format!("the worker of {who} has too little memory for it. Its administrator can raise --memory-limit"),

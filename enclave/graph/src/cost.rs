@@ -81,8 +81,8 @@ impl Rates {
     pub fn measure() -> Self {
         const SOME: usize = 256;
         let (base, key) = (RistrettoPoint::mul_base(&secret()), NeighbourKey(hadal_crypto::random()));
-        let table = [RistrettoBasepointTable::create(&base)];
-        let (keys, choices) = (key.certified(&table, SOME), bits::random(BATCH_BYTES));
+        let tables = vec![RistrettoBasepointTable::create(&base); SOME];
+        let (keys, choices) = (key.certified(&tables), bits::random(BATCH_BYTES));
         let meet = || {
             let (offer, sent) = Offer::new();
             Sender::accept(&sent).and_then(|(sender, reply)| Some((offer.accepted(&reply)?, sender)))
@@ -90,7 +90,7 @@ impl Rates {
         let (mut chooser, mut sender) = meet().expect("an honest offer is accepted");
         Self {
             multiply: timed(SOME, || encrypt(&[true; SOME], &keys)),
-            multiply_known: timed(SOME, || key.certified(&table, SOME)),
+            multiply_known: timed(SOME, || key.certified(&tables)),
             table: timed(1, || RistrettoBasepointTable::create(&base)),
             code: timed(2 * SOME, || encoded(keys.chunks(POINT_BYTES).filter_map(point))),
             step: timed(SOME * SOME, || Logarithms::new((SOME * SOME) as u64, 0)),
@@ -136,7 +136,7 @@ impl Cost {
                 (Tally::default(), iterations * degree, blocks.iter().filter(|own| own.has(me)));
             own.work(count - 1, 2.0 * rates.multiply + 3.0 * rates.code);
             own.send(count - 1, 2 * POINT_BYTES + 2 * VETO_BYTES + certificate + iterations * ciphertext);
-            own.send(1, VETO_BYTES + POINT_BYTES + degree * SEED_BYTES);
+            own.send(1, VETO_BYTES + width * POINT_BYTES + degree * SEED_BYTES);
             own.send(others, degree * certificate + steps[degree].update.inputs().div_ceil(8));
             own.work(transfers * sums, (design.block + 1) as f64 * rates.code + 2.0 * rates.multiply_known);
             own.work(transfers, rates.table);
@@ -166,7 +166,7 @@ impl Cost {
         }
         let mut coordinator = Tally::default();
         coordinator.work(model.slots() * sums, rates.multiply_known);
-        coordinator.work(blocks.len() * design.block, rates.table);
+        coordinator.work(blocks.len() * sums, rates.table);
         coordinator.send(count, Signature::BYTES + SEED_BYTES);
         coordinator.send(model.slots(), certificate);
         Self {

@@ -1,6 +1,6 @@
 //! Ristretto points and scalars, as the protocols send and derive them.
 
-use curve25519_dalek::ristretto::{CompressedRistretto, RistrettoBasepointTable};
+use curve25519_dalek::ristretto::CompressedRistretto;
 use curve25519_dalek::{RistrettoPoint, Scalar};
 use sha3::Shake128;
 use sha3::digest::{ExtendableOutput, Update, XofReader};
@@ -47,9 +47,4 @@ pub(crate) fn encoded(points: impl IntoIterator<Item = RistrettoPoint>) -> Vec<u
 /// Encodes twice each of them, which takes one inversion for all.
 pub(crate) fn doubled(points: &[RistrettoPoint]) -> Vec<u8> {
     RistrettoPoint::double_and_compress_batch(points).into_iter().flat_map(|point| point.0).collect()
-}
-
-/// The base times twice each scalar.
-pub(crate) fn multiples(base: &RistrettoBasepointTable, scalars: &[Scalar]) -> Vec<u8> {
-    doubled(&Vec::from_iter(scalars.iter().map(|scalar| base * scalar)))
 }

@@ -7,9 +7,8 @@ use curve25519_dalek::RistrettoPoint;
 use curve25519_dalek::ristretto::RistrettoBasepointTable;
 use hadal_crypto::{Digest, Identity};
 
-use crate::group::secret;
 use crate::logarithms::Logarithms;
-use crate::setup::NeighbourKey;
+use crate::setup::{NeighbourKey, secrets};
 use crate::transfer::{add_up, adjust, decrypt, encrypt, noise, subshares};
 use crate::{Design, Halt, Links, Run, Vertex, bits, coordinate, disputes, is_agreed, take_part};
 
@@ -84,11 +83,11 @@ pub fn rehearse<T: Send>(
 /// a whole run, and is not timed. `None` if a message does not arrive as it was sent.
 pub fn time_transfer(design: &Design, transfers: usize) -> Option<Vec<[Duration; 4]>> {
     let (noises, width, key) = (design.noises()?, design.model.message_bits(), NeighbourKey(hadal_crypto::random()));
-    let secrets = Vec::from_iter((0..design.block).map(|_| secret()));
-    let keys =
-        Vec::from_iter(secrets.iter().map(|own| RistrettoBasepointTable::create(&RistrettoPoint::mul_base(own))));
+    let secrets = Vec::from_iter((0..design.block).map(|_| secrets(width)));
+    let keys = secrets.iter().flat_map(|own| own.iter()).map(RistrettoPoint::mul_base);
+    let keys = Vec::from_iter(keys.map(|own| RistrettoBasepointTable::create(&own)));
     let sums = design.sums() * design.model.degrees[0] * design.model.iterations as usize;
-    let (keys, table) = (key.certified(&keys, width), Logarithms::new(Logarithms::size(&noises, sums).0, noises.reach));
+    let (keys, table) = (key.certified(&keys), Logarithms::new(Logarithms::size(&noises, sums).0, noises.reach));
     fn timed<T>(slowest: &mut Duration, work: impl FnOnce() -> T) -> T {
         let (started, outcome) = (Instant::now(), work());
         *slowest = started.elapsed().max(*slowest);
@@ -102,8 +101,8 @@ pub fn time_transfer(design: &Design, transfers: usize) -> Option<Vec<[Duration;
         let sent = sent.collect::<Option<Vec<_>>>()?;
         let sent = Vec::from_iter(sent.iter().map(Vec::as_slice));
         let sums = timed(&mut times[1], || add_up(&sent, &noise(&noises.transfer, design.sums())))?;
-        for (own, secret) in timed(&mut times[2], || adjust(&sums, &key, width))?.iter().zip(&secrets) {
-            let sums = timed(&mut times[3], || decrypt(own, secret, width, &table))?;
+        for (own, secrets) in timed(&mut times[2], || adjust(&sums, &key, width))?.iter().zip(&secrets) {
+            let sums = timed(&mut times[3], || decrypt(own, secrets, &table))?;
             message.iter_mut().zip(sums).for_each(|(bit, sum)| *bit ^= sum & 1 == 1);
         }
         (!message.contains(&true)).then_some(times)

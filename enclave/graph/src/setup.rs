@@ -1,5 +1,5 @@
 //! Set-up (the dissertation's §3.3.4). The coordinator draws the blocks and signs a certificate for each slot of each
-//! vertex. It gets a key and some random bytes from each member, whatever edges that one has, and then takes no part.
+//! vertex. It gets public keys and some random bytes from each member, whatever edges that one has, and then takes no part.
 
 use curve25519_dalek::ristretto::RistrettoBasepointTable;
 use curve25519_dalek::{RistrettoPoint, Scalar};
@@ -8,7 +8,7 @@ use hadal_crypto::{Digest, Identity, PublicIdentity, Signature, Signed};
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
 use crate::blocks::Block;
-use crate::group::{Expansion, POINT_BYTES, encoded, multiples, point, secret};
+use crate::group::{Expansion, POINT_BYTES, doubled, encoded, points, secret};
 use crate::links::Post;
 use crate::transfer::with_neighbours;
 use crate::{Design, Halt, Link, Links, Noises, Vertex};
@@ -31,7 +31,7 @@ pub(crate) struct NeighbourKey(pub(crate) [u8; SEED_BYTES]);
 
 /// What set-up leaves a member with.
 pub(crate) struct Seat {
-    pub(crate) secret: Zeroizing<Scalar>,
+    pub(crate) secrets: Zeroizing<Vec<Scalar>>,
     pub(crate) blocks: Vec<Block>,
     /// Its own vertex's, in a random order, so that one more edge changes one slot.
     pub(crate) slots: Vec<Option<Link>>,
@@ -51,11 +51,19 @@ impl NeighbourKey {
         Zeroizing::new(factors.collect())
     }
 
-    /// `keys` are those of the block's members.
-    pub(crate) fn certified(&self, keys: &[RistrettoBasepointTable], message_bits: usize) -> Vec<u8> {
-        let factors = self.factors(keys.len() * message_bits);
-        keys.iter().zip(factors.chunks(message_bits)).flat_map(|(key, factors)| multiples(key, factors)).collect()
+    /// `keys` are all those of the block's members. Each is multiplied by twice its factor, as the ephemeral key will be.
+    pub(crate) fn certified(&self, keys: &[RistrettoBasepointTable]) -> Vec<u8> {
+        doubled(&Vec::from_iter(keys.iter().zip(self.factors(keys.len()).iter()).map(|(key, factor)| key * factor)))
     }
+}
+
+/// One for each bit of a message, since the bits share an ephemeral key. Factors would not do for that: a neighbour knows
+/// its own, and could cancel a key that two bits had in common.
+pub(crate) fn secrets(message_bits: usize) -> Zeroizing<Vec<Scalar>> {
+    let secrets = (0..message_bits).map(|_| *secret());
+    #[cfg(test)]
+    let secrets = crate::tests::secrets(secrets);
+    Zeroizing::new(secrets.collect())
 }
 
 impl Run {
@@ -85,18 +93,18 @@ pub fn coordinate(run: &Run, identity: &Identity, links: &mut dyn Links) -> Resu
     #[cfg(test)]
     let seed = crate::tests::seed(seed);
     let (mut post, mut keys, mut neighbour_keys) = (Post::new(design.coordinator(), links), Vec::new(), Vec::new());
-    let assignment = run.sign(Signed::Blocks, seed.to_vec(), identity);
+    let (assignment, key_bytes) =
+        (run.sign(Signed::Blocks, seed.to_vec(), identity), design.model.message_bits() * POINT_BYTES);
     for (member, degree) in design.model.degrees.iter().enumerate() {
-        let request = Zeroizing::new(post.receive(member, POINT_BYTES + degree * SEED_BYTES)?);
-        keys.push(point(&request[..POINT_BYTES]).ok_or(Halt::Malformed(member))?);
-        neighbour_keys.push(Vec::from_iter(request[POINT_BYTES..].as_chunks().0.iter().map(|own| NeighbourKey(*own))));
+        let request = Zeroizing::new(post.receive(member, key_bytes + degree * SEED_BYTES)?);
+        keys.push(points(&request[..key_bytes]).ok_or(Halt::Malformed(member))?);
+        neighbour_keys.push(Vec::from_iter(request[key_bytes..].as_chunks().0.iter().map(|own| NeighbourKey(*own))));
         post.send(member, assignment.clone());
     }
     for block in Block::assign(design, &seed) {
-        let keys = Vec::from_iter(block.members.iter().map(|member| RistrettoBasepointTable::create(&keys[*member])));
-        let certificate = |own: &NeighbourKey| {
-            run.sign(Signed::Certificate, own.certified(&keys, design.model.message_bits()), identity)
-        };
+        let keys =
+            Vec::from_iter(block.members.iter().flat_map(|member| &keys[*member]).map(RistrettoBasepointTable::create));
+        let certificate = |own: &NeighbourKey| run.sign(Signed::Certificate, own.certified(&keys), identity);
         for vertex in block.vertices() {
             post.send(*vertex, neighbour_keys[*vertex].iter().flat_map(certificate).collect());
         }
@@ -106,11 +114,11 @@ pub fn coordinate(run: &Run, identity: &Identity, links: &mut dyn Links) -> Resu
 
 impl Seat {
     pub(crate) fn take(run: &Run, vertex: &Vertex, post: &mut Post) -> Result<Self, Halt> {
-        let (design, me, secret) = (&run.design, post.me, secret());
+        let (design, me, secrets) = (&run.design, post.me, secrets(run.design.model.message_bits()));
         let (coordinator, degree, size) = (design.coordinator(), design.model.degrees[me], certificate_bytes(design));
         let neighbour_keys = Vec::from_iter((0..degree).map(|_| NeighbourKey(hadal_crypto::random())));
-        let key = encoded([RistrettoPoint::mul_base(&secret)]);
-        post.send(coordinator, key.into_iter().chain(neighbour_keys.iter().flat_map(|own| own.0)).collect());
+        let keys = encoded(secrets.iter().map(RistrettoPoint::mul_base));
+        post.send(coordinator, keys.into_iter().chain(neighbour_keys.iter().flat_map(|own| own.0)).collect());
         let assignment = post.receive(coordinator, Signature::BYTES + SEED_BYTES)?;
         let seed = run.open(Signed::Blocks, &assignment).and_then(|seed| seed.try_into().ok());
         let blocks = Block::assign(design, seed.ok_or(Halt::Malformed(coordinator))?);
@@ -128,7 +136,7 @@ impl Seat {
                     .push(post.receive(*owner, block.degree * size)?.chunks(size).map(keys).collect::<Result<_, _>>()?);
             }
         }
-        Ok(Self { secret, blocks, slots, neighbour_keys, certified })
+        Ok(Self { secrets, blocks, slots, neighbour_keys, certified })
     }
 
     /// Those that this member is in.

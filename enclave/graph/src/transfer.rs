@@ -14,7 +14,7 @@ use hadal_privacy::Laplace;
 use subtle::{Choice, ConditionallySelectable};
 
 use crate::blocks::Block;
-use crate::group::{POINT_BYTES, doubled, encoded, multiples, point, points, secret};
+use crate::group::{POINT_BYTES, doubled, encoded, point, points, secret};
 use crate::links::Post;
 use crate::logarithms::Logarithms;
 use crate::setup::{NeighbourKey, Seat};
@@ -46,7 +46,10 @@ pub(crate) fn encrypt(subshares: &[bool], keys: &[u8]) -> Option<Vec<u8>> {
 
 /// Even numbers.
 pub(crate) fn noise(half: &Laplace, count: usize) -> Vec<i64> {
-    half.draws(count).into_iter().map(|own| 2 * own).collect()
+    let halves = half.draws(count).into_iter();
+    #[cfg(test)]
+    let halves = halves.map(crate::tests::transfer_noise);
+    halves.map(|own| 2 * own).collect()
 }
 
 pub(crate) fn add_up(ciphertexts: &[&[u8]], noise: &[i64]) -> Option<Vec<u8>> {
@@ -63,17 +66,18 @@ pub(crate) fn add_up(ciphertexts: &[&[u8]], noise: &[i64]) -> Option<Vec<u8>> {
 /// For each receiver: its ephemeral keys, and then its sums.
 pub(crate) fn adjust(sums: &[u8], key: &NeighbourKey, message_bits: usize) -> Option<Vec<Vec<u8>>> {
     let (ephemeral, sums) = sums.split_at(POINT_BYTES);
-    let adjusted =
-        multiples(&RistrettoBasepointTable::create(&point(ephemeral)?), &key.factors(sums.len() / POINT_BYTES));
+    let (ephemeral, factors) =
+        (RistrettoBasepointTable::create(&point(ephemeral)?), key.factors(sums.len() / POINT_BYTES));
+    let adjusted = doubled(&Vec::from_iter(factors.iter().map(|factor| &ephemeral * factor)));
     let each = message_bits * POINT_BYTES;
     Some(adjusted.chunks(each).zip(sums.chunks(each)).map(|(keys, sums)| [keys, sums].concat()).collect())
 }
 
 /// The noisy sums of some transfers.
-pub(crate) fn decrypt(bytes: &[u8], secret: &Scalar, message_bits: usize, table: &Logarithms) -> Option<Vec<i64>> {
+pub(crate) fn decrypt(bytes: &[u8], secrets: &[Scalar], table: &Logarithms) -> Option<Vec<i64>> {
     let all = points(bytes)?;
-    let pairs = all.chunks(2 * message_bits).flat_map(|own| own.iter().zip(&own[message_bits..]));
-    table.of(&Vec::from_iter(pairs.map(|(ephemeral, sum)| sum - ephemeral * secret)))
+    let bits = all.chunks(2 * secrets.len()).flat_map(|own| own.iter().zip(&own[secrets.len()..]).zip(secrets));
+    table.of(&Vec::from_iter(bits.map(|((ephemeral, sum), secret)| sum - ephemeral * secret)))
 }
 
 /// Gives each slot's neighbour that slot's message, and returns theirs. An unused slot gets its own back. Every other
@@ -133,7 +137,7 @@ pub(crate) fn communicate(
     );
 
     for (owner, shares) in owners.iter().zip(messages) {
-        let sums = decrypt(&post.receive(*owner, 2 * shares.len() * POINT_BYTES)?, &seat.secret, width, table);
+        let sums = decrypt(&post.receive(*owner, 2 * shares.len() * POINT_BYTES)?, &seat.secrets, table);
         shares.iter_mut().zip(sums.ok_or(Halt::Garbled)?).for_each(|(share, sum)| *share = sum & 1 == 1);
     }
     Ok(())

@@ -138,5 +138,9 @@ pub fn without_withdrawn(terms: &Terms, withdrawn: PublicIdentity) -> Option<Ame
     rest.queries.iter_mut().for_each(|query| query.recipients.retain(|own| !same_name(own, name)));
     rest.queries
         .retain(|query| !query.recipients.is_empty() && !gone.iter().any(|table| names_table(&query.sql, table)));
-    rest.validate().ok().map(|()| Amendment { terms: rest, summary: format!("go on without {name} and its rows") })
+    let [before, after] = [terms, &rest].map(|own| own.network.as_ref().map(|network| network.collusion));
+    let lower =
+        after.filter(|_| after != before).map(|own| format!(", and lower the collusion that it withstands to {own}"));
+    let summary = format!("go on without {name} and its rows{}", lower.unwrap_or_default());
+    rest.validate().ok().map(|()| Amendment { terms: rest, summary })
 }

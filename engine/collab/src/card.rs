@@ -100,11 +100,13 @@ pub fn offered(member: &str, name: &str, policy: &TablePolicy, rows: u64, longes
     }
 }
 
-/// The same, with nothing but its columns' names and types. Even a rough count of edges says something of a vertex.
+/// The same, with nothing but its columns' names, types and sensitivities. Even a rough count of edges says something of a vertex.
 pub fn named_only(mut table: Table) -> Table {
     for column in &mut table.columns {
-        (column.width, column.range, column.values, column.repeats) = Default::default();
+        (column.required, column.width, column.range, column.values, column.references, column.repeats) =
+            Default::default();
     }
+    table.key.clear();
     table.contributions.iter_mut().for_each(|own| own.rows = 1);
     table
 }

@@ -5,12 +5,13 @@ import { fullAmount } from "./amounts";
 
 const MOST_SHOWN = 500;
 
-export function WhatIfParts({ answer, total, vertices }: WhatIfAnswer): ReactNode {
+export function WhatIfParts({ answer, total, unit, vertices }: WhatIfAnswer): ReactNode {
   return (
     <section className="stack tight" aria-label="Answer">
       <p className="row what-if-total" role="status">
         <span>Total {answer}</span> <strong className="push">{fullAmount(total)}</strong>
       </p>
+      <p className="muted small">Amounts are rounded to the nearest {fullAmount(unit)}.</p>
       <div className="what-if-parts" tabIndex={0} role="group" aria-label="Each vertex’s part">
         <table className="sheet">
           <thead>

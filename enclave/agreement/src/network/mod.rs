@@ -177,11 +177,14 @@ impl Network {
         }
     }
 
-    /// All that a member's vertex is read by and held to. If any of it changes, the vertex is pinned anew.
-    pub(crate) fn shape(&self, terms: &Terms, member: &str) -> impl Serialize {
-        let owners = Vec::from_iter(self.owners(terms).into_iter().map(|own| (own.name.clone(), own.identity)));
-        let bounds = (self.degree_of(member), self.unit, self.largest, self.leverage, self.penalty);
-        (self.program.clone(), bounds, self.source(member).cloned(), owners)
+    /// All that any vertex is read by, held to and sealed for. If any of it changes, all are pinned anew, as one version.
+    pub(crate) fn shape(&self, terms: &Terms) -> impl Serialize + use<> {
+        let owner = |own: &Member| {
+            let worker = own.url().ok().map(|url| url.fingerprint);
+            (own.name.clone(), own.identity, worker, self.degree_of(&own.name), self.source(&own.name).cloned())
+        };
+        let bounds = (self.unit, self.largest, self.leverage, self.penalty);
+        (self.program.clone(), bounds, Vec::from_iter(self.owners(terms).into_iter().map(owner)))
     }
 
     /// Of all that decides a question's answer, but for the members' vertices and its percentage.

@@ -50,7 +50,7 @@ impl Network {
         require(degrees.all(|own| (1..=MAX_DEGREE).contains(own)), || {
             format!("a degree must be from 1 to {MAX_DEGREE}")
         })?;
-        self.owning(terms, "bucket's member", self.buckets.iter().flat_map(|bucket| &bucket.members))?;
+        self.owning(terms, "member in the buckets", self.buckets.iter().flat_map(|bucket| &bucket.members))?;
         require((1..=MAX_ITERATIONS).contains(&self.iterations), || {
             format!("its iterations must be from 1 to {MAX_ITERATIONS}")
         })
@@ -90,7 +90,7 @@ impl Network {
     }
 
     fn validate_sources(&self, terms: &Terms, about: &About) -> Verdict {
-        self.owning(terms, "source's member", self.sources.iter().map(|own| &own.member))?;
+        self.owning(terms, "member in the sources", self.sources.iter().map(|own| &own.member))?;
         let columns = Vec::from_iter(about.figures.iter().chain(&about.edge).map(|(name, _)| *name));
         self.owners(terms).into_iter().try_for_each(|member| {
             let name = &member.name;
@@ -99,6 +99,10 @@ impl Network {
                 source.ok_or_else(|| format!("{name} has no source. Name its vertex table and its edges table"))?;
             [&source.vertex, &source.edges].into_iter().try_for_each(|table| names("source", [table]))?;
             names("mapped column", source.columns.keys())?;
+            let [from, to, amount] = about.edge.map(|(column, _)| source.source_of(column).to_lowercase());
+            require(from != to && from != amount && to != amount, || {
+                format!("the source of {name} takes one column for two of an edge's. Map each to its own")
+            })?;
             source.columns.iter().try_for_each(|(column, own)| {
                 require(columns.iter().any(|known| same_name(known, column)), || {
                     format!("the source of {name} maps {column}, and the program's columns are {}", columns.join(", "))

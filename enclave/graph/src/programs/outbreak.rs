@@ -18,7 +18,7 @@ impl Program for Outbreak {
                 ("visitors", "how many go in each step"),
             ],
             parameter: ("transmission", "the percentage of infected visitors who infect somebody"),
-            answer: ("infected", "the people who are expected to be infected after the last step"),
+            answer: ("infected", "the expected number of people who have been infected"),
             leverage: None,
             bounds_penalties: false,
         }

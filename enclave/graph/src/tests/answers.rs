@@ -146,13 +146,14 @@ fn the_error_is_discrete_laplace_at_the_stated_scale() {
 #[test]
 fn a_transfer_survives_the_most_extreme_noise_within_reach_and_fails_beyond_it() {
     let design = design(model("outbreak", vec![1; 3], 1, 0), 3);
-    let (noises, key, secret) = (design.noises().unwrap(), NeighbourKey([7; 32]), group::secret());
-    let keys = key.certified(&[RistrettoBasepointTable::create(&RistrettoPoint::mul_base(&secret))], 2);
+    let (noises, key, secrets) = (design.noises().unwrap(), NeighbourKey([7; 32]), setup::secrets(2));
+    let keys =
+        key.certified(&[0, 1].map(|bit| RistrettoBasepointTable::create(&RistrettoPoint::mul_base(&secrets[bit]))));
     let sent = [[true, true], [false, true], [false, true]].map(|own| transfer::encrypt(&own[..], &keys).unwrap());
     let table = Logarithms::new(1000, noises.reach);
     let arrived = |noise: i64| {
         let sums = transfer::add_up(&sent.each_ref().map(Vec::as_slice), &[noise, noise]).unwrap();
-        transfer::decrypt(&transfer::adjust(&sums, &key, 2).unwrap()[0], &secret, 2, &table)
+        transfer::decrypt(&transfer::adjust(&sums, &key, 2).unwrap()[0], &secrets, &table)
     };
     let most = (noises.reach as i64 - 3) & !1;
     for noise in [0, -1, -2, 998, 1000, -1002, most, -most] {
@@ -173,7 +174,7 @@ fn the_cost_model_counts_every_byte() {
 }
 
 #[test]
-fn a_member_that_drops_out_at_any_point_leaves_the_answer_unopened() {
+fn a_member_that_drops_out_before_its_figures_are_passed_on_leaves_no_share_of_the_answer() {
     let design = design(model("outbreak", vec![2; 4], 2, 50), 3);
     let vertices = random_network(&design.model, &mut fastrand::Rng::with_seed(5));
     let messages = run(&design, &vertices, |_| Flaw::None)[1].measured.traffic.len();

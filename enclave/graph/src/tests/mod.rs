@@ -21,6 +21,9 @@ enum Flaw {
     NoRerandomization,
     /// As in the paper.
     OneFactor,
+    /// For all the bits of a member.
+    OneSecret,
+    HalfTransferNoise,
     NoFiller,
     /// The triples mask nothing, though every answer is still right.
     NoMasks,
@@ -68,6 +71,14 @@ pub(crate) fn factors(true_ones: impl Iterator<Item = Scalar>) -> impl Iterator<
         Flaw::OneFactor => Some(*first.get_or_insert(own)),
         _ => Some(own),
     })
+}
+
+pub(crate) fn secrets(true_ones: impl Iterator<Item = Scalar>) -> impl Iterator<Item = Scalar> {
+    true_ones.scan(None, |first, own| Some(if flaw() == Flaw::OneSecret { *first.get_or_insert(own) } else { own }))
+}
+
+pub(crate) fn transfer_noise(true_one: i64) -> i64 {
+    if flaw() == Flaw::HalfTransferNoise { true_one / 2 } else { true_one }
 }
 
 pub(crate) fn addressed(

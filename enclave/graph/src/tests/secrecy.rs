@@ -1,5 +1,7 @@
 //! What colluders see. Each test also plants the flaw that it is there to catch.
 
+use curve25519_dalek::RistrettoPoint;
+
 use super::*;
 use crate::gmw::Peers;
 use crate::group::{POINT_BYTES, point};
@@ -87,6 +89,58 @@ fn what_colluders_see_of_a_transfer_does_not_depend_on_its_message() {
     assert!(colluders_can_tell_messages(|place| Flaw::NoSubshares((place + 1) % 3)));
 }
 
+/// A vertex's owner gets the ciphertexts of what is sent to it, and knows the factors of their keys. If it can tell a right
+/// guess of two bits from a wrong one, it can search for their sums too.
+fn a_neighbour_can_test_guesses(flaw: Flaw) -> bool {
+    let design = design(model("outbreak", vec![3; 3], 1, 0), 3);
+    let tries = seated(
+        &design,
+        |_| flaw,
+        |_, seat, post| {
+            // An unused slot has its owner's own certificate.
+            let slot = seat.slots.iter().position(Option::is_none).unwrap();
+            let lane = seat.blocks[0].members.iter().position(|own| *own == post.me).unwrap();
+            let sent = group::points(&transfer::encrypt(&[true, false], &seat.certified[lane][slot]).unwrap()).unwrap();
+            let [one, other] = [0, 1].map(|bit| seat.neighbour_keys[slot].factors(2)[bit].invert());
+            sent[1] * one - sent[2] * other == RistrettoPoint::mul_base(&one)
+        },
+    );
+    tries.iter().any(|(is_confirmed, _)| *is_confirmed)
+}
+
+#[test]
+fn a_neighbour_cannot_cancel_the_keys_out_of_what_is_sent_to_it() {
+    assert!(!a_neighbour_can_test_guesses(Flaw::None));
+    assert!(a_neighbour_can_test_guesses(Flaw::OneSecret));
+}
+
+#[test]
+fn the_sums_that_a_block_decrypts_have_the_noise_that_the_budget_pays_for() {
+    let design = design(model("outbreak", vec![8; 3], 2, 0), 3);
+    // Two ends and two iterations, each with 3 × 16 sums whose halves move by 1, for a twentieth of ε 5. The noise is doubled.
+    let expected = 2.0 * (2.0 * 2.0 * 48.0) / 0.25;
+    let share = |flaw: Flaw| {
+        let all = seated(
+            &design,
+            |_| flaw,
+            |run, seat, post| {
+                let (mut shares, table) = (vec![vec![false; 8 * 16]; 3], Logarithms::new(1000, run.noises.reach));
+                let mut messages = Vec::from_iter(shares.iter_mut().map(Vec::as_mut_slice));
+                transfer::communicate(run, &seat, &table, post, &mut messages).unwrap();
+                (seat, table)
+            },
+        );
+        // Each owner's last two messages are for the others in its block.
+        let sent = all.iter().flat_map(|(_, watch)| watch.traffic.iter().rev().zip(&watch.sent).take(2));
+        let sums =
+            sent.flat_map(|((to, _), bytes)| transfer::decrypt(bytes, &all[*to].0.0.secrets, &all[*to].0.1).unwrap());
+        sums.map(|sum| sum.abs() as f64).sum::<f64>() / (6.0 * 8.0 * 16.0) / expected
+    };
+    // The mean of 768 is within a fifth but for once in ten million times.
+    assert!(matches!(share(Flaw::None), 0.8..1.2));
+    assert!(!matches!(share(Flaw::HalfTransferNoise), 0.8..1.2));
+}
+
 /// Of three members, two are given their own shares, what they send, and the third's corrections and masked shares.
 fn colluders_can_tell_inputs(flaw: Flaw) -> bool {
     const GATES: usize = 256;
@@ -123,7 +177,7 @@ fn what_colluders_see_of_a_gate_does_not_depend_on_its_inputs() {
 fn certificates_recognised(flaw: Flaw) -> usize {
     let design = design(model("outbreak", vec![3; 6], 1, 0), 3);
     let seats = Vec::from_iter(seated(&design, |_| flaw, |_, seat, _| seat).into_iter().map(|(seat, _)| seat));
-    let [one, other] = [0, 1].map(|place| *seats[seats[0].blocks[0].members[place]].secret);
+    let [one, other] = [0, 1].map(|place| seats[seats[0].blocks[0].members[place]].secrets[0]);
     let key = |keys: &[u8], place: usize| {
         point(&keys[place * design.model.message_bits() * POINT_BYTES..][..POINT_BYTES]).unwrap()
     };

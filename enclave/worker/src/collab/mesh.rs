@@ -209,6 +209,11 @@ impl Mesh {
         }
     }
 
+    fn is_coordinator(&self, member: usize) -> bool {
+        let terms = self.approved.document.terms();
+        terms.network.as_ref().is_some_and(|network| terms.member_named(&network.coordinator) == Some(member))
+    }
+
     fn incoming(&self) -> impl Iterator<Item = &Crossing> {
         self.approved.crossings().iter().filter(|own| own.receivers(self.approved.asker).contains(&self.me))
     }
@@ -276,6 +281,11 @@ impl Mesh {
 
     async fn listen(&mut self) -> Result<(), Refusal> {
         match self.inbox.recv().await {
+            // Once it has done the set-up it is not needed, and until then whoever waits for it says so.
+            Some((from, Err(_))) if self.has_begun && self.is_coordinator(from) => {
+                self.inlets.close(from);
+                Ok(())
+            }
             Some((from, frame)) => {
                 frame.and_then(|frame| self.hear(from, frame)).inspect_err(|_| _ = self.gone.insert(from))
             }

@@ -116,11 +116,11 @@ impl Seat {
     }
 
     fn refusal(&self, approved: &Approved, halt: Halt) -> Refusal {
+        let member = |place: usize| approved.document.terms().members[self.members[place]].identity;
         match halt {
-            // A link that fails ends the run by itself, so this member has ended its part too soon.
-            Halt::Lost(place) | Halt::Malformed(place) => {
-                Ground::Step.of(approved.document.terms().members[self.members[place]].identity)
-            }
+            Halt::Lost(place) if place == self.run.design.coordinator() => Ground::Offline.of(member(place)),
+            // Any other link that fails ends the run by itself, so this member has ended its part too soon.
+            Halt::Lost(place) | Halt::Malformed(place) => Ground::Step.of(member(place)),
             Halt::Garbled => Ground::Garbled.into(),
         }
     }

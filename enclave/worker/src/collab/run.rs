@@ -37,7 +37,7 @@ async fn logged(keeper: &Arc<Keeper>, ask: &Statement<Ask>, refusal: Refusal) ->
 
 /// What it comes to may be only that this worker has not had the news.
 fn may_be_stale(refusal: &Refusal) -> bool {
-    matches!(refusal.ground, Ground::NotAgreed | Ground::Unpublished | Ground::OtherInput)
+    matches!(refusal.ground, Ground::NotAgreed | Ground::Unpublished | Ground::Behind | Ground::OtherInput)
 }
 
 pub(super) async fn lead(shared: Arc<Shared>, keeper: Arc<Keeper>, ask: Statement<Ask>) -> Led {

@@ -14,6 +14,7 @@ use hadal_collab::{
     Allowed, Amendment, Opened, Standing, Verdict, consider, local_name, network_disclosure, open_answer, open_figure,
     rule_note, stage_words, with_agreed_names, with_local_names, with_synthetic_rows, without_withdrawn,
 };
+use hadal_graph::Stage;
 use hadal_plan::{AgreedDisclosure, ColumnRef, Columns, Disclosure, SiteDisclosure, TableFacts, same_name};
 use hadal_planner::{Edit, Parameters, Planner, ResultColumn, names_table, parameter_names, without_constants};
 use hadal_report::JointRun;
@@ -322,17 +323,32 @@ impl JointQuery {
                     if !is_fresh
                         && matches!(
                             own.ground,
-                            Ground::NotAgreed | Ground::OtherInput | Ground::Unpublished | Ground::Asleep
+                            Ground::NotAgreed
+                                | Ground::OtherInput
+                                | Ground::Unpublished
+                                | Ground::Behind
+                                | Ground::Asleep
                         ) => {}
-                Err(trouble) => return Err(refusal(trouble.words(&own.document))),
+                Err(trouble) => {
+                    let spent =
+                        if self.has_paid_for(&own) { ". The run had begun, so what it costs is spent" } else { "" };
+                    return Err(refusal(trouble.words(&own.document) + spent));
+                }
             }
         }
     }
 
+    /// By this workspace's copy of its log, which the outcome has brought up to date.
+    fn has_paid_for(&self, approved: &Approved) -> bool {
+        let now = self.session.client.collaboration(&self.collaboration.record.id.to_string());
+        now.is_ok_and(|now| now.record.debits.were_made_at(approved.at))
+    }
+
     /// Shows how far a run over a network has come. If that fails, the run goes on unseen.
     async fn watch(&self, run: &Run, approved: &Approved) -> Infallible {
-        if let Work::Network(network, _) = &approved.work {
+        if let (Work::Network(network, _), false) = (&approved.work, self.is_stored(approved)) {
             let reached = |stage| run.reach(stage_words(stage, network.iterations));
+            reached(Stage::Reconciling);
             let _ = self.session.client.watch_run(&self.collaboration, approved.ask.digest(), reached).await;
         }
         std::future::pending().await

@@ -213,6 +213,18 @@ fn progress(agreement: &AgreementInfo) -> String {
     }
 }
 
+/// Who has yet to publish a network's latest version, as a sentence.
+pub(super) fn awaited(collaboration: &Collaboration) -> Option<String> {
+    let document = collaboration.in_force().filter(|_| !collaboration.has_withdrawn())?;
+    let (terms, behind) = (document.terms(), collaboration.record.notices.round(document).1);
+    let others = terms.members.iter().filter(|own| own.identity != collaboration.me && behind.contains(&own.identity));
+    let names = others.map(|own| &own.name[..]).chain(behind.contains(&collaboration.me).then_some("you"));
+    let names = Some(in_words(&Vec::from_iter(names))).filter(|own| !own.is_empty())?;
+    Some(format!(
+        "Runs wait for {names} to publish too, changed or not, so that nobody can tell whose edges have changed."
+    ))
+}
+
 pub(super) fn info(collaboration: &Collaboration) -> CollaborationInfo {
     let (document, name) = (collaboration.current(), &collaboration.record.name);
     let (terms, me) = (document.terms(), collaboration.number_in(&document));
@@ -247,7 +259,10 @@ pub(super) fn info(collaboration: &Collaboration) -> CollaborationInfo {
         me: terms.members[me].name.clone(),
         members: terms.members.iter().map(|own| own.name.clone()).collect(),
         state,
-        line: Vec::from_iter(standing.into_iter().chain(left_out).chain(pending.map(progress))).join(" "),
+        line: Vec::from_iter(
+            standing.into_iter().chain(awaited(collaboration)).chain(left_out).chain(pending.map(progress)),
+        )
+        .join(" "),
         needs_me: pending
             .is_some_and(|own| own.signatures.iter().any(|own| own.is_me && own.stance == Stance::Waiting)),
         remedy: withdrawn.and_then(|member| without_withdrawn(terms, member)).map(|own| sentence(own.summary)),

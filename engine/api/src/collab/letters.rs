@@ -167,17 +167,25 @@ impl Engine {
             Some(name) => vec![client.collaboration(name)?],
             None => client.collaborations()?,
         };
+        let mut tasks = Vec::new();
         for own in all {
             let name = &own.record.name;
+            let about = |words: String| sentence(format!("in {name}, {words}"));
             match client.sync_collaboration(&own).await {
-                Ok((_, troubles)) => summary
-                    .warnings
-                    .extend(troubles.into_iter().map(|trouble| sentence(format!("in {name}, {trouble}")))),
+                Ok((now, troubles)) => {
+                    summary.warnings.extend(troubles.into_iter().map(about));
+                    let is_behind = now.in_force().is_some_and(|own| now.record.notices.round(own).1.contains(&now.me));
+                    let publish = format!(
+                        "nothing can run until you publish too, changed or not (`hadal collab publish {name} network`)"
+                    );
+                    tasks.extend(now.dispute_warning().into_iter().chain(is_behind.then_some(publish)).map(about));
+                }
                 Err(error) if collaboration.is_some() => return Err(error.into()),
                 Err(error) => summary.warnings.push(sentence(format!("in {name}, {error}"))),
             }
         }
         summary.done = if summary.warnings.is_empty() { "Up to date." } else { "Not all is up to date." }.to_owned();
+        summary.warnings.extend(tasks);
         Ok(summary)
     }
 

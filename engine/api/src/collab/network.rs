@@ -162,7 +162,7 @@ impl Engine {
             let policy = &table_named(&tables, name)?.facts.policy;
             if let Some(column) = columns.iter().find(|own| policy.position(own).is_none()) {
                 return Err(Failure::other(format!(
-                    "{name} has no column {column}. Say which of its columns to take for that"
+                    "the table {name} has no column {column}. Say which of its columns to take for that"
                 )));
             }
         }

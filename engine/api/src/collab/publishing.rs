@@ -13,6 +13,7 @@ use hadal_plan::{counted, same_name};
 use hadal_planner::Parameters;
 use hadal_workspace::{Event, EventKind, now_ms};
 
+use super::info::awaited;
 use super::letters::announce;
 use super::objections::{check_restrictions, source, weakenings};
 use super::{event, network, refusal};
@@ -150,6 +151,7 @@ async fn publish(session: &Arc<Session>, job: &Job, collaboration: &str, name: &
     })?;
     let layout = document.layout(table, own);
     let version = notices.publication(me, layout).map_or(0, |(_, last, _)| last.version) + 1;
+    let version = version.max(notices.round(document).0);
     notices.may_publish(document, me, layout, version, now_ms()).map_err(|own| refusal(own.words(document)))?;
     check_restrictions(client, document.terms())?;
     if let Some(reason) = weakenings(client, &client.tables()?, document.terms(), table, own).first() {
@@ -160,7 +162,8 @@ async fn publish(session: &Arc<Session>, job: &Job, collaboration: &str, name: &
     let done = format!("Published version {version} of your rows of {}.", table.name);
     let collaboration =
         client.declare(collaboration.record.id, vec![Act::Published(publication)], event(local, &done))?;
-    Ok(Summary { warnings: announce(client, &collaboration, false).await, ..Summary::of(done) })
+    let notes = Vec::from_iter(awaited(&collaboration));
+    Ok(Summary { done, notes, warnings: announce(client, &collaboration, false).await })
 }
 
 impl Engine {

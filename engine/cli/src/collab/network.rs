@@ -69,7 +69,14 @@ pub(super) async fn neighbours(engine: &Engine, name: String, format: ReportForm
     match &own {
         _ if format == ReportFormat::Json => print_json(&own)?,
         None => print("You coordinate this network. You have no vertex, and see no edge.")?,
-        Some(own) => print_neighbourhood(own)?,
+        // Its tables could not be read.
+        Some(Neighbourhood { figures, problem: Some(problem), .. }) if figures.is_empty() => {
+            return Err(Failure::other(problem));
+        }
+        Some(own) => {
+            print_neighbourhood(own)?;
+            eprintln!("These are your tables as they are now. A run uses what you last published.");
+        }
     }
     [own.and_then(|own| own.problem), info.dispute].into_iter().for_each(warn);
     Ok(())
@@ -83,6 +90,9 @@ pub(super) async fn what_if(engine: &Engine, arguments: WhatIfArguments) -> Resu
     if format == ReportFormat::Json {
         return print_json(&own);
     }
-    print(format!("{}: {}, in the clear and with no noise", own.answer, own.total))?;
+    print(format!(
+        "{}: {}, with no noise, and with amounts rounded to the nearest {}",
+        own.answer, own.total, own.unit
+    ))?;
     print_columns(own.vertices.into_iter().map(|(name, part)| [String::new(), name, part.to_string()]))
 }

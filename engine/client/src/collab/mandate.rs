@@ -103,7 +103,6 @@ impl Delegate<'_> {
         let mut warnings =
             Vec::from_iter(missing.iter().filter_map(lost).chain(troubles).map(|own| own.words(&self.document)));
         warnings.dedup();
-        warnings.extend(self.collaboration.dispute_warning());
         Ok(warnings)
     }
 

@@ -70,7 +70,7 @@ impl Collaboration {
     pub fn dispute_warning(&self) -> Option<String> {
         let members = Some(self.disputes().join(", ")).filter(|own| !own.is_empty())?;
         Some(format!(
-            "a run was stopped because you and {members} state the edges between you differently. Compare them with each other, and whoever is wrong must correct its table and publish it"
+            "a run was stopped because you and {members} state the edges between you differently. Compare them with each other, and whoever is wrong must correct its table. Publish when all the members are asked to, so that you do not stand out"
         ))
     }
 

@@ -101,6 +101,7 @@ pub fn open_figure(
 pub(crate) fn without(network: &Network, member: &str) -> Option<Network> {
     let (mut rest, is_other) = (network.clone(), |own: &String| !same_name(own, member));
     rest.sources.retain(|own| is_other(&own.member));
+    rest.collusion = rest.collusion.min(rest.sources.len().saturating_sub(1));
     rest.buckets.iter_mut().for_each(|bucket| bucket.members.retain(is_other));
     // With nobody left to shock, a question would come to shock everybody.
     rest.questions.retain(|own| {

@@ -48,12 +48,20 @@ pub fn edge_columns<'a>(about: &About, source: &'a Source) -> Vec<&'a str> {
 pub(super) fn number(cell: &Option<String>, table: &str, column: &str) -> Result<f64, String> {
     let text = cell.as_deref().ok_or_else(|| format!("a row of {table} has no {column}. Give it one, or 0"))?;
     let value = text.trim().parse::<f64>().ok().filter(|own| own.is_finite() && *own >= 0.0);
-    value
-        .map(f64::abs)
-        .ok_or_else(|| format!("{table}.{column} has {text:?}, and must be a number that is 0 or more. Correct it"))
+    value.map(f64::abs).ok_or_else(|| {
+        format!("the column {table}.{column} has {text:?}, and must be a number that is 0 or more. Correct it")
+    })
 }
 
-/// The total from each vertex to each other. `known` says which names there are.
+/// For an edge to somebody who is not in the network. A debt does not go away with its row.
+pub(super) fn remedy(about: &About) -> &'static str {
+    match about.leverage {
+        Some(_) => "Correct the name, or take the row out and count its amount in the figures, as outside the network",
+        None => "Correct the name, or take the row out",
+    }
+}
+
+/// The total from each vertex to each other. `known` says which names there are, and what to do about another.
 pub(super) fn edges_in(
     rows: &Rows,
     (table, columns): (&str, &[&str]),
@@ -65,9 +73,7 @@ pub(super) fn edges_in(
     for row in rows {
         let end = |at: usize| {
             let (name, column) = (row[at].as_deref().unwrap_or_default().trim(), columns[at]);
-            let unknown = || {
-                format!("{table}.{column} has {name:?}, which is not {known}. Correct the name, or take the row out")
-            };
+            let unknown = || format!("the column {table}.{column} has {name:?}, which is not {known}");
             numbers.get(&name.to_lowercase()).copied().ok_or_else(unknown)
         };
         let ends = [end(0)?, end(1)?];
@@ -93,7 +99,10 @@ impl Neighbourhood {
         let me = names.iter().position(|own| same_name(own, &source.member)).ok_or("you have no vertex")?;
         let [row] = &vertex[..] else {
             let rows = counted(vertex.len(), "row");
-            return Err(format!("{} has {rows}, and must have just one, with your own figures", source.vertex));
+            return Err(format!(
+                "your table {} has {rows}, and must have just one, with your own figures",
+                source.vertex
+            ));
         };
         let figure = |((name, _), cell): (&(&str, &str), _)| {
             Ok((name.to_string(), number(cell, &source.vertex, source.source_of(name))?))
@@ -101,7 +110,9 @@ impl Neighbourhood {
         let figures = about.figures.iter().zip(row).map(figure).collect::<Result<_, String>>()?;
         let mut neighbours = BTreeMap::<usize, Neighbour>::new();
         let table = (&source.edges[..], &edge_columns(about, source)[..]);
-        for ([from, to], total) in edges_in(edges, table, &names, "a member with a vertex")? {
+        for ([from, to], total) in
+            edges_in(edges, table, &names, &format!("a member with a vertex. {}", remedy(about)))?
+        {
             match () {
                 () if from == me => neighbours.entry(to).or_default().outgoing = total,
                 () if to == me => neighbours.entry(from).or_default().incoming = total,

@@ -8,7 +8,7 @@ use hadal_plan::same_name;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::vertex::{edges_in, number};
+use super::vertex::{edges_in, number, remedy};
 use super::{Rows, edge_columns, in_units, known_program, vertex_columns};
 
 const NAME: &str = "name";
@@ -16,7 +16,7 @@ const MAX_VERTICES: usize = 10_000;
 const MAX_NEIGHBOURS: usize = 1024;
 const MAX_ITERATIONS: u32 = 64;
 /// The unit is a power of ten that keeps each vertex's total below this.
-const MAX_UNITS: f64 = (1u64 << 28) as f64;
+const MAX_UNITS: f64 = 4e9;
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct WhatIf {
@@ -37,6 +37,8 @@ pub struct WhatIfAnswer {
     /// What the program calls its answer.
     pub answer: &'static str,
     pub total: f64,
+    /// Every amount was rounded to a whole number of these.
+    pub unit: f64,
     /// Each vertex with its part, the largest first.
     pub vertices: Vec<(String, f64)>,
 }
@@ -71,14 +73,16 @@ impl WhatIf {
                 Err(format!("the iterations must be from 1 to {MAX_ITERATIONS}"))
             }
             _ if !(1..=MAX_VERTICES).contains(&names.len()) => {
-                Err(format!("{table} must have from 1 to {MAX_VERTICES} rows"))
+                Err(format!("the table {table} must have from 1 to {MAX_VERTICES} rows"))
             }
             _ if !self.shocked.is_empty() && known_program(&self.program)?.about().leverage.is_none() => {
                 Err(format!("the program {} shocks nobody. Name no vertex", self.program))
             }
             (Some(&""), _) => Err(format!("a row of {table} has no name. Give it one")),
-            (Some(name), _) => Err(format!("{table} has {name:?} more than once. Keep one row for each vertex")),
-            (_, Some(name)) => Err(format!("{table} has no vertex {name:?} to shock")),
+            (Some(name), _) => {
+                Err(format!("the table {table} has {name:?} more than once. Keep one row for each vertex"))
+            }
+            (_, Some(name)) => Err(format!("the table {table} has no vertex {name:?} to shock")),
             (None, None) => Ok(()),
         }
     }
@@ -94,12 +98,19 @@ pub fn what_if(asked: &WhatIf, [vertices, edges]: &[Rows; 2]) -> Result<WhatIfAn
     };
     let figures = vertices.iter().map(figures).collect::<Result<Vec<Vec<f64>>, _>>()?;
     let table = (&asked.edges[..], &Vec::from_iter(edge_columns.iter().map(String::as_str))[..]);
-    let edges = edges_in(edges, table, &names, &format!("in {}", asked.vertices))?;
+    let edges = edges_in(edges, table, &names, &format!("in {}. {}", asked.vertices, remedy(program.about())))?;
 
     let mut totals = Vec::from_iter(figures.iter().map(|own| own.iter().sum::<f64>()));
     edges.iter().for_each(|(ends, amount)| ends.iter().for_each(|own| totals[*own] += amount));
     let unit = 10f64.powf((totals.into_iter().fold(0.0, f64::max) / MAX_UNITS).log10().ceil().max(-6.0));
     let (units, mut links) = (|amount: &f64| (amount / unit).round() as u64, vec![BTreeMap::new(); names.len()]);
+    let mut amounts = figures.iter().flatten().chain(edges.values());
+    if let Some(lost) = amounts.find(|own| **own > 0.0 && units(own) == 0) {
+        let unit = super::amount(unit);
+        return Err(format!(
+            "the largest vertex needs a unit of {unit}, in which the amount {lost} would be nothing. Make that 0, or leave out the largest"
+        ));
+    }
     for ([from, to], amount) in &edges {
         links[*from].entry(*to).or_insert(Link { neighbour: *to, ..Link::default() }).outgoing = units(amount);
         links[*to].entry(*from).or_insert(Link { neighbour: *from, ..Link::default() }).incoming = units(amount);
@@ -125,12 +136,12 @@ pub fn what_if(asked: &WhatIf, [vertices, edges]: &[Rows; 2]) -> Result<WhatIfAn
                 Unfit::Edge(_) | Unfit::Range => "its amounts are too large",
                 Unfit::Other(words) => words,
             };
-            format!("{} cannot be run: {words}. Correct its rows", names[at])
+            format!("the vertex {} cannot be run: {words}. Correct its rows", names[at])
         })?;
     }
     let (total, figures) = in_the_clear(&model, &vertices);
     let mut parts =
         Vec::from_iter(names.iter().zip(figures).map(|(name, own)| (name.to_string(), in_units(own as f64, unit))));
     parts.sort_by(|one, other| other.1.total_cmp(&one.1));
-    Ok(WhatIfAnswer { answer: program.about().answer.0, total: in_units(total as f64, unit), vertices: parts })
+    Ok(WhatIfAnswer { answer: program.about().answer.0, total: in_units(total as f64, unit), unit, vertices: parts })
 }

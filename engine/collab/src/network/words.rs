@@ -23,10 +23,8 @@ fn crowding(terms: &Terms, network: &Network) -> Option<String> {
     let beside =
         |one: &WorkerUrl| owners.iter().filter(|other| shares_a_host(&[one.clone(), (*other).clone()])).count();
     if owners.iter().any(|own| beside(own) > network.collusion) {
-        let most = network.collusion;
-        Some(format!(
-            "More than {most} of the members' workers are on one host, whose administrator may be able to read everything."
-        ))
+        let words = "The workers of enough members to fill a block are on one host, whose administrator may be able to read everything.";
+        Some(words.to_owned())
     } else {
         let words = "The coordinator's worker is on one host with a member's, whose administrator can learn of edges.";
         (beside(coordinator) > 0).then(|| words.to_owned())
@@ -63,7 +61,7 @@ pub(super) fn spent(document: &Document, network: &Network, debits: &Debits, at:
 pub(crate) fn rule_note(network: &Network, question: &Question) -> String {
     let (name, meaning) = network.program().about().answer;
     format!(
-        "{name} is {meaning}, after {}. It is differentially private ({}) for a change of up to {} in one edge or one figure: it has noise, is within its margin (±) 19 times in 20, and is never shown below 0.",
+        "{name} is {meaning}, after {}. Its noise ({}) hides a change of up to {} in one edge or one figure. It is within its margin 19 times in 20, and never shown below 0.",
         counted(network.iterations, "iteration"),
         question.cost(),
         amount(network.protects)
@@ -127,7 +125,9 @@ fn program(terms: &Terms, network: &Network) -> Section {
         about.leverage.map(|of| format!("At least {outside}% of each member's {of} must lie outside the network.")),
     );
     lines.extend(about.bounds_penalties.then(|| {
-        format!("A penalty may be at most {penalty}. One dollar can bring on every member's, so the noise covers them all. Gradual penalties need less.")
+        format!(
+            "A penalty may be at most {penalty}. One dollar can bring on every member's, so the noise covers them all."
+        )
     }));
     let columns = about.figures.iter().chain(&about.edge).map(|(name, meaning)| format!("{name} (high): {meaning}"));
     let widths =
@@ -159,7 +159,7 @@ fn members(document: &Document, network: &Network) -> Section {
         format!("Its budget is {}, {renewed}.", budget.total()),
         match network.updates {
             Period::Never => "Its vertex and edges are fixed when it signs.".to_owned(),
-            period => format!("It may publish a new vertex and edges {}.", period.words()),
+            period => format!("It may publish a new vertex and edges {}. All see when it does, and every other member must then publish too before a run.", period.words()),
         },
     ]);
     let source = |own: &hadal_agreement::Contribution| {

@@ -101,7 +101,7 @@ function Publish({ collaboration, table }: ViewProps & { table: CollaborationTab
       {isAsking && (
         <ActionDialog
           title="Publish your figures and edges?"
-          description="Your two tables, as they are now, take the place of the version that you last published. They go to your own worker, which can read them. The other members learn that there is a new version."
+          description="Your two tables, as they are now, take the place of the version that you last published. They go to your own worker, which can read them. All members see that you have published, and each must publish this version too before a run."
           label="Publish"
           action={() => Promise.resolve(start())}
           onClose={() => setAsking(false)}
