@@ -1,5 +1,6 @@
-// npm run lint: formatting, types and lints, for TypeScript and both cargo workspaces.
+// npm run lint: formatting, types, lints and licences, for TypeScript and both cargo workspaces.
 import { cargo, windowManifest } from "./steps/cargo.mjs";
+import { checkLicences } from "./steps/licences.mjs";
 import { onPath, run, succeeds } from "./steps/shell.mjs";
 import { compiler, install, webview } from "./steps/system.mjs";
 import { buildUi, tool } from "./steps/ui.mjs";
@@ -11,6 +12,7 @@ if (onPath("rustup") && !["fmt", "clippy"].every((command) => succeeds("cargo", 
 // The window does not compile without the files that it embeds.
 buildUi();
 
+checkLicences();
 tool("prettier", ["--check", "src-ui", "scripts", "e2e/app", "e2e/window", "*.config.{js,ts}"]);
 tool("tsc", [], { from: "typescript" });
 tool("eslint", ["--max-warnings", "0"]);
