@@ -60,6 +60,14 @@ fn run_scripts(world: &Arc<World>) {
 }
 
 #[test]
+fn a_stored_nan_is_not_skipped_by_statistics() {
+    let world = World::new();
+    world.load("local", "t", "x\n1\nNaN\n2\n", &format!("{LOW}\ntables.t.columns.x.type = \"float\"")).unwrap();
+    assert_eq!(world.answer("SELECT CAST(MAX(x) AS TEXT), MIN(x) FROM t").unwrap(), "NaN 1.0");
+    assert_eq!(world.answer("SELECT COUNT(*) FROM t WHERE x > 5").unwrap(), "1");
+}
+
+#[test]
 fn the_corpus_with_high_columns() {
     corpus(World::new(), "", "local");
 }

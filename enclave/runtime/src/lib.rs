@@ -4,6 +4,7 @@ mod arithmetic;
 mod body;
 mod conversion;
 mod describe;
+mod extremes;
 mod faithful;
 mod prepared;
 mod session;

@@ -12,6 +12,7 @@ use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use datafusion::prelude::SessionConfig;
 
+use crate::extremes::extremes;
 use crate::spill::SealedSpills;
 use crate::yielding::YieldingJoins;
 use crate::{Arithmetic, Conversion};
@@ -76,5 +77,6 @@ pub fn session(config: SessionConfig) -> SessionStateBuilder {
         .with_physical_optimizer_rule(Arc::new(YieldingJoins));
     let exact = Arithmetic::ALL.map(Arithmetic::udf).into_iter().chain(Conversion::ALL.map(Conversion::udf));
     builder.scalar_functions().get_or_insert_default().extend(exact);
+    builder.aggregate_functions().get_or_insert_default().extend(extremes());
     builder
 }

@@ -4,6 +4,7 @@ mod bag_operations;
 mod correlated;
 mod date_parts;
 mod distinct_totals;
+mod empty_subquery;
 mod exact_aggregates;
 mod exists_as_value;
 mod far_dates;
@@ -65,7 +66,8 @@ type Rules = Vec<Arc<dyn AnalyzerRule + Send + Sync>>;
 pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
     let rule = |name, rewrite| Arc::new(NodeRule { name, rewrite }) as Arc<dyn AnalyzerRule + Send + Sync>;
     let before = vec![
-        rule("float_beside_decimal", float_beside_decimal::rewrite as Rewrite),
+        rule("empty_subquery", empty_subquery::rewrite as Rewrite),
+        rule("float_beside_decimal", float_beside_decimal::rewrite),
         rule("times", times::rewrite),
         rule("rounding", rounding::rewrite),
         rule("whole_decimals", whole_decimals::rewrite),

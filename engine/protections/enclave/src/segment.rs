@@ -1,6 +1,7 @@
 use bytes::Bytes;
-use datafusion::arrow::array::RecordBatch;
+use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::compute::concat_batches;
+use datafusion::arrow::datatypes::Float64Type;
 use datafusion::common::exec_datafusion_err;
 use datafusion::error::Result;
 use hadal_crypto::SegmentKey;
@@ -57,12 +58,22 @@ pub(crate) fn seal(
             .set_column_statistics_enabled(column.clone(), EnabledStatistics::None)
             .set_column_encoding(column, Encoding::PLAIN);
     }
+    // Parquet's statistics leave NaN out, so a reader would skip its rows and miss it as the largest value.
+    for (_, column) in policy.columns.iter().enumerate().filter(|(position, _)| has_nan(&rows, *position)) {
+        let column = ColumnPath::new(vec![column.name.clone()]);
+        settings = settings.set_column_statistics_enabled(column, EnabledStatistics::None);
+    }
     let widths = layout.widths(&rows);
     let mut writer = ArrowWriter::try_new(Vec::new(), layout.stored_schema().clone(), Some(settings.build()))?;
     for block in blocks(rows) {
         writer.write(&layout.store(&concat_batches(&policy.schema(), &block)?, &widths)?)?;
     }
     Ok(writer.into_inner()?)
+}
+
+fn has_nan(rows: &[RecordBatch], position: usize) -> bool {
+    let mut floats = rows.iter().filter_map(|batch| batch.column(position).as_primitive_opt::<Float64Type>());
+    floats.any(|values| values.iter().flatten().any(f64::is_nan))
 }
 
 /// The same rows, as slices that add up to `BLOCK_ROWS` each.
