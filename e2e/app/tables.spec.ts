@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { scan } from "./harness/axe";
 import { Builder } from "./harness/Builder";
+import { saveInto } from "./harness/ReportPage";
 import { NEWCOMER_CSV, STAFF_CSV } from "./harness/staff";
 import { addSite, identityOf, load, segmentFiles } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
@@ -41,6 +42,13 @@ test("a table is renamed, tidied, given a new policy and new keys, and exported"
   await table.confirm("Rotate keys");
   await expect(table.outcome).toContainText(/keys/);
   expect(segmentFiles(machine.workspace)).not.toEqual(before);
+
+  await page.getByRole("tab", { name: "Learned so far" }).click();
+  const stored = page.getByRole("region", { name: "Site local, protection enclave" }).getByLabel("From storing it");
+  await expect(stored).toContainText("department");
+  await scan(page, "learned so far");
+  const review = await saveInto(machine.folder, app.button("Export for a review"));
+  expect(readFileSync(review, "utf8")).toMatch(/What sites have learned of people[^]*department \(low\)/);
 
   await table.manage("Export table");
   await app.field("Format").selectOption("csv");

@@ -23,6 +23,7 @@ mod guide;
 mod hosts;
 mod http;
 mod import;
+mod learned;
 mod log;
 mod loopback;
 mod model;

@@ -475,6 +475,18 @@ bytes: number, plainBytes: number, notes: Array<string>, };
  */
 export type Desk = { tabs: Array<Tab>, active: string | null, };
 
+export type DisclosedFact = { through: DisclosedThrough, text: string, 
+/**
+ * Those that it is said of, as they were then called. With none, the table.
+ */
+columns: Array<string>, 
+/**
+ * When it was first so, of any of them.
+ */
+since: number, };
+
+export type DisclosedThrough = "trust" | "storage" | "queries" | "use";
+
 export type Disclosure = { sites: Array<SiteDisclosure>, 
 /**
  * What is left for this computer.
@@ -721,6 +733,18 @@ export type Kept = { column: string,
 name: string | null, };
 
 export type KeyRelease = { table: string, segments: number, };
+
+export type Learned = { table: string, 
+/**
+ * What it rests on, and what it leaves out.
+ */
+notes: Array<string>, 
+/**
+ * The present one first.
+ */
+sites: Array<SiteLearned>, };
+
+export type LearnedPart = { title: string, facts: Array<DisclosedFact>, };
 
 export type LogEntry = { number: number, at: number, previous: string | null, kind: EventKind, text: string, tables: Array<LoggedTable>, 
 /**
@@ -1337,6 +1361,20 @@ reencryptor: string | null,
  */
 isPool: boolean, };
 
+export type SiteLearned = { title: string, 
+/**
+ * It holds the table now.
+ */
+isPresent: boolean, 
+/**
+ * What the site was, and which keys it was sent.
+ */
+lines: Array<string>, 
+/**
+ * Only those that have facts.
+ */
+parts: Array<LearnedPart>, };
+
 /**
  * What a site must prove before it is sent a key. A debug enclave is never accepted.
  */
@@ -1688,6 +1726,10 @@ export type Commands = {
   restrictions: { args: Record<string, never>, reply: Array<string> },
   tables: { args: Record<string, never>, reply: Array<TableInfo> },
   serverView: { args: { table: string, }, reply: ServerView },
+  /** The disclosures of a table's storage and of every query on it, added up for each site. Contacts no site. */
+  learned: { args: { table: string, }, reply: Learned },
+  /** The same as an HTML page, for a security review. Replies or writes as `exportRun` does. */
+  exportLearned: { args: { table: string, path: string | null, }, reply: Uint8Array },
   /** Replies with a warning if the site could not be told, or if other tables refer to it. */
   dropTable: { args: { table: string, }, reply: string | null },
   /** Saved queries, reports and references follow. */

@@ -18,6 +18,7 @@ import { SharingView } from "../sharing/SharingView";
 import { useIsBusy } from "../tasks/tasks";
 import { TaskView } from "../tasks/TaskView";
 import { TABLE_DIALOGS, type TableDialog } from "./dialogs";
+import { LearnedView } from "./LearnedView";
 import { ManageMenu } from "./ManageMenu";
 import { PolicySheet } from "./PolicySheet";
 import { ProfileSheet } from "./ProfileSheet";
@@ -83,6 +84,7 @@ function Table({ table }: { table: TableInfo }): ReactNode {
         {isPadded && <Tabs.Trigger value="budget">Privacy budget</Tabs.Trigger>}
         <Tabs.Trigger value="profile">Profile</Tabs.Trigger>
         <Tabs.Trigger value="server">Server’s view</Tabs.Trigger>
+        <Tabs.Trigger value="learned">Learned so far</Tabs.Trigger>
         <Tabs.Trigger value="sharing">Sharing</Tabs.Trigger>
       </Tabs.List>
       <Tabs.Content value="policy">
@@ -108,6 +110,9 @@ function Table({ table }: { table: TableInfo }): ReactNode {
       </Tabs.Content>
       <Tabs.Content value="server">
         <ServerView table={table} />
+      </Tabs.Content>
+      <Tabs.Content value="learned">
+        <LearnedView table={table} />
       </Tabs.Content>
       <Tabs.Content value="sharing">
         <SharingView table={table} onMove={() => setDialog("move")} />

@@ -18,9 +18,9 @@ use crate::transport::Answer;
 use crate::typescript::Declarations;
 use crate::{
     Advice, AgreementView, CardState, CollaborationInfo, ColumnValues, DocumentFormat, Drafted, Drawn, EditPreview,
-    Engine, Explanation, ExportFormat, ExportPreview, Failure, FileSet, Finding, JobStatus, MeterReading, Outline,
-    Profile, ReportState, ReworkPreview, RunStatus, Sample, ServerView, ShareOffer, SiteInfo, Source, Status, Summary,
-    TableImport, TableInfo, TableSketch, TermsPreview,
+    Engine, Explanation, ExportFormat, ExportPreview, Failure, FileSet, Finding, JobStatus, Learned, MeterReading,
+    Outline, Profile, ReportState, ReworkPreview, RunStatus, Sample, ServerView, ShareOffer, SiteInfo, Source, Status,
+    Summary, TableImport, TableInfo, TableSketch, TermsPreview,
 };
 
 fn json<T: Serialize>(reply: T) -> Result<Answer, Failure> {
@@ -131,6 +131,10 @@ commands! {
 
     "tables" => tables() -> [Vec<TableInfo>];
     "serverView" => server_view(table: String) -> [ServerView];
+    /// The disclosures of a table's storage and of every query on it, added up for each site. Contacts no site.
+    "learned" => learned(table: String) -> [Learned];
+    /// The same as an HTML page, for a security review. Replies or writes as `exportRun` does.
+    "exportLearned" => export_learned(table: String, path: Option<String>) -> [bytes];
     /// Replies with a warning if the site could not be told, or if other tables refer to it.
     "dropTable" => drop_table(table: String) -> [Option<String>];
     /// Saved queries, reports and references follow.

@@ -52,6 +52,8 @@ pub use reports::{CardState, DocumentFormat, ExportPreview, ReportState};
 pub use sample::{Example, Sample, throwaway_passphrase};
 pub use sharing::ShareOffer;
 pub use sites::SiteInfo;
-pub use tables::{BudgetInfo, ReworkPreview, ServerView, TableHealth, TableInfo, Unfinished};
+pub use tables::{
+    BudgetInfo, Learned, LearnedPart, ReworkPreview, ServerView, SiteLearned, TableHealth, TableInfo, Unfinished,
+};
 pub use typescript::typescript;
 pub use uploads::Source;

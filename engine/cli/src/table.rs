@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use hadal_api::{Engine, ExportFormat, Failure, NamedPolicy, Outcome, Parameters, Rework};
+use hadal_api::{Engine, ExportFormat, Failure, Learned, NamedPolicy, Outcome, Parameters, Rework};
 use hadal_builder::quoted;
 use hadal_plan::{Padding, Protection, counted};
 
 use crate::arguments::{ReportFormat, RowFormat, TablesArguments, protection};
 use crate::design::{self, PlanningArguments};
 use crate::jobs::{change, follow};
-use crate::output::{print, print_bytes, print_json, read_text, remarks, summarize};
+use crate::output::{print, print_bytes, print_columns, print_json, read_text, remarks, summarize, time};
 use crate::tables::one;
 
 #[derive(Subcommand)]
@@ -20,6 +20,15 @@ pub enum TableCommand {
         table: String,
         #[arg(long, default_value = "text")]
         format: ReportFormat,
+    },
+    /// Show what each site has learned of a table so far, from its storage and from every query
+    Learned {
+        table: String,
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+        /// Write it as a page for a security review instead
+        #[arg(long, short, value_name = "FILE.html", conflicts_with = "format")]
+        output: Option<String>,
     },
     /// Rename a table. Saved queries, reports and references follow
     Rename { table: String, name: String },
@@ -67,6 +76,22 @@ pub struct ExportArguments {
     keys: bool,
 }
 
+fn print_learned(learned: &Learned) -> Result<(), Failure> {
+    learned.notes.iter().try_for_each(print)?;
+    for site in &learned.sites {
+        print(format!("\n{}{}", site.title, if site.is_present { ", where it is now" } else { "" }))?;
+        print_columns(site.lines.iter().map(|line| [String::new(), line.clone()]))?;
+        for part in &site.parts {
+            print(format!("\n  {}", part.title))?;
+            print_columns(part.facts.iter().map(|own| {
+                let of = if own.columns.is_empty() { String::new() } else { format!("{}: ", own.columns.join(", ")) };
+                ["  ".to_owned(), time(own.since), format!("{of}{}", own.text)]
+            }))?;
+        }
+    }
+    Ok(())
+}
+
 pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> {
     let unfinished = async |table: &String| {
         let nothing = || Failure::other(format!("no change to table {table} is unfinished"));
@@ -76,6 +101,11 @@ pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> 
         TableCommand::Show { table, format } => {
             crate::tables::list(engine, TablesArguments { table: Some(table), format }).await
         }
+        TableCommand::Learned { table, output: Some(path), .. } => {
+            engine.export_learned(table, Some(path)).await.map(drop)
+        }
+        TableCommand::Learned { table, format: ReportFormat::Json, .. } => print_json(&engine.learned(table).await?),
+        TableCommand::Learned { table, .. } => print_learned(&engine.learned(table).await?),
         TableCommand::Rename { table, name } => engine.rename_table(table, name).await.map(summarize),
         TableCommand::Change { table, policy, site, protection, planning, preview } => {
             let info = one(engine, &table).await?;

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use hadal_crypto::Signed;
 use hadal_plan::same_name;
 use hadal_protocol::Request;
-use hadal_workspace::{BudgetRecord, Chore, Errand, Reworking, TableRecord, Transaction, WorkspaceError, WriterLock};
+use hadal_workspace::{
+    BudgetRecord, Chore, Disclosed, Errand, Reworking, TableRecord, Transaction, WorkspaceError, WriterLock,
+};
 
 use crate::errands::{discard, sweep};
-use crate::{Client, ClientError, Draft, Table, rework};
+use crate::{Client, ClientError, Draft, Table, disclosed, rework};
 
 pub struct Change {
     pub(crate) client: Arc<Client>,
@@ -80,6 +82,12 @@ impl Change {
         let old = |new: &Table| self.before.iter().find(|old| old.facts.id == new.facts.id);
         let versions: Vec<_> =
             signed.map(|new| (old(&new), Some(new))).chain(self.dropped.iter().map(|old| (Some(old), None))).collect();
+        // The old version too, which may be older than the table's record.
+        let stored =
+            versions.iter().filter_map(|(old, new)| Some(old.iter().copied().chain([new.as_ref()?]))).flatten();
+        let stored = stored.map(|table| self.client.of_storage(&table.facts)).collect::<Result<Vec<_>, _>>()?;
+        let exists =
+            |id| self.before.iter().any(|own| own.facts.id == id) || self.drafts.iter().any(|own| own.id == id);
         // If this fails it may still have reached the disk, so what was uploaded stays.
         let sites = self.client.workspace.write(|catalog| {
             // An unfinished rework may have copies of the old rows at another site.
@@ -92,6 +100,9 @@ impl Change {
                 .map(|work| work.site)
                 .collect();
             also(catalog)?;
+            stored.iter().try_for_each(|own| disclosed::note(catalog, own))?;
+            let mut made = versions.iter().filter(|(old, _)| old.is_none()).filter_map(|(_, new)| new.as_ref());
+            made.try_for_each(|new| disclosed::begin(catalog, new.facts.id, exists))?;
             versions.iter().try_for_each(|(old, new)| succeed(catalog, *old, new.as_ref()))?;
             let touched = versions
                 .iter()
@@ -137,6 +148,7 @@ pub(crate) fn supersede(catalog: &Transaction, old: Option<&Table>, new: Option<
         if new.is_none() {
             catalog.forget_files_of(old.facts.id)?;
             catalog.remove::<BudgetRecord>(&old.facts.id.to_string())?;
+            catalog.remove::<Disclosed>(&old.facts.id.to_string())?;
         }
     }
     if let Some(new) = new {

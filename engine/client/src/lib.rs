@@ -5,6 +5,7 @@ mod checkup;
 mod client;
 mod collab;
 mod connection;
+mod disclosed;
 mod draft;
 mod errands;
 mod error;

@@ -116,6 +116,7 @@ impl Client {
         witnesses: &Witnesses,
         spool: &mut Spool,
     ) -> Result<Batches, ClientError> {
+        self.disclose_query(&query.checked, tables)?;
         let run = Run { client: self, checked: &query.checked, tables, frugal, witnesses };
         spool.fill(self, run.padded(&query.schema)?, tables).await?;
         let Some(finish) = &query.local_finish else {

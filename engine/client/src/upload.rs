@@ -33,6 +33,7 @@ impl Change {
             // Its segments could never be queried there.
             connections[0].claims().map_err(|cause| cause.at(site))?;
         }
+        self.client.disclose(&[self.client.of_storage(&draft.facts())?])?;
         let seal = |(number, rows): (usize, Result<Vec<RecordBatch>, DataFusionError>)| {
             let (segment, place, key, policy) =
                 (SegmentId::generate(), first_place + number as u64, SegmentKey::generate(), policy.clone());

@@ -3,6 +3,7 @@
 mod backup;
 mod catalog;
 mod collaborations;
+mod disclosed;
 mod error;
 pub mod keychain;
 mod keyring;
@@ -13,6 +14,7 @@ mod workspace;
 pub use backup::{BackupReader, BackupSecret, BackupWriter};
 pub use catalog::{Record, Transaction};
 pub use collaborations::{AgreementRecord, AuditRecord, CollaborationRecord, MailboxRecord};
+pub use disclosed::{Disclosed, DisclosedFact, DisclosedTo, Through};
 pub use error::WorkspaceError;
 pub use log::{
     Consent, Event, EventKind, ForBackup, ForDelegation, ForExport, ForSharing, LogEntry, LoggedTable,

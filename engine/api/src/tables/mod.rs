@@ -2,8 +2,10 @@
 
 mod budget;
 mod export;
+mod learned;
 mod measure;
 mod rename;
+mod review;
 mod rework;
 mod upkeep;
 
@@ -14,6 +16,7 @@ use hadal_client::{Change, Client, Table, table_named, trust_in};
 use hadal_import::cells_as_text;
 use hadal_plan::{ColumnDisclosure, DesignInfo, Protection, Sensitivity, TablePolicy, same_name, stored_disclosure};
 use hadal_workspace::{Colleague, Event, EventKind, SiteRecord};
+pub use learned::{Learned, LearnedPart, SiteLearned};
 pub(crate) use rework::rework;
 pub use rework::{ReworkPreview, Unfinished};
 use serde::Serialize;

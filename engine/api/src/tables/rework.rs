@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use hadal_client::{Change, Client, LOCAL, Table, table_named, trust_in};
 use hadal_plan::{
-    ColumnDisclosure, DesignInfo, Planning, Sensitivity, TableFacts, TablePolicy, Trust, counted, stored_disclosure,
+    ColumnDisclosure, DesignInfo, Planning, Sensitivity, TableFacts, TablePolicy, Trust, stored_disclosure,
 };
 use hadal_planner::Keys;
 use hadal_workspace::{Event, EventKind, Record, Rework, Reworking};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::learned::seen;
 use super::{check_site, turn_now};
 use crate::engine::Session;
 use crate::jobs::Job;
@@ -206,55 +207,6 @@ fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<Strin
         }));
     }
     Ok(warnings)
-}
-
-fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
-    let (facts, site) = (&table.facts, &table.facts.site);
-    if site == LOCAL {
-        return Ok(vec!["Until now the table has been on this computer, where no server saw it.".to_owned()]);
-    }
-    let (leakage, trust) = (client.protector(facts.protection)?.leakage(), trust_in(&client.site(site)?));
-    let is_release = |event: &Event| event.kind == EventKind::Keys && event.tables.iter().any(|own| own.id == facts.id);
-    let releases = client.workspace().entries(u64::MAX, usize::MAX, is_release)?.into_iter();
-    let (releases, elsewhere): (Vec<_>, Vec<_>) = releases.partition(|entry| entry.event.place.as_ref() == Some(site));
-    let simulated = releases.iter().filter(|entry| entry.event.text.contains(hadal_client::SIMULATED)).count();
-    let mut seen = vec![format!("Site {site} has held the encrypted table, and may have kept copies.")];
-    seen.push(format!("From the table and each query on it, it has learned this. {}", leakage.always().join(" ")));
-    seen.push(match (releases.len(), simulated) {
-        (0, _) => "By the log, this workspace has never sent it the table's keys.".to_owned(),
-        (all, 0) => format!("By the log, it was sent the table's keys {}, always into an attested enclave.", counted(all, "time")),
-        (all, _) => format!(
-            "By the log, it was sent the table's keys {}, {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that.", counted(all, "time")
-        ),
-    });
-    let others = elsewhere
-        .iter()
-        .filter_map(|entry| Some((entry.event.place.as_ref()?, entry.event.text.contains(hadal_client::SIMULATED))));
-    for (place, is_simulated) in others.filter(|(place, _)| *place != LOCAL).collect::<std::collections::BTreeSet<_>>()
-    {
-        seen.push(match is_simulated {
-            true => format!("Site {place} was sent some of its keys, into a simulated enclave. Its administrator may have read those columns, whatever is said of them below, and new keys cannot undo that. The log names them."),
-            false => format!("Site {place} was sent some of its keys, into an attested enclave."),
-        });
-    }
-    let is_share = |event: &Event| event.kind == EventKind::Share && event.tables.iter().any(|own| own.id == facts.id);
-    let was_shared = !client.workspace().entries(u64::MAX, 1, is_share)?.is_empty();
-    seen.extend(
-        (was_shared || !table.manifest.readers.is_empty())
-            .then(|| "Colleagues' queries may have sent it keys too, which this log does not count.".to_owned()),
-    );
-    let mut learned = Vec::<(String, Vec<String>)>::new();
-    for column in stored_disclosure(facts, leakage, trust) {
-        let learns = column.learns.replace(&format!("`{}`", column.column), "it");
-        match learned.iter_mut().find(|(known, _)| *known == learns) {
-            Some((_, columns)) => columns.push(column.column),
-            None => learned.push((learns, vec![column.column])),
-        }
-    }
-    Ok(seen
-        .into_iter()
-        .chain(learned.into_iter().map(|(learns, columns)| format!("Of {}: {learns}", columns.join(", "))))
-        .collect())
 }
 
 async fn encrypt_again(

@@ -1,0 +1,114 @@
+//! Noting what a site is about to learn of a table, before it is sent anything. So a query that fails still counts.
+
+use hadal_plan::{
+    CheckedPlan, ColumnDisclosure, Input, Protection, SiteDisclosure, TableFacts, TableId, Trust, stored_disclosure,
+};
+use hadal_workspace::{
+    Disclosed, DisclosedFact, DisclosedTo, SiteRecord, Through, Transaction, WorkspaceError, now_ms,
+};
+
+use crate::{Client, ClientError, Table, trust_in};
+
+/// What one site learns of one table.
+pub(crate) type Disclosing = (TableId, DisclosedTo);
+
+fn say(to: &mut DisclosedTo, through: Through, text: &str, column: Option<&str>) {
+    // So that columns of which the same is said come together.
+    let text = column.map_or(text.to_owned(), |column| text.replace(&format!("`{column}`"), "it"));
+    to.add(DisclosedFact { through, text, columns: column.into_iter().map(str::to_owned).collect(), since: now_ms() });
+}
+
+fn to_site(site: &SiteRecord, protection: Protection, headline: &str) -> DisclosedTo {
+    let addresses = site.workers.iter().map(|url| url.address.clone()).collect();
+    let mut to =
+        DisclosedTo { site: site.name.clone(), protection, reencrypts_for: None, addresses, facts: Vec::new() };
+    say(&mut to, Through::Trust, headline, None);
+    to
+}
+
+fn of_query(site: &SiteRecord, disclosure: &SiteDisclosure, table: &str) -> DisclosedTo {
+    let SiteDisclosure { protection, headline, learns, columns, reencrypts_for, .. } = disclosure;
+    let mut to = DisclosedTo { reencrypts_for: reencrypts_for.clone(), ..to_site(site, *protection, headline) };
+    learns.iter().for_each(|text| say(&mut to, Through::Queries, text, None));
+    for ColumnDisclosure { column, uses, learns, .. } in columns.iter().filter(|own| own.table == table) {
+        // A sentence at a time, so that what queries have in common is said once.
+        for sentence in learns.split_inclusive(". ") {
+            say(&mut to, Through::Queries, sentence.trim_end(), Some(column));
+        }
+        uses.iter().for_each(|verb| say(&mut to, Through::Use, verb, Some(column)));
+    }
+    to
+}
+
+/// The table's record with that added, and whether that changed it.
+fn added(catalog: &Transaction, (table, to): &Disclosing) -> Result<(Disclosed, bool), WorkspaceError> {
+    let known = catalog.get::<Disclosed>(&table.to_string())?;
+    let mut all = known.clone().unwrap_or(Disclosed { table: *table, since: Some(now_ms()), sites: Vec::new() });
+    all.add(to.clone());
+    let is_new = known.as_ref() != Some(&all);
+    Ok((all, is_new))
+}
+
+pub(crate) fn note(catalog: &Transaction, disclosing: &Disclosing) -> Result<(), WorkspaceError> {
+    let (all, is_new) = added(catalog, disclosing)?;
+    if is_new { catalog.put(&all) } else { Ok(()) }
+}
+
+/// For a table that has just been made. The records of imports that never landed go at the same time.
+pub(crate) fn begin(
+    catalog: &Transaction,
+    table: TableId,
+    exists: impl Fn(TableId) -> bool,
+) -> Result<(), WorkspaceError> {
+    catalog.all::<Disclosed>()?.into_iter().try_for_each(|own| match own.table {
+        id if id == table => catalog.put(&Disclosed { since: None, ..own }),
+        id if exists(id) => Ok(()),
+        id => catalog.remove::<Disclosed>(&id.to_string()),
+    })
+}
+
+impl Client {
+    pub(crate) fn of_storage(&self, table: &TableFacts) -> Result<Disclosing, ClientError> {
+        let (site, leakage) = (self.site(&table.site)?, self.protector(table.protection)?.leakage());
+        let mut to = to_site(&site, table.protection, trust_in(&site).under(leakage).headline(leakage.needs_keys()));
+        for own in stored_disclosure(table, leakage, trust_in(&site)) {
+            say(&mut to, Through::Storage, &own.learns, Some(&own.column));
+        }
+        Ok((table.id, to))
+    }
+
+    /// Most queries show nothing new, and then nothing is written.
+    pub(crate) fn disclose(&self, all: &[Disclosing]) -> Result<(), ClientError> {
+        let is_new =
+            |catalog: &Transaction| all.iter().try_fold(false, |is_new, own| Ok(is_new || added(catalog, own)?.1));
+        if self.workspace.read(is_new)? {
+            self.workspace.write(|catalog| all.iter().try_for_each(|own| note(catalog, own)))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn disclose_query(&self, checked: &CheckedPlan, tables: &[Table]) -> Result<(), ClientError> {
+        let (sites, inputs) =
+            (self.sites()?, Vec::from_iter(checked.plan().stages.iter().flat_map(|stage| &stage.inputs)));
+        let named = |name: &str| sites.iter().find(|site| site.name == name);
+        let read = tables.iter().map(|table| &table.facts);
+        let read =
+            Vec::from_iter(read.filter(|own| inputs.contains(&&Input::Table { id: own.id, manifest: own.manifest })));
+        let mut all = Vec::new();
+        for disclosure in checked.disclosure(&|name| named(name).map_or(Trust::Unverified, trust_in)).sites {
+            let concerns = |table: &&&TableFacts| match disclosure.reencrypts_for {
+                None => (&table.site, table.protection) == (&disclosure.site, disclosure.protection),
+                Some(_) => disclosure.keys.iter().any(|own| own.table == table.name),
+            };
+            let each = read.iter().filter(concerns).zip(std::iter::repeat(named(&disclosure.site)));
+            all.extend(each.filter_map(|(table, site)| Some((table.id, of_query(site?, &disclosure, &table.name)))));
+        }
+        self.disclose(&all)
+    }
+
+    /// With what its present storage shows, even if it is older than its record.
+    pub fn disclosed(&self, table: &Table) -> Result<Disclosed, ClientError> {
+        let stored = self.of_storage(&table.facts)?;
+        Ok(self.workspace.read(|catalog| added(catalog, &stored))?.0)
+    }
+}

@@ -1,0 +1,79 @@
+//! The disclosures of one table, added up. It has names of columns and sentences of Hadal's own, and no value.
+
+use hadal_plan::{Protection, TableId};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::catalog::record;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Disclosed {
+    pub table: TableId,
+    /// When this record began, unless the table began with it.
+    pub since: Option<u64>,
+    pub sites: Vec<DisclosedTo>,
+}
+
+/// To one site, in one role.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct DisclosedTo {
+    pub site: String,
+    pub protection: Protection,
+    /// For an enclave that only re-encrypts: the site for which it does.
+    pub reencrypts_for: Option<String>,
+    /// Those of all the workers that the site has had meanwhile.
+    pub addresses: Vec<String>,
+    pub facts: Vec<DisclosedFact>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct DisclosedFact {
+    pub through: Through,
+    pub text: String,
+    /// Those that it is said of, as they were then called. With none, the table.
+    pub columns: Vec<String>,
+    /// When it was first so, of any of them.
+    pub since: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(rename = "DisclosedThrough")]
+pub enum Through {
+    /// What the site was.
+    Trust,
+    Storage,
+    Queries,
+    /// What queries did with the columns.
+    Use,
+}
+
+impl DisclosedTo {
+    pub fn add(&mut self, new: DisclosedFact) {
+        match self.facts.iter_mut().find(|own| (own.through, &own.text) == (new.through, &new.text)) {
+            Some(known) => extend(&mut known.columns, new.columns),
+            None => self.facts.push(new),
+        }
+    }
+}
+
+impl Disclosed {
+    pub fn add(&mut self, new: DisclosedTo) {
+        let role = |own: &DisclosedTo| (own.site.clone(), own.protection, own.reencrypts_for.clone());
+        match self.sites.iter_mut().find(|own| role(own) == role(&new)) {
+            Some(known) => {
+                extend(&mut known.addresses, new.addresses);
+                new.facts.into_iter().for_each(|fact| known.add(fact));
+            }
+            None => self.sites.push(new),
+        }
+    }
+}
+
+fn extend(known: &mut Vec<String>, mut new: Vec<String>) {
+    new.retain(|own| !known.contains(own));
+    known.extend(new);
+}
+
+record!(Disclosed, "disclosed", |own| own.table.to_string());
