@@ -1,6 +1,7 @@
 //! Where DataFusion would give a silently wrong answer, or refuse ordinary SQL. One rule to a file.
 
 mod bag_operations;
+mod cast_names;
 mod correlated;
 mod date_parts;
 mod distinct_totals;
@@ -48,6 +49,7 @@ use crate::{SqlError, Width};
 pub(crate) fn rewrite_syntax(query: &mut Query, width: Width) -> Result<(), SqlError> {
     table_sample::refuse(query)?;
     repeated_columns::rewrite(query);
+    cast_names::rewrite(query);
     fetch_first::rewrite(query);
     row_in::rewrite(query)?;
     date_parts::rewrite(query);
