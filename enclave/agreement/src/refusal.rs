@@ -64,6 +64,11 @@ impl From<std::io::Error> for Refusal {
 }
 
 impl Ground {
+    /// It may come only of not having had the news.
+    pub fn may_be_stale(&self) -> bool {
+        matches!(self, Self::NotAgreed | Self::Unpublished | Self::Behind | Self::OtherInput)
+    }
+
     pub fn of(self, member: PublicIdentity) -> Refusal {
         Refusal { member: Some(member), ..self.into() }
     }

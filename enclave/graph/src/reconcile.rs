@@ -13,13 +13,12 @@ use crate::{Halt, Link, Links, Run, Vertex, bits};
 pub(crate) const VETO_BYTES: usize = 16;
 
 fn statement(run: &Run, me: usize, other: usize, vertex: &Vertex) -> RistrettoPoint {
-    let Link { outgoing, incoming, .. } =
-        vertex.links.iter().find(|own| own.neighbour == other).copied().unwrap_or_default();
-    let is_linked = vertex.links.iter().any(|own| own.neighbour == other);
+    let link = vertex.links.iter().find(|own| own.neighbour == other).copied();
+    let Link { outgoing, incoming, .. } = link.unwrap_or_default();
     let mut ends = [[me as u64, outgoing], [other as u64, incoming]];
     ends.sort_unstable();
     let ends = Vec::from_iter(ends.as_flattened().iter().flat_map(|own| own.to_le_bytes()));
-    RistrettoPoint::from_uniform_bytes(&Expansion::of(EDGE, &[&run.id.0, &ends, &[u8::from(is_linked)]]).next())
+    RistrettoPoint::from_uniform_bytes(&Expansion::of(EDGE, &[&run.id.0, &ends, &[u8::from(link.is_some())]]).next())
 }
 
 /// The members that say otherwise than this one of the edges between them.

@@ -1,6 +1,6 @@
 //! Whether a network's terms make sense.
 
-use hadal_graph::{AMOUNT_BITS, About, PROGRAMS, program_named};
+use hadal_graph::{AMOUNT_BITS, About, program_named};
 use hadal_plan::same_name;
 
 use super::{Network, Question};
@@ -15,10 +15,7 @@ const MAX_MESSAGE_BITS: usize = AMOUNT_BITS - 4;
 
 impl Network {
     pub(crate) fn validate(&self, terms: &Terms) -> Verdict {
-        let about = program_named(&self.program).map(|own| own.about()).ok_or_else(|| {
-            let all = PROGRAMS.map(|own| own.about().name).join(", ");
-            format!("there is no program {:?}. They are {all}", self.program)
-        })?;
+        let about = program_named(&self.program)?.about();
         self.validate_members(terms)?;
         self.validate_amounts(about)?;
         self.validate_sources(terms, about)?;

@@ -86,8 +86,11 @@ pub trait Program: Sync {
     fn sensitivity(&self, spread: &Spread) -> f64;
 }
 
-pub fn program_named(name: &str) -> Option<&'static dyn Program> {
-    PROGRAMS.into_iter().find(|program| program.about().name == name)
+pub fn program_named(name: &str) -> Result<&'static dyn Program, String> {
+    PROGRAMS.into_iter().find(|program| program.about().name == name).ok_or_else(|| {
+        let all = PROGRAMS.map(|own| own.about().name).join(", ");
+        format!("there is no program {name:?}. They are {all}")
+    })
 }
 
 impl Spread {

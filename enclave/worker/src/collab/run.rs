@@ -35,14 +35,9 @@ async fn logged(keeper: &Arc<Keeper>, ask: &Statement<Ask>, refusal: Refusal) ->
     blocking(move || Ok(keeper.refuse(ask.signer, Some(&ask), refusal))).await.unwrap_or_else(|failure| failure)
 }
 
-/// What it comes to may be only that this worker has not had the news.
-fn may_be_stale(refusal: &Refusal) -> bool {
-    matches!(refusal.ground, Ground::NotAgreed | Ground::Unpublished | Ground::Behind | Ground::OtherInput)
-}
-
 pub(super) async fn lead(shared: Arc<Shared>, keeper: Arc<Keeper>, ask: Statement<Ask>) -> Led {
     let mut approved = approve(&keeper, &ask).await;
-    if approved.as_ref().is_err_and(may_be_stale) {
+    if approved.as_ref().is_err_and(|own| own.ground.may_be_stale()) {
         gossip(&shared, &keeper).await;
         approved = approve(&keeper, &ask).await;
     }
@@ -54,7 +49,7 @@ pub(super) async fn lead(shared: Arc<Shared>, keeper: Arc<Keeper>, ask: Statemen
             Err(refusal) => Err(refusal),
         };
         let Err(refusal) = outcome else { return outcome };
-        if may_be_stale(&refusal) && refusal.by.is_some() {
+        if refusal.ground.may_be_stale() && refusal.by.is_some() {
             gossip(&shared, &keeper).await;
         }
         Err(logged(&keeper, &ask, refusal).await)

@@ -319,16 +319,7 @@ impl JointQuery {
             match outcome.and_then(|Outcome { answer, is_stored, .. }| Ok((answer?, is_stored))) {
                 Ok((answered, is_stored)) => return self.deliver(run, &own, &answered, is_stored, (site, witness)),
                 // This workspace or its worker may only have missed some news.
-                Err(own)
-                    if !is_fresh
-                        && matches!(
-                            own.ground,
-                            Ground::NotAgreed
-                                | Ground::OtherInput
-                                | Ground::Unpublished
-                                | Ground::Behind
-                                | Ground::Asleep
-                        ) => {}
+                Err(own) if !is_fresh && (own.ground.may_be_stale() || matches!(own.ground, Ground::Asleep)) => {}
                 Err(trouble) => {
                     let spent =
                         if self.has_paid_for(&own) { ". The run had begun, so what it costs is spent" } else { "" };

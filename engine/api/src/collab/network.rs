@@ -2,10 +2,6 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{AsArray, RecordBatch};
-use datafusion::arrow::compute::cast;
-use datafusion::arrow::datatypes::DataType;
-use datafusion::arrow::error::ArrowError;
 use hadal_agreement::{Document, Network, Publication, SegmentPin, Source, Terms};
 use hadal_builder::quoted;
 use hadal_client::{Client, Collaboration, Table, table_named};
@@ -14,6 +10,7 @@ use hadal_collab::{
     vertex_columns, vertex_of,
 };
 use hadal_crypto::Digest;
+use hadal_import::cells_as_text;
 use hadal_planner::Parameters;
 use hadal_workspace::{Event, EventKind};
 
@@ -47,22 +44,13 @@ pub(super) fn lacking(tables: &[Table], network: &Network, member: &str) -> Vec<
     network.source(member).into_iter().flat_map(|source| wanted(network, source)).filter_map(lacks).collect()
 }
 
-fn as_text(batch: &RecordBatch) -> Result<Rows, ArrowError> {
-    let columns = batch.columns().iter().map(|own| cast(own, &DataType::Utf8)).collect::<Result<Vec<_>, _>>()?;
-    let mut rows = vec![Vec::new(); batch.num_rows()];
-    for column in &columns {
-        rows.iter_mut().zip(column.as_string::<i32>()).for_each(|(row, cell)| row.push(cell.map(str::to_owned)));
-    }
-    Ok(rows)
-}
-
 async fn rows_of(session: &Arc<Session>, table: &str, columns: &[impl AsRef<str>]) -> Result<Rows, Failure> {
     let columns =
         Vec::from_iter(columns.iter().enumerate().map(|(at, own)| format!("{} AS c{at}", quoted(own.as_ref()))));
     let run = session.ask(format!("SELECT {} FROM {}", columns.join(", "), quoted(table)), Parameters::new()).await;
     // The place is in this text, and not in the analyst's.
     let rows = run.map_err(|failure| Failure { span: None, ..failure })?.whole_result()?;
-    let batches = rows.batches().map(|batch| as_text(&batch.map_err(Failure::other)?).map_err(Failure::other));
+    let batches = rows.batches().map(|batch| cells_as_text(&batch.map_err(Failure::other)?).map_err(Failure::other));
     Ok(batches.collect::<Result<Vec<_>, _>>()?.concat())
 }
 

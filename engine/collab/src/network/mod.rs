@@ -12,15 +12,6 @@ pub use self::vertex::{Neighbour, Neighbourhood, Rows, edge_columns, vertex_colu
 pub use self::what_if::{WhatIf, WhatIfAnswer, what_if};
 pub use self::words::{network_disclosure, stage_words};
 
-use hadal_graph::{Program, program_named};
-
-fn known_program(name: &str) -> Result<&'static dyn Program, String> {
-    program_named(name).ok_or_else(|| {
-        let all = hadal_graph::PROGRAMS.map(|own| own.about().name).join(", ");
-        format!("there is no program {name:?}. They are {all}")
-    })
-}
-
 /// What so many units come to, without the last digits of a binary fraction.
 fn in_units(units: f64, unit: f64) -> f64 {
     if unit < 1.0 { (units * unit * 1e6).round() / 1e6 } else { units * unit }

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use hadal_agreement::{Budget, Enclaves, Method, Network, Period, Question, Rule, Source, Table, Terms};
-use hadal_graph::{About, PROGRAMS};
+use hadal_graph::{About, PROGRAMS, program_named};
 use hadal_plan::ColumnType;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::known_program;
 use crate::Card;
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -58,7 +57,7 @@ fn source(card: &Card, about: &About) -> Source {
 
 /// The first member that offers no table coordinates, and gets the answer. The amounts and the budget are the dissertation's.
 pub fn network_template(name: String, cards: Vec<Card>, program: &str) -> Result<Terms, String> {
-    let about = known_program(program)?.about();
+    let about = program_named(program)?.about();
     let coordinator = cards.iter().find(|card| card.tables.is_empty()).ok_or(
         "a network needs a coordinator, which has no vertex. Add the card of a member that offers no table, such as a regulator",
     )?;

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hadal_agreement::Source;
-use hadal_graph::{Bounds, Link, Model, Unfit, Vertex, in_the_clear};
+use hadal_graph::{Bounds, Link, Model, Unfit, Vertex, in_the_clear, program_named};
 use hadal_plan::same_name;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::vertex::{edges_in, number, remedy};
-use super::{Rows, edge_columns, in_units, known_program, vertex_columns};
+use super::{Rows, edge_columns, in_units, vertex_columns};
 
 const NAME: &str = "name";
 const MAX_VERTICES: usize = 10_000;
@@ -55,7 +55,7 @@ impl WhatIf {
 
     /// Those to read of each table.
     pub fn columns(&self) -> Result<[Vec<String>; 2], String> {
-        let (about, source) = (known_program(&self.program)?.about(), self.source());
+        let (about, source) = (program_named(&self.program)?.about(), self.source());
         let known = Vec::from_iter([NAME].into_iter().chain(about.figures.iter().chain(&about.edge).map(|own| own.0)));
         if let Some(unknown) = self.columns.keys().find(|name| known.iter().all(|own| !same_name(own, name))) {
             return Err(format!("the program has no column {unknown}. Its columns are {}", known.join(", ")));
@@ -75,7 +75,7 @@ impl WhatIf {
             _ if !(1..=MAX_VERTICES).contains(&names.len()) => {
                 Err(format!("the table {table} must have from 1 to {MAX_VERTICES} rows"))
             }
-            _ if !self.shocked.is_empty() && known_program(&self.program)?.about().leverage.is_none() => {
+            _ if !self.shocked.is_empty() && program_named(&self.program)?.about().leverage.is_none() => {
                 Err(format!("the program {} shocks nobody. Name no vertex", self.program))
             }
             (Some(&""), _) => Err(format!("a row of {table} has no name. Give it one")),
@@ -90,7 +90,7 @@ impl WhatIf {
 
 /// `rows` are those of [`WhatIf::columns`]. No bound of an agreement applies, since no noise rests on one.
 pub fn what_if(asked: &WhatIf, [vertices, edges]: &[Rows; 2]) -> Result<WhatIfAnswer, String> {
-    let (program, [own_columns, edge_columns]) = (known_program(&asked.program)?, asked.columns()?);
+    let (program, [own_columns, edge_columns]) = (program_named(&asked.program)?, asked.columns()?);
     let names = Vec::from_iter(vertices.iter().map(|row| row[0].as_deref().unwrap_or_default().trim()));
     asked.check(&names)?;
     let figures = |row: &Vec<_>| {
