@@ -6,6 +6,7 @@ import { Checkbox } from "../design/Field";
 import { Notice } from "../design/Notice";
 import { byteSize, plural } from "../design/quantities";
 import { toast } from "../design/toasts";
+import { toggled } from "../design/toggled";
 import { LOCAL_SITE } from "../sites/trust";
 import { flushWorkspace } from "../workspace/session";
 import { BACKUP_EXTENSION } from "./restore";
@@ -44,11 +45,7 @@ export function BackupDialog({ onClose }: { onClose: () => void }): ReactNode {
         <fieldset className="stack tight">
           <legend>Also copy the data of</legend>
           {remote.map((site) => (
-            <Checkbox
-              key={site}
-              checked={sites.includes(site)}
-              onToggle={(on) => setSites(on ? [...sites, site] : sites.filter((other) => other !== site))}
-            >
+            <Checkbox key={site} checked={sites.includes(site)} onToggle={(on) => setSites(toggled(sites, site, on))}>
               {site} <span className="muted small">{holdings(site)}</span>
             </Checkbox>
           ))}

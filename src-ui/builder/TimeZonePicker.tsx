@@ -1,8 +1,8 @@
 import { Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "../design/Button";
-import { Popover } from "./controls/Popover";
-import { SearchList } from "./controls/SearchList";
+import { Popover } from "../design/Popover";
+import { SearchList } from "../design/SearchList";
 
 type PickerProps = { zone: string | null; onChange: (zone: string | null) => void };
 

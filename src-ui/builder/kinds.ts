@@ -12,7 +12,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { Step, StepColumn, StepOutline, StepSource } from "../backend/generated";
-import { unique } from "./edits/names";
+import { unique } from "../backend/names";
 
 export type StepOf<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
 

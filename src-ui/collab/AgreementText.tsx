@@ -1,7 +1,7 @@
 import "./collab.css";
 import type { ReactNode } from "react";
 import type { AgreementSection, SectionKind } from "../backend/generated";
-import { withCode } from "../disclosure/withCode";
+import { withCode } from "../design/withCode";
 import { SqlText } from "../editor/SqlText";
 
 const DETAILS: Record<SectionKind, string> = {

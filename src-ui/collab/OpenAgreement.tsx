@@ -2,12 +2,13 @@ import { useMutation } from "@tanstack/react-query";
 import { FileSignature } from "lucide-react";
 import type { ReactNode } from "react";
 import { call } from "../backend/call";
+import { textOf } from "../backend/textOf";
 import { Button } from "../design/Button";
 import { Dialog } from "../design/Dialog";
 import { FileButton } from "../design/FileButton";
 import { ErrorNotice } from "../design/Notice";
 import { showDrafted } from "./api";
-import { AGREEMENT_EXTENSION, textOf } from "./files";
+import { AGREEMENT_EXTENSION } from "./files";
 
 async function open(file: File): Promise<void> {
   await showDrafted(call("openAgreement", { text: await textOf(file, "an agreement") }));

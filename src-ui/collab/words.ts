@@ -19,7 +19,3 @@ export const PERIODS: Record<Period, string> = {
   daily: "once a day",
   anytime: "at any time",
 };
-
-export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-export const listed = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);

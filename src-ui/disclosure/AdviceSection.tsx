@@ -8,13 +8,13 @@ import { Button } from "../design/Button";
 import { JobProgress } from "../design/JobProgress";
 import { ErrorNotice } from "../design/Notice";
 import { byteSize } from "../design/quantities";
+import { withCode } from "../design/withCode";
 import type { Query } from "../query/query";
 import type { Explained } from "../query/useDisclosedRun";
 import { reworkInTurn } from "../rework/start";
 import { Purpose } from "../schemes/Purpose";
 import { useTasks } from "../tasks/tasks";
 import { useAdvice } from "./useAdvice";
-import { withCode } from "./withCode";
 
 type SectionProps = { query: Query; explained: Explained; onFollow: () => void };
 

@@ -1,6 +1,6 @@
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
-import { withCode } from "./withCode";
+import { withCode } from "../design/withCode";
 
 /** A scheme's name and workings, for those who ask. */
 export function How({ label, scheme }: { label: string; scheme: string }): ReactNode {

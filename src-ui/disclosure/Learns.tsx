@@ -1,8 +1,8 @@
 import "./disclosure.css";
 import type { ReactNode } from "react";
 import type { ColumnDisclosure } from "../backend/generated";
+import { withCode } from "../design/withCode";
 import { How } from "./How";
-import { withCode } from "./withCode";
 
 /** What a site learns of one column, in plain words, with the scheme one click away. */
 export function Learns({ leak }: { leak: ColumnDisclosure }): ReactNode {

@@ -2,8 +2,8 @@ import { useState, type ReactNode } from "react";
 import type { Sizes } from "../backend/generated";
 import { withoutFlags } from "../backend/sentences";
 import { byteSize, count, plural } from "../design/quantities";
+import { withCode } from "../design/withCode";
 import { deltaText, epsilonText, predicted } from "../padding/amounts";
-import { withCode } from "./withCode";
 
 const UNFOLDED = 6;
 

@@ -1,18 +1,8 @@
 import type { ColumnDisclosure, SiteDisclosure, Sizes } from "../backend/generated";
+import { grouped } from "./grouped";
 
 /** All of a query's stages at one site under one protection. `stages` has the steps of each. */
 export type SiteStages = Omit<SiteDisclosure, "steps"> & { stages: string[][] };
-
-type Group<T> = [T, ...T[]];
-
-function grouped<T>(items: T[], keyOf: (item: T) => unknown[]): Group<T>[] {
-  const groups = new Map<string, Group<T>>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    groups.set(key, [...(groups.get(key) ?? []), item] as Group<T>);
-  }
-  return [...groups.values()];
-}
 
 /** A column of which two stages reveal different things is listed for each. */
 function merged(columns: ColumnDisclosure[]): ColumnDisclosure[] {

@@ -2,9 +2,9 @@ import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { call } from "../backend/call";
 import type { Advice } from "../backend/generated";
 import { useReply } from "../backend/queries";
+import { useSettled } from "../design/useSettled";
 import { withOnly, type Query } from "../query/query";
 import type { Explained } from "../query/useDisclosedRun";
-import { useSettled } from "../query/useSettled";
 
 /** Longer than the disclosure's own pause: advice plans the query again for each design that it tries. */
 const PAUSE_MS = 600;

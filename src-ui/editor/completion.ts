@@ -1,6 +1,6 @@
 // What to offer at the cursor. The text is unfinished, so this reads words rather than parsing.
 import type { NamedPolicy } from "../backend/generated";
-import { isKeyword, KEYWORDS, quoted, unquoted } from "./identifiers";
+import { isKeyword, KEYWORDS, NAME, quoted, unquoted } from "./identifiers";
 
 export type Schema = { tables: NamedPolicy[]; functions: string[] };
 export type Completion = {
@@ -10,7 +10,6 @@ export type Completion = {
   detail?: string;
 };
 
-const NAME = String.raw`"(?:[^"]|"")+"|[\p{L}_][\p{L}\p{N}_]*`;
 const WORD_AT_END = /[\p{L}\p{N}_]*$/u;
 const QUALIFIER_AT_END = new RegExp(String.raw`(${NAME})\.$`, "u");
 

@@ -3,6 +3,9 @@ export const KEYWORDS: string[] = `ALL AND AS ASC BETWEEN BY CASE CAST CROSS DES
   FILTER FROM FULL GROUP HAVING ILIKE IN INNER INTERSECT INTERVAL IS JOIN LEFT LIKE LIMIT NOT NULL OFFSET ON OR ORDER
   OUTER OVER PARTITION RIGHT SELECT TABLE THEN TRUE UNION USER USING VALUES WHEN WHERE WITH`.split(/\s+/);
 
+/** The pattern of a name, quoted or not. */
+export const NAME = String.raw`"(?:[^"]|"")*"|[\p{L}_][\p{L}\p{N}_]*`;
+
 export const isKeyword = (word: string): boolean => KEYWORDS.includes(word.toUpperCase());
 
 /** A name as SQL must spell it. Letter case never needs quotes. */

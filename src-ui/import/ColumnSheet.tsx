@@ -2,10 +2,11 @@ import "./import.css";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ColumnPolicy, FilePreview, TablePolicy } from "../backend/generated";
+import { sameName } from "../backend/names";
 import { isLower } from "../sensitivity/levels";
 import { SensitivityPicker } from "../sensitivity/Sensitivity";
 import { FactsEditor } from "./facts/FactsEditor";
-import { columnOf, sameName, withColumn, withKey } from "./policy";
+import { columnOf, withColumn, withKey } from "./policy";
 import { TypePicker } from "./TypePicker";
 
 type SheetProps = {

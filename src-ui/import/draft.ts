@@ -1,7 +1,8 @@
 // What the analyst has decided so far about each table's files. Every function returns new drafts.
 import type { FilePreview, ImportMode, ReadOptions, Source, TableInfo, TablePolicy } from "../backend/generated";
 import { nameOf } from "../backend/fileName";
-import { columnOf, sameName, withEditsKept, withReferencesMoved } from "./policy";
+import { sameName } from "../backend/names";
+import { columnOf, withEditsKept, withReferencesMoved } from "./policy";
 
 /** A file, or in the window a folder. */
 export type Part = { source: Source; name: string };

@@ -1,6 +1,6 @@
 // Which files make which tables: combining, splitting, and a table for each sheet.
 import type { ReadOptions } from "../backend/generated";
-import { isSame } from "../saved/content";
+import { isSame } from "../backend/isSame";
 import { currentFile, draftOf, type Draft } from "./draft";
 
 /** Files are read as one with one set of options, so these have to agree. */

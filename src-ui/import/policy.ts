@@ -1,9 +1,8 @@
 // Edits to a table's policy. Every function returns a new one.
 import type { ColumnPolicy, NamedPolicy, Suggestion, TablePolicy } from "../backend/generated";
-import { isSame } from "../saved/content";
+import { isSame } from "../backend/isSame";
+import { sameName } from "../backend/names";
 import { isLower } from "../sensitivity/levels";
-
-export const sameName = (a: string, b: string): boolean => a.trim().toLowerCase() === b.trim().toLowerCase();
 
 export function columnOf(policy: TablePolicy | null | undefined, name: string): ColumnPolicy | undefined {
   const columns = policy?.columns ?? [];

@@ -9,11 +9,12 @@ import type {
   TableImport,
   TablePolicy,
 } from "../backend/generated";
-import { isSame } from "../saved/content";
+import { isSame } from "../backend/isSame";
+import { sameName } from "../backend/names";
 import { hasDesign } from "../sites/protections";
 import { withStoredNames } from "./destination/matching";
 import { currentFile, labelOf, tableOf, type Draft, type Stored } from "./draft";
-import { columnOf, sameName } from "./policy";
+import { columnOf } from "./policy";
 
 export const filesOf = ({ parts, options }: Draft): FileSet => ({
   sources: parts.map(({ source }) => source),

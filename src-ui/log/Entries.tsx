@@ -5,8 +5,8 @@ import { call } from "../backend/call";
 import type { EventKind, LogEntry } from "../backend/generated";
 import { Button } from "../design/Button";
 import { ErrorNotice } from "../design/Notice";
-import { moment } from "../design/quantities";
 import { Empty, Failed, Loading } from "../design/states";
+import { EntryCells } from "./EntryCells";
 import { KINDS } from "./kinds";
 
 const BATCH = 100;
@@ -63,19 +63,9 @@ export function Entries({ kinds }: { kinds: EventKind[] }): ReactNode {
 }
 
 function Entry({ number, at, kind, text, tables, place }: LogEntry): ReactNode {
-  const { label, icon: Icon } = KINDS[kind];
   return (
     <tr>
-      <td className="muted">{number}</td>
-      <td className="muted" title={new Date(at).toISOString()}>
-        {moment(at)}
-      </td>
-      <td>
-        <span className="row">
-          <Icon className="muted" />
-          {label}
-        </span>
-      </td>
+      <EntryCells number={number} at={at} kind={KINDS[kind]} />
       <td className="log-text">{kind === "query" ? <code>{text}</code> : text}</td>
       <td className="log-names muted">{tables.map(({ name }) => name).join(", ")}</td>
       <td className="log-names muted">{place}</td>

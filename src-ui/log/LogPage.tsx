@@ -11,6 +11,7 @@ import { FileButton } from "../design/FileButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { SummaryView } from "../design/SummaryView";
 import { toast } from "../design/toasts";
+import { toggled } from "../design/toggled";
 import { Entries } from "./Entries";
 import { EVERY_KIND, KINDS } from "./kinds";
 
@@ -25,8 +26,7 @@ export function LogPage(): ReactNode {
   const verify = useMutation({
     mutationFn: async (earlier: File | null) => call("verifyLog", { export: earlier && (await earlier.text()) }),
   });
-  const toggle = (kind: EventKind) =>
-    setKinds(kinds.includes(kind) ? kinds.filter((other) => other !== kind) : [...kinds, kind]);
+  const toggle = (kind: EventKind) => setKinds(toggled(kinds, kind, !kinds.includes(kind)));
 
   return (
     <div className="page stack">

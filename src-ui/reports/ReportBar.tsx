@@ -1,11 +1,11 @@
 import { Copy, Download, FileCode, Play, Settings2, Square, Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Report } from "../backend/generated";
-import { Menu } from "../builder/controls/Menu";
 import { useJointConsent } from "../collab/asking/useJointConsent";
 import { ActionDialog } from "../design/ActionDialog";
 import { Button } from "../design/Button";
 import { shortcut } from "../design/keys";
+import { Menu } from "../design/Menu";
 import { toastError } from "../design/toasts";
 import { useShortcut } from "../design/useShortcut";
 import { deleteReport, duplicateReport, exportDefinition } from "./api";

@@ -3,7 +3,7 @@ import { plural } from "../design/quantities";
 
 const MINUTE = 60_000;
 
-export function ageText(ms: number): string {
+function ageText(ms: number): string {
   const minutes = Math.floor(ms / MINUTE);
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;

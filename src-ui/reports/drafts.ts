@@ -14,7 +14,7 @@ const savers = new Map<string, Autosave<Report>>();
 
 const STORED = { queryKey: ["reports", {}] };
 
-export const currentReport = (id: string): Report | undefined =>
+const currentReport = (id: string): Report | undefined =>
   useDrafts.getState()[id]?.report ?? cache.getQueryData<Report[]>(STORED.queryKey)?.find((report) => report.id === id);
 
 export async function storeReport(report: Report): Promise<Report> {

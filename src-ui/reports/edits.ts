@@ -1,5 +1,6 @@
 // Changes to a report. Each takes a report and returns one.
 import type { Card, CardPlace, ChartKind, Report, SavedQuery } from "../backend/generated";
+import { unique } from "../backend/names";
 import { freePlace, settle } from "./layout";
 
 type NewCard = Pick<Card, "title" | "content"> & Pick<CardPlace, "width" | "height">;
@@ -43,8 +44,6 @@ export const withCardBack = (report: Report, card: Card): Report => ({
 });
 
 export function freeName(wanted: string, others: { name: string }[]): string {
-  const taken = new Set(others.map(({ name }) => name.toLowerCase()));
-  let name = wanted;
-  for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted} ${number}`;
-  return name;
+  const taken = others.map(({ name }) => name);
+  return unique(wanted, taken);
 }

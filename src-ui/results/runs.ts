@@ -3,12 +3,12 @@ import { create } from "zustand";
 import { call, release } from "../backend/call";
 import { EngineError, isCancellation } from "../backend/failure";
 import type { Padding, Query as Written, RunStatus, Tab } from "../backend/generated";
+import { isSame } from "../backend/isSame";
 import { refresh } from "../backend/queries";
 import { toastError } from "../design/toasts";
 import { onTabClosed } from "../desk/desk";
 import { FULL_PADDING, isFull } from "../padding/plan";
 import { withValues, type Query } from "../query/query";
-import { isSame } from "../saved/content";
 
 export type Run = { id: string; status: RunStatus };
 export type Sort = { column: number; descending: boolean };

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { SaferChoice } from "../backend/generated";
 import { ActionDialog } from "../design/ActionDialog";
-import { withCode } from "../disclosure/withCode";
+import { withCode } from "../design/withCode";
 import type { TableDialogProps } from "../tables/dialogs";
 import { PreviewView } from "./PreviewView";
 import { startRework } from "./start";

@@ -1,7 +1,7 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { call } from "../backend/call";
 import type { Rework, ReworkPreview } from "../backend/generated";
-import { useSettled } from "../query/useSettled";
+import { useSettled } from "../design/useSettled";
 
 const EDITING_PAUSE_MS = 250;
 

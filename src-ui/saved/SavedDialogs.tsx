@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { unique } from "../builder/edits/names";
+import { unique } from "../backend/names";
 import { ActionDialog } from "../design/ActionDialog";
 import { AddToReport } from "../reports/AddToReport";
 import { deleteSaved, duplicate, openSaved, relocate, saveAsNew, useSavedQueries } from "./api";

@@ -1,14 +1,11 @@
 // What a tab and a saved query have in common.
-import { hashKey } from "@tanstack/react-query";
 import type { Chart, SavedQuery, Tab } from "../backend/generated";
+import { isSame } from "../backend/isSame";
 
 type Content = Pick<SavedQuery, "query" | "chart" | "parameters">;
 
 /** How a tab that shows the grid is saved. */
 const GRID: Chart = { kind: "table", by: [], series: null, values: [], stacked: false, columns: {} };
-
-/** The engine and this page order an object's keys differently. */
-export const isSame = (a: unknown, b: unknown): boolean => hashKey([a]) === hashKey([b]);
 
 export function contentOf({ question, sql, chart, parameters }: Tab): Content {
   return { query: question ? { kind: "steps", question } : { kind: "sql", sql }, chart: chart ?? GRID, parameters };

@@ -2,7 +2,7 @@
 import { Copy, FolderInput, History, LayoutDashboard, Trash2 } from "lucide-react";
 import { create } from "zustand";
 import type { SavedQuery, Tab } from "../backend/generated";
-import type { MenuItem } from "../builder/controls/Menu";
+import type { MenuItem } from "../design/Menu";
 
 export type SavedDialog =
   | { kind: "save"; tab: Tab; onSaved: (saved: SavedQuery) => void }

@@ -1,7 +1,7 @@
 import "./schemes.css";
 import type { ReactNode } from "react";
 import type { Attack } from "../backend/generated";
-import { withCode } from "../disclosure/withCode";
+import { withCode } from "../design/withCode";
 
 /** From this share of a column, the bar is drawn as a warning. */
 const ALARMING = 0.5;

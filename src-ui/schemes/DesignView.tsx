@@ -3,7 +3,7 @@ import { memo, type ReactNode } from "react";
 import type { ColumnDesign, DesignInfo, SchemeUse } from "../backend/generated";
 import { Remarks } from "../design/Notice";
 import { byteSize } from "../design/quantities";
-import { withCode } from "../disclosure/withCode";
+import { withCode } from "../design/withCode";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
 import { Purpose } from "./Purpose";
 import { added, changedFirst, runsOf, storageCost } from "./schemes";

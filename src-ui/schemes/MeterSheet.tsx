@@ -8,7 +8,7 @@ import { Button } from "../design/Button";
 import { ErrorNotice } from "../design/Notice";
 import { plural } from "../design/quantities";
 import { Empty } from "../design/states";
-import { withCode } from "../disclosure/withCode";
+import { withCode } from "../design/withCode";
 import { MakeSafer } from "../rework/MakeSafer";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
 import { useIsBusy } from "../tasks/tasks";

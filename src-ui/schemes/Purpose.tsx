@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { SchemeUse } from "../backend/generated";
+import { withCode } from "../design/withCode";
 import { How } from "../disclosure/How";
-import { withCode } from "../disclosure/withCode";
 import { PURPOSES } from "./schemes";
 
 /** What a scheme is for, and what it holds unless that is just `column`. */

@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import { call } from "../backend/call";
 import type { ShareOffer } from "../backend/generated";
+import { textOf } from "../backend/textOf";
 
 export type OpenedShare = { text: string; offer: ShareOffer };
 
@@ -9,16 +10,12 @@ type Opening = { isOpen: boolean; opened: OpenedShare | null; error: unknown };
 
 export const useOpening = create<Opening>(() => ({ isOpen: false, opened: null, error: null }));
 
-/** Far above any share file, so that a data file chosen by mistake is not read into memory. */
-const MOST_BYTES = 16_000_000;
-
 export const askForShare = (): void => useOpening.setState({ isOpen: true });
 
 export const closeShare = (): void => useOpening.setState(useOpening.getInitialState());
 
 async function read(file: File): Promise<OpenedShare> {
-  if (file.size > MOST_BYTES) throw new Error(`${file.name} is too large to be a share file.`);
-  const text = await file.text();
+  const text = await textOf(file, "a share file");
   return { text, offer: await call("readShare", { text }) };
 }
 

@@ -10,6 +10,7 @@ import { Copyable } from "../design/Copyable";
 import { Dialog } from "../design/Dialog";
 import { Checkbox, LinesField, TextField } from "../design/Field";
 import { ErrorNotice, Notice } from "../design/Notice";
+import { toggled } from "../design/toggled";
 import { showPage } from "../desk/desk";
 import {
   formOf,
@@ -42,8 +43,7 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
   const identity = useReply("status", {}).data?.identity;
   const [form, setForm] = useState(() => formOf(site));
   const edit = (change: Partial<SiteForm>) => setForm({ ...form, ...change });
-  const accept = (status: string, accepted: boolean) =>
-    edit({ acceptTcb: accepted ? [...form.acceptTcb, status] : form.acceptTcb.filter((other) => other !== status) });
+  const accept = (status: string, accepted: boolean) => edit({ acceptTcb: toggled(form.acceptTcb, status, accepted) });
 
   const save = useMutation({
     mutationFn() {

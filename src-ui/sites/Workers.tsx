@@ -8,7 +8,7 @@ import { Button } from "../design/Button";
 import { LinesField } from "../design/Field";
 import { Notice } from "../design/Notice";
 import { words } from "./form";
-import { membersOf, ONE_STORAGE, type Attendance, type Member } from "./pool";
+import { workersOf, ONE_STORAGE, type Attendance, type PoolWorker } from "./pool";
 import { forgetFindings, verifySite } from "./verification";
 
 const LOOKS: Record<Attendance, [LucideIcon, string, string]> = {
@@ -20,7 +20,7 @@ const LOOKS: Record<Attendance, [LucideIcon, string, string]> = {
 /** The workers of a pool, or the way to make one of a site that has one worker. */
 export function Workers({ site }: { site: SiteInfo }): ReactNode {
   const [adding, setAdding] = useState(false);
-  const [leaving, setLeaving] = useState<Member | null>(null);
+  const [leaving, setLeaving] = useState<PoolWorker | null>(null);
   return (
     <section className="stack">
       <div className="row">
@@ -32,14 +32,20 @@ export function Workers({ site }: { site: SiteInfo }): ReactNode {
           Add workers
         </Button>
       </div>
-      {site.isPool && <Members members={membersOf(site)} onRemove={setLeaving} />}
+      {site.isPool && <WorkerSheet workers={workersOf(site)} onRemove={setLeaving} />}
       {adding && <AddDialog site={site} onClose={() => setAdding(false)} />}
-      {leaving && <RemoveDialog name={site.name} member={leaving} onClose={() => setLeaving(null)} />}
+      {leaving && <RemoveDialog name={site.name} worker={leaving} onClose={() => setLeaving(null)} />}
     </section>
   );
 }
 
-function Members({ members, onRemove }: { members: Member[]; onRemove: (member: Member) => void }): ReactNode {
+function WorkerSheet({
+  workers,
+  onRemove,
+}: {
+  workers: PoolWorker[];
+  onRemove: (worker: PoolWorker) => void;
+}): ReactNode {
   return (
     <table className="sheet site-workers" aria-label="Workers">
       <thead>
@@ -51,14 +57,14 @@ function Members({ members, onRemove }: { members: Member[]; onRemove: (member: 
         </tr>
       </thead>
       <tbody>
-        {members.map((member) => {
-          const [Icon, tone, text] = LOOKS[member.attendance];
+        {workers.map((worker) => {
+          const [Icon, tone, text] = LOOKS[worker.attendance];
           return (
-            <tr key={member.url}>
-              <th scope="row">{member.number}</th>
-              <td className="mono">{member.address}</td>
-              <td className="mono muted truncate" title={member.fingerprint}>
-                {member.fingerprint}
+            <tr key={worker.url}>
+              <th scope="row">{worker.number}</th>
+              <td className="mono">{worker.address}</td>
+              <td className="mono muted truncate" title={worker.fingerprint}>
+                {worker.fingerprint}
               </td>
               <td>
                 <span className="row">
@@ -67,12 +73,12 @@ function Members({ members, onRemove }: { members: Member[]; onRemove: (member: 
                 </span>
               </td>
               <td>
-                {members.length > 1 && (
+                {workers.length > 1 && (
                   <Button
                     tone="quiet"
                     icon={Trash2}
-                    aria-label={`Remove worker ${member.number}`}
-                    onClick={() => onRemove(member)}
+                    aria-label={`Remove worker ${worker.number}`}
+                    onClick={() => onRemove(worker)}
                   >
                     Remove
                   </Button>
@@ -118,17 +124,17 @@ function AddDialog({ site: { name, isPool }, onClose }: { site: SiteInfo; onClos
   );
 }
 
-function RemoveDialog({ name, member, onClose }: { name: string; member: Member; onClose: () => void }): ReactNode {
+function RemoveDialog({ name, worker, onClose }: { name: string; worker: PoolWorker; onClose: () => void }): ReactNode {
   async function remove(): Promise<void> {
-    await call("removeWorkers", { name, workers: [member.url] });
+    await call("removeWorkers", { name, workers: [worker.url] });
     await refreshCatalog();
     verifySite(name);
   }
 
   return (
     <ActionDialog
-      title={`Remove worker ${member.number} from ${name}?`}
-      description={`Queries will no longer use ${member.address}. The tables stay, since the other workers have the same storage.`}
+      title={`Remove worker ${worker.number} from ${name}?`}
+      description={`Queries will no longer use ${worker.address}. The tables stay, since the other workers have the same storage.`}
       label="Remove"
       tone="danger"
       action={remove}

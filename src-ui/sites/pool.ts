@@ -5,10 +5,10 @@ export const ONE_STORAGE =
 
 export type Attendance = "answered" | "absent" | "unknown";
 
-export type Member = { number: number; url: string; address: string; fingerprint: string; attendance: Attendance };
+export type PoolWorker = { number: number; url: string; address: string; fingerprint: string; attendance: Attendance };
 
 /** A site's workers, numbered as the engine's messages number them. */
-export function membersOf({ urls, attestation }: SiteInfo): Member[] {
+export function workersOf({ urls, attestation }: SiteInfo): PoolWorker[] {
   // A refusal ends the check, so it says nothing of who else would have answered.
   const otherwise = attestation && !attestation.refusal ? "answered" : "unknown";
   return urls.map((url, at) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { SiteInfo, Trust } from "../backend/generated";
 import { formOf, miscount } from "./form";
-import { condensed, membersOf } from "./pool";
+import { condensed, workersOf } from "./pool";
 import { mismatch } from "./protections";
 import { lineUnder, lookUnder } from "./trust";
 
@@ -69,7 +69,7 @@ test("a worker is said to have answered only after a check that was accepted", (
     absent: [],
   };
   const seen = (attestation: SiteInfo["attestation"]) =>
-    membersOf({ ...POOL, attestation }).map(({ attendance }) => attendance);
+    workersOf({ ...POOL, attestation }).map(({ attendance }) => attendance);
   expect(seen({ ...last, absent: ["[::1]:2"] })).toEqual(["answered", "absent", "answered"]);
   expect(seen({ ...last, refusal: "another measurement" })).not.toContain("answered");
   expect(seen(null)).not.toContain("answered");

@@ -9,7 +9,7 @@ import { ErrorNotice } from "../design/Notice";
 import { moment } from "../design/quantities";
 import { Loaded } from "../design/states";
 import { toast } from "../design/toasts";
-import { withCode } from "../disclosure/withCode";
+import { withCode } from "../design/withCode";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
 
 async function exportLearned(table: string): Promise<void> {

@@ -9,6 +9,7 @@ import { Distribution } from "../charts/Distribution";
 import { Button } from "../design/Button";
 import { count, plural } from "../design/quantities";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
+import { LOCAL_SITE } from "../sites/trust";
 
 /** A profile holds until the table changes. */
 function profileOf({ name: table, version, updatedAt }: TableInfo, column: string) {
@@ -89,7 +90,7 @@ function Row({ table, column: { name, type, sensitivity } }: { table: TableInfo;
               <span role="alert">{messageOf(error)}</span>
             ) : (
               sensitivity === "high" &&
-              table.site !== "local" && (
+              table.site !== LOCAL_SITE && (
                 <span className="muted">Runs two queries at {table.site} that count and group this high column.</span>
               )
             )}

@@ -1,8 +1,8 @@
 import { call } from "../backend/call";
 import type { Desk } from "../backend/generated";
+import { isSame } from "../backend/isSame";
 import { refresh } from "../backend/queries";
 import { reopenTab, useDesk } from "../desk/desk";
-import { isSame } from "../saved/content";
 import { dismissTask } from "../tasks/tasks";
 import { flushWorkspace } from "../workspace/session";
 import { arriveAt } from "./arrive";

@@ -1,10 +1,10 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { Menu } from "../builder/controls/Menu";
 import { CollaborationList } from "../collab/CollaborationList";
 import { SyncButton } from "../collab/SyncButton";
 import { IconButton } from "../design/Button";
 import { shortcut } from "../design/keys";
+import { Menu } from "../design/Menu";
 import { useDesk } from "../desk/desk";
 import { ReportList } from "../reports/ReportList";
 import { SavedList } from "../saved/SavedList";

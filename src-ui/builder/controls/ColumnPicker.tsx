@@ -2,9 +2,9 @@ import { ChevronDown, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { StepColumn, ValueKind } from "../../backend/generated";
 import { Button } from "../../design/Button";
+import { Popover } from "../../design/Popover";
+import { closing, SearchList, type Choice } from "../../design/SearchList";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
-import { Popover } from "./Popover";
-import { SearchList, type Choice } from "./SearchList";
 
 const KINDS: Record<ValueKind, string> = {
   text: "text",
@@ -25,15 +25,6 @@ export function columnChoices(columns: StepColumn[], onChoose: (column: StepColu
     choose: () => onChoose(column),
   }));
 }
-
-const closing = (choices: Choice[], close: () => void): Choice[] =>
-  choices.map((choice) => ({
-    ...choice,
-    choose() {
-      close();
-      choice.choose();
-    },
-  }));
 
 type PickerProps = {
   label: string;

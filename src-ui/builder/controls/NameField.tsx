@@ -1,8 +1,9 @@
+import "./controls.css";
 import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { isTaken, unique } from "../../backend/names";
 import { verbatim } from "../../design/Field";
 import { hasModifier } from "../../design/keys";
 import { toast } from "../../design/toasts";
-import { isTaken, unique } from "../edits/names";
 
 type NameProps = { label: string; name: string; taken: string[]; onRename: (name: string) => void };
 

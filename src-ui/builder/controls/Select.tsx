@@ -1,3 +1,4 @@
+import "./controls.css";
 import type { ReactNode } from "react";
 
 type SelectProps<T extends string> = {

@@ -1,3 +1,4 @@
+import "../controls/controls.css";
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from "react";
 import type { StepColumn } from "../../backend/generated";
 import { useReply } from "../../backend/queries";

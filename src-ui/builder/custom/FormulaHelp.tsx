@@ -1,7 +1,7 @@
 import { CircleHelp } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "../../design/Button";
-import { Popover } from "../controls/Popover";
+import { Popover } from "../../design/Popover";
 
 const EXAMPLES = {
   Arithmetic: "round(price * quantity / 12, 2)",

@@ -1,7 +1,6 @@
 // Column ids in the text of a formula.
-import { isKeyword, quoted, unquoted } from "../../editor/identifiers";
+import { isKeyword, NAME, quoted, unquoted } from "../../editor/identifiers";
 
-const NAME = String.raw`"(?:[^"]|"")*"|[\p{L}_][\p{L}\p{N}_]*`;
 /** Text, comments, parameters and numbers are matched only so that nothing in them passes for a name. */
 const PASSED_OVER = String.raw`'(?:[^']|'')*'?|--.*|/\*[^]*?\*/|[$:\d]\w*`;
 const WORDS = new RegExp(String.raw`${PASSED_OVER}|((?:${NAME})(?:\.(?:${NAME}))*)(\s*\()?`, "gu");

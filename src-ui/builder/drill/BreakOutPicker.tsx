@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { createPortal } from "react-dom";
 import type { StepColumn } from "../../backend/generated";
 import { restoreFocus } from "../../design/Dialog";
+import { SearchList } from "../../design/SearchList";
 import { columnChoices } from "../controls/ColumnPicker";
-import { SearchList } from "../controls/SearchList";
 
 type PickerProps = {
   at: { x: number; y: number };

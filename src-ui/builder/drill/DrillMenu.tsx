@@ -3,7 +3,7 @@ import { useState, type ReactNode } from "react";
 import { createPortal } from "react-dom";
 import type { Pick } from "../../charts/pick";
 import { restoreFocus } from "../../design/Dialog";
-import { MenuItems } from "../controls/Menu";
+import { MenuItems } from "../../design/Menu";
 import type { Source } from "./drilled";
 import { useDrills } from "./useDrills";
 

@@ -1,10 +1,10 @@
 import { Brackets, SquareFunction } from "lucide-react";
 import { useMemo, type ReactNode } from "react";
 import type { Condition, Step, StepColumn } from "../../backend/generated";
+import type { Choice } from "../../design/SearchList";
 import { AddPicker, columnChoices } from "../controls/ColumnPicker";
 import { fresh, useFresh } from "../controls/fresh";
 import { RemoveButton } from "../controls/RemoveButton";
-import type { Choice } from "../controls/SearchList";
 import { Select } from "../controls/Select";
 import { useKeys } from "../controls/useKeys";
 import { FormulaField } from "../custom/FormulaField";

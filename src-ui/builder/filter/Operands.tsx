@@ -1,8 +1,9 @@
 import { ChevronDown } from "lucide-react";
 import { Fragment, useState, type ReactNode } from "react";
 import type { Operand, StepColumn } from "../../backend/generated";
-import { Menu, type MenuItem } from "../controls/Menu";
-import { Popover } from "../controls/Popover";
+import { Menu, type MenuItem } from "../../design/Menu";
+import { Popover } from "../../design/Popover";
+import { toggled } from "../../design/toggled";
 import { parameterName } from "../edits/parameters";
 import { isTime } from "../kinds";
 import { useSetting } from "../setting";
@@ -116,9 +117,7 @@ function ValueList({ condition, scope, chosen, onChange }: OperandsProps & { cho
           column={condition.column}
           parameters={parameters}
           chosen={chosen}
-          onPick={(value) =>
-            onChange(chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value])
-          }
+          onPick={(value) => onChange(toggled(chosen, value, !chosen.includes(value)))}
         />
       )}
     </Popover>

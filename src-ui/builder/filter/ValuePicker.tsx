@@ -1,4 +1,4 @@
-import "../controls/controls.css";
+import "../../design/pickers.css";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { Check, Play, Plus } from "lucide-react";
@@ -6,8 +6,8 @@ import { useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
 import { messageOf } from "../../backend/failure";
 import type { Question } from "../../backend/generated";
-import { useSettled } from "../../query/useSettled";
-import { ranked } from "../controls/ranked";
+import { ranked } from "../../design/ranked";
+import { useSettled } from "../../design/useSettled";
 import { useListingCaution } from "./useListingCaution";
 
 type ValuePickerProps = {

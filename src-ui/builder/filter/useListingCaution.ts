@@ -3,6 +3,7 @@ import { call } from "../../backend/call";
 import type { Outline, Question, TableInfo } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { isJoint } from "../../collab/asking/joint";
+import { LOCAL_SITE } from "../../sites/trust";
 
 type Listing = { question: Question; column: string; parameters: Record<string, string> };
 
@@ -31,7 +32,7 @@ function cautionOf({ steps, explanation }: Outline, column: string, tables: Tabl
   const { sensitivity } = last?.columns.find(({ id }) => id === column) ?? { sensitivity: "high" };
   // Steps that have no disclosure yet might read any table.
   const sites = (explanation.disclosure?.sites ?? tables).map(({ site }) => site);
-  const servers = [...new Set(sites)].filter((site) => site !== "local");
+  const servers = [...new Set(sites)].filter((site) => site !== LOCAL_SITE);
   if (sensitivity === "high" && servers.length > 0) {
     return `Listing the values can run a query at ${servers.join(" and ")} that groups rows by this high column.`;
   }

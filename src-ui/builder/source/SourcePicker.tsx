@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import type { StepSource } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { useCollaborations } from "../../collab/api";
+import { Popover } from "../../design/Popover";
 import { plural } from "../../design/quantities";
+import { SearchList, type Choice } from "../../design/SearchList";
 import { useSavedQueries } from "../../saved/api";
-import { Popover } from "../controls/Popover";
-import { SearchList, type Choice } from "../controls/SearchList";
 import { isUnchosen } from "../kinds";
 import { useSetting } from "../setting";
 

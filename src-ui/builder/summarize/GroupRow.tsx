@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Group, Grouping, StepColumn, Unit } from "../../backend/generated";
 import { verbatim } from "../../design/Field";
+import { Menu } from "../../design/Menu";
 import { ColumnPicker } from "../controls/ColumnPicker";
-import { Menu } from "../controls/Menu";
 import { NameField } from "../controls/NameField";
 import { RemoveButton } from "../controls/RemoveButton";
 import { Select } from "../controls/Select";

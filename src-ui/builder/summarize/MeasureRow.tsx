@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Condition, Measure, Show } from "../../backend/generated";
 import { Checkbox } from "../../design/Field";
+import { Menu, type MenuItem } from "../../design/Menu";
 import { ColumnPicker } from "../controls/ColumnPicker";
 import { fresh, useFresh } from "../controls/fresh";
-import { Menu, type MenuItem } from "../controls/Menu";
 import { NameField } from "../controls/NameField";
 import { NumberField } from "../controls/NumberField";
 import { RemoveButton } from "../controls/RemoveButton";

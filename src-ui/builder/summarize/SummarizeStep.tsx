@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Condition, Group, Measure, Total } from "../../backend/generated";
+import type { Choice } from "../../design/SearchList";
 import { AddPicker, columnChoices } from "../controls/ColumnPicker";
 import { fresh } from "../controls/fresh";
-import type { Choice } from "../controls/SearchList";
 import { useKeys } from "../controls/useKeys";
 import type { StepProps } from "../kinds";
 import { GroupRow } from "./GroupRow";

@@ -1,6 +1,8 @@
 // The names that groups and measures are given. None holds a filter's value, which could be a sensitive one.
 import type { Group, Grouping, Measure, Show, StepColumn, Total } from "../../backend/generated";
-import { followed, unique } from "../edits/names";
+import { unique } from "../../backend/names";
+import { capitalized } from "../../design/words";
+import { followed } from "../edits/names";
 import { isNumber, isTime } from "../kinds";
 
 export const TOTALS: Record<Total, string> = {
@@ -29,8 +31,6 @@ const SHOWN: Record<Show, string> = {
 /** A dot in an id would read as a join's. */
 const headingOf = (id: string, columns: StepColumn[]) =>
   (columns.find((column) => column.id === id)?.heading ?? id).replaceAll(".", " ");
-
-const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 function measureName(measure: Measure, columns: StepColumn[]): string {
   const total =

@@ -24,7 +24,7 @@ export type Plotted = {
 type Axis = Omit<XAXisComponentOption, "mainType" | "position">;
 
 /** An estimate, which is enough to choose a layout. */
-export const textWidth = (text: string): number => text.length * 6.4;
+const textWidth = (text: string): number => text.length * 6.4;
 
 export const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, textWidth(text)), 0);
 

@@ -2,10 +2,11 @@ import type { ReactNode } from "react";
 import type { Chart, FigureColumn } from "../../backend/generated";
 import { Checkbox } from "../../design/Field";
 import { SelectField } from "../../design/SelectField";
+import { toggled } from "../../design/toggled";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
 import { isNumeric } from "../columns";
 import { ColumnSettings } from "./ColumnSettings";
-import { styleOf, toggled, withBy, withSeries, withStyle } from "./edits";
+import { styleOf, withBy, withSeries, withStyle } from "./edits";
 import { canGoBy, PARTS } from "./parts";
 
 type SettingsProps = { chart: Chart; columns: FigureColumn[]; onChart: (chart: Chart) => void };

@@ -30,9 +30,6 @@ export function withSeries(chart: Chart, series: string | null): Chart {
   return { ...chart, by, series, values: chart.values.filter((name) => name !== series) };
 }
 
-export const toggled = (names: string[], name: string, isOn: boolean): string[] =>
-  isOn ? [...names, name] : names.filter((other) => other !== name);
-
 /** A heading that has gone is taken to be the new one in its place, where the result has kept its width. */
 export function withHeadings(chart: Chart, before: string[], after: string[]): Chart {
   if (before.length !== after.length) return chart;

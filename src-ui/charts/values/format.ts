@@ -20,7 +20,7 @@ function intl(options: Intl.NumberFormatOptions): Intl.NumberFormat {
   return formatter;
 }
 
-export const formatOf = ({ style, part }: FigureColumn): NumberFormat =>
+const formatOf = ({ style, part }: FigureColumn): NumberFormat =>
   style.format ?? (part === "value" || part === "margin" ? "number" : "plain");
 
 function unitOf(column: FigureColumn): Intl.NumberFormatOptions {

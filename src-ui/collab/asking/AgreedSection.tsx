@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import type { AgreedDisclosure } from "../../backend/generated";
 import { Notice } from "../../design/Notice";
-import { COLLABORATION_ICON, listed } from "../words";
+import { listed } from "../../design/words";
+import { COLLABORATION_ICON } from "../words";
 
 /** What the agreement says of a query: the first thing to read before running it. */
 export function AgreedSection({ agreed }: { agreed: AgreedDisclosure }): ReactNode {

@@ -1,11 +1,11 @@
 import "../collab.css";
 import type { ReactNode } from "react";
 import { useReply } from "../../backend/queries";
-import { toggled } from "../../charts/settings/edits";
 import { Checkbox, TextField } from "../../design/Field";
 import { Notice } from "../../design/Notice";
 import { plural } from "../../design/quantities";
 import { SelectField } from "../../design/SelectField";
+import { toggled } from "../../design/toggled";
 import { TRUST } from "../../sites/trust";
 import { canActForMember, type Offer } from "./offer";
 

@@ -1,7 +1,7 @@
 import { call } from "../../backend/call";
 import { messageOf } from "../../backend/failure";
 import type { AgreedTable, Member } from "../../backend/generated";
-import { textOf } from "../files";
+import { textOf } from "../../backend/textOf";
 
 export type ReadCard = { text: string; member: Member; tables: AgreedTable[] };
 

@@ -2,7 +2,7 @@ import "./network.css";
 import type { ReactNode } from "react";
 import { TextField } from "../../design/Field";
 import { SelectField } from "../../design/SelectField";
-import { columnIn, mappedTo, tableNamed, withMapped, type Mapping, type TableShape } from "./mapping";
+import { columnIn, mappedTo, tableNamed, withMapped, type Mapping, type TableShape } from "../mapping";
 
 type MappingProps = {
   label: string;

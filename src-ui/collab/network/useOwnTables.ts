@@ -1,5 +1,5 @@
 import { useReply } from "../../backend/queries";
-import { shapeOf, type TableShape } from "./mapping";
+import { shapeOf, type TableShape } from "../mapping";
 
 export function useOwnTables(): TableShape[] | undefined {
   const tables = useReply("tables", {}).data?.filter(({ owner }) => owner === null);

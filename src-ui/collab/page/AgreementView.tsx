@@ -32,7 +32,7 @@ export function AgreementView({ collaboration }: { collaboration: CollaborationI
             Version {version}, drafted by {drafter}
           </h2>
           {agreements.length > 1 && (
-            <div className="versions push" role="group" aria-label="Versions">
+            <div className="agreement-versions push" role="group" aria-label="Versions">
               {agreements.map((own) => (
                 <Button key={own.digest} tone="quiet" aria-pressed={own === info} onClick={() => read(own.digest)}>
                   Version {own.version}, {standingOf(own)}

@@ -5,8 +5,8 @@ import type { Audit, AuditEntry, AuditKind } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { Button } from "../../design/Button";
 import { Notice, Remarks } from "../../design/Notice";
-import { moment } from "../../design/quantities";
 import { Empty, Loaded } from "../../design/states";
+import { EntryCells } from "../../log/EntryCells";
 
 const BATCH = 100;
 
@@ -74,19 +74,9 @@ function Entries({ entries, faults }: Audit): ReactNode {
 }
 
 function Entry({ number, at, kind, member, text, run, versions, cost }: AuditEntry): ReactNode {
-  const { label, icon: Icon } = KINDS[kind];
   return (
     <tr>
-      <td className="muted">{number}</td>
-      <td className="muted" title={new Date(at).toISOString()}>
-        {moment(at)}
-      </td>
-      <td>
-        <span className="row">
-          <Icon className="muted" />
-          {label}
-        </span>
-      </td>
+      <EntryCells number={number} at={at} kind={KINDS[kind]} />
       <td>{member}</td>
       <td className="log-text">
         {text}

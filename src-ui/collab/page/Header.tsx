@@ -3,16 +3,17 @@ import { Download, LogOut, Pencil, RefreshCw, Send, Trash2 } from "lucide-react"
 import { useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
 import type { CollaborationInfo } from "../../backend/generated";
-import { Menu } from "../../builder/controls/Menu";
 import { ActionDialog } from "../../design/ActionDialog";
 import { Button } from "../../design/Button";
+import { Menu } from "../../design/Menu";
 import { ErrorNotice, Notice } from "../../design/Notice";
+import { listed } from "../../design/words";
 import { collaborationSubject, useIsBusy } from "../../tasks/tasks";
 import { exportAgreement, forget, perform, showDrafted } from "../api";
 import { useReading } from "../reading";
 import { syncNow } from "../sync";
 import { TermsEditor } from "../terms/TermsEditor";
-import { listed, STATES } from "../words";
+import { STATES } from "../words";
 
 const MOST_NAMED = 10;
 

@@ -6,10 +6,10 @@ import type { CollaborationInfo, CollaborationQuery } from "../../backend/genera
 import { Button } from "../../design/Button";
 import { ErrorNotice } from "../../design/Notice";
 import { Empty } from "../../design/states";
+import { listed } from "../../design/words";
 import { openTab } from "../../desk/desk";
 import { SqlText } from "../../editor/SqlText";
 import { limitsOf } from "../terms/LimitsButton";
-import { listed } from "../words";
 
 export function QueriesView({ collaboration: { queries } }: { collaboration: CollaborationInfo }): ReactNode {
   if (queries.length === 0) {

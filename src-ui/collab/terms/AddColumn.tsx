@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { Popover } from "../../builder/controls/Popover";
 import { Button } from "../../design/Button";
+import { Popover } from "../../design/Popover";
 import { TypePicker } from "../../import/TypePicker";
 import { NameForm } from "./NameForm";
 

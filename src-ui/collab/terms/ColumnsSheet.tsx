@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { AgreedColumn, AgreedTable } from "../../backend/generated";
-import { toggled } from "../../charts/settings/edits";
 import { CountField } from "../../design/CountField";
 import { Checkbox } from "../../design/Field";
 import { SelectField } from "../../design/SelectField";
+import { toggled } from "../../design/toggled";
 import { SensitivityPicker } from "../../sensitivity/Sensitivity";
 import { withKey, withLeftOut, withoutColumn } from "./edits";
 import { LimitsButton } from "./LimitsButton";

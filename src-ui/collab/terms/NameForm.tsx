@@ -1,5 +1,5 @@
 import { useState, type ReactNode, type SubmitEvent } from "react";
-import { isTaken } from "../../builder/edits/names";
+import { isTaken } from "../../backend/names";
 import { Button } from "../../design/Button";
 import { TextField } from "../../design/Field";
 

@@ -1,9 +1,9 @@
 import { Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AgreedTable, Contribution } from "../../backend/generated";
-import { Popover } from "../../builder/controls/Popover";
 import { IconButton } from "../../design/Button";
 import { Checkbox } from "../../design/Field";
+import { Popover } from "../../design/Popover";
 import { SelectField } from "../../design/SelectField";
 import { AddColumn } from "./AddColumn";
 import { ColumnsSheet } from "./ColumnsSheet";

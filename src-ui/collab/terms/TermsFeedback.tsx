@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { call } from "../../backend/call";
 import { ErrorNotice, Notice } from "../../design/Notice";
 import { Loading } from "../../design/states";
-import { useSettled } from "../../query/useSettled";
+import { useSettled } from "../../design/useSettled";
 import { AgreementText } from "../AgreementText";
 import { Difference } from "../Difference";
 import { termsOf, type Written } from "./written";

@@ -8,13 +8,11 @@ import type {
   Contribution,
   Member,
 } from "../../backend/generated";
-import { sameName } from "../../import/policy";
-
-export const PARTIES = 3;
+import { sameName, without } from "../../backend/names";
+import { PARTIES } from "../../sites/protections";
+import { mappedTo, withMapped } from "../mapping";
 
 const USUAL_WIDTH = 64;
-
-const without = (names: string[], name: string) => names.filter((other) => !sameName(other, name));
 
 export const namesOf = (members: Member[]): string[] => members.map(({ name }) => name);
 
@@ -83,13 +81,11 @@ export function withLeftOut<T extends { name: string }>(kept: T[], offered: T[])
   return [...offered.map((own) => find(kept, own) ?? own), ...kept.filter((own) => !find(offered, own))];
 }
 
-export const sourceOf = ({ columns }: Contribution, column: string): string =>
-  Object.entries(columns).find(([name]) => sameName(name, column))?.[1] ?? "";
+export const sourceOf = ({ columns }: Contribution, column: string): string => mappedTo(columns, column) ?? "";
 
 /** Says what the member's own table calls a column. Empty text is the same name. */
 export function withSource(contribution: Contribution, column: string, source: string): Contribution {
-  const others = Object.entries(contribution.columns).filter(([name]) => !sameName(name, column));
-  return { ...contribution, columns: Object.fromEntries(source ? [...others, [column, source]] : others) };
+  return { ...contribution, columns: withMapped(contribution.columns, column, source) };
 }
 
 /** Its tables become contributions to those of the same name. Their columns stay as the terms have them. */

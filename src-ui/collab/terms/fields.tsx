@@ -1,7 +1,7 @@
 // The fields that the form of the terms uses in several places.
 import type { ReactNode } from "react";
-import { toggled } from "../../charts/settings/edits";
 import { Checkbox, LinesField, TextField } from "../../design/Field";
+import { toggled } from "../../design/toggled";
 import { useTyped } from "./useTyped";
 
 type FieldProps<Value> = { label: string; hint?: string; value: Value; onChange: (value: Value) => void };

@@ -1,6 +1,6 @@
 // Changes to an agreement's queries.
 import type { AgreedQuery, AgreementTerms, OutputRule } from "../../backend/generated";
-import { sameName } from "../../import/policy";
+import { sameName } from "../../backend/names";
 import { namesOf, unlimited } from "./edits";
 
 /** Text, quoted names, comments and casts are matched only to be passed over. */

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { isSame } from "../../saved/content";
+import { isSame } from "../../backend/isSame";
 
 /** A value as it is being typed, such as "0." or an unnamed row, for as long as that still means the value. */
 export function useTyped<Typed, Value>(

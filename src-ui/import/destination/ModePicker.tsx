@@ -3,6 +3,7 @@ import type { TableInfo } from "../../backend/generated";
 import { Choices } from "../../design/Choices";
 import { Checkbox } from "../../design/Field";
 import { plural } from "../../design/quantities";
+import { toggled } from "../../design/toggled";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
 import type { Target } from "../draft";
 
@@ -26,8 +27,7 @@ export function ModePicker({ target, stored, onChange }: PickerProps): ReactNode
 }
 
 export function KeyPicker({ target, stored, onChange }: PickerProps): ReactNode {
-  const toggle = (name: string, isKey: boolean) =>
-    onChange({ ...target, key: isKey ? [...target.key, name] : target.key.filter((other) => other !== name) });
+  const toggle = (name: string, isKey: boolean) => onChange({ ...target, key: toggled(target.key, name, isKey) });
   return (
     <fieldset>
       <legend>The table has no primary key. Which columns identify a row?</legend>

@@ -3,7 +3,8 @@ import type { NamedPolicy, SiteInfo } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { Button } from "../../design/Button";
 import { Notice } from "../../design/Notice";
-import { withCode } from "../../disclosure/withCode";
+import { withCode } from "../../design/withCode";
+import { listed } from "../../design/words";
 import { mismatch } from "../../sites/protections";
 import { exposures } from "./exposure";
 
@@ -15,7 +16,6 @@ type RecommendationProps = {
 };
 
 const NAMED = 3;
-const ALL = new Intl.ListFormat("en-GB");
 
 /** Offers `oblivious` where another protection would let the site watch `high` columns at work. */
 export function Recommendation({ tables, site, workload, onAccept }: RecommendationProps): ReactNode {
@@ -25,9 +25,9 @@ export function Recommendation({ tables, site, workload, onAccept }: Recommendat
   if (!isOffered || found.length === 0) return null;
 
   const names = found.map(({ table, column }) => `\`${tables.length > 1 ? `${table}.` : ""}${column}\``);
-  const listed = names.length > NAMED + 1 ? [...names.slice(0, NAMED), `${names.length - NAMED} more`] : names;
+  const shown = names.length > NAMED + 1 ? [...names.slice(0, NAMED), `${names.length - NAMED} more`] : names;
   const uses = [...new Set(found.map(({ use }) => use))].join(" or ");
-  const columns = `the high ${found.length === 1 ? "column" : "columns"} ${ALL.format(listed)}`;
+  const columns = `the high ${found.length === 1 ? "column" : "columns"} ${listed(shown)}`;
   return (
     <section className="recommendation" aria-label="Recommendation">
       <Notice tone="info">

@@ -3,7 +3,7 @@ import { call } from "../../backend/call";
 import type { ImportedTable, TableImport, TableInfo } from "../../backend/generated";
 import { followJob } from "../../backend/jobs";
 import { plural } from "../../design/quantities";
-import { useSettled } from "../../query/useSettled";
+import { useSettled } from "../../design/useSettled";
 import { currentFile, type Draft } from "../draft";
 import { importOf, needsKey, openDoubts, storedOf } from "../request";
 

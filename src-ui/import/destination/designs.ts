@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { call } from "../../backend/call";
 import type { DesignInfo, TableInfo } from "../../backend/generated";
-import { useSettled } from "../../query/useSettled";
+import { useSettled } from "../../design/useSettled";
 import { budgetFault, planningOf, type PlanningForm } from "../../schemes/planning";
 import { currentFile, tableOf, type Draft } from "../draft";
 import { policyOf } from "../request";

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from "react";
 import type { ColumnPolicy, SecureType, Sign } from "../../backend/generated";
+import { isSame } from "../../backend/isSame";
 import { CountField } from "../../design/CountField";
 import { Checkbox, TextField } from "../../design/Field";
 import { plural } from "../../design/quantities";
 import { SelectField } from "../../design/SelectField";
-import { isSame } from "../../saved/content";
 import { SIGNS } from "../../tables/facts";
 import { DATE_PARTS, isDated, prefixLengths, suits, withDatePart, withPrefixes } from "./secure";
 

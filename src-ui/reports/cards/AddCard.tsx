@@ -1,9 +1,9 @@
 import { Plus, Type } from "lucide-react";
 import type { ReactNode } from "react";
-import { Popover } from "../../builder/controls/Popover";
-import { SearchList, type Choice } from "../../builder/controls/SearchList";
 import { KIND_ICONS } from "../../charts/settings/KindPicker";
 import { Button } from "../../design/Button";
+import { Popover } from "../../design/Popover";
+import { closing, SearchList, type Choice } from "../../design/SearchList";
 import { toastError } from "../../design/toasts";
 import { useSavedQueries } from "../../saved/api";
 import { addQuery } from "../api";
@@ -31,13 +31,6 @@ export function AddCard({ report }: { report: string }): ReactNode {
       };
     }),
   ];
-  const closing = (close: () => void) => (choice: Choice) => ({
-    ...choice,
-    choose() {
-      close();
-      choice.choose();
-    },
-  });
   return (
     <Popover
       label="Add a card"
@@ -47,7 +40,7 @@ export function AddCard({ report }: { report: string }): ReactNode {
         </Button>
       }
     >
-      {(close) => <SearchList label="Search saved queries" choices={choices.map(closing(close))} />}
+      {(close) => <SearchList label="Search saved queries" choices={closing(choices, close)} />}
     </Popover>
   );
 }

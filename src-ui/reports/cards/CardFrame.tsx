@@ -1,10 +1,10 @@
 import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, GripVertical, Pencil, Trash2 } from "lucide-react";
 import { useId, useState, type KeyboardEvent, type ReactNode } from "react";
 import type { Card } from "../../backend/generated";
-import { Menu, type MenuItem } from "../../builder/controls/Menu";
 import { Boundary } from "../../design/Boundary";
 import { IconButton } from "../../design/Button";
 import { verbatim } from "../../design/Field";
+import { Menu, type MenuItem } from "../../design/Menu";
 import { toast } from "../../design/toasts";
 import { titleOf } from "../document/titles";
 import { editReport } from "../drafts";

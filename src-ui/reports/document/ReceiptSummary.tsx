@@ -1,7 +1,7 @@
 import "./document.css";
 import type { ReactNode } from "react";
 import type { JointRun, Receipt } from "../../backend/generated";
-import { listed } from "../../collab/words";
+import { listed } from "../../design/words";
 import { bySite } from "../../disclosure/stages";
 import { lookUnder } from "../../sites/trust";
 import { instant } from "./instant";

@@ -1,12 +1,12 @@
 import { useState, type ReactNode } from "react";
 import { Button } from "../../design/Button";
 import { TextField } from "../../design/Field";
+import { capitalized } from "../../design/words";
 
 const PRESETS = ["last 7 days", "last 30 days", "last 3 months", "last 12 months", "this month", "this year"];
 const UNITS = ["day", "week", "month", "quarter", "year"];
 
-export const rangeText = (value: string): string =>
-  value.replace("..", " to ").replace(/^./, (first) => first.toUpperCase());
+export const rangeText = (value: string): string => capitalized(value.replace("..", " to "));
 
 export function DateRangeForm({ value, onValue }: { value: string; onValue: (value: string) => void }): ReactNode {
   const [, lastCount = "6", lastUnit = "month"] = /^last (\d+) ([a-z]+?)s?$/.exec(value) ?? [];

@@ -1,11 +1,11 @@
 import { ChevronDown, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ReportParameter } from "../../backend/generated";
-import { Popover } from "../../builder/controls/Popover";
 import { ValuePicker } from "../../builder/filter/ValuePicker";
 import { IconButton } from "../../design/Button";
 import { verbatim } from "../../design/Field";
-import { useTableColumns } from "../settings/tableColumns";
+import { Popover } from "../../design/Popover";
+import { useTableColumns } from "../../tables/tableColumns";
 import { DateRangeForm, rangeText } from "./DateRangeForm";
 
 type InputProps = {

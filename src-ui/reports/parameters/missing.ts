@@ -1,4 +1,5 @@
 import type { ReportParameter } from "../../backend/generated";
+import { capitalized } from "../../design/words";
 
 export type Named = { name: string; value: string };
 
@@ -10,7 +11,7 @@ export const valueOf = (values: Record<string, string> | undefined, name: string
 export const slotsOf = ({ name, kind }: ReportParameter): string[] =>
   kind === "dateRange" ? [`${name}_from`, `${name}_to`] : [name];
 
-const labelFor = (name: string) => name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+const labelFor = (name: string) => capitalized(name.replaceAll("_", " "));
 
 /** Definitions for the names that the report lacks. `NAME_from` with `NAME_to` is a date range. */
 export function missingParameters(defined: ReportParameter[], named: Named[]): ReportParameter[] {

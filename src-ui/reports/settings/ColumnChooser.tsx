@@ -1,8 +1,8 @@
 import type { ReactElement, ReactNode } from "react";
-import { Popover } from "../../builder/controls/Popover";
-import { SearchList } from "../../builder/controls/SearchList";
+import { Popover } from "../../design/Popover";
+import { SearchList } from "../../design/SearchList";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
-import { useTableColumns } from "./tableColumns";
+import { useTableColumns } from "../../tables/tableColumns";
 
 export function ColumnChooser({
   trigger,

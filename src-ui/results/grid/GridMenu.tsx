@@ -1,6 +1,6 @@
 import { ContextMenu } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
-import { keepMovedFocus } from "../../builder/controls/Popover";
+import { keepMovedFocus } from "../../design/Popover";
 
 export type GridCommand = { label: string; keys?: string; run: (() => void) | false | undefined };
 

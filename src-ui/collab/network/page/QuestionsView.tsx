@@ -11,8 +11,8 @@ import type {
 import { Button } from "../../../design/Button";
 import { plural } from "../../../design/quantities";
 import { Empty } from "../../../design/states";
+import { capitalized, listed } from "../../../design/words";
 import { openTab } from "../../../desk/desk";
-import { capitalized, listed } from "../../words";
 import { PercentField } from "../PercentField";
 import { useProgram } from "../programs";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Member, NetworkTerms, VertexProgram, VertexSource } from "../../../backend/generated";
-import type { TableShape } from "../mapping";
+import type { TableShape } from "../../mapping";
 import { newQuestion, withCoordinator, withoutOwner, withOwner, withProgram, type TermsOfNetwork } from "./edits";
 import { lackOf, newSource, withSourceForAll } from "./sources";
 

@@ -7,8 +7,8 @@ import type {
   VertexProgram,
   VertexSource,
 } from "../../../backend/generated";
-import { sameName } from "../../../import/policy";
-import { mappingOf } from "../mapping";
+import { sameName, without } from "../../../backend/names";
+import { mappingOf } from "../../mapping";
 
 export type TermsOfNetwork = AgreementTerms & { network: NetworkTerms };
 
@@ -18,8 +18,6 @@ const PEOPLE = { unit: 0.01, largest: 1000, protects: 1, leverage: 0 };
 const USUAL_EPSILON = 0.23;
 
 export const isOfNetwork = (terms: AgreementTerms): terms is TermsOfNetwork => Boolean(terms.network);
-
-const without = (names: string[], name: string) => names.filter((other) => !sameName(other, name));
 
 /** The members that have a vertex. */
 export const ownersOf = ({ members, network }: TermsOfNetwork): string[] =>

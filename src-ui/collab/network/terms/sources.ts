@@ -1,8 +1,8 @@
 // Which tables and columns each member supplies.
 import type { NetworkTerms, VertexProgram, VertexSource } from "../../../backend/generated";
-import { sameName } from "../../../import/policy";
+import { sameName } from "../../../backend/names";
 import type { ReadCard } from "../../cards/read";
-import { columnIn, shapeOf, tableNamed, type TableShape } from "../mapping";
+import { columnIn, shapeOf, tableNamed, type TableShape } from "../../mapping";
 
 /** A member's tables, where its card or its workspace is at hand. */
 export type TablesOf = (member: string) => TableShape[] | undefined;

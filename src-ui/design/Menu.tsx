@@ -1,8 +1,8 @@
-import "./controls.css";
+import "./pickers.css";
 import { Check, Ellipsis, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
-import { IconButton } from "../../design/Button";
+import { IconButton } from "./Button";
 import { keepMovedFocus } from "./Popover";
 
 /** One with nothing to run is left out. */

@@ -1,7 +1,7 @@
-// What somebody's own tables call a program's columns.
-import { sameName } from "../../import/policy";
+// What somebody's own tables call the columns of an agreed table, or of a network's program.
+import { sameName } from "../backend/names";
 
-/** From a program's column to a table's. One that is left out has the same name in both. */
+/** From an agreed column to a table's own. One that is left out has the same name in both. */
 export type Mapping = Record<string, string>;
 
 export type TableShape = { name: string; columns: string[] };

@@ -1,6 +1,6 @@
-import type { ColumnPolicy, TableInfo } from "../../backend/generated";
-import { useReply } from "../../backend/queries";
-import { tablesOf, useCollaborations } from "../../collab/api";
+import type { ColumnPolicy, TableInfo } from "../backend/generated";
+import { useReply } from "../backend/queries";
+import { tablesOf, useCollaborations } from "../collab/api";
 
 /** `path` is `table.column`. Either name may hold a dot, so a path is looked up and never split. */
 export type TableColumn = ColumnPolicy & { table: string; path: string; isKey: boolean };

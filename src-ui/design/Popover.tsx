@@ -1,4 +1,4 @@
-import "./controls.css";
+import "./pickers.css";
 import { Popover as Primitive } from "radix-ui";
 import { useState, type ReactElement, type ReactNode } from "react";
 

@@ -1,7 +1,7 @@
-import "./controls.css";
+import "./pickers.css";
 import { Command } from "cmdk";
 import { useState, type ReactNode } from "react";
-import { count } from "../../design/quantities";
+import { count } from "./quantities";
 import { ranked } from "./ranked";
 
 export type Choice = {
@@ -13,6 +13,16 @@ export type Choice = {
   isPinned?: boolean;
   choose: () => void;
 };
+
+/** The same choices, each of which first closes its popover. */
+export const closing = (choices: Choice[], close: () => void): Choice[] =>
+  choices.map((choice) => ({
+    ...choice,
+    choose() {
+      close();
+      choice.choose();
+    },
+  }));
 
 /** Drawing hundreds of rows would make each key slow. */
 const MOST_SHOWN = 60;
