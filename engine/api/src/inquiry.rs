@@ -8,13 +8,13 @@ use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::Int64Type;
 use futures::{TryStreamExt, stream};
 use hadal_builder::quoted;
-use hadal_client::{Client, ClientError, Draft, Spool, Table};
+use hadal_client::{Client, ClientError, Draft, Table};
 use hadal_plan::ColumnType;
-use hadal_planner::{Approach, Parameters, SqlError};
+use hadal_planner::{Parameters, SqlError};
 use hadal_protocol::SegmentEntry;
 
 use crate::Failure;
-use crate::queries::{MAX_LOSSES, plan};
+use crate::queries::{Attempts, plan};
 
 /// Some versions of tables, committed or not, to ask things of.
 #[derive(Clone)]
@@ -72,13 +72,13 @@ impl Inquiry {
 
     /// For an answer that fits in memory.
     pub(crate) async fn rows(&self, sql: &str) -> Result<Vec<RecordBatch>, Failure> {
-        let (mut approach, mut spool) = (Approach::default(), Spool::default());
-        let mut losses = 0;
+        let mut attempts = Attempts::default();
         loop {
+            let Attempts { approach, ref mut spool, .. } = attempts;
             let error = match plan(&self.client, &self.tables, sql, &self.parameters, approach).await {
                 Ok(query) => {
                     let started =
-                        self.client.run(&query, &self.tables, approach.frugal, &Default::default(), &mut spool).await;
+                        self.client.run(&query, &self.tables, approach.frugal, &Default::default(), spool).await;
                     let batches = stream::iter([started]).try_flatten();
                     match batches.try_filter(|batch| std::future::ready(batch.num_rows() > 0)).try_collect().await {
                         Ok(batches) => return Ok(batches),
@@ -89,13 +89,7 @@ impl Inquiry {
                 // The place is in this text, and not in the analyst's.
                 Err(fault) => return Err(Failure { span: None, ..fault.into() }),
             };
-            spool.failed(&error);
-            match error {
-                ClientError::Overflow(_) => approach = approach.widened(sql).ok_or(error)?,
-                _ if error.is_out_of_memory() && !approach.frugal => approach.frugal = true,
-                _ if error.is_lost_worker() && losses < MAX_LOSSES => losses += 1,
-                _ => return Err(error.into()),
-            }
+            attempts.mend(error, sql)?;
         }
     }
 

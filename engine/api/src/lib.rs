@@ -27,6 +27,7 @@ mod sample;
 mod sharing;
 mod sites;
 mod tables;
+mod time;
 pub mod transport;
 mod typescript;
 mod uploads;

@@ -1,6 +1,5 @@
 //! Restoring, and catching up with sites that have moved on since.
 
-use chrono::DateTime;
 use hadal_client::{CaughtUp, Change, LOCAL, Table};
 use hadal_plan::counted;
 use hadal_workspace::{BackupReader, BackupSecret, Event, EventKind, Workspace};
@@ -8,7 +7,7 @@ use zeroize::Zeroizing;
 
 use crate::failure::blocking;
 use crate::tables::turn_now;
-use crate::{Engine, Failure, Source, Summary};
+use crate::{Engine, Failure, Source, Summary, time};
 
 /// Returns how many tables were adopted.
 async fn catch_up(change: &mut Change, site: &str, summary: &mut Summary) -> Result<usize, Failure> {
@@ -89,7 +88,7 @@ impl Engine {
         }
         let client = &self.session()?.client;
         let (reader, mut change) = (client.workspace().read_backup(Box::new(file.reader()))?, turn_now(client)?);
-        let made = DateTime::from_timestamp_millis(reader.at as i64).unwrap_or_default().format("%Y-%m-%d %H:%M UTC");
+        let made = time::minute(reader.at);
         client.workspace().log(Event::new(EventKind::Workspace, format!("Restored from the backup of {made}."), []))?;
 
         let (mut summary, mut reachable, mut gone) = (Summary::of(""), Vec::new(), Vec::new());

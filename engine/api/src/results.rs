@@ -143,3 +143,8 @@ fn showable(column: &ArrayRef) -> Result<ArrayRef, ArrowError> {
         _ => Ok(Arc::new(StringArray::from(hadal_import::column_as_text(column)?))),
     }
 }
+
+/// NULL is 0.
+pub(crate) fn count_in(cell: &Option<String>) -> u64 {
+    cell.as_ref().and_then(|count| count.parse().ok()).unwrap_or(0)
+}

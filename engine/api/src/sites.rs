@@ -1,4 +1,4 @@
-use chrono::{DateTime, Local};
+use chrono::Local;
 use hadal_attest::SitePolicy;
 use hadal_client::{Client, ClientError, LOCAL, PARTIES, trust_in};
 use hadal_plan::{Trust, counted, same_name};
@@ -7,7 +7,7 @@ use hadal_workspace::{Attestation, Errand, Event, EventKind, Record, Sent, SiteR
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Engine, Failure, FailureKind};
+use crate::{Engine, Failure, FailureKind, time};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -32,7 +32,7 @@ pub(crate) fn refusal(message: impl ToString) -> Failure {
 
 fn trust_line(site: &SiteRecord) -> String {
     let when = |attestation: &Attestation| {
-        let at = DateTime::from_timestamp_millis(attestation.at as i64).unwrap_or_default().with_timezone(&Local);
+        let at = time::moment(attestation.at).with_timezone(&Local);
         at.format(if at.date_naive() == Local::now().date_naive() { "%H:%M" } else { "%Y-%m-%d %H:%M" }).to_string()
     };
     let hardware = |attestation: &Attestation| if attestation.trust == Trust::Sgx { "SGX" } else { "TDX" };

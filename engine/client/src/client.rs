@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use datafusion::execution::runtime_env::RuntimeEnv;
@@ -13,7 +13,7 @@ use hadal_workspace::Workspace;
 
 use crate::connection::Connection;
 use crate::local::LocalWorker;
-use crate::{ClientError, Restrictions};
+use crate::{ClientError, Dealings, Restrictions};
 
 const LOCAL_FINISH_MEMORY: usize = 4 << 30;
 
@@ -41,6 +41,10 @@ pub struct Client {
     pub(crate) profile: Mutex<Profile>,
     /// Agreements that have been read, with the plans of theirs that have been checked.
     pub(crate) documents: Mutex<HashMap<Digest, Arc<Document>>>,
+}
+
+pub(crate) fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Client {
@@ -73,12 +77,12 @@ impl Client {
     }
 
     pub fn profile(&self) -> Profile {
-        self.profile.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        held(&self.profile).clone()
     }
 
     /// `record` says whether what it added is worth storing.
     pub(crate) fn learn(self: &Arc<Self>, record: impl FnOnce(&mut Profile) -> bool) {
-        let mut profile = self.profile.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut profile = held(&self.profile);
         if record(&mut profile) {
             let (client, profile) = (Arc::clone(self), profile.clone());
             // Only the choice between plans depends on it.
@@ -87,8 +91,8 @@ impl Client {
     }
 
     /// Once a query has ended, since its every attempt must be planned alike.
-    pub fn learn_from(self: &Arc<Self>, dealings: &crate::Witnesses) {
-        for (site, own) in dealings.joint.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+    pub fn learn_from(self: &Arc<Self>, dealings: &Dealings) {
+        for (site, own) in held(&dealings.exchanged).iter() {
             self.learn(|profile| profile.record_joint(site, own.traffic, own.seconds, own.round));
         }
     }

@@ -187,7 +187,7 @@ impl Connection {
     }
 
     /// The next piece from a party.
-    pub(crate) async fn joint_piece(&mut self, mut counted: impl FnMut(Counted)) -> Result<Option<Bytes>, SiteError> {
+    pub(crate) async fn party_piece(&mut self, mut counted: impl FnMut(Counted)) -> Result<Option<Bytes>, SiteError> {
         loop {
             match self.prompt_reply().await? {
                 (Reply::Counted(so_far), _) => counted(so_far),

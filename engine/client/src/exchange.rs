@@ -1,6 +1,5 @@
 //! A stage under way at a site: at its one worker, or at a pool's lead and the helpers that it has asked for.
 
-use std::sync::PoisonError;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -8,6 +7,7 @@ use futures::future::{join, join_all};
 use hadal_crypto::Digest;
 use hadal_protocol::{Fault, Handled, Member, Reply, Request, Roster, Terms};
 
+use crate::client::held;
 use crate::connection::Connection;
 use crate::pool::Members;
 use crate::stage::SiteStage;
@@ -54,12 +54,12 @@ impl SiteStage {
         let (client, site) = (&self.client, self.client.site(&self.site)?);
         if !site.is_pool {
             let mut lead = client.connect(&self.site).await?;
-            self.witnesses.saw(&self.site, &lead);
+            self.dealings.saw(&self.site, &lead);
             self.send(&mut lead, None).await?;
             return Ok(Exchange { stage: self.clone(), lead, helpers: Vec::new(), names: Vec::new() });
         }
         let Members { mut present, absent } = client.members(&site).await?;
-        self.witnesses.absent.lock().unwrap_or_else(PoisonError::into_inner).extend(absent);
+        held(&self.dealings.absent).extend(absent);
         // Whoever is on the roster may ask for rows.
         for member in present.iter().filter(|_| self.needs_keys) {
             member.claims().map_err(|cause| cause.at(&member.label))?;
@@ -94,7 +94,7 @@ impl Exchange {
     /// The others plan while the lead does. They get keys only if the tables are large enough to divide.
     async fn begin(&mut self, roster: Roster, mut others: Vec<Connection>) -> Result<(), ClientError> {
         let Self { stage, lead, helpers, .. } = self;
-        stage.witnesses.saw(&stage.site, lead);
+        stage.dealings.saw(&stage.site, lead);
         let supplies = &stage.supply(lead).await?;
         let keys = stage.logged_keys(std::slice::from_ref(lead)).await?;
         let seated = async {
@@ -107,7 +107,7 @@ impl Exchange {
         }
         let (stage, keys) = (&*stage, &stage.logged_keys(&others).await?);
         let calls = Vec::from_iter((1..).zip(&mut others).map(|(place, helper)| {
-            stage.witnesses.saw(&stage.site, helper);
+            stage.dealings.saw(&stage.site, helper);
             let roster = Roster { place, terms: Some(terms), ..roster.clone() };
             async move {
                 stage.request(helper, keys, supplies, None, Some(roster)).await?;
@@ -143,7 +143,7 @@ impl Exchange {
         let cause = loop {
             match self.lead.prompt_reply().await {
                 Ok((Reply::Piece, piece)) => return Ok(Some(piece)),
-                Ok((Reply::Handled(handled), _)) => self.stage.witnesses.count_handled(name(&self.lead), handled),
+                Ok((Reply::Handled(handled), _)) => self.stage.dealings.count_handled(name(&self.lead), handled),
                 Ok((Reply::Done, _)) => return Ok(None),
                 Ok(_) => break SiteError::Nonsense,
                 Err(cause) => break cause,
@@ -176,7 +176,7 @@ impl Exchange {
     pub(crate) async fn end(mut self) {
         for (helper, outcome) in self.dismiss().await {
             if let Ok(handled) = outcome {
-                self.stage.witnesses.count_handled(name(&helper), handled);
+                self.stage.dealings.count_handled(name(&helper), handled);
                 self.stage.client.put_back(&self.stage.site, helper);
             }
         }

@@ -1,7 +1,7 @@
 //! Which of a pool's workers are there. One that is away is done without; one that fails its attestation is an error.
 
 use std::collections::HashMap;
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
 
 use futures::stream::{FuturesUnordered, StreamExt};
@@ -10,6 +10,7 @@ use hadal_plan::{SegmentId, TableId, Trust};
 use hadal_protocol::Request;
 use hadal_workspace::{Attestation, SiteRecord};
 
+use crate::client::held;
 use crate::connection::Connection;
 use crate::sites::attestation;
 use crate::{Client, ClientError, SiteError};
@@ -41,7 +42,7 @@ pub(crate) fn check_storage(site: &SiteRecord, members: &[Connection]) -> Result
 
 impl Client {
     fn away(&self) -> MutexGuard<'_, HashMap<PublicIdentity, Instant>> {
-        self.away.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.away)
     }
 
     pub(crate) fn mark_away(&self, worker: PublicIdentity) {
@@ -51,7 +52,7 @@ impl Client {
     /// Attests every worker afresh, and returns the addresses of those that are away. The site need not have been stored.
     pub async fn verify_pool(&self, site: &SiteRecord) -> Result<Vec<String>, ClientError> {
         self.away().clear();
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).retain(|(name, _), _| *name != site.name);
+        held(&self.idle).retain(|(name, _), _| *name != site.name);
         let Members { present, absent } = self.members(site).await?;
         self.put_back_all(&site.name, present);
         Ok(absent)

@@ -1,9 +1,7 @@
 //! Running a checked plan: each site stage over its own connection, and the local finish over their rows.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
@@ -12,94 +10,24 @@ use datafusion::error::DataFusionError;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::logical_expr::LogicalPlan;
 use futures::stream::{BoxStream, StreamExt, TryStreamExt};
-use hadal_plan::{CheckError, CheckedPlan, Columns, Input, Place, Profile, Sizes, Traffic};
+use hadal_plan::{CheckError, CheckedPlan, Columns, Input, Place, Profile, Sizes};
 use hadal_planner::{PlannedQuery, StageRows};
-use hadal_protocol::{Counted, Handled};
 use hadal_runtime::{session, session_config};
 
-use crate::connection::Connection;
-use crate::joint::Joint;
+use crate::parties::PartyStage;
 use crate::stage::SiteStage;
 use crate::supply::{Delegated, Supplier};
-use crate::{Client, ClientError, Spool, Table, Witness};
+use crate::{Client, ClientError, Dealings, Spool, Table};
 
 /// Dropping it cancels the work, at the sites too.
 pub type Batches = BoxStream<'static, Result<RecordBatch, ClientError>>;
-
-/// What a run has had to do with sites.
-#[derive(Default)]
-pub struct Dealings {
-    /// Each with what it proved on that connection.
-    pub sites: Mutex<Vec<(String, Arc<Witness>)>>,
-    pub fetched: AtomicU64,
-    /// Besides plans and keys.
-    pub sent: AtomicU64,
-    /// What each site's parties sent each other, and how long that took.
-    pub(crate) joint: Mutex<Vec<(String, Counted)>>,
-    /// What each worker of a pool did, and the addresses of those that were away.
-    pub handled: Mutex<BTreeMap<String, Handled>>,
-    pub absent: Mutex<BTreeSet<String>>,
-    /// The bits of a float: how much of the stage that is running has been done.
-    pub(crate) progress: AtomicU64,
-}
-
-pub type Witnesses = Arc<Dealings>;
-
-impl Dealings {
-    /// From 0 to 1, where a site says.
-    pub fn progress(&self) -> Option<f64> {
-        Some(f64::from_bits(self.progress.load(Ordering::Relaxed))).filter(|share| *share > 0.0)
-    }
-
-    pub fn traffic(&self) -> Option<Traffic> {
-        self.joint
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .map(|(_, own)| own.traffic)
-            .reduce(|all, own| all + own)
-    }
-
-    pub(crate) fn saw(&self, site: &str, connection: &Connection) {
-        self.sites
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((site.to_owned(), Arc::clone(&connection.witness)));
-    }
-
-    pub(crate) fn count_fetched(&self, bytes: usize) {
-        self.fetched.fetch_add(bytes as u64, Ordering::Relaxed);
-    }
-
-    pub(crate) fn count_handled(&self, worker: String, Handled { rows, read, sent }: Handled) {
-        let mut all = self.handled.lock().unwrap_or_else(PoisonError::into_inner);
-        let own = all.entry(worker).or_default();
-        *own = Handled {
-            rows: own.rows.saturating_add(rows),
-            read: own.read.saturating_add(read),
-            sent: own.sent.saturating_add(sent),
-        };
-    }
-
-    pub(crate) fn add(&self, other: &Self) {
-        let handled = other.handled.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        handled.into_iter().for_each(|(worker, handled)| self.count_handled(worker, handled));
-        let absent = other.absent.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.absent.lock().unwrap_or_else(PoisonError::into_inner).extend(absent);
-        let sites = other.sites.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.sites.lock().unwrap_or_else(PoisonError::into_inner).extend(sites);
-        let joint = other.joint.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.joint.lock().unwrap_or_else(PoisonError::into_inner).extend(joint);
-        self.fetched.fetch_add(other.fetched.load(Ordering::Relaxed), Ordering::Relaxed);
-    }
-}
 
 struct Run<'a> {
     client: &'a Arc<Client>,
     checked: &'a CheckedPlan,
     tables: &'a [Table],
     frugal: bool,
-    witnesses: &'a Witnesses,
+    dealings: &'a Arc<Dealings>,
 }
 
 pub(crate) fn cores() -> usize {
@@ -113,11 +41,11 @@ impl Client {
         query: &PlannedQuery,
         tables: &[Table],
         frugal: bool,
-        witnesses: &Witnesses,
+        dealings: &Arc<Dealings>,
         spool: &mut Spool,
     ) -> Result<Batches, ClientError> {
         self.disclose_query(&query.checked, tables)?;
-        let run = Run { client: self, checked: &query.checked, tables, frugal, witnesses };
+        let run = Run { client: self, checked: &query.checked, tables, frugal, dealings };
         spool.fill(self, run.padded(&query.schema)?, tables).await?;
         let Some(finish) = &query.local_finish else {
             return Ok(run.stage(0, Arc::clone(&query.schema))?.served_by(spool).rows());
@@ -224,11 +152,12 @@ impl Run<'_> {
             let named = |name: &str| tables.iter().find(|table| table.facts.name == name);
             plan = plan.anonymous(&|name| named(name).map(|table| table.facts.alias()).unwrap_or_default());
         }
-        let (protector, watchers) = (self.client.protector(*protection)?, Arc::clone(self.witnesses));
+        let (protector, watchers) = (self.client.protector(*protection)?, Arc::clone(self.dealings));
         let predicted = self.checked.sizes().find(|(own, _)| *own == number).and_then(|(_, sizes)| sizes.traffic);
         Ok(SiteStage {
-            joint: predicted.map(|predicted| Arc::new(Joint { protector, stage: stage.clone(), predicted, watchers })),
-            witnesses: Arc::clone(self.witnesses),
+            among_parties: predicted
+                .map(|predicted| Arc::new(PartyStage { protector, stage: stage.clone(), predicted, watchers })),
+            dealings: Arc::clone(self.dealings),
             client: Arc::clone(self.client),
             site: name.clone(),
             needs_keys,

@@ -20,7 +20,7 @@ struct Envelope {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Letter {
+struct SignedOffer {
     owner: PublicIdentity,
     /// An [`Offer`].
     text: String,
@@ -54,9 +54,12 @@ impl Client {
             let text =
                 serde_json::to_string(&Offer { to, site, workers, policy, manifest: table.signed.clone(), is_pool })
                     .ok()?;
-            let letter =
-                Letter { owner: identity.public(), signature: identity.sign(Signed::Share, text.as_bytes()), text };
-            let sealed = to.seal(FORMAT.as_bytes(), &serde_json::to_vec(&letter).ok()?).ok()?;
+            let signed = SignedOffer {
+                owner: identity.public(),
+                signature: identity.sign(Signed::Share, text.as_bytes()),
+                text,
+            };
+            let sealed = to.seal(FORMAT.as_bytes(), &serde_json::to_vec(&signed).ok()?).ok()?;
             serde_json::to_vec_pretty(&Envelope { format: FORMAT.to_owned(), to, sealed }).ok()
         };
         write().ok_or(ClientError::Invitation("its addressee's identity is no real key"))
@@ -81,14 +84,14 @@ impl Client {
             ));
         }
         let open = || {
-            let letter: Letter =
+            let signed: SignedOffer =
                 serde_json::from_slice(&identity.open(FORMAT.as_bytes(), &envelope?.sealed).ok()?).ok()?;
-            letter.owner.verify(Signed::Share, letter.text.as_bytes(), &letter.signature).ok()?;
-            let Offer { to, site, workers, policy, manifest, is_pool } = serde_json::from_str(&letter.text).ok()?;
+            signed.owner.verify(Signed::Share, signed.text.as_bytes(), &signed.signature).ok()?;
+            let Offer { to, site, workers, policy, manifest, is_pool } = serde_json::from_str(&signed.text).ok()?;
             let record = TableRecord {
                 name: String::new(),
                 site: site.clone(),
-                owner: Some(letter.owner),
+                owner: Some(signed.owner),
                 manifest,
                 updated_at: now_ms(),
             };

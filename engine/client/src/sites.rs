@@ -1,7 +1,6 @@
 //! From a site's name to an attested connection.
 
 use std::collections::HashSet;
-use std::sync::PoisonError;
 
 use futures::future::try_join_all;
 use hadal_attest::{Claims, Hardware, SitePolicy};
@@ -9,6 +8,7 @@ use hadal_plan::{Trust, same_name};
 use hadal_protocol::{ChannelError, Greeting, Request, WorkerUrl, shares_a_host};
 use hadal_workspace::{Attestation, Record, Seat, SiteRecord, now_ms};
 
+use crate::client::held;
 use crate::connection::{Connection, Reached};
 use crate::{Client, ClientError, SiteError};
 
@@ -163,12 +163,7 @@ impl Client {
 
     pub(crate) async fn worker(&self, site: &SiteRecord, party: usize) -> Result<Connection, ClientError> {
         loop {
-            let idle = self
-                .idle
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .get_mut(&(site.name.clone(), party))
-                .and_then(Vec::pop);
+            let idle = held(&self.idle).get_mut(&(site.name.clone(), party)).and_then(Vec::pop);
             let Some(mut connection) = idle else { break self.attest(site, party).await };
             // Another process may have changed the site since.
             let is_current = connection.policy == site.policy
@@ -180,7 +175,7 @@ impl Client {
     }
 
     pub(crate) fn put_back(&self, site: &str, connection: Connection) {
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = held(&self.idle);
         let idle = idle.entry((site.to_owned(), connection.party)).or_default();
         if idle.len() < MAX_IDLE {
             idle.push(connection);

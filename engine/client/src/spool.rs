@@ -10,7 +10,7 @@ use hadal_plan::Sizes;
 
 use crate::ledger::costs;
 use crate::stage::SiteStage;
-use crate::{Client, ClientError, Table, Witnesses};
+use crate::{Client, ClientError, Dealings, Table};
 
 /// One for each query.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(crate) struct Spooled {
     fingerprint: Digest,
     pieces: SealedFile,
     /// Those of the attempt that fetched it.
-    pub(crate) dealings: Witnesses,
+    pub(crate) dealings: Arc<Dealings>,
 }
 
 fn unkept(error: io::Error) -> ClientError {
@@ -37,20 +37,20 @@ fn unkept(error: io::Error) -> ClientError {
 
 impl Spooled {
     async fn fetch(stage: SiteStage) -> Result<Self, ClientError> {
-        let stage = SiteStage { witnesses: Witnesses::default(), ..stage };
+        let stage = SiteStage { dealings: Arc::default(), ..stage };
         let pieces = SealedFile::create_in(&stage.client.workspace.scratch()).map_err(unkept)?;
         let keep = |piece: Vec<u8>| pieces.append(piece).map(drop).map_err(unkept);
-        if let Some(joint) = &stage.joint {
-            joint.fetch(&stage, keep).await?;
+        if let Some(parties) = &stage.among_parties {
+            parties.fetch(&stage, keep).await?;
         } else {
             let mut exchange = stage.start().await?;
             while let Some(piece) = exchange.piece().await? {
-                stage.witnesses.count_fetched(piece.len());
+                stage.dealings.count_fetched(piece.len());
                 keep(piece.into())?;
             }
             exchange.end().await;
         }
-        Ok(Self { fingerprint: stage.fingerprint, pieces, dealings: stage.witnesses })
+        Ok(Self { fingerprint: stage.fingerprint, pieces, dealings: stage.dealings })
     }
 
     pub(crate) fn piece(&self, number: usize) -> Result<Option<Bytes>, ClientError> {

@@ -25,10 +25,11 @@ use hadal_workspace::{Event, EventKind, LoggedTable};
 
 use crate::connection::Connection;
 use crate::exchange::Exchange;
+use crate::parties::PartyStage;
 use crate::run::cores;
 use crate::spool::Spooled;
 use crate::supply::Supplier;
-use crate::{Batches, Client, ClientError, SiteError, Spool, Table, Witnesses};
+use crate::{Batches, Client, ClientError, Dealings, SiteError, Spool, Table};
 
 /// What the log calls a worker that proved nothing.
 pub const SIMULATED: &str = "a simulated enclave";
@@ -37,7 +38,7 @@ const KEPT_BYTES: usize = 128 << 20;
 
 #[derive(Clone)]
 pub(crate) struct SiteStage {
-    pub(crate) witnesses: Witnesses,
+    pub(crate) dealings: Arc<Dealings>,
     pub(crate) client: Arc<Client>,
     pub(crate) site: String,
     pub(crate) needs_keys: bool,
@@ -47,7 +48,7 @@ pub(crate) struct SiteStage {
     pub(crate) schema: SchemaRef,
     pub(crate) frugal: bool,
     pub(crate) supplies: Arc<[Supplier]>,
-    pub(crate) joint: Option<Arc<crate::joint::Joint>>,
+    pub(crate) among_parties: Option<Arc<PartyStage>>,
     pub(crate) opener: Option<Arc<dyn Opener>>,
     /// Its answer, if it is padded.
     pub(crate) spooled: Option<Arc<Spooled>>,
@@ -74,7 +75,7 @@ impl SiteStage {
     }
 
     pub(crate) fn served_by(self, spool: &Spool) -> Self {
-        let spooled = spool.answer(self.fingerprint).inspect(|answer| self.witnesses.add(&answer.dealings));
+        let spooled = spool.answer(self.fingerprint).inspect(|answer| self.dealings.add(&answer.dealings));
         Self { spooled, ..self }
     }
 
@@ -231,7 +232,7 @@ impl SiteStage {
         let (manifests, frugal, supplied) = (self.manifests(), self.frugal, supplied.clone());
         connection.send(&Request::Run { manifests, frugal, supplied, detour, roster }, &self.plan).await?;
         for piece in sent.iter().flat_map(|rows| rows.chunks(PIECE_BYTES)) {
-            self.witnesses.sent.fetch_add(piece.len() as u64, Ordering::Relaxed);
+            self.dealings.sent.fetch_add(piece.len() as u64, Ordering::Relaxed);
             connection.send(&Request::Piece, piece).await?;
         }
         Ok(())
@@ -275,7 +276,7 @@ impl Answer {
         if let Some(piece) = &piece {
             self.waited += if self.bytes > 0 { asked.elapsed() } else { Duration::ZERO };
             self.bytes += piece.len() as u64;
-            self.stage.witnesses.count_fetched(piece.len());
+            self.stage.dealings.count_fetched(piece.len());
         }
         self.stage.decode(&mut self.decoder, piece).map_err(|cause| self.stage.blame(cause))
     }

@@ -102,10 +102,10 @@ impl Delegated {
     }
 
     async fn grant(&self, site: &Connection) -> Result<(Connection, Ticket), ClientError> {
-        let (SiteStage { client, tables, witnesses, .. }, blame) =
+        let (SiteStage { client, tables, dealings, .. }, blame) =
             (&self.asked, |cause: SiteError| self.explained(cause.at(&self.enclave)));
         let mut enclave = client.attested(&self.enclave, 0).await.map_err(|error| self.explained(error))?;
-        witnesses.saw(&self.enclave, &enclave);
+        dealings.saw(&self.enclave, &enclave);
         let keys = tables.iter().map(|table| Ok(client.keys_of(table)?.segments));
         let keys = (self.keys)(&keys.collect::<Result<Vec<_>, ClientError>>()?);
         let what = format!("{}, for one re-encryption,", self.columns.join(", "));

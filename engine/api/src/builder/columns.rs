@@ -10,6 +10,7 @@ use hadal_report::Cells;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::results::count_in;
 use crate::{Engine, Failure};
 
 const MAX_VALUES: usize = 100;
@@ -61,10 +62,6 @@ fn counted(column: &str, into: Option<Grouping>) -> [Step; 2] {
 fn commonest(count: u64) -> [Step; 2] {
     let key = |column: &str, descending| SortKey { column: column.into(), descending, empty_first: false };
     [Step::Sort { by: vec![key("rows", true), key("value", false)] }, Step::Limit { rows: count, skip: 0 }]
-}
-
-fn count_in(cell: &Option<String>) -> u64 {
-    cell.as_ref().and_then(|count| count.parse().ok()).unwrap_or(0)
 }
 
 impl Engine {

@@ -14,6 +14,7 @@ use ts_rs::TS;
 
 use super::attacks::{cumulative, frequency, percent, sorting};
 use crate::failure::blocking;
+use crate::results::count_in;
 use crate::{Engine, Failure};
 
 const MAX_VALUES: usize = 1_000_000;
@@ -56,10 +57,6 @@ struct Histogram {
     /// Of the first few.
     spellings: Vec<String>,
     is_cut: bool,
-}
-
-fn count_in(cell: &Option<String>) -> u64 {
-    cell.as_ref().and_then(|count| count.parse().ok()).unwrap_or(0)
 }
 
 /// Where a number or a date is on a line, in the finest unit that its column has.

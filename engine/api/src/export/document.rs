@@ -2,7 +2,6 @@
 
 use std::io;
 
-use chrono::DateTime;
 use datafusion::arrow::datatypes::{DataType, TimeUnit};
 use hadal_builder::Kind;
 use hadal_report::{CardResult, Cells, Document, Figure, FigureColumn, NumberFormat, Shown};
@@ -10,13 +9,10 @@ use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::csv::record;
 use super::xlsx::{EXCEL_DIGITS, cell};
+use crate::time;
 
 const SHEET_NAME_CHARS: usize = 27;
 const CELL_CHARS: usize = 32_000;
-
-fn time(at: u64) -> String {
-    DateTime::from_timestamp_millis(at as i64).unwrap_or_default().format("%Y-%m-%d %H:%M:%S UTC").to_string()
-}
 
 fn label(column: &FigureColumn) -> &str {
     column.style.label.as_deref().unwrap_or(&column.name)
@@ -44,7 +40,7 @@ fn about(document: &Document) -> Vec<(String, String)> {
     let line = |heading: &str, text: String| (heading.to_owned(), text);
     let mut lines = vec![
         line("Report", document.name.clone()),
-        line("Exported", time(document.exported_at)),
+        line("Exported", time::second(document.exported_at)),
         line("Time zone", document.time_zone.clone()),
     ];
     lines.extend(
@@ -61,7 +57,10 @@ fn about(document: &Document) -> Vec<(String, String)> {
             Shown::Failed { message } => lines.push(line("Not shown", message.clone())),
             Shown::Figure { result } => {
                 lines.extend(remarks(result).into_iter().map(|remark| line("Note", remark)));
-                lines.extend([line("Run", time(result.at)), line("Signed by", result.receipt.signer.to_string())]);
+                lines.extend([
+                    line("Run", time::second(result.at)),
+                    line("Signed by", result.receipt.signer.to_string()),
+                ]);
                 let Ok(receipt) = result.receipt.open() else { continue };
                 lines.push(line("Query", receipt.sql));
                 lines.extend(

@@ -172,14 +172,14 @@ fn portable_schema(schema: &Schema, names: &[String]) -> SchemaRef {
     Arc::new(Schema::new(schema.fields().iter().zip(names).map(field).collect::<Vec<_>>()))
 }
 
-fn recast(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch, ArrowError> {
+fn portable(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch, ArrowError> {
     let columns = batch.columns().iter().zip(schema.fields()).map(|(column, field)| cast(column, field.data_type()));
     RecordBatch::try_new(Arc::clone(schema), columns.collect::<Result<_, _>>()?)
 }
 
 fn arrow(rows: &Arc<ResultRows>, schema: &SchemaRef, output: Output) -> Result<(), ArrowError> {
     let mut writer = StreamWriter::try_new(output, schema)?;
-    rows.batches().try_for_each(|batch| writer.write(&recast(&batch?, schema)?))?;
+    rows.batches().try_for_each(|batch| writer.write(&portable(&batch?, schema)?))?;
     writer.finish()
 }
 
@@ -187,7 +187,7 @@ fn parquet(rows: &Arc<ResultRows>, schema: &SchemaRef, output: Output) -> Result
     let settings = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
     let mut writer = ArrowWriter::try_new(output, Arc::clone(schema), Some(settings))?;
     for batch in rows.batches() {
-        writer.write(&recast(&batch?, schema)?)?;
+        writer.write(&portable(&batch?, schema)?)?;
     }
     Ok(writer.close().map(drop)?)
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use chrono::DateTime;
 use hadal_builder::quoted;
 use hadal_client::{Change, Draft, LOCAL, Table};
 use hadal_import::{ImportError, Source, Survey};
@@ -18,7 +17,7 @@ use crate::jobs::Job;
 use crate::keys::{Check, Subject};
 use crate::rewrite::{Revision, due_tail, full_rows, grouped, merge, recast, run_rows};
 use crate::tables::check_site;
-use crate::{Failure, ImportMode, ImportedTable, TableImport};
+use crate::{Failure, ImportMode, ImportedTable, TableImport, time};
 
 const DEFAULT_PROTECTION: Protection = Protection::Enclave;
 const USUAL_CELL_BYTES: u64 = 8;
@@ -160,15 +159,12 @@ impl Landing {
             let file = ImportedFile { table: draft.logged().id, fingerprint, at: now_ms() };
             let before = change.client().workspace().read(|catalog| catalog.get::<ImportedFile>(&file.name()))?;
             let twin = files.iter().find(|(_, other): &&(String, ImportedFile)| other.fingerprint == file.fingerprint);
-            let when = |before: ImportedFile| {
-                DateTime::from_timestamp_millis(before.at as i64).unwrap_or_default().format("%Y-%m-%d %H:%M UTC")
-            };
             warnings.extend(before.filter(|_| mode == ImportMode::Append).map(|before| {
                 format!(
                     "{} was already imported into {} on {}, so this adds its rows again.",
                     source.name(),
                     draft.name,
-                    when(before)
+                    time::minute(before.at)
                 )
             }));
             warnings.extend(

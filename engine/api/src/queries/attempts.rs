@@ -21,8 +21,30 @@ use crate::failure::blocking;
 use crate::sharing::latest_tables;
 
 /// So few, because the query itself may be what brings a pool's workers down.
-pub(crate) const MAX_LOSSES: usize = 2;
+const MAX_LOSSES: usize = 2;
 const MAX_ATTEMPTS: usize = 7 + MAX_LOSSES;
+
+/// What one query's attempts carry from each to the next.
+#[derive(Default)]
+pub(crate) struct Attempts {
+    pub(crate) approach: Approach,
+    pub(crate) spool: Spool,
+    losses: usize,
+}
+
+impl Attempts {
+    /// Prepares the next attempt, or gives the error back if another would not mend it.
+    pub(crate) fn mend(&mut self, error: ClientError, sql: &str) -> Result<(), ClientError> {
+        self.spool.failed(&error);
+        match error {
+            ClientError::Overflow(_) => self.approach = self.approach.widened(sql).ok_or(error)?,
+            _ if error.is_out_of_memory() && !self.approach.frugal => self.approach.frugal = true,
+            _ if error.is_lost_worker() && self.losses < MAX_LOSSES => self.losses += 1,
+            _ => return Err(error),
+        }
+        Ok(())
+    }
+}
 
 pub(super) async fn answer(
     session: &Arc<Session>,
@@ -32,12 +54,14 @@ pub(super) async fn answer(
     padding: Padding,
 ) -> Result<(), Failure> {
     let client = &session.client;
-    let (mut approach, mut tables) = (Approach { padding, ..Approach::default() }, latest_tables(client, sql).await?);
+    let mut tables = latest_tables(client, sql).await?;
     if let Some(joint) = JointQuery::of(session, &tables, sql, parameters)? {
         return joint.answer(run).await;
     }
-    let (mut is_logged, mut spool, mut losses) = (false, Spool::default(), 0);
+    let mut attempts = Attempts { approach: Approach { padding, ..Approach::default() }, ..Attempts::default() };
+    let mut is_logged = false;
     for _ in 0..MAX_ATTEMPTS {
+        let approach = attempts.approach;
         let error = match plan(client, &tables, sql, parameters, approach).await {
             Ok(query) => {
                 if !std::mem::replace(&mut is_logged, true) {
@@ -46,16 +70,16 @@ pub(super) async fn answer(
                         (Event::new(EventKind::Query, without_constants(sql), read), Arc::clone(client));
                     blocking(move || client.workspace().log(event)).await?;
                 }
-                let witnesses = run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
-                let started = client.run(&query, &tables, approach.frugal, &witnesses, &mut spool).await;
+                let dealings = run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());
+                let started = client.run(&query, &tables, approach.frugal, &dealings, &mut attempts.spool).await;
                 let mut batches = pin!(stream::iter([started]).try_flatten());
                 loop {
                     match batches.try_next().await.and_then(|batch| batch.map(within_precision).transpose()) {
                         Ok(Some(batch)) => run.push(&batch)?,
                         Ok(None) => {
-                            run.count(&witnesses);
-                            client.learn_from(&witnesses);
-                            run.record(Provenance::of(client, &query, &tables, &witnesses)?);
+                            run.count(&dealings);
+                            client.learn_from(&dealings);
+                            run.record(Provenance::of(client, &query, &tables, &dealings)?);
                             return Ok(());
                         }
                         Err(error) => break error,
@@ -67,15 +91,12 @@ pub(super) async fn answer(
             Err(fault) if approach.width == Width::Wide => ClientError::Overflow(fault.to_string()),
             Err(fault) => return Err(fault.into()),
         };
-        spool.failed(&error);
         let is_outdated =
             matches!(error.site_cause(), Some(SiteError::Fault(Fault::Stale { .. } | Fault::Segment { .. })));
-        match error {
-            ClientError::Overflow(_) => approach = approach.widened(sql).ok_or(error)?,
-            _ if error.is_out_of_memory() && !approach.frugal => approach.frugal = true,
-            _ if error.is_lost_worker() && losses < MAX_LOSSES => losses += 1,
-            _ if is_outdated && reload(client, sql, &mut tables).await? => {}
-            _ => return Err(error.into()),
+        if let Err(error) = attempts.mend(error, sql)
+            && !(is_outdated && reload(client, sql, &mut tables).await?)
+        {
+            return Err(error.into());
         }
     }
     Err(Failure::other("the tables kept changing while the query ran. Run it again when the imports have ended"))

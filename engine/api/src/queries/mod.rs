@@ -5,10 +5,9 @@ mod provenance;
 mod run;
 mod sort;
 
-pub(crate) use self::attempts::MAX_LOSSES;
-
 use std::sync::Arc;
 
+pub(crate) use attempts::Attempts;
 use hadal_client::{Client, Table, trust_in};
 use hadal_plan::{Disclosure, Padding, Place, Stage, TableFacts, Trust};
 use hadal_planner::{Approach, Edit, Parameters, PlannedQuery, Planner, SqlError, check_padding, parameter_names};

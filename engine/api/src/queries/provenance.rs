@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hadal_attest::Claims;
-use hadal_client::{Client, LOCAL, Table, Witness, Witnesses};
+use hadal_client::{Client, Dealings, LOCAL, Table, Witness};
 use hadal_plan::{Disclosure, Input, Trust};
 use hadal_planner::PlannedQuery;
 use hadal_report::{JointRun, SiteEvidence, TableVersion};
@@ -50,7 +50,7 @@ impl Provenance {
         client: &Client,
         query: &PlannedQuery,
         tables: &[Table],
-        witnesses: &Witnesses,
+        dealings: &Dealings,
     ) -> Result<Self, Failure> {
         let read = read_by(query, tables);
         let version = |table: &Table| TableVersion {
@@ -58,7 +58,7 @@ impl Provenance {
             version: table.manifest.version,
             manifest: table.facts.manifest,
         };
-        let mut witnesses = held(&witnesses.sites).clone();
+        let mut witnesses = held(&dealings.sites).clone();
         witnesses.dedup_by(|one, other| Arc::ptr_eq(&one.1, &other.1));
         Ok(Self {
             disclosure: super::disclosure(client, query)?,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
-use hadal_client::Witnesses;
+use hadal_client::Dealings;
 use hadal_planner::ResultColumn;
 use hadal_protocol::Handled;
 use serde::Serialize;
@@ -74,7 +74,7 @@ pub(crate) struct Run {
     status: watch::Sender<RunStatus>,
     rows: Mutex<Option<Arc<ResultRows>>>,
     provenance: Mutex<Option<Provenance>>,
-    witnesses: Mutex<Witnesses>,
+    dealings: Mutex<Arc<Dealings>>,
     scratch: std::path::PathBuf,
     started: Instant,
     cancelled: CancellationToken,
@@ -95,7 +95,7 @@ impl Session {
             status,
             rows,
             provenance: Mutex::default(),
-            witnesses: Mutex::default(),
+            dealings: Mutex::default(),
             scratch,
             started: Instant::now(),
             cancelled: self.locked.child_token(),
@@ -123,7 +123,7 @@ impl Run {
         let mut status = self.status.borrow().clone();
         if status.state == RunState::Running {
             status.elapsed_ms = self.started.elapsed().as_millis() as u64;
-            status.progress = held(&self.witnesses).progress().or(status.progress);
+            status.progress = held(&self.dealings).progress().or(status.progress);
         }
         status
     }
@@ -159,14 +159,14 @@ impl Run {
     }
 
     /// Drops the rows of any earlier attempt.
-    pub(crate) fn begin_attempt(&self, schema: SchemaRef, columns: Vec<ResultColumn>) -> Witnesses {
+    pub(crate) fn begin_attempt(&self, schema: SchemaRef, columns: Vec<ResultColumn>) -> Arc<Dealings> {
         let is_retry = held(&self.rows).replace(ResultRows::new(schema, self.scratch.clone())).is_some();
         self.status.send_modify(|status| {
             (status.columns, status.rows, status.attempt) = (columns, 0, status.attempt + u32::from(is_retry))
         });
-        let mut witnesses = held(&self.witnesses);
-        *witnesses = Witnesses::default();
-        Arc::clone(&witnesses)
+        let mut dealings = held(&self.dealings);
+        *dealings = Arc::default();
+        Arc::clone(&dealings)
     }
 
     pub(crate) fn push(&self, batch: &RecordBatch) -> Result<(), Failure> {
@@ -182,8 +182,8 @@ impl Run {
         held(&self.rows).clone().ok_or_else(|| Failure::other("the query has no rows yet"))
     }
 
-    pub(super) fn count(&self, witnesses: &Witnesses) {
-        let (fetched, sent) = (witnesses.fetched.load(Ordering::Relaxed), witnesses.sent.load(Ordering::Relaxed));
+    pub(super) fn count(&self, dealings: &Dealings) {
+        let (fetched, sent) = (dealings.fetched.load(Ordering::Relaxed), dealings.sent.load(Ordering::Relaxed));
         let load = |(worker, own): (String, Handled)| WorkerLoad {
             worker,
             rows: own.rows,
@@ -191,9 +191,9 @@ impl Run {
             sent_bytes: own.sent,
         };
         self.status.send_modify(|status| {
-            status.workers = held(&witnesses.handled).clone().into_iter().map(load).collect();
-            status.absent = held(&witnesses.absent).iter().cloned().collect();
-            (status.fetched_bytes, status.sent_bytes, status.traffic) = (fetched, sent, witnesses.traffic())
+            status.workers = held(&dealings.handled).clone().into_iter().map(load).collect();
+            status.absent = held(&dealings.absent).iter().cloned().collect();
+            (status.fetched_bytes, status.sent_bytes, status.traffic) = (fetched, sent, dealings.traffic())
         });
     }
 

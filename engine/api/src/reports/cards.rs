@@ -132,7 +132,7 @@ impl Engine {
             result: result.clone(),
         };
         let rule = report.small_groups.clone();
-        self.edit(move |catalog| {
+        self.transact(move |catalog| {
             let now = catalog.get::<Report>(&last.report)?;
             let still_holds =
                 now.is_some_and(|now| now.small_groups == rule && now.cards.iter().any(|card| card.id == last.card));

@@ -48,7 +48,7 @@ impl Engine {
     pub async fn import_definition(&self, text: String, replace: bool) -> Result<Report, Failure> {
         let Definition { mut report, queries } =
             read_definition(&text).map_err(|fault| Failure::new(FailureKind::File, fault))?;
-        self.edit(move |catalog| {
+        self.transact(move |catalog| {
             report.id =
                 match catalog.all::<Report>()?.into_iter().find(|stored| same_name(&stored.name, report.name.trim())) {
                     Some(stored) if replace => stored.id,

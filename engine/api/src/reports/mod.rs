@@ -19,7 +19,7 @@ const MAX_NAME_CHARS: usize = 200;
 
 impl Engine {
     /// One transaction, of which a refusal leaves nothing.
-    async fn edit<T: Send + 'static>(
+    async fn transact<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Transaction) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {

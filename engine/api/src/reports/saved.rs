@@ -18,7 +18,7 @@ impl Engine {
     }
 
     pub async fn save_query(&self, mut saved: SavedQuery) -> Result<SavedQuery, Failure> {
-        self.edit(move |catalog| {
+        self.transact(move |catalog| {
             if saved.id.is_empty() {
                 saved.id = fresh_id();
             } else {
@@ -44,7 +44,7 @@ impl Engine {
     }
 
     pub async fn delete_query(&self, id: String) -> Result<(), Failure> {
-        self.edit(move |catalog| {
+        self.transact(move |catalog| {
             let reports = catalog.all::<Report>()?.into_iter().filter(|report| report.saved().contains(&id));
             let queries = catalog
                 .all::<SavedQuery>()?

@@ -23,7 +23,7 @@ impl Engine {
     }
 
     pub async fn save_report(&self, mut report: Report) -> Result<Report, Failure> {
-        self.edit(move |catalog| {
+        self.transact(move |catalog| {
             if report.id.is_empty() {
                 report.id = fresh_id();
             } else {
@@ -39,7 +39,7 @@ impl Engine {
     }
 
     pub async fn delete_report(&self, id: String) -> Result<(), Failure> {
-        self.edit(move |catalog| {
+        self.transact(move |catalog| {
             for card in catalog.get::<Report>(&id)?.into_iter().flat_map(|report| report.cards) {
                 catalog.remove::<LastResult>(&LastResult::name_of(&id, &card.id))?;
             }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use chrono::DateTime;
 use hadal_client::{Client, LOCAL, SIMULATED, Table};
 use hadal_plan::counted;
 use hadal_workspace::{DisclosedFact, DisclosedTo, Event, EventKind, Through};
@@ -12,6 +11,7 @@ use ts_rs::TS;
 use super::review::document;
 use crate::export::deliver;
 use crate::failure::blocking;
+use crate::time::day;
 use crate::{Engine, Failure};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -49,10 +49,6 @@ struct Logged {
     queries: Vec<u64>,
     exports: usize,
     was_shared: bool,
-}
-
-pub(super) fn day(at: u64) -> String {
-    DateTime::from_timestamp_millis(at as i64).unwrap_or_default().format("%Y-%m-%d").to_string()
 }
 
 impl Logged {

@@ -5,8 +5,8 @@ use hadal_plan::TablePolicy;
 use hadal_protocol::RELEASE;
 use hadal_workspace::{DisclosedFact, now_ms};
 
-use super::learned::day;
 use super::{Learned, SiteLearned};
+use crate::time::day;
 
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;max-width:56rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}:root{color-scheme:light dark}\
     table{width:100%;border-collapse:collapse}th,td{padding:.4rem 1rem .4rem 0;border-bottom:1px solid #8884;text-align:left;vertical-align:top}\

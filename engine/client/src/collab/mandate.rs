@@ -87,7 +87,7 @@ impl Delegate<'_> {
     }
 
     /// Gives it all that it lacks. Returns what is still amiss.
-    async fn brief(&mut self) -> Result<Vec<String>, ClientError> {
+    async fn update(&mut self) -> Result<Vec<String>, ClientError> {
         let Report { wanted, missing, troubles, .. } = self.instruct(true).await?;
         if !wanted.is_empty() && !self.collaboration.has_withdrawn() {
             self.delegate(&wanted).await?;
@@ -167,7 +167,7 @@ impl Client {
         for document in collaboration.signed() {
             if collaboration.worker_in(&document) != collaboration.worker_in(&before) {
                 let mut delegate = self.delegate(&collaboration, document).await?;
-                delegate.brief().await?;
+                delegate.update().await?;
                 collaboration = delegate.finish();
             }
         }
@@ -178,7 +178,7 @@ impl Client {
         warnings.extend((lost > 0).then(|| {
             format!("your worker had lost {lost} of its audit log's entries, as after a restore or a move. It has them back, with their debits")
         }));
-        warnings.extend(delegate.brief().await?);
+        warnings.extend(delegate.update().await?);
         for earlier in self.left_behind(&delegate.collaboration) {
             let dismissed = async {
                 let mut earlier = self.delegate(&collaboration, earlier).await?;

@@ -4,13 +4,14 @@ mod audit_copy;
 mod letters;
 mod mandate;
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use hadal_agreement::{Act, Disputes, Document, Member, Notice, Report, Stance, Statement};
 use hadal_crypto::{Digest, PublicIdentity};
 use hadal_plan::same_name;
 use hadal_workspace::{AgreementRecord, CollaborationRecord, Event, SiteRecord, Transaction, WorkspaceError, now_ms};
 
+use crate::client::held;
 use crate::{Client, ClientError};
 
 /// A collaboration as of one moment. Each of its agreements names this workspace, and it has at least one.
@@ -117,7 +118,7 @@ impl Collaboration {
 
 impl Client {
     fn opened(&self, catalog: &Transaction, record: CollaborationRecord) -> Result<Collaboration, WorkspaceError> {
-        let mut known = self.documents.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = held(&self.documents);
         let mut document = |digest: &Digest| {
             if !known.contains_key(digest) {
                 let stored = catalog.get::<AgreementRecord>(&digest.to_string())?;

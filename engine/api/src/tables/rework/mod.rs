@@ -1,18 +1,21 @@
 //! Encrypting a table again: under new keys, and perhaps with another policy, protection or site. Readers have the old
 //! version until the new one is whole.
 
+mod preview;
+
 use std::sync::Arc;
 
-use hadal_client::{Change, Client, LOCAL, Table, table_named, trust_in};
-use hadal_plan::{
-    ColumnDisclosure, DesignInfo, Planning, Sensitivity, TableFacts, TablePolicy, Trust, stored_disclosure,
-};
+use hadal_client::{Change, Client, Table, table_named};
+use hadal_plan::{Planning, TableFacts, TablePolicy};
 use hadal_planner::{Designed, Keys};
 use hadal_protocol::SegmentEntry;
 use hadal_workspace::{Event, EventKind, Record, Rework, Reworking};
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use self::preview::ReworkPreview;
+use self::preview::{OLD_COPIES, changes, warnings};
+pub(crate) use self::preview::{preview, remarks};
 use super::learned::seen;
 use super::{check_site, turn_now};
 use crate::engine::Session;
@@ -20,19 +23,6 @@ use crate::jobs::Job;
 use crate::keys::{Check, Subject};
 use crate::rewrite::{grouped, recast, run_rows};
 use crate::{Engine, Failure, FailureKind, Summary};
-
-const OLD_COPIES: &str = "New keys do not shut out an old copy or backup of this workspace whose passphrase is known. Only a new workspace does.";
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct ReworkPreview {
-    pub changes: Vec<String>,
-    pub warnings: Vec<String>,
-    /// What the present site has already seen, and cannot be made to forget.
-    pub seen: Vec<String>,
-    /// What the site will learn from the stored table afterwards.
-    pub disclosure: Vec<ColumnDisclosure>,
-    pub design: Option<DesignInfo>,
-}
 
 /// A rework that was interrupted. Starting the same one again resumes it. `done` and `total` count segments.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -97,64 +87,6 @@ async fn reworked(
     Ok((TableFacts { design, ..facts }, notes.unwrap_or_default()))
 }
 
-fn changes(table: &Table, rework: &Rework) -> Vec<String> {
-    let (facts, mut changes) = (&table.facts, Vec::new());
-    changes.extend(rework.site.as_ref().map(|site| format!("The site was {}, and is now {site}.", facts.site)));
-    changes.extend(
-        rework
-            .protection
-            .map(|protection| format!("The protection was {}, and is now {protection}.", facts.protection)),
-    );
-    for policy in rework.policy.iter() {
-        if policy.primary_key != facts.policy.primary_key {
-            changes.push(match policy.primary_key.is_empty() {
-                true => "The table no longer has a primary key.".to_owned(),
-                false => format!("The primary key is now ({}).", policy.primary_key.join(", ")),
-            });
-        }
-        if policy.row_tier != facts.policy.row_tier {
-            changes.push(policy.row_tier.map_or("The table no longer has a row tier.".to_owned(), |rows| {
-                format!("The row tier is now {rows}.")
-            }));
-        }
-        for (was, now) in facts.policy.columns.iter().zip(&policy.columns) {
-            let mut say =
-                |differs: bool, what: String| changes.extend(differs.then(|| format!("Column {} {what}.", now.name)));
-            say(was.sensitivity != now.sensitivity, format!("was {}, and is now {}", was.sensitivity, now.sensitivity));
-            say(was.column_type != now.column_type, format!("was {}, and is now {}", was.column_type, now.column_type));
-            let reference = now
-                .references
-                .as_ref()
-                .map_or("no longer refers to another".to_owned(), |target| format!("now refers to {target}"));
-            say(was.references != now.references, reference);
-            say(was.secure != now.secure, "has other facts".to_owned());
-            // The bounds and the values themselves stay out of the log.
-            say(
-                was.range != now.range,
-                if now.range.is_some() { "has a new range" } else { "no longer has a range" }.to_owned(),
-            );
-            say(
-                was.values != now.values,
-                if now.values.is_some() { "has a new list of values" } else { "no longer has a list of values" }
-                    .to_owned(),
-            );
-        }
-    }
-    changes.extend(
-        rework
-            .planning
-            .as_ref()
-            .filter(|planning| planning.workload.as_deref() != Some(""))
-            .map(|_| "Schemes are added for a workload.".to_owned()),
-    );
-    changes.push(match facts.design.is_some() && !is_rotation(rework) {
-        true => "Every segment is encrypted again. Columns that still show equality or order keep their keys, so that their joins stay at the site.",
-        false if rework.protection.unwrap_or(facts.protection) == hadal_plan::Protection::Shares => "Every segment is dealt as fresh shares, which are of no use together with old ones.",
-        false => "Every segment is encrypted again, under new keys.",
-    }.to_owned());
-    changes
-}
-
 /// The table's columns that have a key in common with a column of another of this workspace's tables.
 fn partners(client: &Client, table: &Table) -> Result<Vec<(usize, Table, usize)>, Failure> {
     let Some(designer) = client.protector(table.facts.protection)?.designer() else { return Ok(Vec::new()) };
@@ -166,51 +98,6 @@ fn partners(client: &Client, table: &Table) -> Result<Vec<(usize, Table, usize)>
             .map(move |(own, theirs)| (own, other.clone(), theirs))
     };
     Ok(others.flat_map(common).collect())
-}
-
-fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<String>, Failure> {
-    let columns = table.facts.policy.columns.iter().zip(rework.policy.iter().flat_map(|policy| &policy.columns));
-    let mut warnings: Vec<_> = columns
-        .filter(|(was, now)| now.sensitivity < was.sensitivity)
-        .map(|(was, now)| {
-            format!(
-                "Column {} is lowered from {} to {}, so the site may learn more of it.",
-                now.name, was.sensitivity, now.sensitivity
-            )
-        })
-        .collect();
-    for (own, other, theirs) in partners(client, table)? {
-        let (name, theirs) = (
-            &table.facts.policy.columns[own].name,
-            format!("{}.{}", other.facts.name, other.facts.policy.columns[theirs].name),
-        );
-        if rework.policy.as_ref().is_some_and(|policy| policy.columns[own].sensitivity == Sensitivity::None) {
-            warnings.push(format!("The site has seen {name} under the key of {theirs}, so with {name} in the clear it can read {theirs} too."));
-        } else if *rework == Rework::default() {
-            warnings.push(format!("Column {name} shares its key with {theirs}, so that table is encrypted again too."));
-        }
-    }
-    warnings.extend(rework.protection.filter(|protection| *protection == hadal_plan::Protection::Ciphertext).map(
-        |_| {
-            "The site will be able to read the columns marked none, and will see equality or order in some marked low."
-                .to_owned()
-        },
-    ));
-    let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
-    let trust = trust_in(&client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?).under(leakage);
-    warnings.extend(matches!(trust, Trust::Trial | Trust::OneHost).then(|| trust.headline(false).to_owned()));
-    if let Some(site) = &rework.site {
-        if trust == Trust::Simulated {
-            warnings.push(format!(
-                "Site {site} is allowed to be a simulated enclave: its administrator can read everything."
-            ));
-        }
-        warnings.extend((!table.manifest.readers.is_empty()).then(|| match site == LOCAL {
-            true => "The colleagues with whom it is shared cannot reach the site local.".to_owned(),
-            false => "The colleagues with whom it is shared will need a new share file, and a place on that site's allow-list.".to_owned(),
-        }));
-    }
-    Ok(warnings)
 }
 
 async fn encrypt_again(
@@ -317,24 +204,6 @@ pub(crate) async fn rework_one(
     warnings.extend(unchecked.into_iter().chain(untold.await?));
     let done = format!("Table {} is encrypted again, at site {}.", table.facts.name, work.site);
     Ok(Summary { done, notes: [changes, seen, vec![OLD_COPIES.to_owned()]].concat(), warnings })
-}
-
-/// `facts` are the table's afterwards, and `notes` those on its design.
-pub(crate) fn preview(
-    client: &Client,
-    table: &Table,
-    rework: Rework,
-    facts: &TableFacts,
-    notes: Vec<String>,
-) -> Result<ReworkPreview, Failure> {
-    let (rework, leakage) = (normalized(client, table, rework)?, client.protector(facts.protection)?.leakage());
-    Ok(ReworkPreview {
-        changes: changes(table, &rework),
-        warnings: warnings(client, table, &rework)?,
-        seen: [seen(client, table)?, vec![OLD_COPIES.to_owned()]].concat(),
-        disclosure: stored_disclosure(facts, leakage, trust_in(&client.site(&facts.site)?)),
-        design: crate::design::describe(client, facts, notes),
-    })
 }
 
 impl Engine {

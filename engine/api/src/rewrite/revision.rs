@@ -1,131 +1,21 @@
-//! Putting new segments in the place of old ones.
+//! Deleting or updating selected rows, by rewriting their segments.
 
-use std::future::ready;
-use std::ops::Range;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::compute::{filter_record_batch, not};
 use datafusion::arrow::error::ArrowError;
-use futures::{StreamExt, stream};
+use futures::stream;
 use hadal_builder::quoted;
-use hadal_client::{Change, Draft, Table};
+use hadal_client::{Change, Draft};
 use hadal_import::Conformer;
-use hadal_plan::{TableFacts, TablePolicy};
-use hadal_planner::Protector;
 use hadal_protocol::SegmentEntry;
 
+use super::conformed;
 use crate::Failure;
-use crate::failure::blocking;
 use crate::inquiry::{Inquiry, Selection};
 use crate::jobs::Job;
 use crate::results::ResultRows;
-
-/// An append merges the segments at a table's end once there are this many that are small.
-const MERGED_AT_ONCE: usize = 4;
-/// Below this a segment costs a query more to open than to read.
-const TINY_ROWS: u64 = 4096;
-const MAX_MERGED_BYTES: u64 = 64 << 20;
-/// This bounds a sort's spills, and what an interruption loses.
-const RUN_SEGMENTS: usize = 24;
-
-/// Holds rows to the draft's policy.
-async fn conformed(draft: &Draft, rows: Vec<RecordBatch>) -> Result<Vec<RecordBatch>, Failure> {
-    let conformer = Conformer::new(&draft.policy)?;
-    blocking(move || rows.iter().map(|batch| conformer.conform(batch)).collect::<Result<Vec<_>, _>>()).await
-}
-
-async fn upload(change: &Change, draft: &mut Draft, rows: Vec<RecordBatch>) -> Result<Vec<SegmentEntry>, Failure> {
-    let rows = conformed(draft, rows).await?;
-    Ok(change.upload(draft, stream::iter(rows)).await?)
-}
-
-/// Decrypts some of a table's segments here, and encrypts their rows again for the draft.
-pub(crate) async fn recast(
-    change: &Change,
-    from: &Table,
-    segments: &[SegmentEntry],
-    draft: &mut Draft,
-    progress: &(dyn Fn(u64) -> Result<(), Failure> + Sync),
-) -> Result<Vec<SegmentEntry>, Failure> {
-    let (conformer, mut fault) = (Arc::new(Conformer::new(&draft.policy)?), None);
-    let read = stream::iter(0..segments.len()).then(|at| {
-        let (conformer, segment) = (Arc::clone(&conformer), &segments[at]);
-        async move {
-            let rows = change.client().rows_of(from, segment).await?;
-            progress(segment.bytes)?;
-            blocking(move || rows.iter().map(|batch| conformer.conform(batch)).collect::<Result<Vec<_>, _>>()).await
-        }
-    });
-    let rows = read.scan((), |(), rows| ready(rows.map_err(|failure| fault = Some(failure)).ok()));
-    let made = change.upload(draft, rows.flat_map(stream::iter).boxed()).await;
-    fault.map_or_else(|| Ok(made?), Err)
-}
-
-/// How many rows are recast at once. Those that are stored in order are sorted together, since a join must first merge
-/// a table's runs. Not if they were in tiers: one tier for all of them would show their number more closely.
-pub(crate) fn run_rows(protector: &dyn Protector, from: &TableFacts, policy: &TablePolicy) -> u64 {
-    let was_tiered = from.policy.row_tier.is_some() && !from.stored.shapes.is_empty();
-    if was_tiered || protector.stored_order(policy).is_empty() {
-        0
-    } else {
-        (RUN_SEGMENTS * protector.segment_rows(policy)) as u64
-    }
-}
-
-/// The segments in groups of at most that many rows, or else one by one.
-pub(crate) fn grouped(segments: &[SegmentEntry], most: u64) -> Vec<&[SegmentEntry]> {
-    let mut rows = 0;
-    let groups = segments.chunk_by(move |last, next| {
-        rows += last.padded_rows();
-        let fits = rows + next.padded_rows() <= most;
-        rows *= u64::from(fits);
-        fits
-    });
-    groups.collect()
-}
-
-/// The runs of neighbours that would fit in one segment.
-pub(crate) fn small_runs(segments: &[SegmentEntry], full: u64) -> Vec<Range<usize>> {
-    let (mut runs, mut rows, mut bytes) = (Vec::<Range<usize>>::new(), 0, 0);
-    for (at, segment) in segments.iter().enumerate() {
-        (rows, bytes) = (rows + segment.padded_rows(), bytes + segment.bytes);
-        match runs.last_mut().filter(|_| rows <= full && bytes <= MAX_MERGED_BYTES) {
-            Some(run) => run.end = at + 1,
-            None => {
-                runs.push(at..at + 1);
-                (rows, bytes) = (segment.padded_rows(), segment.bytes);
-            }
-        }
-    }
-    runs.retain(|run| run.len() > 1);
-    runs
-}
-
-/// The last segments, if they are due to be merged. One joins only those that together are as large as itself, so
-/// that a row is rewritten a logarithmic number of times however many appends follow it.
-pub(crate) fn due_tail(segments: &[SegmentEntry], full: u64) -> Option<Range<usize>> {
-    let (mut rows, mut bytes) = (0, 0);
-    let joins = |(after, segment): &(usize, &SegmentEntry)| {
-        let is_small = *after < MERGED_AT_ONCE - 1 || segment.padded_rows() <= TINY_ROWS.max(rows);
-        let is_dwarfed = *after > 0 && segment.padded_rows() > TINY_ROWS.max(rows * MERGED_AT_ONCE as u64);
-        (rows, bytes) = (rows + segment.padded_rows(), bytes + segment.bytes);
-        is_small && !is_dwarfed && rows <= full && bytes <= MAX_MERGED_BYTES
-    };
-    let count = segments.iter().rev().enumerate().take_while(joins).count();
-    (count >= MERGED_AT_ONCE).then(|| segments.len() - count..segments.len())
-}
-
-pub(crate) fn full_rows(change: &Change, draft: &Draft) -> Result<u64, Failure> {
-    Ok(change.client().protector(draft.protection)?.segment_rows(&draft.policy) as u64)
-}
-
-pub(crate) async fn merge(change: &Change, draft: &mut Draft, run: Range<usize>) -> Result<(), Failure> {
-    let part = change.client().part(draft, &draft.segments[run.clone()]);
-    let merged = recast(change, &part, &part.manifest.segments, draft, &|_| Ok(())).await?;
-    draft.segments.splice(run, merged);
-    Ok(())
-}
 
 /// What becomes of the selected rows: they go, or some of their columns get new values.
 pub(crate) struct Revision<'a> {
@@ -211,10 +101,15 @@ impl Revision<'_> {
         let unkept =
             |error: ArrowError| Failure::other(format!("cannot keep the rows in the workspace's folder: {error}"));
         let (kept, mut picked) = (ResultRows::new(draft.policy.schema(), change.client().workspace().scratch()), 0);
+        let conformer = Arc::new(Conformer::new(&draft.policy)?);
         job.begin_pass(draft.segments.iter().map(|segment| segment.bytes).sum());
         for segment in &draft.segments {
             let (rows, count) = self.revised(inquiry, draft, segment).await?;
-            conformed(draft, rows).await?.iter().try_for_each(|batch| kept.push(batch).map(drop)).map_err(unkept)?;
+            conformed(&conformer, rows)
+                .await?
+                .iter()
+                .try_for_each(|batch| kept.push(batch).map(drop))
+                .map_err(unkept)?;
             picked += count;
             job.bytes.advance(segment.bytes)?;
         }
@@ -239,6 +134,7 @@ impl Revision<'_> {
             return self.apply_to_all(change, inquiry, draft, job).await;
         }
         let (old, mut made) = (std::mem::take(&mut draft.segments), Vec::new());
+        let conformer = Arc::new(Conformer::new(&draft.policy)?);
         let counts = inquiry.locate(draft, &old, self.selection, self.rows).await?;
         job.begin_pass(
             old.iter().zip(&counts).filter(|(_, count)| **count > 0).map(|(segment, _)| segment.bytes).sum(),
@@ -254,7 +150,7 @@ impl Revision<'_> {
             if picked != count {
                 return Err(unsteady());
             }
-            let rewritten = upload(change, draft, rows).await?;
+            let rewritten = change.upload(draft, stream::iter(conformed(&conformer, rows).await?)).await?;
             draft.segments.extend(rewritten.iter().cloned());
             made.extend(rewritten);
             job.bytes.advance(segment.bytes)?;

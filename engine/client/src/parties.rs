@@ -1,7 +1,7 @@
 //! A stage that three parties run together.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -11,22 +11,23 @@ use hadal_plan::{Stage, Traffic};
 use hadal_planner::Protector;
 use hadal_protocol::{BatchEncoder, Counted, Fault, Grant, Request, Visit};
 
+use crate::client::held;
 use crate::connection::Connection;
 use crate::stage::SiteStage;
-use crate::{ClientError, SiteError, Witnesses};
+use crate::{ClientError, Dealings, SiteError};
 
 /// When a party blames another, how long that one has to speak for itself.
 const REASON_TIME: Duration = Duration::from_secs(2);
 
-pub(crate) struct Joint {
+pub(crate) struct PartyStage {
     pub(crate) protector: &'static dyn Protector,
     pub(crate) stage: Stage,
     pub(crate) predicted: Traffic,
     /// The run's own, which show its progress.
-    pub(crate) watchers: Witnesses,
+    pub(crate) watchers: Arc<Dealings>,
 }
 
-impl Joint {
+impl PartyStage {
     /// Gives the answer as one worker would have sent it.
     pub(crate) async fn fetch(
         &self,
@@ -35,7 +36,7 @@ impl Joint {
     ) -> Result<(), ClientError> {
         let mut parties = stage.client.connect_all(&stage.site, self.protector.leakage().parties()).await?;
         let mut counts = vec![Counted::default(); parties.len()];
-        stage.witnesses.saw(&stage.site, &parties[0]);
+        stage.dealings.saw(&stage.site, &parties[0]);
         let constants = self.brief(stage, &mut parties).await?;
         self.next_pieces(stage, &mut parties, &mut counts).await?;
         for (party, constants) in parties.iter_mut().zip(constants) {
@@ -44,7 +45,7 @@ impl Joint {
 
         let mut encoder = None;
         while let Some(pieces) = self.next_pieces(stage, &mut parties, &mut counts).await? {
-            pieces.iter().for_each(|piece| stage.witnesses.count_fetched(piece.len()));
+            pieces.iter().for_each(|piece| stage.dealings.count_fetched(piece.len()));
             let batch = self.protector.combine(&pieces).map_err(|party| {
                 SiteError::Disagreement(parties[(party + 1) % parties.len()].label.clone()).at(&parties[party].label)
             })?;
@@ -59,12 +60,7 @@ impl Joint {
             bytes: counts.iter().map(|own| own.traffic.bytes).fold(0, u64::saturating_add),
             ..counts[0].traffic
         };
-        stage
-            .witnesses
-            .joint
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((stage.site.clone(), Counted { traffic, ..counts[0] }));
+        held(&stage.dealings.exchanged).push((stage.site.clone(), Counted { traffic, ..counts[0] }));
         stage.client.put_back_all(&stage.site, parties);
         Ok(())
     }
@@ -104,8 +100,7 @@ impl Joint {
                 let counted = |so_far: Counted| {
                     *count = so_far;
                     if number == 0 {
-                        let mesh =
-                            stage.client.profile.lock().unwrap_or_else(PoisonError::into_inner).mesh(&stage.site);
+                        let mesh = held(&stage.client.profile).mesh(&stage.site);
                         let done = mesh.seconds(Traffic {
                             bytes: so_far.traffic.bytes.saturating_mul(labels.len() as u64),
                             ..so_far.traffic
@@ -116,7 +111,7 @@ impl Joint {
                         );
                     }
                 };
-                (number, party.joint_piece(counted).await)
+                (number, party.party_piece(counted).await)
             });
         }
         while let Some((number, piece)) = waiting.next().await {
