@@ -44,7 +44,7 @@ impl Engine {
             tables: subject.samples.iter().map(|own| own.facts.name.clone()).collect(),
             queries: subject.queries.iter().map(|(query, ..)| query.title()).collect(),
             choices,
-            servers: Servers::at_hand(&session.client)?,
+            servers: self.servers_at_hand()?,
             notes: subject.notes,
         })
     }

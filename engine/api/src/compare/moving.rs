@@ -7,9 +7,11 @@ use hadal_plan::{Planning, Protection, TableFacts};
 use hadal_planner::{Designed, Keys};
 use hadal_workspace::Rework;
 
+use super::subject::Group;
+use crate::design::{check_storage_budget, design};
 use crate::engine::Session;
 use crate::jobs::Job;
-use crate::tables::{check_site, preview, rework_one};
+use crate::tables::{check_site, preview, remarks, rework_one};
 use crate::{Engine, Failure, ReworkPreview, Summary};
 
 fn is_at(table: &TableFacts, site: &str, protection: Protection) -> bool {
@@ -32,8 +34,7 @@ pub(super) async fn designed(
     let leaving = Vec::from_iter(tables.iter().filter(|table| !is_at(table, site, protection)).map(moved));
     // With no keys of their own to be rid of, they take those of the tables that are there, as an import does.
     let keys = if leaving.iter().all(|table| table.design.is_none()) { Keys::Kept } else { Keys::Fresh };
-    let mut designs =
-        crate::design::design(session, &session.client.tables()?, leaving, Some(planning), keys).await?.into_iter();
+    let mut designs = design(session, &session.client.tables()?, leaving, Some(planning), keys).await?.into_iter();
     let there = |table: &TableFacts| {
         if is_at(table, site, protection) {
             return (table.clone(), None);
@@ -100,6 +101,33 @@ fn leaving(
 }
 
 impl Engine {
+    /// A comparison's tables and its notes on them, without the comparison. Contacts no site.
+    pub async fn tables_to_move(
+        &self,
+        table: &str,
+        planning: &Planning,
+    ) -> Result<(Vec<String>, Vec<String>), Failure> {
+        let Group { tables, notes, .. } = Group::of(&self.session()?, table, planning).await?;
+        Ok((tables.into_iter().map(|table| table.facts.name).collect(), notes))
+    }
+
+    /// The changes and warnings of [`preview_move`](Self::preview_move), without designing the tables.
+    pub fn move_remarks(
+        &self,
+        tables: &[String],
+        site: &str,
+        protection: Protection,
+        planning: &Planning,
+    ) -> Result<Vec<(String, Vec<String>)>, Failure> {
+        let client = &self.session()?.client;
+        let (tables, site) = leaving(client, tables, site, protection)?;
+        check_storage_budget(planning)?;
+        let of = |facts: TableFacts| {
+            remarks(client, &client.table(&facts.name)?, to(&site, protection)).map(|own| (facts.name, own))
+        };
+        tables.into_iter().map(of).collect()
+    }
+
     /// For each table that would move, by its name.
     pub async fn preview_move(
         &self,

@@ -1,6 +1,6 @@
 //! From three answers about the servers at hand to a protection.
 
-use hadal_client::{Client, trust_in};
+use hadal_client::trust_in;
 use hadal_plan::{Leakage, Protection, Trust};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -26,13 +26,6 @@ pub struct Recommendation {
 }
 
 impl Servers {
-    /// Where it cannot be known, it is assumed that the servers are watched.
-    pub(super) fn at_hand(client: &Client) -> Result<Self, Failure> {
-        let trusts = Vec::from_iter(client.sites()?.iter().map(trust_in));
-        let has_enclave = trusts.iter().any(|trust| matches!(trust, Trust::Sgx | Trust::Tdx));
-        Ok(Self { has_enclave, is_watched: true, has_three: trusts.contains(&Trust::Split) })
-    }
-
     fn suit(self, leakage: &dyn Leakage) -> bool {
         (self.has_enclave || !leakage.needs_keys())
             && (self.has_three || leakage.parties() == 1)
@@ -60,6 +53,13 @@ fn why(leakage: &dyn Leakage) -> &'static str {
 }
 
 impl Engine {
+    /// As far as the workspace's sites suggest. Whether they are watched cannot be known, so that is assumed.
+    pub fn servers_at_hand(&self) -> Result<Servers, Failure> {
+        let trusts = Vec::from_iter(self.session()?.client.sites()?.iter().map(trust_in));
+        let has_enclave = trusts.iter().any(|trust| matches!(trust, Trust::Sgx | Trust::Tdx));
+        Ok(Servers { has_enclave, is_watched: true, has_three: trusts.contains(&Trust::Split) })
+    }
+
     /// The first that suits, in the order of `PROTECTORS`.
     pub async fn recommend_protection(&self, servers: Servers) -> Result<Recommendation, Failure> {
         let client = &self.session()?.client;

@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_client::{Table, table_named};
 use hadal_plan::{Planning, TableFacts};
-use hadal_planner::{Edit, Planner, Sampled, Work, names_table};
-use hadal_runtime::StoredTable;
+use hadal_planner::{Edit, Planner, Sampled, Work, names_table, scanned_tables};
 
 use super::forecast::sample;
 use crate::Failure;
@@ -32,37 +30,37 @@ pub(super) struct Subject {
     pub(super) notes: Vec<String>,
 }
 
+/// The tables that move together, before any is read.
+pub(super) struct Group {
+    /// The table first.
+    pub(super) tables: Vec<Table>,
+    /// On what is left out, or would not move.
+    pub(super) notes: Vec<String>,
+    others: Vec<TableFacts>,
+    /// Those that read the table.
+    queries: Vec<Planned>,
+}
+
 struct Planned {
     query: Wanted,
     plan: LogicalPlan,
     reads: BTreeSet<String>,
 }
 
-fn tables_in(plan: &LogicalPlan) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    // The visitor never fails.
-    let _ = plan.apply_with_subqueries(|node| {
-        if let LogicalPlan::TableScan(scan) = node {
-            names.extend(StoredTable::read_by(scan).map(|table| table.name));
-        }
-        Ok(TreeNodeRecursion::Continue)
-    });
-    names
-}
-
 /// All that are saved or given. If none of them reads the table, then the latest that ran on it too.
 async fn planned(planner: &Planner<'_>, table: &str, queries: Vec<Wanted>, notes: &mut Vec<String>) -> Vec<Planned> {
     let (mut all, mut latest, mut has_saved) = (Vec::new(), BTreeSet::new(), false);
-    for query in queries.into_iter().filter(|own| !Edit::begins(&own.sql)) {
+    for mut query in queries.into_iter().filter(|own| !Edit::begins(&own.sql)) {
         let may_read = names_table(&query.sql, table);
         let mut is_latest =
             || may_read && !has_saved && latest.len() < LATEST_QUERIES && latest.insert(query.sql.clone());
         if query.name.is_none() && !is_latest() {
             continue;
         }
+        query.fill_in(planner).await;
         match planner.optimized(&query.sql, &query.parameters).await {
             Ok(plan) => {
-                let reads = tables_in(&plan);
+                let reads = scanned_tables(&plan);
                 has_saved |= query.name.is_some() && reads.contains(table);
                 all.push(Planned { query, plan, reads });
             }
@@ -74,13 +72,13 @@ async fn planned(planner: &Planner<'_>, table: &str, queries: Vec<Wanted>, notes
     all
 }
 
-impl Subject {
-    pub(super) async fn of(session: &Arc<Session>, table: &str, planning: Planning) -> Result<Self, Failure> {
+impl Group {
+    pub(super) async fn of(session: &Arc<Session>, table: &str, planning: &Planning) -> Result<Self, Failure> {
         let (client, all) = (&session.client, session.client.tables()?);
-        let (table, mut notes) = (table_named(&all, table)?.owned()?, vec![METHOD.to_owned()]);
+        let (table, mut notes) = (table_named(&all, table)?.owned()?, Vec::new());
         let (name, facts) = (&table.facts.name, Vec::from_iter(all.iter().map(|table| table.facts.clone())));
         let planner = Planner { tables: &facts, protectors: client.protectors(), profile: &client.profile() };
-        let queries = planned(&planner, name, wanted(session, &planner, &planning).await?, &mut notes).await;
+        let queries = planned(&planner, name, wanted(session, planning)?, &mut notes).await;
         let (queries, rest): (Vec<_>, Vec<_>) = queries.into_iter().partition(|own| own.reads.contains(name));
 
         let is_read = |other: &&Table| {
@@ -94,11 +92,9 @@ impl Subject {
                 other.facts.name
             )
         }));
-        let mut samples = Vec::new();
-        for own in [table].into_iter().chain(partners) {
-            samples.push(sample(client, own).await?);
-        }
-        let is_moved = |name: &String| samples.iter().any(|own| own.facts.name == *name);
+        let tables = Vec::from_iter([table].into_iter().chain(partners).cloned());
+
+        let is_moved = |name: &String| tables.iter().any(|own| own.facts.name == *name);
         for Planned { query, reads, .. } in rest.iter().filter(|own| own.reads.iter().any(is_moved)) {
             let left = Vec::from_iter(reads.iter().filter(|name| !is_moved(name)).cloned()).join(", ");
             notes.extend((!left.is_empty()).then(|| {
@@ -106,6 +102,18 @@ impl Subject {
             }));
         }
         let others = facts.iter().filter(|other| !is_moved(&other.name)).cloned().collect();
+        Ok(Self { tables, notes, others, queries })
+    }
+}
+
+impl Subject {
+    pub(super) async fn of(session: &Arc<Session>, table: &str, planning: Planning) -> Result<Self, Failure> {
+        let Group { tables, mut notes, others, queries } = Group::of(session, table, &planning).await?;
+        notes.insert(0, METHOD.to_owned());
+        let mut samples = Vec::new();
+        for own in &tables {
+            samples.push(sample(&session.client, own).await?);
+        }
         let weighed = queries.into_iter().map(|Planned { query, plan, .. }| {
             let (work, answer_bytes) = Work::of(&plan, &samples);
             (query, work, answer_bytes)

@@ -28,6 +28,13 @@ pub struct TableSketch {
     pub rows: u64,
 }
 
+pub(crate) fn check_storage_budget(planning: &Planning) -> Result<(), Failure> {
+    match planning.budget.is_none_or(|budget| (1.0..=1000.0).contains(&budget)) {
+        true => Ok(()),
+        false => Err(Failure::policy("the storage budget is a multiple of the plain size, from 1 to 1000")),
+    }
+}
+
 /// Designs the `subjects` together, beside the workspace's other `tables`. Each begins from the design that it has.
 pub(crate) async fn design(
     session: &Arc<Session>,
@@ -37,10 +44,8 @@ pub(crate) async fn design(
     keys: Keys,
 ) -> Result<Vec<Option<Designed>>, Failure> {
     let client = &session.client;
+    planning.into_iter().try_for_each(check_storage_budget)?;
     let budget = planning.and_then(|planning| planning.budget);
-    if budget.is_some_and(|budget| !(1.0..=1000.0).contains(&budget)) {
-        return Err(Failure::policy("the storage budget is a multiple of the plain size, from 1 to 1000"));
-    }
     let others: Vec<_> = tables
         .iter()
         .filter(|table| subjects.iter().all(|subject| !same_name(&subject.name, &table.facts.name)))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_builder::Query;
 use hadal_plan::{ColumnType, Planning, TableFacts};
-use hadal_planner::{Edit, Parameters, Planner, names_table, statements};
+use hadal_planner::{Edit, Parameters, Planner, names_table, parameter_names, statements};
 use hadal_report::SavedQuery;
 use hadal_workspace::HistoryEntry;
 
@@ -22,11 +22,26 @@ pub(crate) struct Wanted {
     pub(crate) name: Option<String>,
     pub(crate) sql: String,
     pub(crate) parameters: Parameters,
+    /// Then a report may be what fills in its parameters.
+    is_saved: bool,
 }
 
 impl Wanted {
     pub(crate) fn title(&self) -> String {
         self.name.clone().unwrap_or_else(|| Vec::from_iter(self.sql.split_whitespace()).join(" "))
+    }
+
+    /// Gives a stand-in to each parameter of a saved query that has no value.
+    pub(crate) async fn fill_in(&mut self, planner: &Planner<'_>) {
+        let is_unset = |name: &String| !self.parameters.contains_key(name);
+        if !self.is_saved || !parameter_names(&self.sql).unwrap_or_default().iter().any(is_unset) {
+            return;
+        }
+        let types = planner.parameter_types(&self.sql).await.unwrap_or_default();
+        for (place, (name, column_type)) in types.into_iter().enumerate() {
+            let value = stand_in(place, &name, column_type);
+            self.parameters.entry(name).or_insert(value);
+        }
     }
 }
 
@@ -38,45 +53,35 @@ fn remembered(session: &Arc<Session>) -> Result<Vec<Wanted>, Failure> {
             Query::Sql { sql } => sql,
             steps => shelf.write(&steps).ok()?.sql,
         };
-        Some(Wanted { name: Some(name), sql, parameters })
+        Some(Wanted { name: Some(name), sql, parameters, is_saved: true })
     });
     history.sort_by_key(|entry| std::cmp::Reverse(entry.at));
     let run = history.into_iter().filter(|entry| entry.error.is_none());
-    Ok(saved.chain(run.map(|HistoryEntry { sql, parameters, .. }| Wanted { name: None, sql, parameters })).collect())
+    let unnamed = |HistoryEntry { sql, parameters, .. }| Wanted { name: None, sql, parameters, is_saved: false };
+    Ok(saved.chain(run.map(unnamed)).collect())
 }
 
-/// For a parameter that only a report fills in. What the query reads and shows does not depend on the value.
-fn stand_in(name: &str, column_type: Option<ColumnType>) -> &'static str {
+/// Each differs by its place among the query's parameters. The optimizer takes a range with equal ends for an equality,
+/// and the design would then have no order.
+fn stand_in(place: usize, name: &str, column_type: Option<ColumnType>) -> String {
     match column_type {
-        Some(ColumnType::Date | ColumnType::Timestamp { .. }) if name.ends_with("_to") => "2100-01-01",
-        Some(ColumnType::Date | ColumnType::Timestamp { .. }) => "1900-01-01",
-        Some(ColumnType::Time) => "12:00:00",
-        Some(ColumnType::Boolean) => "true",
-        _ => "1",
+        Some(ColumnType::Date | ColumnType::Timestamp { .. }) if name.ends_with("_to") => "2100-01-01".to_owned(),
+        Some(ColumnType::Date | ColumnType::Timestamp { .. }) => format!("{}-01-01", 1900 + place),
+        Some(ColumnType::Time) => format!("12:{:02}:00", place % 60),
+        Some(ColumnType::Boolean) => "true".to_owned(),
+        _ => (place + 1).to_string(),
     }
 }
 
 /// The queries that were given, or else the saved ones and then the history, the latest first.
-pub(crate) async fn wanted(
-    session: &Arc<Session>,
-    planner: &Planner<'_>,
-    planning: &Planning,
-) -> Result<Vec<Wanted>, Failure> {
-    let Some(text) = &planning.workload else {
-        let mut queries = remembered(session)?;
-        for query in queries.iter_mut().filter(|query| query.name.is_some()) {
-            for (name, column_type) in planner.parameter_types(&query.sql).await.unwrap_or_default() {
-                let value = stand_in(&name, column_type).to_owned();
-                query.parameters.entry(name).or_insert(value);
-            }
-        }
-        return Ok(queries);
-    };
+pub(crate) fn wanted(session: &Arc<Session>, planning: &Planning) -> Result<Vec<Wanted>, Failure> {
+    let Some(text) = &planning.workload else { return remembered(session) };
     let each = statements(text).map_err(|fault| Failure::sql(format!("the workload cannot be read: {fault}")))?;
     let query = |(number, sql): (u32, &str)| Wanted {
         name: Some(format!("Query {number}")),
         sql: sql.to_owned(),
         parameters: planning.parameters.clone(),
+        is_saved: false,
     };
     Ok((1..).zip(each).map(query).collect())
 }
@@ -90,11 +95,13 @@ pub(super) async fn plans(
 ) -> Result<(Vec<LogicalPlan>, Vec<String>), Failure> {
     let Some(planning @ Planning { workload, .. }) = planning else { return Ok(Default::default()) };
     let (mut plans, mut notes, mut seen) = (Vec::new(), Vec::new(), Vec::new());
-    for (number, Wanted { sql, parameters, .. }) in (1..).zip(wanted(session, planner, planning).await?) {
-        let is_relevant = subjects.iter().any(|table| names_table(&sql, &table.name)) && !seen.contains(&sql);
+    for (number, mut own) in (1..).zip(wanted(session, planning)?) {
+        let is_relevant = subjects.iter().any(|table| names_table(&own.sql, &table.name)) && !seen.contains(&own.sql);
         if !is_relevant || (workload.is_none() && seen.len() == REMEMBERED_QUERIES) {
             continue;
         }
+        own.fill_in(planner).await;
+        let Wanted { sql, parameters, .. } = own;
         let query = if Edit::begins(&sql) { crate::edit::as_query(&sql) } else { Ok(sql.clone()) };
         match async { Ok::<_, Failure>(planner.optimized(&query?, &parameters).await?) }.await {
             Ok(plan) => plans.push(plan),
