@@ -8,7 +8,7 @@ use hadal_api::{Engine, Failure, Forecast, ProtectionChoice, ProtectionCompariso
 use hadal_plan::Protection;
 use indicatif::DecimalBytes;
 
-use crate::arguments::{ReportFormat, protection};
+use crate::arguments::{OutputFormat, protection};
 use crate::design::PlanningArguments;
 use crate::jobs::change;
 use crate::output::{agrees, print, print_columns, print_json, print_table, remarks};
@@ -39,7 +39,7 @@ pub struct AdviseArguments {
     #[arg(long, short, requires = "move_to")]
     yes: bool,
     #[arg(long, default_value = "text")]
-    format: ReportFormat,
+    format: OutputFormat,
 }
 
 fn cost(seconds: f64, bytes: u64) -> String {
@@ -99,29 +99,30 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
     let AdviseArguments { table, enclave, watched, three_servers, planning, move_to, protection, yes, format } =
         arguments;
     let planning = planning.read()?.unwrap_or_default();
-    let mut comparison = engine.compare_protections(table, planning.clone()).await?;
-    let Servers { has_enclave, is_watched, has_three } = &mut comparison.servers;
-    for (assumed, given) in [(has_enclave, enclave), (is_watched, watched), (has_three, three_servers)] {
-        *assumed = given.unwrap_or(*assumed);
-    }
-    let (servers, recommendation) = (comparison.servers, engine.recommend_protection(comparison.servers).await?);
-    if format == ReportFormat::Json {
-        return print_json(&serde_json::json!({ "comparison": comparison, "recommendation": recommendation }));
-    }
-    let Recommendation { protection: recommended, why } = recommendation;
+    let assumed = engine.servers_at_hand()?;
+    let servers = Servers {
+        has_enclave: enclave.unwrap_or(assumed.has_enclave),
+        is_watched: watched.unwrap_or(assumed.is_watched),
+        has_three: three_servers.unwrap_or(assumed.has_three),
+    };
+    let recommendation = engine.recommend_protection(servers).await?;
     if let Some(site) = move_to {
-        let protection = protection.or(recommended).ok_or_else(|| Failure::other(why))?;
-        let previews =
-            engine.preview_move(comparison.tables.clone(), site.clone(), protection, planning.clone()).await?;
-        for (table, preview) in &previews {
-            remarks(table, &[&preview.changes[..], &preview.warnings].concat());
+        let (tables, notes) = engine.tables_to_move(&table, &planning).await?;
+        let protection = protection.or(recommendation.protection).ok_or_else(|| Failure::other(recommendation.why))?;
+        for (table, own) in engine.move_remarks(&tables, &site, protection, &planning)? {
+            remarks(&table, &own);
         }
-        remarks("note", &comparison.notes[1..]);
+        remarks("note", &notes);
         if !(yes || (std::io::stdin().is_terminal() && agrees("Move them?"))) {
             return Err(Failure::other("nothing was moved. Add --yes to go ahead"));
         }
-        return change(engine, engine.start_move(comparison.tables, site, protection, planning).await?).await;
+        return change(engine, engine.start_move(tables, site, protection, planning).await?).await;
     }
+    let comparison = ProtectionComparison { servers, ..engine.compare_protections(table, planning).await? };
+    if format == OutputFormat::Json {
+        return print_json(&serde_json::json!({ "comparison": comparison, "recommendation": recommendation }));
+    }
+    let Recommendation { protection: recommended, why } = recommendation;
     print_comparison(&comparison)?;
     let [enclave, watched, three] =
         [servers.has_enclave, servers.is_watched, servers.has_three].map(|is| if is { "yes" } else { "no" });

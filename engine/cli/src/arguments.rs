@@ -17,6 +17,7 @@ use crate::log::LogArguments;
 use crate::reports::ReportCommand;
 use crate::saved::SavedCommand;
 use crate::share::ShareCommand;
+use crate::sites::SiteCommand;
 use crate::table::{ExportArguments, TableCommand};
 
 const VERSION: &str = match hadal_api::QUICK_BUILD {
@@ -79,7 +80,7 @@ pub enum Command {
         /// [default: all]
         columns: Vec<String>,
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// List the tables, or one table's columns and how they are stored
     Tables(TablesArguments),
@@ -126,14 +127,14 @@ pub enum Command {
         /// [default: all]
         table: Option<String>,
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// Show, export or verify the log of imports, queries, exports, shares and key releases
     Log(LogArguments),
     /// List the queries that have been run
     History {
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// Serve the app to a browser on this computer
     Serve(ServeArguments),
@@ -147,84 +148,6 @@ pub enum Command {
     /// Print the commands' TypeScript types
     #[command(hide = true)]
     Types,
-}
-
-#[derive(Subcommand)]
-pub enum SiteCommand {
-    /// Add a site by the URL that its worker prints
-    Add {
-        name: String,
-        #[arg(required = true, value_name = "URL")]
-        urls: Vec<String>,
-        /// The workers have one storage, and divide each query. Without this, three workers hold shares
-        #[arg(long)]
-        pool: bool,
-        /// An enclave's MRENCLAVE to trust, or for TDX tdx:MRTD:RTMR0:RTMR1:RTMR2:RTMR3
-        #[arg(long, value_name = "HEX")]
-        measurement: Vec<String>,
-        /// A TCB status to accept as well as UpToDate
-        #[arg(long, value_name = "STATUS")]
-        accept_tcb: Vec<String>,
-        /// The least security version of the enclave to accept. A host can sign with any, so only measurements shut out a build
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        min_svn: u16,
-        /// Send keys to a simulated enclave, whose administrator can then read everything
-        #[arg(long)]
-        allow_simulated: bool,
-        /// Change a site that exists. Its tables stay
-        #[arg(long)]
-        replace: bool,
-    },
-    /// Add workers to a pool, or make a pool of a site of one. They must have its storage
-    AddWorker {
-        name: String,
-        #[arg(required = true, value_name = "URL")]
-        urls: Vec<String>,
-    },
-    /// Take workers out of a pool. Its tables stay
-    RemoveWorker {
-        name: String,
-        /// Each by its URL, its HOST:PORT or its number
-        #[arg(required = true, value_name = "WORKER")]
-        workers: Vec<String>,
-    },
-    /// List the sites, with their last attestation
-    List {
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Test each thing that a site needs, and say how to fix the first that fails
-    Check {
-        name: String,
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Trust a new build of a site's worker. Nothing is encrypted again
-    Approve {
-        name: String,
-        /// As you computed it from a build that you trust, never as the site reports it
-        measurement: String,
-        /// Stop trusting every other build
-        #[arg(long)]
-        only: bool,
-    },
-    /// Attest a site now
-    Verify { name: String },
-    /// Say who re-encrypts in the middle of a query on a site's ciphertext tables
-    #[command(group = clap::ArgGroup::new("by").required(true))]
-    Reencrypt {
-        name: String,
-        /// Let this site's enclave do it where that is quicker. It is sent the keys of the columns concerned
-        #[arg(long, group = "by", value_name = "SITE")]
-        enclave: Option<String>,
-        /// Only this computer does it, as at first
-        #[arg(long, group = "by")]
-        here: bool,
-    },
-    /// Adopt the later versions of this workspace's tables that a site holds, as after a restore
-    CatchUp { name: String },
-    /// Forget a site that holds no table
-    Remove { name: String },
 }
 
 #[derive(Args)]
@@ -263,7 +186,7 @@ pub struct ExplainArguments {
     #[command(flatten)]
     pub sql: Sql,
     #[arg(long, default_value = "text")]
-    pub format: ReportFormat,
+    pub format: OutputFormat,
     /// Add the schemes that would keep the query from fetching so much. Their tables are encrypted again
     #[arg(long)]
     pub apply_advice: bool,
@@ -275,7 +198,7 @@ pub struct ExplainArguments {
 pub struct TablesArguments {
     pub table: Option<String>,
     #[arg(long, default_value = "text")]
-    pub format: ReportFormat,
+    pub format: OutputFormat,
 }
 
 #[derive(Args)]
@@ -304,7 +227,7 @@ pub enum RowFormat {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum ReportFormat {
+pub enum OutputFormat {
     Text,
     Json,
 }

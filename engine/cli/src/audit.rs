@@ -9,8 +9,8 @@ use indicatif::HumanCount;
 
 use crate::arguments::Sql;
 use crate::budget::PaddingArguments;
+use crate::explain::padded_disclosure;
 use crate::output::print;
-use crate::query::padded_disclosure;
 
 #[derive(Args)]
 pub struct AuditArguments {

@@ -5,9 +5,10 @@ use hadal_api::{Engine, Failure, TableInfo};
 use hadal_plan::{Padding, PrivacyCost, Sizes};
 use indicatif::HumanCount;
 
-use crate::arguments::ReportFormat;
+use crate::arguments::OutputFormat;
+use crate::exposure::warn_if_simulated;
 use crate::output::{print, print_columns, print_json};
-use crate::tables::{one, warn_if_simulated};
+use crate::tables::one;
 
 #[derive(Args)]
 #[command(next_help_heading = "Padding, under oblivious and shares")]
@@ -32,7 +33,7 @@ pub enum BudgetCommand {
     Show {
         table: String,
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// Set the most that may ever be spent. What has been spent stays spent
     Set {
@@ -101,7 +102,7 @@ pub async fn run(engine: &Engine, command: BudgetCommand) -> Result<(), Failure>
     let table = match command {
         BudgetCommand::Show { table, format } => {
             let table = one(engine, &table).await?;
-            return if format == ReportFormat::Json { print_json(&table.budget) } else { print(in_words(&table)) };
+            return if format == OutputFormat::Json { print_json(&table.budget) } else { print(in_words(&table)) };
         }
         BudgetCommand::Set { table, epsilon, delta } => {
             engine.set_budget(table.clone(), epsilon, delta).await.and(Ok(table))

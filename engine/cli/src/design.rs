@@ -7,7 +7,7 @@ use hadal_api::{Advice, Engine, Failure};
 use hadal_plan::{DesignInfo, Planning, SchemeUse, counted};
 use indicatif::HumanBytes;
 
-use crate::arguments::{ReportFormat, misuse};
+use crate::arguments::{OutputFormat, misuse};
 use crate::jobs::change;
 use crate::output::{print, print_json, read_text};
 use crate::tables::one;
@@ -28,7 +28,7 @@ pub struct MeterArguments {
     /// [default: all that show equality or order]
     columns: Vec<String>,
     #[arg(long, default_value = "text")]
-    format: ReportFormat,
+    format: OutputFormat,
     /// Follow the safer choice for the one column that is named. The table is encrypted again
     #[arg(long)]
     apply: bool,
@@ -124,8 +124,8 @@ pub async fn meter(engine: &Engine, arguments: MeterArguments) -> Result<(), Fai
         lines.push("`hadal meter TABLE COLUMN --apply` follows a safer choice.".to_owned());
     }
     match format {
-        ReportFormat::Json => print_json(&readings)?,
-        ReportFormat::Text => print(joined(lines))?,
+        OutputFormat::Json => print_json(&readings)?,
+        OutputFormat::Text => print(joined(lines))?,
     }
     let Some(reading) = readings.pop().filter(|_| apply) else { return Ok(()) };
     let Some(safer) = reading.safer else {

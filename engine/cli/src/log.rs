@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use hadal_api::{EventKind, Failure, verify_log_export};
 
-use crate::arguments::{ReportFormat, named};
+use crate::arguments::{OutputFormat, named};
 use crate::output::{print_bytes, print_columns, print_json, read_text, summarize, time};
 use crate::workspace::unlocked;
 
@@ -14,14 +14,14 @@ const KINDS: &str = "use workspace, import, query, edit, table, export, share, b
 pub struct LogArguments {
     #[command(subcommand)]
     command: Option<LogCommand>,
-    /// workspace, import, query, edit, table, export, share, backup or keys [default: all]
+    /// workspace, import, query, edit, table, export, share, backup, keys or collaboration [default: all]
     #[arg(long, value_delimiter = ',', value_parser = |text: &str| named::<EventKind>(text, KINDS))]
     kind: Vec<EventKind>,
     /// Only the latest N [default: all]
     #[arg(long, value_name = "N")]
     last: Option<usize>,
     #[arg(long, default_value = "text")]
-    format: ReportFormat,
+    format: OutputFormat,
 }
 
 #[derive(Subcommand)]
@@ -56,7 +56,7 @@ pub async fn run(LogArguments { command, kind, last, format }: LogArguments) -> 
         None => {
             let mut entries = unlocked().await?.log(None, last.unwrap_or(usize::MAX), kind).await?;
             entries.reverse();
-            if format == ReportFormat::Json {
+            if format == OutputFormat::Json {
                 return print_json(&entries);
             }
             print_columns(entries.into_iter().map(|entry| {

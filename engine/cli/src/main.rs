@@ -9,6 +9,8 @@ mod collab;
 mod demo;
 mod design;
 mod edit;
+mod explain;
+mod exposure;
 mod import;
 mod jobs;
 mod log;
@@ -72,7 +74,7 @@ async fn run(command: Command) -> Result<(), Failure> {
         Command::Site(command) => sites::run(&*workspace::unlocked().await?, command).await,
         Command::Import(arguments) => import::run(&*workspace::unlocked().await?, arguments).await,
         Command::Query(arguments) => query::query(&*workspace::unlocked().await?, arguments).await,
-        Command::Explain(arguments) => query::explain(&*workspace::unlocked().await?, arguments).await,
+        Command::Explain(arguments) => explain::run(&*workspace::unlocked().await?, arguments).await,
         Command::Audit(arguments) => audit::run(&*workspace::unlocked().await?, arguments).await,
         Command::Steps(sql) => saved::convert(&*workspace::unlocked().await?, sql).await,
         Command::Saved(command) => saved::run(&*workspace::unlocked().await?, command).await,

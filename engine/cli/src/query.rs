@@ -1,13 +1,15 @@
+//! `hadal query` and `hadal history`, and reading the query that a command names.
+
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use hadal_api::{Engine, ExportFormat, Failure, FailureKind, PROTECTORS, Parameters};
+use hadal_api::{Engine, ExportFormat, Failure, FailureKind, Parameters};
 use hadal_builder::Query;
-use hadal_plan::{Disclosure, Padding, SiteDisclosure, Trust};
-use indicatif::HumanBytes;
+use hadal_plan::Padding;
 
-use crate::arguments::{ExplainArguments, QueryArguments, ReportFormat, Sql, misuse};
-use crate::design::{advice_in_words, follow_advice};
-use crate::output::{print, print_columns, print_json, read_text, remarks, time, warn, written};
+use crate::arguments::{OutputFormat, QueryArguments, Sql, misuse};
+use crate::explain::padded_disclosure;
+use crate::exposure::warn_of_exposure;
+use crate::output::{print_columns, print_json, read_text, remarks, time, warn, written};
 
 impl Sql {
     pub async fn query(self, engine: &Engine) -> Result<(Query, Parameters), Failure> {
@@ -48,17 +50,6 @@ impl Sql {
     }
 }
 
-/// A simulated enclave is no danger to a table whose keys it is not sent.
-pub fn is_exposed(site: &SiteDisclosure) -> bool {
-    let mut leakages = PROTECTORS.iter().map(|protector| protector.leakage());
-    site.trust == Trust::Simulated
-        && leakages.any(|leakage| leakage.protection() == site.protection && leakage.needs_keys())
-}
-
-pub fn warn_simulated(site: &str) {
-    warn(Some(format!("Site {site} is allowed to be a simulated enclave: its administrator can read everything.")));
-}
-
 /// Names the place of a fault. The line is quoted only to a terminal, because it may hold a constant.
 pub fn located(mut failure: Failure, sql: &str) -> Failure {
     if let Some(span) = failure.span {
@@ -77,42 +68,6 @@ pub fn located(mut failure: Failure, sql: &str) -> Failure {
     failure
 }
 
-pub async fn disclosure(engine: &Engine, sql: &str, parameters: &Parameters) -> Result<Disclosure, Failure> {
-    Ok(padded_disclosure(engine, sql, parameters, Padding::default()).await?.0)
-}
-
-/// With a budget's refusal, if there would be one.
-pub async fn padded_disclosure(
-    engine: &Engine,
-    sql: &str,
-    parameters: &Parameters,
-    padding: Padding,
-) -> Result<(Disclosure, Option<Failure>), Failure> {
-    if hadal_api::is_edit(sql) && padding != Padding::default() {
-        misuse("a DELETE or an UPDATE is always fully padded. Leave out the options for padding");
-    }
-    let explanation = engine.explain_padded(sql.to_owned(), parameters.clone(), padding).await?;
-    let refused = |message| Err(Failure::new(FailureKind::Sql, message));
-    if let Some(mut failure) = explanation.failure.clone().filter(|_| explanation.disclosure.is_none()) {
-        if let Some((amendment, id)) = explanation.amendment.as_ref().zip(explanation.collaboration.as_ref()) {
-            let hadal_api::CollaborationInfo { name, remedy, .. } = engine.collaboration(id).await?;
-            let flag = if remedy.is_some() { "--without-withdrawn" } else { "--allow SQL" };
-            failure.message +=
-                &format!("\nThe smallest amendment: {amendment}\nDraft it with `hadal collab amend {name} {flag}`.");
-        }
-        return Err(located(failure, sql));
-    }
-    if let Some(unused) = parameters.keys().find(|name| !explanation.parameters.contains(name)) {
-        return refused(format!("the query has no parameter ${unused}. Check its spelling"));
-    }
-    let missing =
-        explanation.parameters.iter().find(|name| !parameters.contains_key(*name)).cloned().unwrap_or_default();
-    explanation.disclosure.map_or_else(
-        || refused(format!("the parameter ${missing} has no value. Give it one with --param {missing}=VALUE")),
-        |disclosure| Ok((disclosure, explanation.failure)),
-    )
-}
-
 pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Failure> {
     let (format, padding) = (arguments.format.for_output(), arguments.padding.into());
     let (sql, parameters) = arguments.sql.read(engine).await?;
@@ -121,14 +76,6 @@ pub async fn query(engine: &Engine, arguments: QueryArguments) -> Result<(), Fai
     }
     warn_of_exposure(padded_disclosure(engine, &sql, &parameters, padding).await?.0);
     crate::edit::run(engine, sql, parameters, arguments.confirmation).await
-}
-
-fn warn_of_exposure(Disclosure { mut sites, agreed, .. }: Disclosure) {
-    sites.retain(is_exposed);
-    sites.dedup_by(|one, other| one.site == other.site);
-    for site in sites {
-        if agreed.is_some() { warn(Some(site.headline)) } else { warn_simulated(&site.site) }
-    }
 }
 
 pub async fn warn_and_answer(
@@ -168,97 +115,9 @@ pub async fn answer(
     Ok(())
 }
 
-pub async fn explain(engine: &Engine, arguments: ExplainArguments) -> Result<(), Failure> {
-    let (sql, parameters) = arguments.sql.read(engine).await?;
-    let (disclosure, refusal) = padded_disclosure(engine, &sql, &parameters, arguments.padding.into()).await?;
-    match arguments.format {
-        ReportFormat::Json => print_json(&disclosure)?,
-        ReportFormat::Text => print_disclosure(&disclosure)?,
-    }
-    warn(refusal.map(|refusal| format!("This run would be refused. {refusal}")));
-    let is_text = arguments.format == ReportFormat::Text;
-    let advice = if is_text || arguments.apply_advice { engine.advice(sql, parameters).await? } else { None };
-    if let Some(advice) = advice.as_ref().filter(|_| is_text) {
-        let next = if arguments.apply_advice { "" } else { "\nAdd --apply-advice to follow it." };
-        print(format!("\n{}{next}", advice_in_words(advice)))?;
-    }
-    if arguments.apply_advice { follow_advice(engine, advice).await } else { Ok(()) }
-}
-
-fn print_site_details(site: &SiteDisclosure) -> Result<(), Failure> {
-    for column in &site.columns {
-        print_columns([[
-            String::new(),
-            format!(
-                "{}.{} ({}; {}): {}",
-                column.table,
-                column.column,
-                column.sensitivity,
-                column.uses.join(", "),
-                column.learns
-            ),
-        ]])?;
-    }
-    site.sizes.iter().try_for_each(crate::budget::print_sizes)
-}
-
-pub fn print_disclosure(disclosure: &Disclosure) -> Result<(), Failure> {
-    let list = |heading: &str, lines: &[String]| {
-        print(format!("\n{heading}"))?;
-        print_columns(lines.iter().map(|line| [String::new(), line.clone()]))
-    };
-    if let (Some(agreed), [site]) = (&disclosure.agreed, &disclosure.sites[..]) {
-        print(format!("Collaboration {}, query {}\n{}", site.site, agreed.query, site.headline))?;
-        let stored =
-            agreed.is_stored.then(|| "It has been answered before. That answer is given again, at no cost.".to_owned());
-        let answer = [format!("It goes to {}.", agreed.recipients.join(", ")), agreed.rule.clone()].into_iter();
-        list(
-            "The answer",
-            &Vec::from_iter(
-                answer
-                    .chain(agreed.errors.clone())
-                    .chain(agreed.costs.clone())
-                    .chain(agreed.forecast.clone())
-                    .chain(stored),
-            ),
-        )?;
-        list("What the members' workers run", &site.steps)?;
-        list("What they learn", &site.learns)?;
-        return print_site_details(site);
-    }
-    for site in &disclosure.sites {
-        let (role, opened) = match &site.reencrypts_for {
-            Some(served) => (format!("re-encrypting for {served}"), None),
-            None => (format!("protection {}", site.protection), Some("which open every column")),
-        };
-        print(format!("Site {}, {role}\n{}", site.site, site.headline))?;
-        list("What runs there", &site.steps)?;
-        let keys = site.keys.iter().map(|keys| match opened {
-            Some(opened) => format!("{}: the keys of its {} current segment(s), {opened}", keys.table, keys.segments),
-            None => format!("{}: the keys of the columns below", keys.table),
-        });
-        list("Which keys go", &keys.chain(site.keys.is_empty().then(|| "None".to_owned())).collect::<Vec<_>>())?;
-        list("What the site learns", &site.learns)?;
-        print_site_details(site)?;
-        print("")?;
-    }
-    print(match (disclosure.sites.is_empty(), disclosure.fetch_bytes) {
-        (true, _) => "No site is contacted: all of it runs on this computer.".to_owned(),
-        (_, Some(bytes)) => {
-            let is_padded = disclosure.sites.iter().all(|site| site.sizes.is_some());
-            let when = if is_padded { "with its padding" } else { "if no row is filtered out" };
-            format!("This computer fetches about {} {when}, and finishes the query:", HumanBytes(bytes))
-        }
-        (_, None) => {
-            "This computer only receives the answer's rows, and computes any cell that the site did not.".to_owned()
-        }
-    })?;
-    print_columns(disclosure.local_finish.iter().map(|step| [String::new(), step.clone()]))
-}
-
-pub async fn history(engine: &Engine, format: ReportFormat) -> Result<(), Failure> {
+pub async fn history(engine: &Engine, format: OutputFormat) -> Result<(), Failure> {
     let history = engine.history().await?;
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         return print_json(&history);
     }
     print_columns(history.into_iter().rev().map(|entry| {

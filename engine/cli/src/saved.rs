@@ -6,7 +6,7 @@ use hadal_builder::Query;
 use hadal_plan::{find_name, same_name};
 use hadal_report::{Chart, SavedQuery};
 
-use crate::arguments::{ReportFormat, Sql};
+use crate::arguments::{OutputFormat, Sql};
 use crate::output::{print, print_columns, print_json, time};
 use crate::query::located;
 
@@ -16,7 +16,7 @@ pub enum SavedCommand {
     List {
         search: Option<String>,
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// Save a query as FOLDER/NAME, or as a new version of the one of that name
     Save {
@@ -108,10 +108,10 @@ fn one_line(engine: &Engine, query: &Query) -> String {
         .map_or_else(|failure| failure.message, |(sql, _)| sql.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-async fn list(engine: &Engine, search: &str, format: ReportFormat) -> Result<(), Failure> {
+async fn list(engine: &Engine, search: &str, format: OutputFormat) -> Result<(), Failure> {
     let mut all = engine.saved_queries().await?;
     all.retain(|saved| saved.path().to_lowercase().contains(&search.to_lowercase()));
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         return print_json(&all);
     }
     let kind = |query: &Query| if matches!(query, Query::Steps { .. }) { "steps" } else { "SQL" };

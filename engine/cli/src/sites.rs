@@ -1,14 +1,94 @@
+use clap::Subcommand;
 use hadal_api::{Engine, Failure, FailureKind, SiteInfo, SitePolicy, Verdict};
 use hadal_plan::{Protection, Trust};
 
-use crate::arguments::{ReportFormat, SiteCommand};
+use crate::arguments::OutputFormat;
+use crate::exposure::leakage;
 use crate::output::{print, print_columns, print_json, warn};
+
+#[derive(Subcommand)]
+pub enum SiteCommand {
+    /// Add a site by the URL that its worker prints
+    Add {
+        name: String,
+        #[arg(required = true, value_name = "URL")]
+        urls: Vec<String>,
+        /// The workers have one storage, and divide each query. Without this, three workers hold shares
+        #[arg(long)]
+        pool: bool,
+        /// An enclave's MRENCLAVE to trust, or for TDX tdx:MRTD:RTMR0:RTMR1:RTMR2:RTMR3
+        #[arg(long, value_name = "HEX")]
+        measurement: Vec<String>,
+        /// A TCB status to accept as well as UpToDate
+        #[arg(long, value_name = "STATUS")]
+        accept_tcb: Vec<String>,
+        /// The least security version of the enclave to accept. A host can sign with any, so only measurements shut out a build
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        min_svn: u16,
+        /// Send keys to a simulated enclave, whose administrator can then read everything
+        #[arg(long)]
+        allow_simulated: bool,
+        /// Change a site that exists. Its tables stay
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Add workers to a pool, or make a pool of a site of one. They must have its storage
+    AddWorker {
+        name: String,
+        #[arg(required = true, value_name = "URL")]
+        urls: Vec<String>,
+    },
+    /// Take workers out of a pool. Its tables stay
+    RemoveWorker {
+        name: String,
+        /// Each by its URL, its HOST:PORT or its number
+        #[arg(required = true, value_name = "WORKER")]
+        workers: Vec<String>,
+    },
+    /// List the sites, with their last attestation
+    List {
+        #[arg(long, default_value = "text")]
+        format: OutputFormat,
+    },
+    /// Test each thing that a site needs, and say how to fix the first that fails
+    Check {
+        name: String,
+        #[arg(long, default_value = "text")]
+        format: OutputFormat,
+    },
+    /// Trust a new build of a site's worker. Nothing is encrypted again
+    Approve {
+        name: String,
+        /// As you computed it from a build that you trust, never as the site reports it
+        measurement: String,
+        /// Stop trusting every other build
+        #[arg(long)]
+        only: bool,
+    },
+    /// Attest a site now
+    Verify { name: String },
+    /// Say who re-encrypts in the middle of a query on a site's ciphertext tables
+    #[command(group = clap::ArgGroup::new("by").required(true))]
+    Reencrypt {
+        name: String,
+        /// Let this site's enclave do it where that is quicker. It is sent the keys of the columns concerned
+        #[arg(long, group = "by", value_name = "SITE")]
+        enclave: Option<String>,
+        /// Only this computer does it, as at first
+        #[arg(long, group = "by")]
+        here: bool,
+    },
+    /// Adopt the later versions of this workspace's tables that a site holds, as after a restore
+    CatchUp { name: String },
+    /// Forget a site that holds no table
+    Remove { name: String },
+}
 
 /// A site's own line, unless that does not bear on a table under this protection.
 pub fn trust_line(site: &SiteInfo, protection: Protection) -> &str {
-    match protection {
-        Protection::Ciphertext => "Holds ciphertext, and is not sent its keys",
-        Protection::Shares if site.trust == Trust::Local => {
+    match leakage(protection).map(|own| (own.needs_keys(), own.parties())) {
+        Some((false, 1)) => "Holds ciphertext, and is not sent its keys",
+        Some((false, _)) if site.trust == Trust::Local => {
             "A trial that protects nothing: all three workers are on this computer"
         }
         _ => &site.trust_line,
@@ -46,8 +126,8 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
         }
         SiteCommand::AddWorker { name, urls } => print_workers(&engine.add_workers(name, urls).await?),
         SiteCommand::RemoveWorker { name, workers } => print_workers(&engine.remove_workers(name, workers).await?),
-        SiteCommand::List { format: ReportFormat::Json } => print_json(&engine.sites().await?),
-        SiteCommand::List { format: ReportFormat::Text } => {
+        SiteCommand::List { format: OutputFormat::Json } => print_json(&engine.sites().await?),
+        SiteCommand::List { format: OutputFormat::Text } => {
             print_columns(engine.sites().await?.into_iter().map(|site| {
                 let helped = site.reencryptor.map(|enclave| format!(". Re-encrypts at {enclave}")).unwrap_or_default();
                 [site.name, site.trust_line + &helped, site.urls.join(" ")]
@@ -67,8 +147,8 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
         SiteCommand::Check { name, format } => {
             let findings = engine.check_site(name.clone()).await?;
             match format {
-                ReportFormat::Json => print_json(&findings)?,
-                ReportFormat::Text => print(Vec::from_iter(findings.iter().map(ToString::to_string)).join("\n"))?,
+                OutputFormat::Json => print_json(&findings)?,
+                OutputFormat::Text => print(Vec::from_iter(findings.iter().map(ToString::to_string)).join("\n"))?,
             }
             match findings.iter().find(|finding| finding.verdict == Verdict::Failed) {
                 Some(failed) => {

@@ -7,7 +7,7 @@ use hadal_api::{Engine, ExportFormat, Failure, Learned, NamedPolicy, Outcome, Pa
 use hadal_builder::quoted;
 use hadal_plan::{Padding, Protection, counted};
 
-use crate::arguments::{ReportFormat, RowFormat, TablesArguments, protection};
+use crate::arguments::{OutputFormat, RowFormat, TablesArguments, protection};
 use crate::design::{self, PlanningArguments};
 use crate::jobs::{change, follow};
 use crate::output::{print, print_bytes, print_columns, print_json, read_text, remarks, summarize, time};
@@ -19,13 +19,13 @@ pub enum TableCommand {
     Show {
         table: String,
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// Show what each site has learned of a table so far, from its storage and from every query
     Learned {
         table: String,
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
         /// Write it as a page for a security review instead
         #[arg(long, short, value_name = "FILE.html", conflicts_with = "format")]
         output: Option<String>,
@@ -104,7 +104,7 @@ pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> 
         TableCommand::Learned { table, output: Some(path), .. } => {
             engine.export_learned(table, Some(path)).await.map(drop)
         }
-        TableCommand::Learned { table, format: ReportFormat::Json, .. } => print_json(&engine.learned(table).await?),
+        TableCommand::Learned { table, format: OutputFormat::Json, .. } => print_json(&engine.learned(table).await?),
         TableCommand::Learned { table, .. } => print_learned(&engine.learned(table).await?),
         TableCommand::Rename { table, name } => engine.rename_table(table, name).await.map(summarize),
         TableCommand::Change { table, policy, site, protection, planning, preview } => {
@@ -145,12 +145,12 @@ pub async fn run(engine: &Engine, command: TableCommand) -> Result<(), Failure> 
     }
 }
 
-pub async fn verify(engine: &Engine, table: Option<String>, format: ReportFormat) -> Result<(), Failure> {
+pub async fn verify(engine: &Engine, table: Option<String>, format: OutputFormat) -> Result<(), Failure> {
     let Outcome::Verified { tables } = follow(engine, &engine.start_verify(table).await?).await? else { return Ok(()) };
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         print_json(&tables)?;
     }
-    for health in tables.iter().filter(|_| format == ReportFormat::Text) {
+    for health in tables.iter().filter(|_| format == OutputFormat::Text) {
         let sound = health.segments - health.damaged.len();
         print(match &health.failure {
             Some(failure) => format!("{} could not be read. {failure}", health.table),
@@ -188,7 +188,7 @@ pub async fn export(
         );
         return print_bytes(&engine.export_keys(table, output).await?);
     }
-    crate::tables::warn_if_simulated(engine, &info).await?;
+    crate::exposure::warn_if_simulated(engine, &info).await?;
     let extension = output.as_deref().and_then(|path| path.rsplit_once('.')).map(|(_, extension)| extension);
     let format = format.or_else(|| clap::ValueEnum::from_str(extension?, true).ok()).unwrap_or(RowFormat::Csv);
     match output {

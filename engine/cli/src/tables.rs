@@ -1,9 +1,10 @@
 use hadal_api::{Engine, Failure, NamedPolicy, TableInfo};
-use hadal_plan::{Trust, same_name};
+use hadal_plan::same_name;
 use indicatif::{HumanBytes, HumanCount};
 
-use crate::arguments::{ReportFormat, TablesArguments};
+use crate::arguments::{OutputFormat, TablesArguments};
 use crate::design;
+use crate::exposure::warn_if_simulated;
 use crate::output::{print, print_columns, print_json, warn};
 
 const SHOWN_HEX_DIGITS: usize = 40;
@@ -23,25 +24,6 @@ pub async fn one(engine: &Engine, name: &String) -> Result<TableInfo, Failure> {
     Ok(named(engine, std::slice::from_ref(name)).await?.swap_remove(0))
 }
 
-pub async fn warn_if_simulated(engine: &Engine, table: &TableInfo) -> Result<(), Failure> {
-    let sites = engine.sites().await?;
-    let leakage = hadal_api::PROTECTORS
-        .iter()
-        .map(|protector| protector.leakage())
-        .find(|own| own.protection() == table.protection);
-    let trust =
-        sites.iter().find(|site| site.name == table.site).zip(leakage).map(|(site, leakage)| site.trust.under(leakage));
-    warn(
-        trust
-            .filter(|trust| matches!(trust, Trust::Trial | Trust::OneHost))
-            .map(|trust| format!("Site {}. {}", table.site, trust.headline(false))),
-    );
-    if table.design.is_none() && sites.iter().any(|site| site.name == table.site && site.trust == Trust::Simulated) {
-        crate::query::warn_simulated(&table.site);
-    }
-    Ok(())
-}
-
 pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Failure> {
     let tables = named(engine, arguments.table.as_slice()).await?;
     for table in tables.iter().filter(|table| table.unfinished.is_some()) {
@@ -51,7 +33,7 @@ pub async fn list(engine: &Engine, arguments: TablesArguments) -> Result<(), Fai
         )));
     }
     match (arguments.format, &tables[..]) {
-        (ReportFormat::Json, _) => print_json(&tables),
+        (OutputFormat::Json, _) => print_json(&tables),
         (_, [table]) if arguments.table.is_some() => {
             let columns = table.policy.columns.iter().zip(&table.disclosure);
             let rows = columns.map(|(column, seen)| {
@@ -121,7 +103,7 @@ pub async fn profile(
     engine: &Engine,
     table: String,
     mut columns: Vec<String>,
-    format: ReportFormat,
+    format: OutputFormat,
 ) -> Result<(), Failure> {
     let info = one(engine, &table).await?;
     warn_if_simulated(engine, &info).await?;
@@ -132,7 +114,7 @@ pub async fn profile(
     for column in columns {
         profiles.push((column.clone(), engine.profile(table.clone(), column).await?));
     }
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         return print_json(
             &profiles
                 .iter()

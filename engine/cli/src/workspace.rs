@@ -9,6 +9,7 @@ use hadal_api::{Engine, Failure, Preferences, Workspace, WorkspaceState, bundled
 use crate::output::{print, warn};
 
 pub const PASSPHRASE: &str = "HADAL_PASSPHRASE";
+pub const NEW_PASSPHRASE: &str = "HADAL_NEW_PASSPHRASE";
 pub const RECOVERY_KEY: &str = "HADAL_RECOVERY_KEY";
 
 pub fn locked() -> Result<Arc<Engine>, Failure> {
@@ -81,7 +82,7 @@ pub async fn recover() -> Result<(), Failure> {
 pub async fn change_passphrase() -> Result<(), Failure> {
     let (engine, passphrase) = (locked()?, secret(PASSPHRASE, "Present passphrase")?);
     engine.unlock(passphrase.clone()).await?;
-    engine.change_passphrase(passphrase, new_passphrase("HADAL_NEW_PASSPHRASE")?).await?;
+    engine.change_passphrase(passphrase, new_passphrase(NEW_PASSPHRASE)?).await?;
     eprintln!(
         "The passphrase is changed. The recovery key stays the same, and earlier backups keep the old passphrase."
     );

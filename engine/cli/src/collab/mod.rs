@@ -1,174 +1,24 @@
 //! `hadal collab`. A collaboration's tables are queried, explained and saved as any others are.
 
+mod arguments;
 mod network;
 mod show;
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use clap::{Args, Subcommand};
 use hadal_agreement::Terms;
 use hadal_api::{Drafted, Engine, Failure, FailureKind};
 use hadal_plan::same_name;
 
+pub use self::arguments::CollabCommand;
+use self::arguments::Named;
 pub use self::network::print_neighbourhood;
 pub use self::show::{print_agreement, print_audit};
-use crate::arguments::{ReportFormat, RowFormat, parameter};
+use crate::arguments::OutputFormat;
+use crate::explain::{disclosure, print_disclosure};
 use crate::output::{agrees, print, print_bytes, print_json, read_text, summarize, warn};
 use crate::{jobs, query};
-
-#[derive(Subcommand)]
-pub enum CollabCommand {
-    /// Write the card that you give whoever drafts: your name, your worker, and the columns of the tables that you offer
-    Card {
-        /// What the other members are to call you
-        member: String,
-        /// The site of the one worker that will act for you
-        #[arg(long, value_name = "NAME")]
-        site: String,
-        /// A table to offer
-        #[arg(long, value_name = "NAME", value_delimiter = ',')]
-        table: Vec<String>,
-        /// Leave out the tables' rough sizes and declared facts. A network needs neither
-        #[arg(long)]
-        names_only: bool,
-        #[command(flatten)]
-        output: Output,
-    },
-    /// Print terms to edit: new ones from the members' cards, your own too, or with no card a collaboration's own
-    Terms {
-        name: String,
-        #[arg(value_name = "CARD")]
-        cards: Vec<PathBuf>,
-        /// Make them those of a network, with this vertex program
-        #[arg(long, value_name = "NAME", requires = "cards")]
-        program: Option<String>,
-    },
-    /// List the vertex programs that a network can run, with their columns
-    Programs {
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Show your own vertex and edges in a network, and what is wrong with them
-    Neighbours {
-        name: String,
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Run a vertex program in the clear, on a whole network in two of your own tables
-    WhatIf(network::WhatIfArguments),
-    /// Make a new collaboration from a file of terms. Nothing is signed or sent
-    Draft { file: PathBuf },
-    /// Draft an amendment: from a file of terms, or the smallest that allows a query or goes on without who withdrew
-    #[command(group = clap::ArgGroup::new("change").required(true))]
-    Amend {
-        name: String,
-        #[arg(group = "change")]
-        file: Option<PathBuf>,
-        #[arg(long, group = "change", value_name = "SQL")]
-        allow: Option<String>,
-        /// A value for $NAME in that query
-        #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter, requires = "allow")]
-        parameters: Vec<(String, String)>,
-        #[arg(long, group = "change")]
-        without_withdrawn: bool,
-    },
-    /// List the collaborations, as of the last sync
-    List {
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Show a collaboration's agreements, signatures, tables, budgets and queries
-    Show {
-        name: String,
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Read an agreement in plain words, or an amendment as a difference
-    Read {
-        #[command(flatten)]
-        named: Named,
-        /// All of it, with each plan's steps and each column
-        #[arg(long)]
-        full: bool,
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Check an agreement, attest the members' workers, pin your rows, sign, and tell the members
-    Sign {
-        #[command(flatten)]
-        named: Named,
-        /// Go ahead without asking
-        #[arg(long, short)]
-        yes: bool,
-    },
-    /// Decline an agreement, and tell the members
-    Decline {
-        #[command(flatten)]
-        named: Named,
-        #[arg(long, default_value = "", hide_default_value = true)]
-        reason: String,
-    },
-    /// Leave the agreement at the other members' workers
-    Send { name: String },
-    /// Write the agreement, with its signatures so far, as a file for another member
-    Export {
-        name: String,
-        #[command(flatten)]
-        output: Output,
-    },
-    /// Take in an agreement that came as a file. Nothing is signed
-    Open { file: PathBuf },
-    /// Fetch invitations, signatures and the audit log from your worker, and give it what it lacks
-    Sync {
-        /// [default: all]
-        name: Option<String>,
-    },
-    /// Run one of the agreement's queries or questions by its name
-    Run {
-        name: String,
-        query: String,
-        #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter)]
-        parameters: Vec<(String, String)>,
-        /// Only say what it would disclose and cost
-        #[arg(long)]
-        explain: bool,
-        #[arg(long, default_value = "table")]
-        format: RowFormat,
-    },
-    /// Pin a new version of your rows of a table, if the agreement allows one. A network's table is `network`
-    Publish { name: String, table: String },
-    /// Sync, and then show and verify the audit log
-    Audit {
-        name: String,
-        #[arg(long, default_value = "text")]
-        format: ReportFormat,
-    },
-    /// Leave for good. Every run stops, and the workers delete your rows
-    Withdraw {
-        name: String,
-        /// Go ahead without asking
-        #[arg(long, short)]
-        yes: bool,
-    },
-    /// Remove a collaboration that you never signed or have withdrawn from, with its audit log
-    Forget { name: String },
-}
-
-#[derive(Args)]
-pub struct Named {
-    name: String,
-    /// Its version or its digest [default: the latest]
-    #[arg(long)]
-    agreement: Option<String>,
-}
-
-#[derive(Args)]
-pub struct Output {
-    /// [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<String>,
-}
 
 fn confirm(yes: bool, question: &str) -> Result<(), Failure> {
     match yes || (io::stdin().is_terminal() && agrees(question)) {
@@ -270,15 +120,15 @@ pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure>
             };
             present(engine, drafted).await
         }
-        CollabCommand::List { format: ReportFormat::Json } => print_json(&engine.collaborations().await?),
+        CollabCommand::List { format: OutputFormat::Json } => print_json(&engine.collaborations().await?),
         CollabCommand::List { .. } => crate::output::print_columns(
             engine.collaborations().await?.into_iter().map(|own| [own.name, own.members.join(", "), own.line]),
         ),
-        CollabCommand::Show { name, format: ReportFormat::Json } => print_json(&engine.collaboration(&name).await?),
+        CollabCommand::Show { name, format: OutputFormat::Json } => print_json(&engine.collaboration(&name).await?),
         CollabCommand::Show { name, .. } => show::print_collaboration(&engine.collaboration(&name).await?),
         CollabCommand::Read { named, full, format } => {
             let view = engine.agreement(named.name, named.agreement).await?;
-            if format == ReportFormat::Json { print_json(&view) } else { print_agreement(&view, full) }
+            if format == OutputFormat::Json { print_json(&view) } else { print_agreement(&view, full) }
         }
         CollabCommand::Sign { named, yes } => sign(engine, named, yes).await,
         CollabCommand::Decline { named, reason } => {
@@ -292,7 +142,7 @@ pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure>
         CollabCommand::Run { name, query, parameters, explain, format } => {
             let (sql, parameters) = (sql_of(engine, &name, &query).await?, parameters.into_iter().collect());
             match explain {
-                true => query::print_disclosure(&query::disclosure(engine, &sql, &parameters).await?),
+                true => print_disclosure(&disclosure(engine, &sql, &parameters).await?),
                 false => query::warn_and_answer(engine, sql, parameters, Default::default(), format.for_output()).await,
             }
         }
@@ -309,7 +159,7 @@ pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure>
                     .map(|failure| format!("This is the log as of the last sync. {failure}")),
             );
             let audit = engine.audit_log(name).await?;
-            if format == ReportFormat::Json {
+            if format == OutputFormat::Json {
                 print_json(&audit)?
             } else {
                 print_audit(&audit)?

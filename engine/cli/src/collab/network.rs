@@ -5,7 +5,7 @@ use hadal_api::{Engine, Failure};
 use hadal_collab::{Neighbour, Neighbourhood, WhatIf};
 use hadal_plan::counted;
 
-use crate::arguments::{ReportFormat, parameter};
+use crate::arguments::{OutputFormat, parameter};
 use crate::output::{print, print_columns, print_json, warn};
 
 #[derive(Args)]
@@ -30,12 +30,12 @@ pub struct WhatIfArguments {
     #[arg(long, default_value_t = 10)]
     iterations: u32,
     #[arg(long, default_value = "text")]
-    format: ReportFormat,
+    format: OutputFormat,
 }
 
-pub(super) async fn programs(engine: &Engine, format: ReportFormat) -> Result<(), Failure> {
+pub(super) async fn programs(engine: &Engine, format: OutputFormat) -> Result<(), Failure> {
     let all = engine.vertex_programs().await?;
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         return print_json(&all);
     }
     all.iter().try_for_each(|own| {
@@ -64,10 +64,10 @@ pub fn print_neighbourhood(own: &Neighbourhood) -> Result<(), Failure> {
     print("").and_then(|()| print_columns(headings.into_iter().chain(own.neighbours.iter().map(line))))
 }
 
-pub(super) async fn neighbours(engine: &Engine, name: String, format: ReportFormat) -> Result<(), Failure> {
+pub(super) async fn neighbours(engine: &Engine, name: String, format: OutputFormat) -> Result<(), Failure> {
     let (own, info) = (engine.neighbourhood(name.clone()).await?, engine.collaboration(&name).await?);
     match &own {
-        _ if format == ReportFormat::Json => print_json(&own)?,
+        _ if format == OutputFormat::Json => print_json(&own)?,
         None => print("You coordinate this network. You have no vertex, and see no edge.")?,
         // Its tables could not be read.
         Some(Neighbourhood { figures, problem: Some(problem), .. }) if figures.is_empty() => {
@@ -87,7 +87,7 @@ pub(super) async fn what_if(engine: &Engine, arguments: WhatIfArguments) -> Resu
     let asked =
         WhatIf { program, vertices, edges, columns: columns.into_iter().collect(), percent, shocked, iterations };
     let own = engine.what_if(asked).await?;
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         return print_json(&own);
     }
     print(format!(

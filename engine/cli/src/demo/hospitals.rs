@@ -7,6 +7,7 @@ use hadal_api::{ExportFormat, Failure, Parameters};
 use hadal_bench::Member;
 
 use crate::collab::{print_agreement, print_audit};
+use crate::explain::{disclosure, print_disclosure};
 use crate::output::print;
 use crate::query;
 
@@ -104,7 +105,7 @@ pub(super) async fn play(folder: &Path, on_shares: bool) -> Result<(), Failure> 
     print("\n== 4. East asks for the commonest conditions among patients of more than one hospital\n")?;
     ask(east, &study.queries[0].sql).await?;
     print("\n== 5. A differentially private question: first what it costs, and then its answer\n")?;
-    query::print_disclosure(&query::disclosure(&east.engine, &study.queries[1].sql, &Parameters::new()).await?)?;
+    print_disclosure(&disclosure(&east.engine, &study.queries[1].sql, &Parameters::new()).await?)?;
     print("")?;
     ask(east, &study.queries[1].sql).await?;
 

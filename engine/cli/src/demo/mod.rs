@@ -6,6 +6,7 @@ mod hospitals;
 use clap::Subcommand;
 use hadal_api::{Engine, ExportFormat, Failure, Parameters, QUICK_BUILD, bundled_setup};
 
+use crate::explain::{disclosure, print_disclosure};
 use crate::output::print;
 use crate::{import, query, tables};
 
@@ -54,7 +55,7 @@ async fn clinic(folder: &std::path::Path) -> Result<(), Failure> {
             example.title.to_lowercase(),
             example.sql
         ))?;
-        query::print_disclosure(&query::disclosure(&engine, &example.sql, &Parameters::new()).await?)?;
+        print_disclosure(&disclosure(&engine, &example.sql, &Parameters::new()).await?)?;
         print("\n== 5. The answer\n")?;
         query::answer(&engine, example.sql.clone(), Parameters::new(), Default::default(), ExportFormat::Table).await?;
     }

@@ -12,7 +12,8 @@ use hadal_crypto::PublicIdentity;
 use hadal_plan::same_name;
 use hadal_report::Report;
 
-use crate::arguments::{ReportFormat, parameter};
+use crate::arguments::{OutputFormat, parameter};
+use crate::exposure::{is_exposed, warn_simulated};
 use crate::output::{print_columns, print_json, read_text, time, warn};
 use crate::workspace::unlocked;
 
@@ -21,7 +22,7 @@ pub enum ReportCommand {
     /// List the reports
     List {
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// Run every card, keep the results, and print or export them
     Run(Delivery),
@@ -42,7 +43,7 @@ pub enum ReportCommand {
         #[arg(long, value_name = "IDENTITY")]
         signer: Option<PublicIdentity>,
         #[arg(long, default_value = "text")]
-        format: ReportFormat,
+        format: OutputFormat,
     },
     /// Delete a report. Its saved queries stay
     Remove { name: String },
@@ -109,9 +110,9 @@ async fn find(engine: &Engine, name: &str) -> Result<Report, Failure> {
     found.ok_or_else(|| Failure::other(format!("there is no report {name}. `hadal report list` lists them")))
 }
 
-async fn list(engine: &Engine, format: ReportFormat) -> Result<(), Failure> {
+async fn list(engine: &Engine, format: OutputFormat) -> Result<(), Failure> {
     let reports = engine.reports().await?;
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         return print_json(&reports);
     }
     print_columns(reports.into_iter().map(|report| {
@@ -154,8 +155,8 @@ async fn deliver(delivery: Delivery, is_fresh: bool) -> Result<(), Failure> {
     let mut state = engine.report_state(report.id.clone(), given).await?;
     let sites = state.cards.iter().flat_map(|card| card.disclosure.iter().flat_map(|disclosure| &disclosure.sites));
     let simulated: std::collections::BTreeSet<_> =
-        sites.filter(|site| crate::query::is_exposed(site)).map(|site| &site.site).collect();
-    simulated.into_iter().for_each(|site| crate::query::warn_simulated(site));
+        sites.filter(|site| is_exposed(site)).map(|site| &site.site).collect();
+    simulated.into_iter().for_each(|site| warn_simulated(site));
     for card in state.cards.iter_mut().filter(|card| is_fresh || card.outdated || card.result.is_none()) {
         *card = engine.run_card(report.id.clone(), card.card.clone(), state.parameters.clone()).await?;
     }

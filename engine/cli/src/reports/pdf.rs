@@ -6,6 +6,8 @@ use std::{env, fs, io};
 
 use hadal_api::Failure;
 
+use crate::workspace::{NEW_PASSPHRASE, PASSPHRASE, RECOVERY_KEY};
+
 const BROWSERS: [&str; 5] = ["chromium", "chromium-browser", "google-chrome", "chrome", "msedge"];
 
 /// The page and the browser's profile are kept beside `output` meanwhile, since that is where the rows may be written.
@@ -29,7 +31,9 @@ pub(super) fn print(html: &[u8], output: Option<&str>) -> Result<Vec<u8>, Failur
                 .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
                 .arg(format!("--print-to-pdf={}", pdf.display()))
                 .arg(&page)
-                .env_remove(crate::workspace::PASSPHRASE)
+                .env_remove(PASSPHRASE)
+                .env_remove(NEW_PASSPHRASE)
+                .env_remove(RECOVERY_KEY)
                 .stdin(Stdio::null())
                 .output()
                 .ok()

@@ -7,10 +7,10 @@ use hadal_crypto::PublicIdentity;
 use hadal_plan::Trust;
 use hadal_report::{Receipt, SiteEvidence, Verified, verify};
 
-use crate::arguments::ReportFormat;
+use crate::arguments::OutputFormat;
 use crate::output::{print, print_columns, print_json, time, warn};
 
-pub(super) fn run(file: &Path, wanted: Option<PublicIdentity>, format: ReportFormat) -> Result<(), Failure> {
+pub(super) fn run(file: &Path, wanted: Option<PublicIdentity>, format: OutputFormat) -> Result<(), Failure> {
     let bytes =
         std::fs::read(file).map_err(|error| Failure::other(format!("cannot read {}: {error}", file.display())))?;
     let refused = |cause: String| {
@@ -31,7 +31,7 @@ pub(super) fn run(file: &Path, wanted: Option<PublicIdentity>, format: ReportFor
                 .into(),
         )),
     }
-    if format == ReportFormat::Json {
+    if format == OutputFormat::Json {
         return print_json(&serde_json::json!({ "signer": signer, "sealed": is_sealed, "receipts": receipts }));
     }
     print(format!(
