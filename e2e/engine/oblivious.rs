@@ -7,7 +7,7 @@ use hadal_api::ImportMode::Append;
 use hadal_api::{ExportFormat, Parameters};
 use hadal_machine::{EnclaveMachine, Halt, Host, Machine, Path, Scratch, Settings};
 use hadal_oblivious_site::{ObliviousLeakage, Program, run};
-use hadal_plan::{CheckError, Padding, Plan, Protection, check};
+use hadal_plan::{CheckError, Operator, Padding, Plan, Protection, check};
 
 use crate::secrecy::tap;
 use crate::world::*;
@@ -153,6 +153,19 @@ fn text_reads_alike_from_segments_of_every_width() {
             Vec::from_iter(sorted.iter().map(|name| Some(name.to_string())))
         );
         assert_eq!(world.answer("SELECT COUNT(*) FROM t WHERE name LIKE 'Al%'").unwrap(), (seen - 1).to_string());
+    }
+}
+
+#[test]
+fn a_pattern_on_very_wide_text_is_left_to_the_local_finish() {
+    let world = World::oblivious();
+    let policy = "tables.t.columns = { narrow = { type = 'text', width = 9 }, wide = { type = 'text', width = 9000 } }";
+    world.load("local", "t", "narrow,wide\nAl,Alma\nBo,Bob\n".to_owned(), policy).unwrap();
+    for (column, is_at_site) in [("narrow", true), ("wide", false)] {
+        let sql = format!("SELECT COUNT(*) FROM t WHERE {column} LIKE '%l%'");
+        let (stages, _) = wait(world.engine.site_stages(&sql, &Parameters::new(), Padding::default())).unwrap();
+        assert_eq!(stages[0].operators.iter().any(|own| matches!(own, Operator::Filter { .. })), is_at_site);
+        assert_eq!(world.answer(&sql).unwrap(), "1");
     }
 }
 

@@ -244,6 +244,7 @@ fn of_floats(c: &Builder, function: &Function, values: &[Value]) -> Result<Wire,
 }
 
 fn of_text(c: &Builder, function: &Function, value: &Value, given: &[Value]) -> Result<Value, Malformed> {
+    value.kind.width().filter(|width| *width <= Text::MAX_READ).ok_or(Malformed)?;
     let given: Vec<_> = given.iter().flat_map(|byte| byte.parts.clone()).collect();
     let apply = |text: Text, present| match function {
         Function::Like(pattern) if pattern.len() <= Token::MAX_IN_PATTERN => {

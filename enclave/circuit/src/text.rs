@@ -26,6 +26,9 @@ impl Token {
 }
 
 impl Text {
+    /// The widest that is matched, cut or counted. Those take up to 200 gates for each byte.
+    pub(crate) const MAX_READ: usize = 8 << 10;
+
     fn word(&self, at: usize) -> Wire {
         self.words.get(at).copied().unwrap_or(ZERO)
     }

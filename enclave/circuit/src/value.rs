@@ -106,7 +106,7 @@ impl Kind {
         }
     }
 
-    fn width(&self) -> Option<usize> {
+    pub(crate) fn width(&self) -> Option<usize> {
         match self {
             Self::Text(width) => Some(*width),
             Self::Listed(list) => Some(list.iter().map(Vec::len).max().unwrap_or(0)),
