@@ -12,7 +12,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_crypto::SegmentKey;
 use hadal_oblivious_site::{ObliviousLeakage, estimate, stored_order};
-use hadal_plan::{Design, Leakage, Protection, SegmentShape, TablePolicy};
+use hadal_plan::{Design, Leakage, SegmentShape, TablePolicy};
 use hadal_planner::{Inspection, Protector, Setting};
 
 pub use crate::declared::{declared_literal, shapes};
@@ -62,8 +62,6 @@ impl Protector for Oblivious {
     }
 
     fn translate(&self, plan: &LogicalPlan, setting: &Setting) -> Result<Option<LogicalPlan>> {
-        translate(plan, setting, Protection::Oblivious, &|program, tables| {
-            Some(estimate(program, tables).ok()?.0.seconds())
-        })
+        translate(plan, setting, self.leakage(), &|program, tables| Some(estimate(program, tables).ok()?.0.seconds()))
     }
 }

@@ -1,8 +1,10 @@
 //! Sealing and opening segments. Their layout is the site's, in [`Layout`].
 
+use std::ops::Range;
+
 use datafusion::arrow::array::{RecordBatch, RecordBatchOptions};
 use datafusion::common::{exec_datafusion_err, exec_err};
-use datafusion::error::Result;
+use datafusion::error::{DataFusionError, Result};
 use hadal_circuit::{Kind, Shape};
 use hadal_crypto::SegmentKey;
 use hadal_machine::BLOCK_ROWS;
@@ -83,6 +85,18 @@ pub fn rows_from(
     Ok(RecordBatch::try_new_with_options(policy.schema(), columns.collect::<Result<_>>()?, &options)?)
 }
 
+/// Where each of the policy's columns lies, given where a plane does.
+pub fn extents(policy: &TablePolicy, layout: &Layout, of: impl Fn(&Plane) -> Range<usize>) -> Vec<Range<usize>> {
+    let extent = |(_, planes): &(Shape, Vec<Plane>)| {
+        planes.first().zip(planes.last()).map_or(0..0, |(first, last)| of(first).start..of(last).end)
+    };
+    layout.columns.iter().take(policy.columns.len()).map(extent).collect()
+}
+
+pub fn damaged() -> DataFusionError {
+    exec_datafusion_err!("damaged, or not the one that belongs in its place")
+}
+
 pub fn seal(policy: &TablePolicy, rows: &[RecordBatch], key: &SegmentKey, context: &[u8]) -> Result<Vec<u8>> {
     let layout = layout(policy, rows)?;
     let (mut sealer, mut sealed) = (key.seal_blocks(&layout.context(context)), Vec::with_capacity(layout.bytes));
@@ -100,7 +114,6 @@ pub(crate) fn inspect(
     context: &[u8],
     most: usize,
 ) -> Result<Inspection> {
-    let damaged = || exec_datafusion_err!("damaged, or not the one that belongs in its place");
     let shape = Layout::claimed(segment, policy.columns.len()).ok_or_else(damaged)?;
     let layout = Some(Layout::of(&shapes(policy), &shape, policy.row_tier.is_some()));
     let layout = layout.filter(|layout| layout.bytes == segment.len()).ok_or_else(damaged)?;
@@ -113,12 +126,9 @@ pub(crate) fn inspect(
         };
         rows_from(policy, &layout, BLOCK_ROWS.min(stored.min(most) - block * BLOCK_ROWS), read)
     };
-    let extent = |(_, planes): &(Shape, Vec<Plane>)| {
-        planes
-            .first()
-            .zip(planes.last())
-            .map_or(0..0, |(first, last)| first.block(0).1.start..last.block(last.blocks() - 1).1.end)
-    };
     let rows = (0..stored.min(most).div_ceil(BLOCK_ROWS)).map(batch).collect::<Result<_>>()?;
-    Ok(Inspection { columns: layout.columns.iter().map(extent).collect(), rows })
+    Ok(Inspection {
+        columns: extents(policy, &layout, |plane| plane.block(0).1.start..plane.block(plane.blocks() - 1).1.end),
+        rows,
+    })
 }

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use datafusion::arrow::array::{ArrayRef, BinaryArray, RecordBatch};
-use datafusion::common::exec_datafusion_err;
 use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_crypto::SegmentKey;
-use hadal_oblivious_owner::{excess, segment, shapes, translate};
+use hadal_oblivious_owner::segment::{self, damaged};
+use hadal_oblivious_owner::{excess, shapes, translate};
 use hadal_oblivious_site::{Layout, Plane, stored_order};
-use hadal_plan::{Design, Leakage, Padding, Protection, SegmentShape, Stage, TableFacts, TablePolicy};
+use hadal_plan::{Design, Leakage, Padding, SegmentShape, Stage, TableFacts, TablePolicy};
 use hadal_planner::{Inspection, Protector, Setting};
 use hadal_shares_site::segment::{Parts, head};
 use hadal_shares_site::{Disagreement, Schedules, SharesLeakage, combine, concealed, deal, estimate, outline};
@@ -66,21 +66,14 @@ impl Protector for Shares {
         context: Vec<u8>,
         rows: usize,
     ) -> Result<Inspection> {
-        let damaged = || exec_datafusion_err!("damaged, or not the one that belongs in its place");
         let shapes = shapes(&outline(policy));
         let shape = head(&stored).and_then(|head| Layout::claimed(head, shapes.len())).ok_or_else(damaged)?;
         let layout = Layout::of(&shapes, &shape, policy.row_tier.is_some());
         let parts =
             Some(Parts::of(&layout, &context)).filter(|parts| parts.is_sound(key, &stored)).ok_or_else(damaged)?;
         let read = |plane: &Plane| parts.open(&stored, plane).ok_or_else(damaged);
-        let extent = |(_, planes): &(_, Vec<Plane>)| {
-            planes
-                .first()
-                .zip(planes.last())
-                .map_or(0..0, |(first, last)| parts.range(first).start..parts.range(last).end)
-        };
         let rows = vec![segment::rows_from(policy, &layout, rows.min(shape.rows as usize), read)?];
-        Ok(Inspection { columns: layout.columns[..policy.columns.len()].iter().map(extent).collect(), rows })
+        Ok(Inspection { columns: segment::extents(policy, &layout, |plane| parts.range(plane)), rows })
     }
 
     fn translate(&self, plan: &LogicalPlan, setting: &Setting) -> Result<Option<LogicalPlan>> {
@@ -90,15 +83,10 @@ impl Protector for Shares {
         let (tables, mesh) = (Vec::from_iter(&outlined), setting.profile.mesh(&outlined[0].site));
         let setting =
             Setting { tables: &tables, padding: Padding { isolated_cache: false, ..setting.padding }, ..*setting };
-        translate(
-            plan,
-            &setting,
-            Protection::Shares,
-            &|program, tables| match excess(program, tables, setting.padding)? {
-                0 => Some(mesh.seconds(estimate(&concealed(program).0, tables, &schedules).ok()?.traffic)),
-                rows => Some(UNAFFORDABLE_SECONDS + rows as f64),
-            },
-        )
+        translate(plan, &setting, self.leakage(), &|program, tables| match excess(program, tables, setting.padding)? {
+            0 => Some(mesh.seconds(estimate(&concealed(program).0, tables, &schedules).ok()?.traffic)),
+            rows => Some(UNAFFORDABLE_SECONDS + rows as f64),
+        })
     }
 
     fn deal(&self, stage: &Stage, tables: &[&TableFacts]) -> Option<(Vec<u8>, Vec<Vec<u8>>)> {

@@ -106,6 +106,11 @@ impl<'a> Draft<'a> {
         Program { tables: self.all.tables.clone(), steps, outputs: outputs.to_vec(), ..self.all }
     }
 
+    /// The same, with every step as it was proposed.
+    pub(super) fn unrevised(&self, last: usize, outputs: &[Id]) -> Program {
+        self.program(last, outputs, &|at| Some(self.all.steps[at].action.clone()))
+    }
+
     /// The operators themselves are the cost model, on a machine that only counts.
     pub(super) fn seconds(&self, program: &Program) -> f64 {
         (self.cost)(program, self.tables).unwrap_or(f64::INFINITY)
@@ -117,8 +122,7 @@ impl<'a> Draft<'a> {
             return Some(0);
         }
         self.estimates += candidates.len();
-        let as_it_is = |at: usize| Some(self.all.steps[at].action.clone());
-        let seconds = candidates.iter().map(|(step, wanted)| self.seconds(&self.program(*step, wanted, &as_it_is)));
+        let seconds = candidates.iter().map(|(step, wanted)| self.seconds(&self.unrevised(*step, wanted)));
         seconds.enumerate().min_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(at, _)| at)
     }
 }

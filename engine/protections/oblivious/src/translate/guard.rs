@@ -93,8 +93,7 @@ fn summed_places(cut: &Cut) -> Result<Vec<u32>, Obstacle> {
 
 impl Draft<'_> {
     fn shapes_of(&self, step: usize, ids: &[Id]) -> Option<Vec<Shape>> {
-        let program = self.program(step, ids, &|at| Some(self.all.steps[at].action.clone()));
-        Some(answer_form(&program, self.tables).ok()?.shapes)
+        Some(answer_form(&self.unrevised(step, ids), self.tables).ok()?.shapes)
     }
 
     pub(super) fn with_least(&mut self, cut: &Cut, least: u64) -> Result<Option<Region>, Obstacle> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use datafusion::logical_expr::LogicalPlan;
 use hadal_circuit::Expr;
-use hadal_oblivious_site::{Action, Bound, Program, SortKey, Tables, estimate};
+use hadal_oblivious_site::{Action, Bound, Failed, Program, SortKey, Tables, estimate};
 use hadal_plan::Padding;
 use hadal_planner::Cut;
 
@@ -13,6 +13,9 @@ use super::estimates::estimates;
 use super::guard::{Estimate, Guard};
 use super::region::Region;
 use super::{Cost, affordable};
+
+const UNFIT: &str = "no protected operator can do one of its expressions, such as LIKE with a long pattern or on a very \
+    wide text. Write that part another way, or declare a smaller width";
 
 /// What a collaboration's query is translated against.
 pub struct Joint<'a> {
@@ -91,12 +94,13 @@ impl Joint<'_> {
             let by = outputs.iter().map(|id| SortKey { column: *id, is_descending: false, nulls_first: false });
             last = draft.add(vec![last], Action::Sort { by: by.collect(), keep: None }).unwrap_or(last);
         }
-        let program = draft.program(last, &outputs, &|at| Some(draft.all.steps[at].action.clone()));
-        let program =
-            Program::decode(&program.encode()).map_err(|_| Obstacle::Terms("it is nested too deeply".to_owned()))?;
-        let largest =
-            estimate(&program, self.tables).ok().and_then(|(_, sizes)| sizes.iter().map(|size| size.rows).max());
-        let most = affordable(&program, self.tables).max(self.join_rows.map_or(0, |rows| rows.saturating_mul(2)));
+        let program = Program::decode(&draft.unrevised(last, &outputs).encode())
+            .map_err(|_| Obstacle::Terms("it is nested too deeply".to_owned()))?;
+        let largest = match estimate(&program, self.tables) {
+            Err(Failed::Malformed(_)) => return Err(Obstacle::Terms(UNFIT.to_owned())),
+            estimated => estimated.ok().and_then(|(_, sizes)| sizes.iter().map(|size| size.rows).max()),
+        };
+        let most = affordable(&program, self.tables, self.join_rows);
         largest.is_some_and(|largest| largest <= most).then_some(program).ok_or_else(|| {
             Obstacle::Terms(format!(
                 "a join in it would be padded to more than {most} rows. Declare a key, how often the joined column's values repeat, or the query's join_rows"

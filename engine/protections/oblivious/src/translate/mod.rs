@@ -26,7 +26,7 @@ use datafusion::arrow::datatypes::{Field, Schema};
 use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use hadal_oblivious_site::{Action, Program, Tables, answer_form, describe, estimate};
-use hadal_plan::{Input, Padding, Place, Protection, Stage};
+use hadal_plan::{Input, Leakage, Padding, Place, Stage};
 use hadal_planner::{Setting, StageRows};
 
 pub(crate) use self::cast::literal;
@@ -45,7 +45,7 @@ pub type Cost<'a> = &'a dyn Fn(&Program, &Tables) -> Option<f64>;
 pub fn translate(
     plan: &LogicalPlan,
     setting: &Setting,
-    protection: Protection,
+    leakage: &dyn Leakage,
     cost: Cost,
 ) -> Result<Option<LogicalPlan>> {
     // These serve only a node above, which the site cannot do. Wider types give others, and the program must stay the same.
@@ -57,7 +57,7 @@ pub fn translate(
     let Some(program) = is_together.then(|| program(plan, setting, cost)).flatten() else { return Ok(None) };
     let described = describe(&program, tables);
     let stage = Stage {
-        place: Place::Site { name: tables[0].site.clone(), protection },
+        place: Place::Site { name: tables[0].site.clone(), protection: leakage.protection() },
         inputs: tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect(),
         operators: described.operators,
         body: program.encode(),
@@ -67,9 +67,8 @@ pub fn translate(
         fields.map(|(at, own)| Field::new(format!("c{at}"), own.data_type().clone(), true)),
     )));
     let opener = Arc::new(Unpadding(Arc::clone(&schema)));
-    // Each of three parties sends a share.
-    let copies = if protection == Protection::Shares { 3 } else { 1 };
-    let bytes = answer_form(&program, tables).ok().map(|form| form.bytes().saturating_mul(copies));
+    // Each party sends a share.
+    let bytes = answer_form(&program, tables).ok().map(|form| form.bytes().saturating_mul(leakage.parties() as u64));
     StageRows { opener: Some(opener), bytes, ..StageRows::new(stage, schema, described.outputs) }
         .scan_for(plan)
         .map(Some)
@@ -87,15 +86,14 @@ fn program(plan: &LogicalPlan, setting: &Setting, cost: Cost) -> Option<Program>
 /// By how many rows its largest step is past what is worth running at the site.
 pub fn excess(program: &Program, tables: &Tables, padding: Padding) -> Option<u64> {
     let largest = estimate(program, tables).ok()?.1.iter().map(|size| size.rows).max()?;
-    let declared = padding.join_rows.map_or(0, |rows| rows.saturating_mul(2));
-    Some(largest.saturating_sub(affordable(program, tables).max(declared)))
+    Some(largest.saturating_sub(affordable(program, tables, padding.join_rows)))
 }
 
-fn affordable(program: &Program, tables: &Tables) -> u64 {
+fn affordable(program: &Program, tables: &Tables, join_rows: Option<u64>) -> u64 {
     let scanned = program
         .steps
         .iter()
         .filter_map(|step| if let Action::Scan { table, .. } = step.action { Some(tables[table]) } else { None });
     let read: u64 = scanned.flat_map(|table| &table.stored.shapes).map(|shape| shape.rows).sum();
-    ALWAYS_AFFORDABLE.max(GROWTH * read)
+    ALWAYS_AFFORDABLE.max(GROWTH * read).max(join_rows.map_or(0, |rows| rows.saturating_mul(2)))
 }
