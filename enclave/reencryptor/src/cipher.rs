@@ -10,7 +10,7 @@ use datafusion::arrow::buffer::{Buffer, NullBuffer};
 use datafusion::arrow::compute::{CastOptions, TakeOptions, cast, cast_with_options, take};
 use datafusion::arrow::datatypes::{DataType, UInt32Type};
 use datafusion::common::{exec_datafusion_err, internal_err};
-use datafusion::error::{DataFusionError, Result};
+use datafusion::error::Result;
 use hadal_ciphertext_site::widened;
 use hadal_crypto::SchemeKey;
 use hadal_plan::{ColumnType, Scheme, Shape};
@@ -20,18 +20,14 @@ use hadal_schemes::randomized::Randomized;
 use hadal_schemes::search::{Search, Terms, Token, seal_tokens};
 use serde::{Deserialize, Serialize};
 
-use crate::List;
 use crate::cells::{Cells, blank, dictionary, from_units, places, units};
+use crate::{List, damaged};
 
 /// Text is padded to a multiple of a width between these.
 const WIDTHS: (usize, usize) = (16, 256);
 const END_OF_TEXT: u8 = 1;
 /// Past this many distinct values, a batch's text is decrypted row by row.
 const CACHED_VALUES: usize = 1024;
-
-pub fn damaged() -> DataFusionError {
-    exec_datafusion_err!("a ciphertext is damaged")
-}
 
 /// All that it takes to write and read one strand.
 #[derive(Clone, Serialize, Deserialize)]

@@ -8,8 +8,9 @@ mod list;
 mod public_key;
 mod reading;
 
-pub use cipher::{Cipher, damaged};
+pub use cipher::Cipher;
 pub use converter::{Converter, Instructions};
+pub use hadal_ciphertext_site::{damaged, overflow};
 pub use list::List;
-pub use public_key::{PaillierKey, encrypt_elgamal, overflow};
+pub use public_key::{PaillierKey, encrypt_elgamal};
 pub use reading::Reading;

@@ -5,8 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray};
 use datafusion::arrow::datatypes::DataType;
-use datafusion::arrow::error::ArrowError;
-use datafusion::error::{DataFusionError, Result};
+use datafusion::error::Result;
 use hadal_crypto::SchemeKey;
 use hadal_schemes::elgamal;
 use hadal_schemes::paillier::{PrivateKey, Randomness};
@@ -14,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use zeroize::Zeroizing;
 
 use crate::cells::{from_units, units};
-use crate::damaged;
+use crate::{damaged, overflow};
 
 /// A larger one may not fit its type, so the query runs again with wider types, and without Paillier.
 const GREATEST_SUM: u128 = 10u128.pow(28);
@@ -25,13 +24,9 @@ const MAX_THREADS: usize = 16;
 #[derive(Clone)]
 pub struct PaillierKey(Arc<(PrivateKey, Mutex<Vec<Randomness>>)>);
 
-pub fn overflow() -> DataFusionError {
-    ArrowError::ArithmeticOverflow("a sum".into()).into()
-}
-
 fn in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
     static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let share =
         items.len().div_ceil(std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)).max(1);
     std::thread::scope(|scope| {

@@ -9,6 +9,6 @@ mod scan;
 pub mod segment;
 
 pub use execute::{HeldTable, fault, operators, prepare, supplied_name};
-pub use functions::{Summary, Test, product, register, widened};
+pub use functions::{Summary, Test, damaged, overflow, product, register, widened};
 pub use leakage::{CiphertextLeakage, leaks_of, scheme_name};
 pub use scan::{ROW, stored_schema, strand_name};

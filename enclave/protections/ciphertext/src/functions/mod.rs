@@ -9,12 +9,21 @@ mod test;
 
 use datafusion::arrow::array::{Array, AsArray};
 use datafusion::arrow::datatypes::{DataType, Decimal128Type, UInt32Type, UInt64Type};
-use datafusion::common::exec_err;
-use datafusion::error::Result;
+use datafusion::arrow::error::ArrowError;
+use datafusion::common::{exec_datafusion_err, exec_err};
+use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::{FunctionRegistry, SessionState};
 pub use product::product;
 pub use summary::Summary;
 pub use test::Test;
+
+pub fn damaged() -> DataFusionError {
+    exec_datafusion_err!("a ciphertext is damaged")
+}
+
+pub fn overflow() -> DataFusionError {
+    ArrowError::ArithmeticOverflow("a sum".into()).into()
+}
 
 pub fn register(state: &mut SessionState) -> Result<()> {
     state.register_udf(product())?;

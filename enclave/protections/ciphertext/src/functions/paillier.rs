@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, AsArray, LargeBinaryArray};
 use datafusion::arrow::datatypes::{Decimal128Type, Int64Type};
-use datafusion::arrow::error::ArrowError;
-use datafusion::common::{HashMap, exec_datafusion_err};
-use datafusion::error::{DataFusionError, Result};
+use datafusion::common::HashMap;
+use datafusion::error::Result;
 use datafusion::logical_expr::EmitTo;
 use hadal_schemes::paillier::{CIPHERTEXT_BYTES, PublicKey};
 
 use super::summary::{Fold, Groups};
+use super::{damaged, overflow};
 
 #[derive(Default)]
 pub(super) struct PaillierSums {
@@ -21,10 +21,6 @@ pub(super) struct PaillierSums {
     cells: usize,
 }
 
-fn damaged() -> DataFusionError {
-    exec_datafusion_err!("a ciphertext is damaged")
-}
-
 impl PaillierSums {
     fn take(&mut self, group: usize, modulus: &[u8], cell: &[u8], factor: i128) -> Result<()> {
         if self.modulus.is_empty() {
@@ -32,7 +28,7 @@ impl PaillierSums {
         }
         let known = self.groups[group].len();
         let factors = self.groups[group].entry_ref(cell).or_default();
-        *factors = factors.checked_add(factor).ok_or_else(|| ArrowError::ArithmeticOverflow("a sum".into()))?;
+        *factors = factors.checked_add(factor).ok_or_else(overflow)?;
         self.cells += self.groups[group].len() - known;
         Ok(())
     }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use datafusion::arrow::array::{AsArray, BinaryViewArray};
 use datafusion::arrow::datatypes::DataType;
-use datafusion::common::exec_datafusion_err;
 use datafusion::error::Result;
 use datafusion::logical_expr::{ColumnarValue, ScalarUDF, Volatility, create_udf};
 use hadal_schemes::elgamal::Ciphertext;
+
+use super::damaged;
 
 pub fn product() -> Arc<ScalarUDF> {
     let cell = DataType::BinaryView;
@@ -15,7 +16,6 @@ pub fn product() -> Arc<ScalarUDF> {
 }
 
 fn multiply(factors: &[ColumnarValue]) -> Result<ColumnarValue> {
-    let damaged = || exec_datafusion_err!("a ciphertext is damaged");
     let factors = ColumnarValue::values_to_arrays(factors)?;
     let [one, other] = &factors[..] else { return Err(damaged()) };
     let (one, other) = one.as_binary_view_opt().zip(other.as_binary_view_opt()).ok_or_else(damaged)?;
