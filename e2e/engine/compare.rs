@@ -82,6 +82,32 @@ fn each_protection_is_forecast_as_it_turns_out_after_the_move() {
 }
 
 #[test]
+fn the_traffic_of_ciphertext_is_forecast_from_the_sample() {
+    let world = World::new();
+    let _worker = world.ordinary_site("plain");
+    let rows = (0..20_000).map(|id| format!("{id},{},{},{}", id / 4, id * 7 % 10, id % 1000));
+    let policy = "default_sensitivity = \"low\"\ntables.sales.columns.cost.sensitivity = \"high\"";
+    world.load("local", "sales", numbers("id,basket,shop,cost", rows), policy).unwrap();
+    let queries = [
+        "SELECT cost FROM sales WHERE id < 200",
+        "SELECT cost FROM sales WHERE id >= 200",
+        "SELECT basket, SUM(cost) FROM sales GROUP BY basket",
+        "SELECT shop, SUM(cost) FROM sales GROUP BY shop",
+    ];
+    let planning = Planning { workload: Some(queries.join(";\n")), ..Planning::default() };
+    let comparison = wait(world.engine.compare_protections("sales".into(), planning.clone())).unwrap();
+    let choice = comparison.choices.iter().find(|own| own.protection == Protection::Ciphertext).unwrap();
+    let moving = world.engine.start_move(comparison.tables.clone(), "plain".into(), choice.protection, planning);
+    world.finish(wait(moving)).unwrap();
+    for (sql, forecast) in queries.iter().zip(&choice.forecasts) {
+        let run = world.run(sql, &[]).unwrap();
+        let (said, was) =
+            (forecast.as_ref().unwrap().fetched_bytes, wait(world.engine.finish_run(&run)).unwrap().fetched_bytes);
+        assert!(said / 2 < was && was / 2 < said, "{sql}: {said} forecast, {was} fetched");
+    }
+}
+
+#[test]
 fn a_move_or_a_rotation_leaves_a_keyed_table_in_one_sorted_run() {
     let world = clinic();
     for rework in [Rework { protection: Some(Protection::Oblivious), ..Rework::default() }, Rework::default()] {

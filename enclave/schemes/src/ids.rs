@@ -77,6 +77,16 @@ pub fn encode_run(ids: &[u64], out: &mut Vec<u8>) -> bool {
     is_run
 }
 
+/// About how long the list of that many ids is, if they lie scattered over a table's rows.
+pub fn usual_bytes(ids: f64, table_rows: f64) -> f64 {
+    let rows = table_rows.max(1.0);
+    let (density, blocks) = ((ids / rows).min(1.0), (rows / BLOCK_ROWS as f64).ceil());
+    // A gap takes a second byte from 63 rows, and a third from 8191. A run of several rows takes one more.
+    let run = 1.0 + (-63.0 * density).exp() + (-8191.0 * density).exp() + density;
+    let stretches = -blocks * (-ids / blocks).exp_m1();
+    2.0 * stretches + (ids * (1.0 - density) * run).min(rows / 8.0)
+}
+
 /// Whether each id is above the one before. It takes the borrow of a subtraction, since that vectorizes everywhere.
 fn rises(ids: &[u64]) -> bool {
     let pairs = ids.iter().zip(ids.get(1..).unwrap_or_default());

@@ -18,6 +18,8 @@ use hadal_crypto::SegmentKey;
 use hadal_plan::{Columns, Reencryption, Stage};
 use zeroize::Zeroizing;
 
+use crate::Sampled;
+
 /// Decrypts what a site returns.
 pub trait Opener: Send + Sync {
     fn stored(&self) -> SchemaRef;
@@ -48,6 +50,9 @@ pub struct Delegation {
 /// From the keys of the segments of each of a stage's tables, to just those that a re-encryptor needs.
 pub type StrandKeys = dyn Fn(&[Vec<SegmentKey>]) -> Zeroizing<Vec<u8>> + Send + Sync;
 
+/// About how much a stage returns, given a sample of each of its tables.
+type SampledBytes = dyn Fn(&[Sampled]) -> Option<u64> + Send + Sync;
+
 pub struct StageRows {
     /// Without what `supplies` add to it.
     pub work: Stage,
@@ -57,6 +62,8 @@ pub struct StageRows {
     pub opener: Option<Arc<dyn Opener>>,
     /// About how much comes back, where the protection can tell.
     pub bytes: Option<u64>,
+    /// Set where `bytes` is a guess that samples would better.
+    pub sampled_bytes: Option<Arc<SampledBytes>>,
     /// Its place in the plan.
     pub stage: OnceLock<usize>,
     /// Set by the client, which does the fetching.
@@ -65,8 +72,8 @@ pub struct StageRows {
 
 impl StageRows {
     pub fn new(work: Stage, schema: SchemaRef, outputs: Vec<Columns>) -> Self {
-        let (supplies, opener, bytes, stage, source) = Default::default();
-        Self { work, schema, outputs, supplies, opener, bytes, stage, source }
+        let (supplies, opener, bytes, sampled_bytes, stage, source) = Default::default();
+        Self { work, schema, outputs, supplies, opener, bytes, sampled_bytes, stage, source }
     }
 
     pub fn scan(self) -> Result<LogicalPlan> {

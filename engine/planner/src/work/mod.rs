@@ -1,18 +1,23 @@
 //! The cost model of protections whose work depends on the data. It follows a plan's rows from a sample of each table.
 
+mod column;
+mod expected;
+mod join;
 mod rows;
 mod sample;
+mod summary;
 
 use datafusion::arrow::array::RecordBatch;
+use datafusion::common::DFSchema;
 use datafusion::common::tree_node::TreeNodeRecursion;
-use datafusion::common::{DFSchema, JoinType};
 use datafusion::execution::SessionState;
-use datafusion::logical_expr::{Aggregate, Expr, FetchType, Join, LogicalPlan, TableScan};
+use datafusion::logical_expr::{Expr, FetchType, LogicalPlan, TableScan};
 use datafusion::prelude::SessionConfig;
 use hadal_plan::{Sensitivity, TableFacts, same_name};
 use hadal_runtime::{StoredTable, session};
 
-use self::rows::{Column, Rows, drawn};
+use self::column::{Column, VIEW_BYTES};
+use self::rows::Rows;
 
 /// A table, with some consecutive rows of it.
 pub struct Sampled {
@@ -66,8 +71,7 @@ impl Work {
 
     /// With the bytes of the plan's answer.
     pub fn of(plan: &LogicalPlan, tables: &[Sampled]) -> (Self, u64) {
-        let (state, work) = (session(SessionConfig::new()).build(), Self { queries: 1.0, ..Self::default() });
-        let mut walk = Walk { tables, state, work, scans: 0 };
+        let mut walk = Walk::new(tables);
         let answer = walk.rows(plan);
         (walk.work, answer.columns.iter().map(|column| column.bytes * answer.count).sum::<f64>() as u64)
     }
@@ -77,10 +81,22 @@ struct Walk<'a> {
     tables: &'a [Sampled],
     state: SessionState,
     work: Work,
-    scans: usize,
+    origins: usize,
+    /// It has met a table that has no sample.
+    is_blind: bool,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(tables: &'a [Sampled]) -> Self {
+        let (state, work) = (session(SessionConfig::new()).build(), Work { queries: 1.0, ..Work::default() });
+        Self { tables, state, work, origins: 0, is_blind: false }
+    }
+
+    fn origin(&mut self) -> usize {
+        self.origins += 1;
+        self.origins
+    }
+
     fn rows(&mut self, plan: &LogicalPlan) -> Rows {
         // The visitor never fails.
         let _ = plan.apply_subqueries(|subquery| {
@@ -91,7 +107,11 @@ impl Walk<'_> {
         let mut inputs = Vec::from_iter(below.iter().map(|input| self.rows(input)));
         let count = inputs.iter().map(|input| input.count).sum::<f64>().max(1.0);
         let mut rows = match (plan, inputs.pop(), inputs.pop()) {
-            (LogicalPlan::TableScan(scan), ..) => self.scan(scan).unwrap_or_default(),
+            (LogicalPlan::TableScan(scan), ..) => {
+                let rows = self.scan(scan);
+                self.is_blind |= rows.is_none();
+                rows.unwrap_or_default()
+            }
             (LogicalPlan::Filter(filter), Some(input), _) => {
                 input.filtered(&filter.predicate, below[0].schema(), &self.state)
             }
@@ -121,17 +141,18 @@ impl Walk<'_> {
     }
 
     fn scan(&mut self, scan: &TableScan) -> Option<Rows> {
-        let table = |name: &str| self.tables.iter().find(|table| same_name(&table.facts.name, name));
+        let (tables, origin) = (self.tables, self.origin());
+        let table = |name: &str| tables.iter().find(|table| same_name(&table.facts.name, name));
         let Sampled { facts, rows } = table(&StoredTable::read_by(scan)?.name)?;
-        let (count, work, origin) = (facts.rows as f64, &mut self.work, self.scans);
-        self.scans += 1;
+        let (count, work) = (facts.rows as f64, &mut self.work);
         let column = |at: usize| {
             let (policy, values) = (&facts.policy.columns[at], rows.column(at));
+            let seen = || sample::distinct(std::slice::from_ref(values), count);
             let parent = policy.referenced().and_then(|(parent, _)| table(parent));
             let distinct = match parent {
                 _ if facts.policy.is_unique(at) => count,
-                Some(parent) => sample::distinct(values, count).min(parent.facts.rows as f64),
-                None => sample::distinct(values, count),
+                Some(parent) => seen().min(parent.facts.rows as f64),
+                None => seen(),
             };
             let text = sample::mean_length(values);
             *(if text.is_some() { &mut work.texts } else { &mut work.numbers }) += count;
@@ -139,16 +160,14 @@ impl Walk<'_> {
                 work.padded_texts += if policy.sensitivity == Sensitivity::High { count } else { 0.0 };
                 work.text_bytes += length * distinct;
             }
-            let bytes =
-                policy.column_type.arrow().primitive_width().map_or(16.0 + text.unwrap_or(0.0), |width| width as f64);
-            Column {
-                distinct,
-                bytes,
-                origin: Some(origin),
-                most: count,
-                stands_for: count / values.len().max(1) as f64,
-                values: Some(values.clone()),
-            }
+            let bytes = policy
+                .column_type
+                .arrow()
+                .primitive_width()
+                .map_or(VIEW_BYTES + text.unwrap_or(0.0), |width| width as f64);
+            let stands_for = count / values.len().max(1) as f64;
+            Column { bytes, stands_for, values: Some(values.clone()), ..Column::made(distinct) }
+                .of_origin(origin, count)
         };
         let positions = scan.projection.clone().unwrap_or_else(|| (0..rows.num_columns()).collect());
         Some(Rows { count, columns: positions.into_iter().map(column).collect() })
@@ -156,52 +175,5 @@ impl Walk<'_> {
 
     fn keys<'e>(&self, rows: &Rows, keys: impl Iterator<Item = &'e Expr>, schema: &DFSchema) -> Vec<Column> {
         keys.map(|key| rows.computed(key, schema, &self.state)).collect()
-    }
-
-    fn join(&mut self, join: &Join, left: Rows, right: Rows) -> Rows {
-        let domains = [
-            Column::combinations(&self.keys(&left, join.on.iter().map(|(key, _)| key), join.left.schema())),
-            Column::combinations(&self.keys(&right, join.on.iter().map(|(_, key)| key), join.right.schema())),
-        ];
-        let (domain, sides) = (domains[0].max(domains[1]), [left.count, right.count]);
-        let all = Rows { count: sides[0] * sides[1] / domain, columns: [&left.columns[..], &right.columns].concat() };
-        let pairs = match (&join.filter, join.left.schema().join(join.right.schema())) {
-            (Some(filter), Ok(schema)) => all.clone().filtered(filter, &schema, &self.state),
-            _ => all.clone(),
-        };
-        self.work.built += sides[0].min(sides[1]);
-        self.work.probed += sides[0].max(sides[1]);
-        self.work.joined += all.count;
-        let matched = |side: usize| {
-            let other = sides[1 - side] * pairs.count / all.count.max(f64::MIN_POSITIVE);
-            sides[side] * drawn(domains[1 - side], other) / domain
-        };
-        // The guess at those that match is too rough to leave none.
-        let unmatched = |side: usize| (sides[side] - matched(side)).max(sides[side] / 20.0);
-        match join.join_type {
-            JoinType::Inner => pairs,
-            JoinType::Left => Rows { count: pairs.count.max(sides[0]), ..pairs },
-            JoinType::Right => Rows { count: pairs.count.max(sides[1]), ..pairs },
-            JoinType::Full => Rows { count: pairs.count.max(sides[0]).max(sides[1]), ..pairs },
-            JoinType::LeftSemi => Rows { count: matched(0), ..left },
-            JoinType::RightSemi => Rows { count: matched(1), ..right },
-            JoinType::LeftAnti => Rows { count: unmatched(0), ..left },
-            JoinType::RightAnti => Rows { count: unmatched(1), ..right },
-            JoinType::LeftMark => left,
-            JoinType::RightMark => right,
-        }
-    }
-
-    fn aggregate(&mut self, aggregate: &Aggregate, input: &Rows) -> Rows {
-        let keys = self.keys(input, aggregate.group_expr.iter(), aggregate.input.schema());
-        let mut columns = Vec::from_iter(keys.into_iter().map(Column::narrowed));
-        let count = drawn(Column::combinations(&columns), input.count).max(1.0);
-        self.work.summarized += input.count * (columns.len() + aggregate.aggr_expr.len()) as f64;
-        self.work.groups += count;
-        // Counts lie near their mean, and other measures anywhere.
-        let is_count = |measure: &Expr| matches!(measure, Expr::AggregateFunction(call) if call.func.name() == "count");
-        let distinct = |measure| if is_count(measure) { count.min(4.0 * input.count / count) } else { count };
-        columns.extend(aggregate.aggr_expr.iter().map(|measure| Column::made(distinct(measure))));
-        Rows { count, columns }
     }
 }

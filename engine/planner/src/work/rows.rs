@@ -1,6 +1,5 @@
 //! What is known of the rows at one place in a plan.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, new_null_array};
@@ -11,56 +10,16 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::utils::split_conjunction;
 use datafusion::logical_expr::{BinaryExpr, Expr, Operator};
 
+use super::column::{Column, kept};
 use super::sample;
 
 /// Of the rows that meet a condition that the samples cannot try.
 const USUAL_SHARE: f64 = 0.3;
 
-#[derive(Clone)]
-pub(super) struct Column {
-    pub(super) distinct: f64,
-    pub(super) bytes: f64,
-    /// The scan that it comes from, and that table's rows. Columns of one scan have their `values` in step.
-    pub(super) origin: Option<usize>,
-    pub(super) most: f64,
-    /// Its sample, and how many of the table's rows each of those stands for.
-    pub(super) values: Option<ArrayRef>,
-    pub(super) stands_for: f64,
-}
-
 #[derive(Clone, Default)]
 pub(super) struct Rows {
     pub(super) count: f64,
     pub(super) columns: Vec<Column>,
-}
-
-/// How many different values that many draws give.
-pub(super) fn drawn(values: f64, draws: f64) -> f64 {
-    -values * (-draws / values.max(f64::MIN_POSITIVE)).exp_m1()
-}
-
-impl Column {
-    /// One of which nothing is known.
-    pub(super) fn made(rows: f64) -> Self {
-        Self { distinct: rows, bytes: 16.0, origin: None, most: f64::MAX, values: None, stands_for: 1.0 }
-    }
-
-    /// With only the values that filters have left. A join needs them all, to know how likely a match is.
-    pub(super) fn narrowed(self) -> Self {
-        let left = self.values.as_ref().filter(|own| !own.is_empty());
-        let left = left.map_or(f64::MAX, |own| sample::distinct(own, own.len() as f64 * self.stands_for));
-        Self { distinct: self.distinct.min(left), ..self }
-    }
-
-    /// How many values the columns can have together. Those of one table have no more than it has rows.
-    pub(super) fn combinations(columns: &[Self]) -> f64 {
-        let mut by_origin = BTreeMap::new();
-        for column in columns {
-            let known = by_origin.entry(column.origin).or_insert(1.0);
-            *known = column.most.min(*known * column.distinct);
-        }
-        by_origin.values().product::<f64>().clamp(1.0, f64::MAX)
-    }
 }
 
 impl Rows {
@@ -70,7 +29,12 @@ impl Rows {
     }
 
     /// An expression's values in the sample, if its columns are all of one scan.
-    fn tried(&self, expr: &Expr, schema: &DFSchema, state: &SessionState) -> Option<(Option<usize>, ArrayRef)> {
+    pub(super) fn tried(
+        &self,
+        expr: &Expr,
+        schema: &DFSchema,
+        state: &SessionState,
+    ) -> Option<(Option<usize>, ArrayRef)> {
         let read = self.read_by(expr, schema);
         let (origin, rows) = (read.first()?.origin, read.first()?.values.as_ref()?.len());
         read.iter().all(|column| column.origin == origin && column.values.is_some()).then_some(())?;
@@ -89,8 +53,10 @@ impl Rows {
         match (&expr, &read[..], self.tried(&expr, schema, state)) {
             (Expr::Column(_), [column], _) => (*column).clone(),
             (_, [first, ..], Some((_, values))) => Column {
-                distinct: sample::distinct(&values, values.len() as f64 * first.stands_for).max(1.0),
+                distinct: sample::distinct(std::slice::from_ref(&values), values.len() as f64 * first.stands_for)
+                    .max(1.0),
                 values: Some(values),
+                refers_to: None,
                 ..(*first).clone()
             },
             _ => Column::made(read.iter().map(|column| column.distinct).fold(1.0, f64::max)),
@@ -115,10 +81,22 @@ impl Rows {
         }
     }
 
+    /// That share of the rows. The copies of one row of an `owner` stay or go together, and any others by chance.
+    pub(super) fn thinned(mut self, share: f64, owners: &[usize]) -> Self {
+        let share = share.clamp(0.0, 1.0);
+        for column in &mut self.columns {
+            let is_owner = column.origin.is_some_and(|origin| owners.contains(&origin));
+            column.left = kept(column.left, if is_owner { column.left } else { self.count }, share);
+        }
+        Self { count: self.count * share, ..self }
+    }
+
     /// Each condition is tried on the rows that the last one left, since two often go together.
     pub(super) fn filtered(mut self, predicate: &Expr, schema: &DFSchema, state: &SessionState) -> Self {
         for condition in split_conjunction(predicate) {
-            self.count *= self.share(condition, schema, state);
+            let (share, owners) =
+                (self.share(condition, schema, state), Column::owners_of(self.read_by(condition, schema)));
+            self = self.thinned(share, &owners);
             let Some((origin, verdicts)) = self.tried(condition, schema, state) else { continue };
             for column in self.columns.iter_mut().filter(|column| column.origin == origin) {
                 column.values = column.values.take().and_then(|own| filter(&own, verdicts.as_boolean_opt()?).ok());

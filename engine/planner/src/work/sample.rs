@@ -7,17 +7,26 @@ use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::DataType;
 use datafusion::arrow::row::{RowConverter, SortField};
 
-use super::rows::drawn;
+use super::column::drawn;
 
-/// How many different values a column of that many rows has.
-pub(super) fn distinct(values: &ArrayRef, rows: f64) -> f64 {
-    let converter = RowConverter::new(vec![SortField::new(values.data_type().clone())]);
-    let Ok(cells) = converter.and_then(|converter| converter.convert_columns(std::slice::from_ref(values))) else {
-        return rows;
-    };
-    let (drawn_rows, seen) = (values.len() as f64, cells.iter().collect::<HashSet<_>>().len() as f64);
+/// How many different rows the columns have, and how many stretches of equal ones.
+fn variety(columns: &[ArrayRef]) -> Option<(f64, f64)> {
+    let fields = columns.iter().map(|values| SortField::new(values.data_type().clone()));
+    let cells = RowConverter::new(fields.collect()).ok()?.convert_columns(columns).ok()?;
     let runs = 1 + cells.iter().zip(cells.iter().skip(1)).filter(|(one, next)| one != next).count();
-    if seen > 1.0 && runs as f64 <= 1.1 * seen {
+    Some((cells.iter().collect::<HashSet<_>>().len() as f64, runs as f64))
+}
+
+/// Whether equal rows lie together, so that the sample has all of each.
+pub(super) fn is_clustered(columns: &[ArrayRef]) -> bool {
+    variety(columns).is_some_and(|(seen, runs)| seen > 1.0 && runs == seen)
+}
+
+/// How many different rows some columns of that many rows have.
+pub(super) fn distinct(columns: &[ArrayRef], rows: f64) -> f64 {
+    let Some((first, (seen, runs))) = columns.first().zip(variety(columns)) else { return rows };
+    let drawn_rows = first.len() as f64;
+    if seen > 1.0 && runs <= 1.1 * seen {
         // Equal values lie together, so the rest of the table has others.
         return rows * seen / drawn_rows;
     }

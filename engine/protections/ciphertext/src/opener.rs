@@ -12,14 +12,8 @@ use hadal_planner::Opener;
 use hadal_reencryptor::cells::from_units;
 use hadal_reencryptor::{Reading, damaged};
 
-use crate::recipe::{Recipes, Source};
-use crate::sums::Totals;
-
-/// Terms of one table that the site adds up together. Under SPLASHE the first counts rows.
-pub(crate) struct Bundle {
-    pub(crate) recipes: Arc<Recipes>,
-    pub(crate) terms: Vec<usize>,
-}
+use crate::recipe::Source;
+use crate::sums::{Bundle, Totals};
 
 /// How one column of the answer comes from a stored one. A `table` is a place among the stage's.
 pub(crate) enum Opening {
@@ -66,10 +60,7 @@ impl Opener for Openings {
             if let Opening::Total { bundle, table, .. } | Opening::Slot { bundle, table, .. } = opening
                 && !totals.contains_key(stored)
             {
-                totals.insert(
-                    *stored,
-                    Totals::open(&bundle.recipes, &bundle.terms, batch.column(*stored).as_binary(), &keys[*table])?,
-                );
+                totals.insert(*stored, Totals::open(bundle, batch.column(*stored).as_binary(), &keys[*table])?);
             }
         }
         let slots = totals.values().map(|totals| totals.slots).max().unwrap_or(1);

@@ -6,12 +6,13 @@ use datafusion::arrow::array::{ArrayRef, BooleanArray, Int64Array};
 use datafusion::common::plan_datafusion_err;
 use datafusion::error::Result;
 use hadal_crypto::SchemeKey;
+use hadal_import::declared_values;
 use hadal_plan::{ColumnType, Design, Layout, Part, Scheme, Sensitivity, Shape, Strand, TablePolicy};
 use hadal_reencryptor::{Cipher, List, PaillierKey};
 use hadal_schemes::{ashe, elgamal, order, paillier, search};
 use serde::{Deserialize, Serialize};
 
-use crate::values::{declared, magnitude, order_bounds};
+use crate::values::{magnitude, order_bounds};
 
 pub(crate) const FORMAT: u32 = 1;
 const LIMB_BITS: u32 = ashe::LIMB_BITS as u32;
@@ -162,7 +163,7 @@ impl Recipes {
                     Some(Arc::new(BooleanArray::from(vec![false, true])))
                 }
                 column if column.column_type == ColumnType::Float => None,
-                column => declared(column.values.as_ref()?, column.column_type).filter(|list| !list.is_empty()),
+                column => declared_values(column.values.as_ref()?, column.column_type).filter(|list| !list.is_empty()),
             },
             Source::Part(_, Part::Month) => numbers(1..=12),
             Source::Part(_, Part::Day) => numbers(1..=31),

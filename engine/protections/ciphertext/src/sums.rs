@@ -90,6 +90,20 @@ pub(crate) fn encrypt(
     Ok(())
 }
 
+/// Terms of one table that the site adds up together. Under SPLASHE the first counts rows.
+pub(crate) struct Bundle {
+    pub(crate) recipes: Arc<Recipes>,
+    pub(crate) terms: Vec<usize>,
+}
+
+impl Bundle {
+    /// In the order of their sums in each part.
+    pub(crate) fn strands(&self) -> impl Iterator<Item = usize> {
+        let terms = self.terms.iter().map(|term| &self.recipes.all[*term]);
+        terms.flat_map(|term| term.strand..term.strand + self.recipes.lanes(&term.source))
+    }
+}
+
 /// The totals of some terms that were added up together.
 pub(crate) struct Totals {
     pub(crate) slots: usize,
@@ -99,16 +113,10 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    pub(crate) fn open(
-        recipes: &Recipes,
-        terms: &[usize],
-        answers: &LargeBinaryArray,
-        keys: &[SegmentKey],
-    ) -> Result<Self> {
-        let terms: Vec<_> = terms.iter().map(|term| &recipes.all[*term]).collect();
+    pub(crate) fn open(bundle: &Bundle, answers: &LargeBinaryArray, keys: &[SegmentKey]) -> Result<Self> {
+        let (recipes, strands) = (&bundle.recipes, Vec::from_iter(bundle.strands()));
+        let terms: Vec<_> = bundle.terms.iter().map(|term| &recipes.all[*term]).collect();
         let slots = recipes.slots(terms[0].source.splay()).ok_or_else(damaged)?;
-        let strands: Vec<_> =
-            terms.iter().flat_map(|term| term.strand..term.strand + recipes.lanes(&term.source)).collect();
         let limbs = |term: &&Recipe| {
             let count = recipes.lanes(&term.source) / slots;
             std::iter::repeat_n((count, recipes.is_narrow(&term.source, count - 1)), slots)

@@ -8,14 +8,11 @@ use datafusion::arrow::compute::{DatePart, SortOptions, cast, date_part};
 use datafusion::arrow::datatypes::{DataType, Float64Type};
 use datafusion::common::internal_err;
 use datafusion::error::Result;
+use hadal_import::declared_values;
 use hadal_plan::{ColumnPolicy, ColumnType, Part, SecureType, Sign};
 use hadal_reencryptor::cells::units;
 
 use crate::recipe::Source;
-
-pub(crate) fn declared(texts: &[String], column_type: ColumnType) -> Option<ArrayRef> {
-    hadal_import::declared_values(texts, column_type)
-}
 
 pub(crate) fn compute(source: &Source, columns: &[ArrayRef]) -> Result<ArrayRef> {
     let part = |column: usize, part| Ok(cast(&date_part(&columns[column], part)?, &DataType::Int64)?);
@@ -50,7 +47,7 @@ pub(crate) fn order_bounds(column: &ColumnPolicy) -> Option<(i128, i128)> {
     };
     let range = column.range.clone().map(<[String; 2]>::from);
     for texts in range.iter().map(|range| &range[..]).chain(column.values.as_deref()) {
-        let units = units(&declared(texts, column.column_type)?);
+        let units = units(&declared_values(texts, column.column_type)?);
         (least, greatest) = (least.max(*units.iter().min()?), greatest.min(*units.iter().max()?));
     }
     match column.secure.sign {

@@ -13,8 +13,8 @@ use hadal_plan::{Columns, Scheme, Sensitivity};
 use hadal_reencryptor::{Cipher, PaillierKey};
 
 use super::{Translator, Wish};
-use crate::opener::Bundle;
 use crate::recipe::{Recipe, Recipes, Source};
+use crate::sums::Bundle;
 
 /// One way in which the site holds an atom.
 #[derive(Clone)]
@@ -104,7 +104,7 @@ impl Atom {
 
 impl Atoms {
     pub(super) fn add(&mut self, atom: Atom) -> usize {
-        let field = Field::new(format!("a{}", self.0.len()), atom.data_type.clone(), true);
+        let field = Field::new(atom_name(self.0.len()), atom.data_type.clone(), true);
         self.0.push((atom, Arc::new(field)));
         self.0.len() - 1
     }
@@ -161,8 +161,12 @@ pub(super) fn named(name: impl Into<String>) -> Expr {
     Expr::Column(Column::new_unqualified(name))
 }
 
+pub(super) fn atom_name(atom: usize) -> String {
+    format!("a{atom}")
+}
+
 pub(super) fn atom_expr(atom: usize) -> Expr {
-    named(format!("a{atom}"))
+    named(atom_name(atom))
 }
 
 pub(super) fn as_atom(expr: &Expr) -> Option<usize> {

@@ -129,16 +129,23 @@ impl Translator<'_> {
         }
     }
 
-    /// A test that is true at least wherever the condition is.
-    pub(super) fn necessary(&mut self, expr: &Expr) -> Option<Expr> {
-        self.condition(expr, Risk::Avoided).or_else(|| match expr {
+    /// A test that is true at least wherever the condition is, and the part of the condition that it stands for.
+    pub(super) fn necessary(&mut self, expr: &Expr) -> Option<(Expr, Expr)> {
+        let combined = |op, one: (Expr, Expr), other: (Expr, Expr)| {
+            (binary_expr(one.0, op, other.0), binary_expr(one.1, op, other.1))
+        };
+        if let Some(exact) = self.condition(expr, Risk::Avoided) {
+            return Some((exact, expr.clone()));
+        }
+        match expr {
             Expr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
-                [self.necessary(left), self.necessary(right)].into_iter().flatten().reduce(Expr::and)
+                let parts = [self.necessary(left), self.necessary(right)];
+                parts.into_iter().flatten().reduce(|one, other| combined(Operator::And, one, other))
             }
             Expr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => {
-                self.necessary(left).zip(self.necessary(right)).map(|(left, right)| left.or(right))
+                self.necessary(left).zip(self.necessary(right)).map(|(one, other)| combined(Operator::Or, one, other))
             }
-            _ => rules::words::narrow(self, expr),
-        })
+            _ => rules::words::narrow(self, expr).map(|test| (test, expr.clone())),
+        }
     }
 }

@@ -1,10 +1,14 @@
-//! Guesses at sizes, from the policies alone: the analyst's machine keeps no statistics of the data.
+//! Guesses at sizes, from the policies alone: the analyst's machine keeps no statistics of the data. Plans are chosen by them.
 
+use std::collections::BTreeSet;
+
+use datafusion::arrow::datatypes::Schema;
 use datafusion::logical_expr::{BinaryExpr, Expr, Operator};
 use hadal_plan::{ColumnType, Part, same_name};
 
-use super::Translator;
-use super::atoms::atoms_in;
+use super::atoms::{Form, atoms_in};
+use super::traffic::{SCALED_SUM_BYTES, USUAL_RAGGED_BYTES, fixed_width};
+use super::{Relation, Translator};
 use crate::recipe::Source;
 use crate::values::order_bounds;
 
@@ -12,6 +16,8 @@ const USUAL_SHARE: f64 = 0.3;
 const PATTERN_SHARE: f64 = 0.1;
 const USUAL_DAYS: f64 = 2500.0;
 const USUAL_YEARS: f64 = 10.0;
+/// A list of ids takes about this much for each row that a total covers.
+const ID_BYTES: f64 = 0.5;
 
 impl Translator<'_> {
     pub(super) fn distinct(&self, table: usize, source: &Source) -> f64 {
@@ -32,6 +38,18 @@ impl Translator<'_> {
             _ => rows.sqrt().min(span),
         };
         guess.min(rows).max(1.0)
+    }
+
+    /// Of a stage that returns these atoms of the relation, in the `stored` columns.
+    pub(super) fn guessed_bytes(&self, relation: &Relation, stored: &Schema, atoms: &BTreeSet<usize>) -> u64 {
+        let atoms = || atoms.iter().map(|atom| &self.atoms[*atom]);
+        // A total's `distinct` is the number of rows under it.
+        let totals = atoms().filter(|atom| matches!(atom.ways[0].form, Form::Total { .. }));
+        let summed = totals.map(|atom| atom.distinct).fold(0.0, f64::max);
+        let scaled = atoms().filter(|atom| matches!(atom.ways[0].form, Form::ScaledSum(_))).count();
+        let widths = stored.fields().iter().map(|field| fixed_width(field.data_type()).unwrap_or(USUAL_RAGGED_BYTES));
+        let row = widths.sum::<usize>() + scaled * SCALED_SUM_BYTES;
+        (relation.rows * row as f64 + summed * ID_BYTES) as u64
     }
 
     /// The share of rows that meet a condition.

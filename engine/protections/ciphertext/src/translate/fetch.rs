@@ -8,25 +8,21 @@ use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::common::{DFSchema, internal_datafusion_err};
 use datafusion::error::Result;
 use datafusion::execution::TaskContext;
-use datafusion::logical_expr::utils::conjunction;
-use datafusion::logical_expr::{Expr, Filter, LogicalPlan, Projection, lit};
+use datafusion::logical_expr::{Expr, LogicalPlan, lit};
 use datafusion::optimizer::optimize_projections::OptimizeProjections;
 use datafusion::optimizer::{Optimizer, OptimizerContext};
 use datafusion::prelude::SessionConfig;
 use hadal_ciphertext_site::{operators, register};
 use hadal_plan::{Input, Place, Profile, Protection, Stage};
-use hadal_planner::StageRows;
+use hadal_planner::{Sampled, StageRows};
 use hadal_reencryptor::{Reading, damaged};
 use hadal_runtime::{StoredTable, faithful_body, session};
 
 use super::atoms::{Form, Way, atoms_in, named};
+use super::nodes::{as_named, project, restrict};
+use super::traffic::Traffic;
 use super::{Relation, Translator};
 use crate::opener::{Opening, Openings};
-
-/// A list of ids takes about this much for each row that a total covers.
-pub(super) const ID_BYTES: f64 = 0.5;
-const USUAL_RAGGED_BYTES: usize = 56;
-const SCALED_SUM_BYTES: usize = 3 * hadal_schemes::paillier::CIPHERTEXT_BYTES / 2;
 
 /// The functions that a site has.
 pub(super) static SITE: LazyLock<Arc<TaskContext>> = LazyLock::new(|| {
@@ -35,25 +31,6 @@ pub(super) static SITE: LazyLock<Arc<TaskContext>> = LazyLock::new(|| {
     state.task_ctx()
 });
 
-pub(super) fn project(plan: LogicalPlan, exprs: Vec<Expr>) -> Result<LogicalPlan> {
-    Projection::try_new(exprs, Arc::new(plan)).map(LogicalPlan::Projection)
-}
-
-pub(super) fn restrict(plan: LogicalPlan, conditions: impl IntoIterator<Item = Expr>) -> Result<LogicalPlan> {
-    match conjunction(conditions) {
-        Some(all) => Filter::try_new(all, Arc::new(plan)).map(LogicalPlan::Filter),
-        None => Ok(plan),
-    }
-}
-
-pub(super) fn as_named(plan: LogicalPlan, exprs: Vec<Expr>, schema: &DFSchema) -> Result<LogicalPlan> {
-    let named = exprs
-        .into_iter()
-        .zip(schema.iter())
-        .map(|(expr, (qualifier, field))| expr.alias_qualified(qualifier.cloned(), field.name()));
-    project(plan, named.collect())
-}
-
 /// A stage that returns some atoms, in their order.
 pub(super) struct Asked {
     rows: StageRows,
@@ -61,11 +38,16 @@ pub(super) struct Asked {
     pub(super) atoms: BTreeSet<usize>,
     /// About how much it sends to this machine.
     pub(super) bytes: u64,
+    /// The same, for whoever has samples. `None` if they could add nothing.
+    pub(super) traffic: Option<Traffic>,
 }
 
 impl Asked {
     pub(super) fn read(self, pending: Vec<Expr>) -> Result<LogicalPlan> {
-        let scan = StageRows { opener: Some(Arc::new(self.opener)), bytes: Some(self.bytes), ..self.rows }.scan()?;
+        let sampled_bytes = self.traffic.map(|traffic| Arc::new(move |tables: &[Sampled]| traffic.bytes(tables)) as _);
+        let scan =
+            StageRows { opener: Some(Arc::new(self.opener)), bytes: Some(self.bytes), sampled_bytes, ..self.rows }
+                .scan()?;
         let unqualified =
             scan.schema().columns().into_iter().map(|column| Expr::Column(column.clone()).alias(column.name));
         restrict(project(scan.clone(), unqualified.collect())?, pending)
@@ -115,25 +97,17 @@ impl Translator<'_> {
             columns: ways.iter().map(opening).collect::<Result<_>>()?,
         };
         let work = self.stage(&plan, &tables, &relation.site)?;
-        let bytes =
-            self.profile.fetched(Profile::fingerprint(&work)).unwrap_or_else(|| self.bytes(relation, &opener, &atoms));
+        let (bytes, traffic) = match self.profile.fetched(Profile::fingerprint(&work)) {
+            Some(measured) => (measured, None),
+            None => {
+                let held = |expr: &Expr| atoms.iter().copied().zip(&ways).find(|(_, way)| way.site == *expr);
+                let traffic = self.traffic(relation, &opener.stored, sent.iter().map(held));
+                (self.guessed_bytes(relation, &opener.stored, &atoms), traffic)
+            }
+        };
         let outputs = atoms.iter().map(|atom| self.atoms[*atom].origin.clone()).collect();
         let rows = StageRows { supplies, ..StageRows::new(work, Arc::clone(&opener.schema), outputs) };
-        Ok(Asked { rows, opener, atoms, bytes })
-    }
-
-    fn bytes(&self, relation: &Relation, opener: &Openings, atoms: &BTreeSet<usize>) -> u64 {
-        let width = |field: &Arc<Field>| match *field.data_type() {
-            datafusion::arrow::datatypes::DataType::FixedSizeBinary(width) => width as usize,
-            datafusion::arrow::datatypes::DataType::Boolean => 1,
-            ref other => other.primitive_width().unwrap_or(USUAL_RAGGED_BYTES),
-        };
-        // A total's `distinct` is the number of rows under it.
-        let is_total = |atom: &&usize| matches!(self.atoms[**atom].ways[0].form, Form::Total { .. });
-        let summed = atoms.iter().filter(is_total).map(|atom| self.atoms[*atom].distinct).fold(0.0, f64::max);
-        let scaled = atoms.iter().filter(|atom| matches!(self.atoms[**atom].ways[0].form, Form::ScaledSum(_)));
-        let row = opener.stored.fields().iter().map(width).sum::<usize>() + scaled.count() * SCALED_SUM_BYTES;
-        (relation.rows * row as f64 + summed * ID_BYTES) as u64
+        Ok(Asked { rows, opener, atoms, bytes, traffic })
     }
 
     /// Also notes the strands that the plan reads.

@@ -3,7 +3,7 @@ use datafusion::logical_expr::Expr;
 use datafusion::logical_expr::utils::split_conjunction_owned;
 
 use super::condition::Risk;
-use super::fetch::restrict;
+use super::nodes::restrict;
 use super::{Relation, Translator};
 
 impl Translator<'_> {
@@ -12,6 +12,7 @@ impl Translator<'_> {
         if let Some(whole) = self.condition(&predicate, Risk::of(&relation)) {
             (relation.rows, relation.plan) =
                 (relation.rows * self.share(&predicate), restrict(relation.plan, [whole])?);
+            relation.twin = relation.twin.filtered(&predicate);
             return Ok(relation);
         }
         let (mut decided, mut open) = (Vec::new(), Vec::new());
@@ -19,6 +20,7 @@ impl Translator<'_> {
             match self.condition(&conjunct, Risk::Avoided) {
                 Some(exact) => {
                     relation.rows *= self.share(&conjunct);
+                    relation.twin = relation.twin.filtered(&conjunct);
                     decided.push(exact);
                 }
                 None => open.push(conjunct),
@@ -30,7 +32,8 @@ impl Translator<'_> {
             if self.settle(&mut relation, &before, &conjunct)? {
                 continue;
             }
-            if let Some(necessary) = self.necessary(&conjunct) {
+            if let Some((necessary, tested)) = self.necessary(&conjunct) {
+                relation.twin = relation.twin.filtered(&tested);
                 (relation.rows, relation.plan) =
                     (relation.rows * self.share(&conjunct).sqrt(), restrict(relation.plan, [necessary])?);
             }

@@ -8,7 +8,7 @@ use datafusion::logical_expr::{Expr, Join, LogicalPlan, Operator, binary_expr, l
 
 use super::atoms::{Atom, Form, Nulls, as_atom, atom_expr, atoms_in, named, substitute};
 use super::condition::Risk;
-use super::fetch::project;
+use super::nodes::project;
 use super::rules::columns;
 use super::{Relation, Translator};
 
@@ -16,17 +16,6 @@ use super::{Relation, Translator};
 const MAX_FAN_OUT: f64 = 4.0;
 /// With no key, a join stays at the site only if one side is no larger.
 const FEW_ROWS: f64 = 2.0;
-
-pub(super) fn joined(
-    left: LogicalPlan,
-    right: LogicalPlan,
-    on: Vec<(Expr, Expr)>,
-    kind: JoinType,
-    nulls: NullEquality,
-) -> Result<LogicalPlan> {
-    Join::try_new(Arc::new(left), Arc::new(right), on, None, kind, JoinConstraint::On, nulls, false)
-        .map(LogicalPlan::Join)
-}
 
 impl Translator<'_> {
     /// `None` if it must finish locally.
@@ -46,6 +35,7 @@ impl Translator<'_> {
             return Ok(None);
         }
         let (mut on, mut open, mut keys) = (Vec::new(), Vec::new(), 1f64);
+        let (mut twin_on, mut twin_filter) = (Vec::new(), Vec::new());
         for (one, other) in &join.on {
             let (one, other) = (
                 substitute(one, join.left.schema(), &left.outputs)?,
@@ -70,6 +60,7 @@ impl Translator<'_> {
                         .map(|atom| self.atoms[*atom].distinct)
                         .fold(keys, f64::max);
                     on.push(sites);
+                    twin_on.push((one, other));
                 }
                 None => open.push(binary_expr(one, equal, other)),
             }
@@ -88,6 +79,7 @@ impl Translator<'_> {
                 Some(site) => {
                     share *= self.share(&conjunct);
                     filter.push(site);
+                    twin_filter.push(conjunct);
                 }
                 None => open.push(conjunct),
             }
@@ -118,7 +110,9 @@ impl Translator<'_> {
             RightAnti | RightMark => (other.outputs, right.rows),
         };
         let (pending, supplies) = ([one.pending, other.pending].concat(), [one.supplies, other.supplies].concat());
-        let mut relation = Relation { site: one.site, plan: LogicalPlan::Join(plan), outputs, pending, supplies, rows };
+        let twin = left.twin.joined(&right.twin, join, twin_on, conjunction(twin_filter));
+        let mut relation =
+            Relation { site: one.site, plan: LogicalPlan::Join(plan), outputs, pending, supplies, rows, twin };
         if matches!(kind, LeftMark | RightMark) {
             self.name_mark(&mut relation)?;
         }

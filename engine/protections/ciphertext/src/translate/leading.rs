@@ -1,14 +1,14 @@
 //! A limit, with or without a sort: the site sends just the rows that could be among the first.
 
 use datafusion::error::Result;
-use datafusion::logical_expr::{FetchType, Limit, LogicalPlanBuilder, SkipType, Sort, SortExpr, lit};
+use datafusion::logical_expr::{FetchType, Limit, LogicalPlan, LogicalPlanBuilder, SkipType, Sort, SortExpr, lit};
 use hadal_ciphertext_site::Test;
 use hadal_plan::Scheme;
 use hadal_runtime::BATCH_ROWS;
 
 use super::atoms::{as_atom, substitute};
 use super::condition::Risk;
-use super::fetch::restrict;
+use super::nodes::restrict;
 use super::{Relation, Translator};
 
 pub(super) fn keep_first(limit: &Limit, relation: &mut Relation) -> Result<()> {
@@ -19,6 +19,7 @@ pub(super) fn keep_first(limit: &Limit, relation: &mut Relation) -> Result<()> {
         let rows = skip.saturating_add(fetch).min(i64::MAX as usize);
         relation.plan = LogicalPlanBuilder::from(relation.plan.clone()).limit(0, Some(rows))?.build()?;
         relation.rows = relation.rows.min(rows as f64);
+        relation.twin = relation.twin.limited(rows);
     }
     Ok(())
 }
@@ -30,18 +31,18 @@ impl Translator<'_> {
         let keys = sort.expr.iter().map(key).collect::<Result<Vec<_>>>()?;
         let clear = keys.iter().map(|key| Some(key.with_expr(self.clear(&key.expr, Risk::Taken)?)));
         if let Some(expr) = clear.collect::<Option<_>>() {
+            relation.twin = relation.twin.limited(fetch);
             let input = relation.plan.clone().into();
-            (relation.plan, relation.rows) = (
-                datafusion::logical_expr::LogicalPlan::Sort(Sort { expr, input, fetch: Some(fetch) }),
-                relation.rows.min(fetch as f64),
-            );
+            (relation.plan, relation.rows) =
+                (LogicalPlan::Sort(Sort { expr, input, fetch: Some(fetch) }), relation.rows.min(fetch as f64));
         } else if let Some(first) = keys.first()
             && let Some(way) = as_atom(&first.expr).and_then(|atom| self.want(atom, Scheme::Order))
         {
             let leads =
                 Test::Leading.udf().call(vec![way.site, lit(fetch as u64), lit(!first.asc), lit(first.nulls_first)]);
             relation.plan = restrict(relation.plan.clone(), [leads])?;
-            relation.rows = relation.rows.min(fetch as f64 * (relation.rows / BATCH_ROWS as f64).ceil());
+            let most = fetch as f64 * (relation.rows / BATCH_ROWS as f64).ceil();
+            (relation.rows, relation.twin) = (relation.rows.min(most), relation.twin.limited(most as usize));
         }
         Ok(())
     }

@@ -9,10 +9,13 @@ mod fetch;
 mod filter;
 mod join;
 mod leading;
+mod nodes;
 mod rules;
 mod scan;
 mod supply;
+mod traffic;
 mod trips;
+mod twin;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -26,6 +29,7 @@ use hadal_planner::{Setting, Supply, Width};
 use hadal_reencryptor::PaillierKey;
 
 use self::atoms::{Atoms, substitute};
+use self::twin::Twin;
 use crate::recipe::{Recipes, Source};
 
 /// Each is tried with and without, so more than this many are all taken or all left.
@@ -56,7 +60,9 @@ struct Relation {
     pending: Vec<Expr>,
     /// What `plan` reads besides tables, each with the number in its name.
     supplies: Vec<(usize, Supply)>,
+    /// A guess from the policies.
     rows: f64,
+    twin: Twin,
 }
 
 enum Placed {

@@ -9,6 +9,7 @@ use hadal_plan::{ColumnRef, Scheme};
 use hadal_runtime::StoredTable;
 
 use super::atoms::{Atom, Form, Nulls, Way, atom_expr};
+use super::twin::Twin;
 use super::{Relation, Scan, Translator, Wish};
 use crate::recipe::Source;
 
@@ -38,10 +39,10 @@ impl Translator<'_> {
         let stored = StoredTable { name: facts.alias(), schema: stored_schema(&design.layout), segments: None };
         let plan = LogicalPlanBuilder::scan(qualifier(scan), provider_as_source(Arc::new(stored)), None)?.build()?;
         let columns = node.projection.clone().unwrap_or_else(|| (0..facts.policy.columns.len()).collect());
-        let outputs =
-            columns.into_iter().map(|column| atom_expr(self.stored_atom(scan, Source::Column(column)))).collect();
+        let atoms = Vec::from_iter(columns.into_iter().map(|column| self.stored_atom(scan, Source::Column(column))));
+        let (twin, outputs) = (Twin::of_scan(node, &atoms), atoms.into_iter().map(atom_expr).collect());
         let (pending, supplies) = Default::default();
-        Ok(Some(Relation { site: facts.site.clone(), plan, outputs, pending, supplies, rows: facts.rows as f64 }))
+        Ok(Some(Relation { site: facts.site.clone(), plan, outputs, pending, supplies, rows: facts.rows as f64, twin }))
     }
 
     fn stored_atom(&mut self, scan: usize, source: Source) -> usize {

@@ -15,7 +15,8 @@ use hadal_reencryptor::Instructions;
 use hadal_runtime::{StoredTable, faithful_body};
 
 use super::atoms::{Atom, Form, as_atom, atom_expr};
-use super::fetch::{Asked, SITE, project, restrict};
+use super::fetch::{Asked, SITE};
+use super::nodes::{project, restrict};
 use super::{Relation, Translator};
 
 const SUPPLIED_BYTES: u64 = 12;
@@ -57,7 +58,9 @@ impl Translator<'_> {
         let is_there = there < here || how.to == Target::Paillier;
         let delegation = if is_there { self.delegation(&relation, &asked, instructions)? } else { None };
         self.seconds += if delegation.is_some() { there } else { here };
-        asked.bytes = if delegation.is_some() { 0 } else { asked.bytes };
+        if delegation.is_some() {
+            (asked.bytes, asked.traffic) = (0, None);
+        }
 
         let plan = project(asked.read(relation.pending)?, relation.outputs)?;
         let types = plan.schema().fields().iter().map(|field| field.data_type().clone());

@@ -10,10 +10,9 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{Aggregate, Expr, ExprSchemable, Like, LogicalPlan};
 use hadal_plan::{Scheme, Sensitivity, same_name};
 
-use super::atoms::{Atom, Form, Way, atom_expr, atoms_in, named};
+use super::atoms::{Atom, Form, Way, atom_expr, atom_name, atoms_in, named};
 use super::condition::has_subquery;
-use super::fetch::restrict;
-use super::join::joined;
+use super::nodes::{joined, restrict};
 use super::scan::row_of;
 use super::{Relation, Translator};
 
@@ -31,8 +30,9 @@ impl Translator<'_> {
             Aggregate::try_new(Arc::new(relation.plan.clone()), vec![way.site.clone().alias(&name)], vec![])?;
         let ways = vec![Way { site: named(&name), form: way.form.clone() }];
         let (rows, plan) = (relation.rows.min(self.atoms[atom].distinct), LogicalPlan::Aggregate(distinct));
-        let atom = self.atoms.add(Atom { ways, scan: None, ..self.atoms[atom].clone() });
-        Ok((Relation { plan, rows, pending: Vec::new(), ..relation.clone() }, atom, named(name)))
+        let anew = self.atoms.add(Atom { ways, scan: None, ..self.atoms[atom].clone() });
+        let twin = relation.twin.grouped(vec![atom_expr(atom).alias(atom_name(anew))], Vec::new());
+        Ok((Relation { plan, rows, twin, pending: Vec::new(), ..relation.clone() }, anew, named(name)))
     }
 
     /// Tells the site which of the rows of `before` meet a condition. False if it may not be told, or is not to be.
@@ -65,7 +65,8 @@ impl Translator<'_> {
             _ => (condition.clone(), None),
         };
         let mut asked = Relation { pending: vec![asked_about.clone()], ..before.clone() };
-        if let Some(necessary) = self.necessary(&asked_about) {
+        if let Some((necessary, tested)) = self.necessary(&asked_about) {
+            asked.twin = asked.twin.filtered(&tested);
             (asked.rows, asked.plan) = (asked.rows * self.share(&asked_about), restrict(asked.plan, [necessary])?);
         }
         let mut returned = key.clone();
@@ -86,6 +87,7 @@ impl Translator<'_> {
         relation.plan =
             joined(restrict(relation.plan.clone(), present)?, matches, on, kind, NullEquality::NullEqualsNull)?;
         relation.rows *= self.share(condition);
+        relation.twin = relation.twin.filtered(condition);
         Ok(true)
     }
 

@@ -6,6 +6,7 @@ mod measures;
 mod public_key;
 mod statistics;
 mod totals;
+mod twin;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,11 +22,11 @@ use hadal_runtime::Conversion;
 use self::public_key::PublicKeys;
 use super::atoms::{Atom, Form, Way, as_atom, atom_expr, atoms_in, named, substitute};
 use super::condition::Risk;
-use super::fetch::as_named;
+use super::nodes::as_named;
 use super::scan::{row_of, strand_of};
 use super::{Placed, Relation, Translator};
-use crate::opener::Bundle;
 use crate::recipe::Source;
+use crate::sums::Bundle;
 
 /// How the site's groups are put together into the query's.
 enum Piece {
@@ -122,7 +123,7 @@ impl Translator<'_> {
             match outcome {
                 Some(_) if grouping.is_too_slow() => return self.summarize(node, input, false),
                 Some((groups, measures, pending)) if grouping.fits(&groups, &measures) => {
-                    return grouping.place(node, groups, measures, pending);
+                    return grouping.place(node, &aggregates, groups, measures, pending);
                 }
                 _ if is_whole => {}
                 _ => break,
@@ -182,10 +183,16 @@ impl Grouping<'_, '_> {
     fn place(
         mut self,
         node: &Aggregate,
+        asked: &[Expr],
         groups: Vec<Expr>,
         measures: Vec<Measure>,
         pending: Vec<Expr>,
     ) -> Result<Option<Placed>> {
+        let meanings = asked.iter().zip(&measures).filter_map(|(aggregate, measure)| match &measure.pieces[..] {
+            [Piece::Whole(value) | Piece::Count(value)] => Some((aggregate, as_atom(value)?)),
+            _ => None,
+        });
+        let twin = self.twin(&Vec::from_iter(meanings)).unwrap_or_default();
         // Counting ids that are there anyway spares the site a column of ones.
         if let Some(summed) = self.summed.iter().find(|summed| !self.translator.scans[summed.scan].is_extended) {
             let counts = self.aggregates.iter_mut().filter(|(site, _)| *site == count(lit(1i64)));
@@ -204,7 +211,7 @@ impl Grouping<'_, '_> {
         let input = self.with_products()?;
         let (rows, plan) = (self.groups(), Aggregate::try_new(Arc::new(input.plan), self.keys, aggregates)?);
         let mut relation =
-            Relation { plan: LogicalPlan::Aggregate(plan), outputs: groups.clone(), pending, rows, ..input };
+            Relation { plan: LogicalPlan::Aggregate(plan), outputs: groups.clone(), pending, rows, twin, ..input };
         let types = node.schema.fields().iter().skip(groups.len()).map(|field| field.data_type().clone());
         let translator = self.translator;
         if self.is_whole {
@@ -242,12 +249,8 @@ impl Grouping<'_, '_> {
     fn bundle(&mut self, Summed { scan, terms }: Summed) -> Expr {
         let (table, name) = (self.translator.scans[scan].table, self.translator.name());
         let recipes = Arc::clone(&self.translator.tables[table].1);
-        let strands = terms
-            .iter()
-            .map(|(term, _)| &recipes.all[*term])
-            .flat_map(|term| term.strand..term.strand + recipes.lanes(&term.source));
-        let lanes = [row_of(scan)].into_iter().chain(strands.map(|strand| strand_of(scan, strand))).collect();
         let bundle = Arc::new(Bundle { recipes, terms: terms.iter().map(|(term, _)| *term).collect() });
+        let lanes = [row_of(scan)].into_iter().chain(bundle.strands().map(|strand| strand_of(scan, strand))).collect();
         let totals = terms
             .iter()
             .enumerate()

@@ -14,9 +14,9 @@ use super::Grouping;
 use crate::recipe::{Source, Term};
 use crate::translate::Relation;
 use crate::translate::atoms::{Atom, Form, Way, atom_expr, named};
-use crate::translate::fetch::project;
-use crate::translate::join::joined;
+use crate::translate::nodes::{joined, project};
 use crate::translate::scan::row_of;
+use crate::translate::twin::Twin;
 
 /// These schemes are passed over for a summary that they would make take longer than this.
 const PATIENCE_SECONDS: f64 = 60.0;
@@ -150,8 +150,13 @@ impl Grouping<'_, '_> {
             cells.dedup();
             let distinct =
                 Aggregate::try_new(Arc::new(self.input.plan.clone()), [ids.clone(), cells].concat(), vec![])?;
-            let mut asked =
-                Relation { plan: LogicalPlan::Aggregate(distinct), pending: Vec::new(), rows, ..self.input.clone() };
+            let mut asked = Relation {
+                plan: LogicalPlan::Aggregate(distinct),
+                pending: Vec::new(),
+                rows,
+                twin: Twin::default(),
+                ..self.input.clone()
+            };
 
             let both = atom_expr(pair[0].atom) * atom_expr(pair[1].atom);
             asked.outputs =
