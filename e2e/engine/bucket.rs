@@ -6,11 +6,15 @@ use std::process::Command;
 use futures::{StreamExt, TryStreamExt};
 use hadal_api::ImportMode::Append;
 use hadal_api::SitePolicy;
-use hadal_plan::Protection;
+use hadal_crypto::{Digest, Signed};
+use hadal_plan::{Protection, TableId};
+use hadal_protocol::{Manifest, Request};
+use hadal_workspace::Workspace;
 use object_store::{ObjectStore, ObjectStoreExt};
 
 use crate::seaweed::{SECRET_KEY, Seaweed};
 use crate::secrecy::shown_in;
+use crate::worker::{ask, committed, connect};
 use crate::world::*;
 
 const PAYROLL: &str = "id,surname,salary\n1,Abernathy,7310417\n2,Kowalczyk,-20\n";
@@ -31,6 +35,14 @@ fn refusal_to_start(data: &std::path::Path, lines: &str) -> String {
     let output = Command::new(program("hadal-worker")).arg("--config").arg(file).output().unwrap();
     assert!(!output.status.success());
     String::from_utf8(output.stderr).unwrap()
+}
+
+/// What `hadal-worker doctor` says of the storage.
+fn storage_finding(data: &std::path::Path, lines: &str) -> String {
+    let file = configure(data, &format!("allow = []\n{lines}"));
+    let output = Command::new(program("hadal-worker")).args(["doctor", "--ordinary", "--config"]).arg(file).output();
+    let findings = String::from_utf8(output.unwrap().stdout).unwrap();
+    findings.lines().find(|line| line.contains(" storage ")).expect(&findings).to_owned()
 }
 
 fn trio(world: &World, server: &Seaweed, prefixes: [&str; 3]) -> [WorkerProcess; 3] {
@@ -137,6 +149,7 @@ fn large_segments_long_listings_throttling_and_outages_are_coped_with() {
         refusal_to_start(&worker.data, &server.section("mistyped")).contains("not the one that this worker has used")
     );
     assert!(refusal_to_start(&worker.data, "").contains("has kept its tables in a bucket"));
+    assert!(storage_finding(&worker.data, "").starts_with("FAILED"));
 }
 
 #[test]
@@ -179,4 +192,47 @@ fn erased_rows_leave_the_cache_of_a_pools_worker_that_was_away() {
     let third = start(2);
     wait(world.engine.add_workers("remote".into(), vec![third.url.clone()])).unwrap();
     assert_eq!((world.answer(TOTAL).unwrap(), cached(2)), ("0 NULL".into(), 0));
+}
+
+#[test]
+fn of_two_workers_that_publish_rivals_at_once_one_is_refused() {
+    let (Some(server), world) = (Seaweed::start(), World::new()) else { return };
+    let section = server.section("a~pool");
+    let workers = ["remote", "other"].map(|name| world.configured_site(name, &section));
+    world.load("remote", "t", "a\n1\n", "").unwrap();
+    assert!(was_sent(&server, "/tables/a~pool/") && !was_sent(&server, "%257E"), "the prefix is as it was written");
+    let workspace = Workspace::unlock(&world.folder(), PASSPHRASE).unwrap();
+    let (identity, urls) = (workspace.identity(), workers.each_ref().map(|worker| worker.url.as_str()));
+    let model = committed(&workspace).verify(&identity.public()).unwrap();
+    // Each worker is sent a manifest of its own.
+    let publish = |worker: usize, table, version| {
+        let manifest = Manifest { table, version, previous: Some(Digest([worker as u8; 32])), ..model.clone() };
+        let request = Request::Publish { manifest: manifest.sign(identity, Signed::Manifest) };
+        ask(&mut connect(urls[worker], identity), &request, &[])
+    };
+    let race = |table, version| server.overtake(|| publish(0, table, version), || publish(1, table, version));
+    let finding = || storage_finding(&world.root.path().join("examined"), &section);
+
+    let table = TableId::generate();
+    // The first makes the object, and the second replaces it.
+    for version in [1, 2] {
+        let [overtaken, other] = race(table, version);
+        assert_says(overtaken, &format!("({version} there, {version} here)"));
+        assert_eq!((other, publish(1, table, version)), (Ok(()), Ok(())));
+    }
+    server.asked();
+    publish(0, table, 3).unwrap();
+    assert_eq!(Vec::from_iter(server.asked().iter().map(|line| &line[..3])), ["GET", "PUT"]);
+    assert!(finding().starts_with("ok"));
+
+    server.proxy.lock().unwrap().lacks_conditions = true;
+    let table = TableId::generate();
+    for version in [1, 2] {
+        assert_eq!(race(table, version), [Ok(()), Ok(())], "with no conditions, the same race loses a version");
+        assert!(publish(1, table, version).is_err());
+    }
+    assert!(finding().contains("has no conditional writes"));
+    server.asked();
+    publish(0, table, 3).unwrap();
+    assert_eq!(server.asked().len(), 3, "what is not implemented is not retried");
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 
 use object_store::aws::{AmazonS3, AmazonS3Builder};
 use object_store::{ObjectStoreExt, RetryConfig};
@@ -11,7 +11,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::http;
-use crate::world::wait;
+use crate::world::{eventually, wait};
 
 pub const SECRET_KEY: &str = "a-secret-key-for-tests";
 
@@ -23,6 +23,10 @@ pub struct Proxy {
     /// The first line of each request, and its body.
     pub requests: Vec<(String, Vec<u8>)>,
     pub fault: Option<Fault>,
+    /// It answers as a server that has no conditional writes.
+    pub lacks_conditions: bool,
+    /// The next write of a manifest waits until this closes.
+    delay: Option<mpsc::Receiver<()>>,
 }
 
 pub struct Seaweed {
@@ -89,7 +93,12 @@ impl Seaweed {
             let (line, mut proxy) = (head.lines().next().unwrap(), watching.lock().unwrap());
             proxy.requests.push((line.to_owned(), body.to_vec()));
             let failure = proxy.fault.and_then(|fault| fault(proxy.requests.len(), line));
+            let is_write = line.starts_with("PUT");
+            let is_unknown = proxy.lacks_conditions && is_write && head.to_lowercase().contains("\nif-");
+            let failure = failure.or(is_unknown.then_some("501 Not Implemented"));
+            let delay = proxy.delay.take_if(|_| is_write && failure.is_none() && line.contains("manifest.json"));
             drop(proxy);
+            let _ = delay.map(|delay| delay.recv());
             failure.map_or_else(|| http::send(&address, head, body), |status| http::reply(status, &[], &[]))
         });
         let mut server = Self { proxy, bucket: bucket.build().unwrap(), endpoint, child, _folder: folder };
@@ -117,6 +126,20 @@ impl Seaweed {
     /// The first lines of the requests since the last call.
     pub fn asked(&self) -> Vec<String> {
         self.proxy.lock().unwrap().requests.drain(..).map(|(line, _)| line).collect()
+    }
+
+    /// Runs `first` until it writes a manifest, then all of `second`, and only then lets that write through.
+    pub fn overtake<T: Send>(&self, first: impl FnOnce() -> T + Send, second: impl FnOnce() -> T) -> [T; 2] {
+        let (gate, delay) = mpsc::channel();
+        self.proxy.lock().unwrap().delay = Some(delay);
+        std::thread::scope(|scope| {
+            let first = scope.spawn(first);
+            eventually("a manifest is written", || first.is_finished() || self.proxy.lock().unwrap().delay.is_none());
+            assert!(!first.is_finished(), "it wrote no manifest");
+            let second = second();
+            drop(gate);
+            [first.join().unwrap(), second]
+        })
     }
 
     pub fn fail(&self, fault: Option<Fault>) {

@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::net::TcpStream;
 use std::process::Command;
+use std::sync::Arc;
 
 use datafusion::prelude::{CsvReadOptions, SessionContext};
 use hadal_api::{PROTECTORS, RunState};
 use hadal_attest::{Evidence, Verifier};
-use hadal_client::Client;
+use hadal_client::{Client, Table};
 use hadal_crypto::Identity;
 use hadal_plan::{Place, Plan, Protection, Stage};
 use hadal_planner::Planner;
@@ -41,6 +42,50 @@ pub fn ask(channel: &mut Channel, request: &Request, payload: &[u8]) -> Result<(
     }
 }
 
+/// The manifest of the table `t`.
+pub fn committed(workspace: &Workspace) -> SignedManifest {
+    workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap().manifest
+}
+
+/// The owner of a table `t` of one row, who sends its worker plans that no planner made.
+struct Owner {
+    worker: WorkerProcess,
+    client: Arc<Client>,
+    table: Table,
+}
+
+impl Owner {
+    fn new(world: &World) -> Self {
+        let worker = world.site("remote", &[]);
+        world.load("remote", "t", "a\n1\n", "").unwrap();
+        let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup()).unwrap();
+        let table = client.tables().unwrap().remove(0);
+        Self { worker, client, table }
+    }
+
+    fn connect(&self) -> Channel {
+        connect(&self.worker.url, self.client.workspace().identity())
+    }
+
+    fn release_keys(&self, channel: &mut Channel) {
+        let Table { facts, manifest, .. } = &self.table;
+        let key = self.client.workspace().unwrap_table_key(facts.id, &manifest.key).unwrap();
+        let attested =
+            Verifier::intel().verify(&Evidence::Simulated, &simulated(), channel.binding(), &[0; 32], 0).unwrap();
+        wait(channel.release_keys(&attested, Release::Tables(&[manifest.keys(&key).unwrap()]))).unwrap();
+    }
+
+    fn send(&self, channel: &mut Channel, plan: &Plan) -> Result<(), String> {
+        let workspace = self.client.workspace();
+        ask(channel, &running(&committed(workspace), workspace.identity()), &plan.encode())
+    }
+
+    fn run(&self, channel: &mut Channel, plan: &Plan) -> Result<(), String> {
+        self.release_keys(channel);
+        self.send(channel, plan)
+    }
+}
+
 #[test]
 fn only_allowed_workspaces_are_served_and_only_by_the_pinned_worker() {
     let (world, stranger) = (World::new(), World::new());
@@ -62,7 +107,7 @@ fn a_workspace_reaches_only_its_own_objects() {
     let worker = world.site("remote", &["--allow", &neighbour.public().to_string()]);
     world.load("remote", "t", "a\n1\n", "").unwrap();
     let workspace = Workspace::unlock(&world.folder(), PASSPHRASE).unwrap();
-    let signed = workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap().manifest;
+    let signed = committed(&workspace);
     let manifest = signed.verify(&workspace.identity().public()).unwrap();
     let read = Request::Read {
         owner: workspace.identity().public(),
@@ -85,27 +130,13 @@ fn a_workspace_reaches_only_its_own_objects() {
 #[test]
 fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
     let world = World::new();
-    let worker = world.site("remote", &[]);
-    world.load("remote", "t", "a\n1\n", "").unwrap();
-    let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup()).unwrap();
-    let (workspace, table) = (client.workspace(), client.tables().unwrap().remove(0));
-    let record = workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap();
-    let mut channel = connect(&worker.url, workspace.identity());
-    let attested =
-        Verifier::intel().verify(&Evidence::Simulated, &simulated(), channel.binding(), &[0; 32], 0).unwrap();
-    let mut run = |plan: &Plan, with_keys: bool| {
-        if with_keys {
-            let keys =
-                table.manifest.keys(&workspace.unwrap_table_key(table.facts.id, &table.manifest.key).unwrap()).unwrap();
-            wait(channel.release_keys(&attested, Release::Tables(&[keys]))).unwrap();
-        }
-        ask(&mut channel, &running(&record.manifest, workspace.identity()), &plan.encode())
-    };
+    let owner = Owner::new(&world);
+    let (workspace, table, mut channel) = (owner.client.workspace(), &owner.table, owner.connect());
 
     let draft = table.manifest.sign(workspace.identity(), hadal_crypto::Signed::Draft);
-    let publish = |manifest| ask(&mut connect(&worker.url, workspace.identity()), &Request::Publish { manifest }, &[]);
+    let publish = |manifest| ask(&mut owner.connect(), &Request::Publish { manifest }, &[]);
     assert_says(publish(draft), "not signed by its workspace");
-    publish(record.manifest.clone()).unwrap();
+    publish(committed(workspace)).unwrap();
 
     let planner =
         Planner { tables: std::slice::from_ref(&table.facts), protectors: PROTECTORS, profile: &Default::default() };
@@ -114,11 +145,11 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
         .checked
         .plan()
         .clone();
-    run(&honest, true).unwrap();
-    assert_says(run(&honest, false), "came without its keys");
+    owner.run(&mut channel, &honest).unwrap();
+    assert_says(owner.send(&mut channel, &honest), "came without its keys");
     let mut understated = honest.clone();
     understated.stages[0].operators.truncate(1);
-    assert_says(run(&understated, true), "does not do what it declares");
+    assert_says(owner.run(&mut channel, &understated), "does not do what it declares");
 
     let (context, outside) = (SessionContext::new(), world.inputs.path().join("written.csv"));
     wait(context.register_csv("file", world.file("on-the-server.csv", "a\n1\n"), CsvReadOptions::new())).unwrap();
@@ -131,7 +162,7 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
         let body = [&[1], &datafusion_proto::bytes::logical_plan_to_bytes(&logical).unwrap()[..]].concat();
         let place = Place::Site { name: "remote".into(), protection: Protection::Enclave };
         let plan = Plan { parameters: vec![], stages: vec![Stage { place, inputs: vec![], operators: vec![], body }] };
-        assert!(run(&plan, true).is_err(), "{sql}");
+        assert!(owner.run(&mut channel, &plan).is_err(), "{sql}");
     }
     assert!(!outside.exists());
 }
@@ -139,23 +170,8 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
 #[test]
 fn a_stage_that_is_placed_elsewhere_is_not_run_unchecked() {
     let world = World::oblivious();
-    let worker = world.site("remote", &[]);
-    world.load("remote", "t", "a\n1\n", "").unwrap();
-    let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup()).unwrap();
-    let (workspace, table) = (client.workspace(), client.tables().unwrap().remove(0));
-    let signed = workspace.read(|catalog| catalog.get::<TableRecord>("t")).unwrap().unwrap().manifest;
-    let key = workspace.unwrap_table_key(table.facts.id, &table.manifest.key).unwrap();
-    let run = |stage: Stage| {
-        let mut channel = connect(&worker.url, workspace.identity());
-        let attested =
-            Verifier::intel().verify(&Evidence::Simulated, &simulated(), channel.binding(), &[0; 32], 0).unwrap();
-        wait(channel.release_keys(&attested, Release::Tables(&[table.manifest.keys(&key).unwrap()]))).unwrap();
-        ask(
-            &mut channel,
-            &running(&signed, workspace.identity()),
-            &Plan { parameters: vec![], stages: vec![stage] }.encode(),
-        )
-    };
+    let owner = Owner::new(&world);
+    let run = |stage: Stage| owner.run(&mut owner.connect(), &Plan { parameters: vec![], stages: vec![stage] });
     let honest =
         wait(world.engine.site_stages("SELECT a FROM t", &Default::default(), Default::default())).unwrap().0.remove(0);
     run(honest.clone()).unwrap();

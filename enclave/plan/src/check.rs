@@ -305,6 +305,19 @@ mod tests {
     }
 
     #[test]
+    fn only_a_lone_stage_that_was_checked_for_the_protection_may_run() {
+        let may_run = |under, change: fn(&mut Vec<Stage>)| {
+            let (mut plan, table) = filter_on(Sensitivity::High);
+            change(&mut plan.stages);
+            check(plan, vec![table], &[&Planted(ColumnLeak::WatchedMatches)]).unwrap().only_stage(under).is_some()
+        };
+        assert!(may_run(Protection::Enclave, |_| ()));
+        assert!(!may_run(Protection::Oblivious, |_| ()));
+        assert!(!may_run(Protection::Enclave, |stages| stages.push(stages[0].clone())));
+        assert!(!may_run(Protection::Enclave, |stages| (stages[0].place, stages[0].inputs) = (Place::Local, vec![])));
+    }
+
+    #[test]
     fn only_the_canonical_encoding_is_read() {
         let (plan, _) = filter_on(Sensitivity::Low);
         assert_eq!(Plan::decode(&plan.encode()).unwrap(), plan);

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use hadal_protocol::{Channel, ChannelError, Fault, PIECE_BYTES, Reply, Request, Visit, connect};
 use tokio::sync::mpsc;
 
+use crate::room::Room;
 use crate::server::Shared;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -21,6 +22,7 @@ pub(crate) async fn take(
     shared: &Shared,
     detour: &Visit,
     answer: &mut mpsc::Receiver<Vec<u8>>,
+    mut room: Room,
 ) -> Result<Vec<Bytes>, Fault> {
     let lost = |error: ChannelError| Fault::Detour(format!("{}: {error}", detour.host.address));
     let mut enclave = visit(shared, detour).await.map_err(lost)?;
@@ -31,13 +33,10 @@ pub(crate) async fn take(
     }
     enclave.send(&Request::Piece, &[]).await.map_err(lost)?;
 
-    let (mut pieces, mut room) = (Vec::new(), shared.settings.memory_limit);
+    let mut pieces = Vec::new();
     loop {
         match enclave.receive().await.map_err(lost)? {
-            (Reply::Piece, piece) => {
-                room = room.checked_sub(piece.len()).ok_or(Fault::Memory)?;
-                pieces.push(piece);
-            }
+            (Reply::Piece, piece) => pieces.push(room.hold(&piece).ok_or(Fault::Memory)?),
             (Reply::Done, _) => return Ok(pieces),
             _ => return Err(lost(ChannelError::Protocol)),
         }

@@ -188,44 +188,7 @@ impl Doctor {
 
     async fn storage(&self) -> Said {
         let settings = Arc::clone(&self.settings);
-        let probed = tokio::task::spawn_blocking(move || {
-            // The folder is left for the worker to make, as the user that it runs as.
-            let folder = settings.data.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
-            if let Err(error) =
-                tempfile::NamedTempFile::new_in(folder).and_then(|file| fs::write(file.path(), [0; 4096]))
-            {
-                return (
-                    Failed,
-                    format!(
-                        "cannot write in {} ({error}). Run this as the worker's user, and give that user the folder",
-                        folder.display()
-                    ),
-                );
-            }
-            let log = settings.log.as_ref().and_then(|log| log.parent());
-            if let Some(folder) = log.filter(|folder| **folder != settings.data && !folder.as_os_str().is_empty())
-                && !folder.is_dir()
-            {
-                return (Failed, format!("the log's folder {} does not exist. Make it", folder.display()));
-            }
-            if let Some(shared) = &settings.shared_folder {
-                return match storage::depot(&settings).and_then(|depot| storage::probe(&*depot, shared)) {
-                    Ok(()) => (Passed, format!("it can write in {}", shared.display())),
-                    Err(error) => (Failed, format!("{error}. Check that it is mounted, and this user's to write in")),
-                };
-            }
-            let Some(bucket) = &settings.bucket else {
-                return (Passed, format!("it can write in {}", folder.display()));
-            };
-            match storage::depot(&settings)
-                .and_then(|depot| depot.list("probe").and_then(|_| storage::probe(&*depot, folder)))
-            {
-                Ok(()) => (Passed, format!("it can list, write, read and remove objects in {}", bucket.url)),
-                Err(error) => {
-                    (Failed, format!("{error}. Check the bucket's endpoint, region and keys, and that it exists"))
-                }
-            }
-        });
+        let probed = tokio::task::spawn_blocking(move || try_storage(&settings));
         probed.await.unwrap_or_else(|error| (Failed, error.to_string()))
     }
 
@@ -275,6 +238,48 @@ impl Doctor {
             }
             _ => (Passed, format!("hadal-worker {RELEASE}, protocol {LEVEL}")),
         }
+    }
+}
+
+/// Blocks.
+fn try_storage(settings: &Settings) -> Said {
+    // The folder is left for the worker to make, as the user that it runs as.
+    let folder = settings.data.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    if let Err(error) = tempfile::NamedTempFile::new_in(folder).and_then(|file| fs::write(file.path(), [0; 4096])) {
+        let remedy = "Run this as the worker's user, and give that user the folder";
+        return (Failed, format!("cannot write in {} ({error}). {remedy}", folder.display()));
+    }
+    let log = settings.log.as_ref().and_then(|log| log.parent());
+    if let Some(folder) = log.filter(|folder| **folder != settings.data && !folder.as_os_str().is_empty())
+        && !folder.is_dir()
+    {
+        return (Failed, format!("the log's folder {} does not exist. Make it", folder.display()));
+    }
+    let (depot, writable) = (storage::depot(settings), |folder: &Path| format!("it can write in {}", folder.display()));
+    match (&settings.shared_folder, &settings.bucket) {
+        (Some(shared), _) => match depot.and_then(|depot| storage::probe(&*depot, shared)) {
+            Ok(()) => (Passed, writable(shared)),
+            Err(error) => (Failed, format!("{error}. Check that it is mounted, and this user's to write in")),
+        },
+        (None, Some(bucket)) => {
+            let has_conditions = depot.and_then(|depot| {
+                depot.list("probe")?;
+                storage::probe(&*depot, folder)?;
+                storage::refuses_stale_writes(&*depot, folder)
+            });
+            let usable = format!("it can list, write, read and remove objects in {}", bucket.url);
+            match has_conditions {
+                Ok(true) => (Passed, usable),
+                Ok(false) => (
+                    Warning,
+                    format!("{usable}, which has no conditional writes. Use it for one worker, and not for a pool"),
+                ),
+                Err(error) => {
+                    (Failed, format!("{error}. Check the bucket's endpoint, region and keys, and that it exists"))
+                }
+            }
+        }
+        (None, None) => depot.map_or_else(|error| (Failed, error.to_string()), |_| (Passed, writable(folder))),
     }
 }
 

@@ -1,6 +1,6 @@
 //! As a re-encryptor: waiting for the site that a grant names, and converting what it sends.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use bytes::Bytes;
@@ -12,7 +12,7 @@ use hadal_protocol::{
 use hadal_reencryptor::Converter;
 use tokio::sync::oneshot;
 
-use crate::connection::blocking;
+use crate::threads::{blocking, held};
 
 /// The grants whose sites have yet to come.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(crate) struct Grants(Mutex<Vec<(Grant, oneshot::Sender<Channel>)>>);
 impl Grants {
     /// A grant ends with the connection that brought it.
     fn open(&self) -> MutexGuard<'_, Vec<(Grant, oneshot::Sender<Channel>)>> {
-        let mut grants = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut grants = held(&self.0);
         grants.retain(|(_, arrival)| !arrival.is_closed());
         grants
     }
@@ -76,8 +76,7 @@ pub(crate) async fn serve(
             for start in (0..batch.num_rows()).step_by(step) {
                 let (rows, converter) =
                     (batch.slice(start, step.min(batch.num_rows() - start)), Arc::clone(&converter));
-                let convert =
-                    move || converter.lock().unwrap_or_else(PoisonError::into_inner).convert(&rows).map_err(fault);
+                let convert = move || held(&converter).convert(&rows).map_err(fault);
                 answer.extend(encoder.encode(&blocking(convert).await?).map_err(Fault::refused)?);
             }
         }

@@ -9,8 +9,8 @@ use hadal_protocol::Fault;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::Sender;
 
-use crate::connection::blocking;
 use crate::oblivious::{Segment, Workshop, block_at, fault};
+use crate::threads::blocking;
 
 /// Lets the machine's thread wait for the network.
 #[derive(Clone)]

@@ -6,13 +6,15 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use chrono::{SecondsFormat, Utc};
 use hadal_crypto::PublicIdentity;
 use hadal_protocol::{ChannelError, Fault, NamedManifest, Request};
 use serde_json::{Value, json};
+
+use crate::threads::held;
 
 const FORMAT: u32 = 1;
 /// Anybody can be refused, and must not be able to fill the disk by it.
@@ -37,10 +39,6 @@ pub(crate) struct Deed {
     event: &'static str,
     tables: Vec<String>,
     started: Instant,
-}
-
-fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Deed {

@@ -13,6 +13,7 @@ mod oblivious;
 mod party;
 mod program;
 mod query;
+mod room;
 mod server;
 mod settings;
 mod storage;

@@ -13,6 +13,7 @@ use hadal_oblivious_site::{AnswerBlock, Failed, Layout, Plane, Program, estimate
 use hadal_plan::{CheckedPlan, Stage};
 use hadal_pool::Seat;
 use hadal_protocol::{BatchEncoder, Fault, SegmentEntry};
+use hadal_runtime::Panicked;
 use object_store::{ObjectStore, ObjectStoreExt};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::Sender;
@@ -249,5 +250,5 @@ pub(crate) async fn run(
         outcome.map_err(|failure| others.and_then(|others| others.fault()).unwrap_or_else(|| fault(failure)))?;
         output.blocking_send(encoder.finish().map_err(Fault::refused)?).map_err(Fault::refused)
     });
-    running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))
+    running.await.unwrap_or_else(|_| Err(Fault::refused(Panicked)))
 }

@@ -16,11 +16,11 @@ use hadal_shares_site::{Brief, Link, PARTIES, Schedules, Seat, estimate};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::connection::blocking;
 use crate::oblivious::{fault, reserve};
 use crate::query::{PROTECTIONS, admit};
 use crate::server::Shared;
 use crate::storage::{Pin, Shelf, Source};
+use crate::threads::blocking;
 
 pub(crate) const MEETING_TIME: Duration = Duration::from_secs(12);
 /// The time of a round with no more than this says how far apart the parties are.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use hadal_attest::Attester;
 use hadal_ciphertext_site::{CiphertextLeakage, HeldTable};
 use hadal_crypto::{PublicIdentity, Signed};
 use hadal_enclave_site::{EnclaveLeakage, OpenedFooters, ReleasedTable};
@@ -15,9 +14,9 @@ use hadal_runtime::{session, session_config};
 use hadal_shares_site::SharesLeakage;
 use tokio::sync::mpsc;
 
-use crate::connection::blocking;
 use crate::server::Shared;
 use crate::storage::{Pin, Shelf};
+use crate::threads::blocking;
 
 pub(crate) const PROTECTIONS: &[&dyn Leakage] =
     &[&EnclaveLeakage, &ObliviousLeakage, &CiphertextLeakage, &SharesLeakage];
@@ -75,9 +74,7 @@ pub(crate) async fn run(
     } else if protection == Some(Protection::Shares) {
         return Err(Fault::refused("a table in shares is read by three workers together"));
     } else {
-        if matches!(shared.settings.attester, Attester::None) {
-            return Err(Fault::refused("its worker is no enclave, so it does not take keys"));
-        }
+        shared.check_takes_keys()?;
         let mut left = &query.keys[..];
         let release = |((store, manifest), named): ((_, Manifest), &NamedManifest)| {
             let keys = TableKeys::take(&mut left, &manifest)

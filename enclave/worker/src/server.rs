@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use datafusion::execution::runtime_env::RuntimeEnv;
-use hadal_attest::Evidence;
+use hadal_attest::{Attester, Evidence};
 use hadal_crypto::{Identity, PublicIdentity};
 use hadal_pool::Door;
 use hadal_protocol::{Acceptor, Fault, Greeting, Peer, Request, WorkerUrl};
@@ -16,10 +16,10 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::collab::{self, Collaborations, Mailboxes};
 use crate::collateral::Pccs;
-use crate::connection::{Connection, blocking};
+use crate::connection::Connection;
 use crate::grant::Grants;
 use crate::storage::{self, Charge, Depot, Shelf, Usage};
-use crate::threads::Threads;
+use crate::threads::{Threads, blocking};
 use crate::turns::Turns;
 use crate::{Access, Journal, Settings, Size, explain};
 
@@ -90,6 +90,13 @@ impl Shared {
 
     pub(crate) fn allows(&self, workspace: &PublicIdentity) -> bool {
         self.access.borrow().allow.contains(workspace)
+    }
+
+    pub(crate) fn check_takes_keys(&self) -> Result<(), Fault> {
+        match self.settings.attester {
+            Attester::None => Err(Fault::refused("its worker is no enclave, so it does not take keys")),
+            _ => Ok(()),
+        }
     }
 
     /// What a workspace has contributed to collaborations counts against its quota. Blocks.

@@ -1,6 +1,21 @@
-use std::io;
+//! The worker's threads, and what passes between them.
 
+use std::io;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use hadal_protocol::Fault;
 use tokio::runtime::{Builder, Handle, Runtime};
+
+/// A request that panics ends alone, so a lock that it held stays in use.
+pub(crate) fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Fault> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Fault::refused("its worker failed"))?
+}
 
 /// A runtime that may be dropped from within another. Gramine's manifest counts the threads of each.
 pub(crate) struct Threads {

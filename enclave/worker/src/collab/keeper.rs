@@ -1,13 +1,12 @@
 //! What a worker holds for one member of one collaboration: its mandate and its audit log. Whatever writes, blocks.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io;
 use std::sync::{Arc, Mutex};
 
 use hadal_agreement::{
-    Answered, Approved, Ask, Countersignature, Disputes, Document, Entry, Event, Ground, Ledger, Mandate, Motion,
-    Notice, Publication, Refusal, Report, Stance, Statement, run_id,
+    Answered, Approved, Ask, Countersignature, Disputes, Document, Event, Ground, Ledger, Mandate, Motion, Notice,
+    Publication, Refusal, Report, Stance, Statement, run_id,
 };
 use hadal_crypto::{Digest, Identity, KEY_BYTES, PublicIdentity, SegmentKey};
 use hadal_graph::Stage;
@@ -16,14 +15,16 @@ use tokio::sync::{oneshot, watch};
 use zeroize::Zeroizing;
 
 use super::link::Link;
-use super::mesh::{Port, Rendezvous};
-use super::vault::{Vault, keep};
-use super::{held, now};
+use super::log::Log;
+use super::now;
+use super::port::Port;
+use super::rendezvous::Rendezvous;
+use super::vault::Vault;
+use crate::threads::held;
 
 const MANDATE: &str = "mandate";
 const DISPUTES: &str = "disputes";
 const DISPUTES_BYTES: usize = 36 << 10;
-const ENTRIES_AT_ONCE: usize = 1000;
 /// In one hour. A member must not be able to fill the disk by being refused.
 const MAX_REFUSALS: u32 = 1000;
 
@@ -49,10 +50,7 @@ struct State {
     keys: Vec<SegmentKey>,
     /// The questions whose answers are in the vault.
     stored: Vec<Digest>,
-    ledger: Ledger,
-    log: File,
-    /// Where each entry begins, and the last ends.
-    offsets: Vec<u64>,
+    log: Log,
     /// This hour, and its refusals.
     refusals: (u64, u32),
 }
@@ -77,26 +75,14 @@ fn may_countersign(ledger: &Ledger, Approved { ask, debits, document, at, .. }: 
 
 impl Keeper {
     pub(super) fn open(owner: PublicIdentity, id: Digest, vault: Vault, worker: Identity) -> io::Result<Self> {
-        let path = vault.log();
-        if !path.try_exists()? {
-            keep(&path, &[])?;
+        let (log, is_damaged) = Log::open(&vault.log())?;
+        if is_damaged {
+            // It might now countersign what has been spent. So it waits for its owner, who has a copy.
+            vault.seal(MANDATE, b"[]")?;
         }
-        let (text, mut ledger, mut offsets) = (fs::read(&path)?, Ledger::default(), vec![0]);
-        let mut mandate = vault.unseal(MANDATE).and_then(|plain| mandate_in(&plain));
-        // A last line with no end was cut off by a crash, before anything came of it.
-        for line in text.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")) {
-            if serde_json::from_slice(line).ok().and_then(|entry| ledger.apply(&entry)).is_none() {
-                // It might now countersign what has been spent. So it waits for its owner, who has a copy.
-                keep(&path.with_extension("damaged"), &[&text])?;
-                vault.seal(MANDATE, b"[]")?;
-                mandate = None;
-                break;
-            }
-            offsets.push(offsets[offsets.len() - 1] + line.len() as u64);
-        }
-        let (log, (documents, keys)) =
-            (File::options().read(true).write(true).open(&path)?, mandate.unwrap_or_default());
-        let state = Mutex::new(State { keys, stored: vault.answers(), ledger, log, offsets, refusals: (0, 0) });
+        let mandate = vault.unseal(MANDATE).filter(|_| !is_damaged).and_then(|plain| mandate_in(&plain));
+        let (documents, keys) = mandate.unwrap_or_default();
+        let state = Mutex::new(State { keys, stored: vault.answers(), log, refusals: (0, 0) });
         let (idle, ports, rings, leading, stages) = Default::default();
         Ok(Self {
             owner,
@@ -124,18 +110,7 @@ impl Keeper {
     }
 
     fn append(&self, state: &mut State, event: Event) -> io::Result<()> {
-        // Nothing rests on these, so they need not wait for the disk.
-        let is_durable = !matches!(event, Event::Began { .. } | Event::Repeated { .. });
-        let entry = state.ledger.next(event, now(), &self.worker);
-        let (line, end) = (format!("{}\n", serde_json::to_string(&entry)?), state.offsets[state.offsets.len() - 1]);
-        // Over whatever a crash or a full disk has left of another.
-        state.log.set_len(end)?;
-        state.log.seek(SeekFrom::Start(end))?;
-        state.log.write_all(line.as_bytes())?;
-        is_durable.then(|| state.log.sync_all()).transpose()?;
-        state.ledger.apply(&entry).ok_or_else(|| io::Error::other("an entry is malformed"))?;
-        state.offsets.push(end + line.len() as u64);
-        Ok(())
+        state.log.append(event, &self.worker)
     }
 
     pub(super) fn record(&self, event: Event) -> io::Result<()> {
@@ -165,7 +140,7 @@ impl Keeper {
     }
 
     pub(super) fn notices(&self) -> Vec<Statement<Notice>> {
-        held(&self.state).ledger.notices.all()
+        held(&self.state).log.ledger().notices.all()
     }
 
     /// Logs those that are new, and those that break the agreement.
@@ -175,20 +150,20 @@ impl Keeper {
     }
 
     fn absorb(&self, state: &mut State, from: PublicIdentity, notices: Vec<Statement<Notice>>) -> io::Result<bool> {
-        let (documents, before) = (self.documents(), state.ledger.entries);
+        let (documents, before) = (self.documents(), state.log.ledger().entries);
         for statement in notices {
-            match state.ledger.notices.judge(&statement, &documents, now()) {
+            match state.log.ledger().notices.judge(&statement, &documents, now()) {
                 Ok(Some(_)) => self.append(state, Event::Noticed(statement))?,
                 Ok(None) => {}
                 Err(refusal) => drop(self.refuse_in(state, from, None, refusal)),
             }
         }
-        Ok(state.ledger.entries > before)
+        Ok(state.log.ledger().entries > before)
     }
 
     /// The latest publications that an agreement may yet call for, each with its member.
     fn publications(&self, state: &State) -> Vec<(PublicIdentity, Publication)> {
-        let (notices, mut all) = (&state.ledger.notices, Vec::new());
+        let (notices, mut all) = (&state.log.ledger().notices, Vec::new());
         for document in notices.live(&self.documents()) {
             let (terms, stays) =
                 (document.terms(), |member| notices.stance(member, document.digest) != Stance::Withdrawn);
@@ -206,7 +181,7 @@ impl Keeper {
 
     /// Drops the agreements, keys and parts that nothing can call for any longer, and stores the rest.
     fn settle(&self, state: &mut State) -> io::Result<()> {
-        let (documents, publications) = (state.ledger.notices.live(&self.documents()), self.publications(state));
+        let (documents, publications) = (state.log.ledger().notices.live(&self.documents()), self.publications(state));
         // Until its owner gives it the agreement again, it cannot tell which parts are called for.
         if documents.is_empty() {
             return Ok(());
@@ -224,7 +199,7 @@ impl Keeper {
     /// From the owner itself.
     pub(super) fn take(&self, mandate: Mandate, keys: &[u8]) -> Result<(), Refusal> {
         let (mut state, known) = (held(&self.state), self.documents());
-        let (before, keys, mut new) = (state.ledger.entries, released(keys), Vec::new());
+        let (before, keys, mut new) = (state.log.ledger().entries, released(keys), Vec::new());
         for entry in mandate.recovered {
             self.append(&mut state, Event::Recovered(entry))?;
         }
@@ -246,8 +221,8 @@ impl Keeper {
         held(&self.documents).extend(new);
         state.keys.extend(keys);
         self.absorb(&mut state, self.owner, mandate.notices)?;
-        held(&self.documents).retain(|own| state.ledger.notices.has_signed(self.owner, own.digest));
-        if is_changed || state.ledger.entries > before { Ok(self.settle(&mut state)?) } else { Ok(()) }
+        held(&self.documents).retain(|own| state.log.ledger().notices.has_signed(self.owner, own.digest));
+        if is_changed || state.log.ledger().entries > before { Ok(self.settle(&mut state)?) } else { Ok(()) }
     }
 
     pub(super) fn dismiss(&self) -> io::Result<()> {
@@ -259,13 +234,7 @@ impl Keeper {
 
     pub(super) fn report(&self, from: u64) -> io::Result<Report> {
         let mut state = held(&self.state);
-        let end = |number: usize| state.offsets[number.min(state.offsets.len() - 1)];
-        let (start, end) = (end(from as usize), end((from as usize).saturating_add(ENTRIES_AT_ONCE)));
-        let mut text = vec![0; (end - start) as usize];
-        state.log.seek(SeekFrom::Start(start))?;
-        state.log.read_exact(&mut text)?;
-        let entries =
-            serde_json::Deserializer::from_slice(&text).into_iter::<Statement<Entry>>().collect::<Result<_, _>>()?;
+        let entries = state.log.entries(from as usize)?;
         let lacks =
             |own: &Publication| own.key.is_some_and(|key| state.keys.iter().all(|held| held.commitment() != key));
         let own = self.publications(&state).into_iter().filter(|(member, own)| *member == self.owner && lacks(own));
@@ -277,9 +246,9 @@ impl Keeper {
         Ok(Report {
             missing: missing.map(|(_, own)| own.layout).collect(),
             documents: Vec::new(),
-            notices: state.ledger.notices.all(),
+            notices: state.log.ledger().notices.all(),
             entries,
-            total: state.ledger.entries,
+            total: state.log.ledger().entries,
             wanted,
             stored: state.stored.clone(),
             troubles: Vec::new(),
@@ -292,7 +261,7 @@ impl Keeper {
     }
 
     pub(super) fn approve(&self, ask: &Statement<Ask>, lead: PublicIdentity) -> Result<Approved, Refusal> {
-        let notices = held(&self.state).ledger.notices.clone();
+        let notices = held(&self.state).log.ledger().notices.clone();
         match self.documents() {
             none if none.is_empty() => Err(Ground::Asleep.of(self.owner)),
             documents => Approved::of(ask, lead, &documents, &notices, now()),
@@ -301,19 +270,19 @@ impl Keeper {
 
     /// Whether it would countersign the run now.
     pub(super) fn would_countersign(&self, approved: &Approved) -> Result<(), Refusal> {
-        may_countersign(&held(&self.state).ledger, approved)
+        may_countersign(held(&self.state).log.ledger(), approved)
     }
 
     /// Debits the run, for good, and only then signs for it.
     pub(super) fn countersign(&self, approved: &Approved) -> Result<Statement<Countersignature>, Refusal> {
         let (mut state, Approved { ask, inputs, debits, .. }) = (held(&self.state), approved);
-        may_countersign(&state.ledger, approved)?;
+        may_countersign(state.log.ledger(), approved)?;
         self.append(
             &mut state,
             Event::Countersigned { ask: ask.clone(), inputs: inputs.clone(), debits: debits.clone() },
         )?;
         Ok(Statement::sign(
-            &Countersignature { run: approved.run, count: state.ledger.countersignatures() },
+            &Countersignature { run: approved.run, count: state.log.ledger().countersignatures() },
             &self.worker,
         ))
     }

@@ -16,8 +16,9 @@ use hadal_protocol::{Channel, ChannelError, Request, connect};
 use tokio::time::timeout;
 
 use super::keeper::Keeper;
-use super::{blocking, held, now, run};
+use super::{blocking, now, run};
 use crate::server::Shared;
+use crate::threads::held;
 
 const CONNECT_TIME: Duration = Duration::from_secs(8);
 const REPLY_TIME: Duration = Duration::from_secs(20);

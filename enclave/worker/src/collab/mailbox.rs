@@ -10,10 +10,10 @@ use bytes::Bytes;
 use hadal_crypto::{Digest, PublicIdentity, Sealed};
 use hadal_protocol::{Channel, Fault, Reply, Request};
 
+use super::named;
 use super::vault::keep;
-use super::{held, named};
-use crate::connection::blocking;
 use crate::server::Shared;
+use crate::threads::{blocking, held};
 
 const GUEST: &str = "guest";
 const GUEST_FORMAT: &str = "hadal-mailbox/1";

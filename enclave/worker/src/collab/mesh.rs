@@ -1,54 +1,34 @@
 //! One run's links to all the other members, and what has come over them. Whatever the plan does not call for ends the run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::Hash;
-use std::sync::{Arc, Mutex};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures::{SinkExt, StreamExt};
 use hadal_agreement::{
     Approved, Countersignature, Crossing, Envelope, Event, Ground, Message, Method, Refusal, Statement,
 };
 use hadal_crypto::PublicIdentity;
 use hadal_oblivious_site::AnswerBlock;
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use super::blocking;
 use super::keeper::Keeper;
-use super::link::Link;
 use super::network::Inlets;
-use super::{blocking, held};
+use super::port::{Frame, Heard, Outbox, Port};
+use super::rendezvous::MEETING_TIME;
 
-const HEARTBEAT: Duration = Duration::from_secs(2);
-/// A block or an envelope may take a while on a slow link, and nothing else comes meanwhile.
-const SILENCE: Duration = Duration::from_secs(60);
-/// For all members to arrive and countersign.
-const MEETING_TIME: Duration = Duration::from_secs(25);
 /// For a member to say why it has stopped.
 const LAST_WORD_TIME: Duration = Duration::from_secs(2);
 const HEARD_AT_ONCE: usize = 16;
-
-type Frame = (Message, Bytes);
-pub(super) type Outbox = mpsc::UnboundedSender<Frame>;
-
-/// Where a run leaves something for a connection that has yet to come, or has come first.
-pub(super) struct Rendezvous<K, V>(Mutex<HashMap<K, V>>, Notify);
-
-/// A run's end of one link.
-pub(super) struct Port {
-    approved: Arc<Approved>,
-    member: usize,
-    outgoing: mpsc::UnboundedReceiver<Frame>,
-    inbox: mpsc::Sender<(usize, Result<Frame, Refusal>)>,
-}
 
 pub(super) struct Mesh {
     pub(super) keeper: Arc<Keeper>,
     pub(super) approved: Arc<Approved>,
     pub(super) me: usize,
     outboxes: BTreeMap<usize, Outbox>,
-    inbox: mpsc::Receiver<(usize, Result<Frame, Refusal>)>,
+    inbox: mpsc::Receiver<Heard>,
     pub(super) countersignatures: BTreeMap<usize, Statement<Countersignature>>,
     /// By `Gather` and sender: how many rows have come, and their blocks until they are read.
     rows: BTreeMap<(usize, usize), (usize, Vec<AnswerBlock>)>,
@@ -63,95 +43,14 @@ pub(super) struct Mesh {
     pub(super) parting: Option<Refusal>,
 }
 
-impl<K, V> Default for Rendezvous<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default(), Notify::new())
-    }
-}
-
-impl<K: Eq + Hash, V> Rendezvous<K, V> {
-    pub(super) fn put(&self, key: K, value: V) {
-        held(&self.0).insert(key, value);
-        self.1.notify_waiters();
-    }
-
-    pub(super) async fn take(&self, key: K) -> Option<V> {
-        let taking = async {
-            loop {
-                let put = self.1.notified();
-                if let Some(value) = held(&self.0).remove(&key) {
-                    return value;
-                }
-                put.await;
-            }
-        };
-        timeout(MEETING_TIME, taking).await.ok()
-    }
-
-    fn clear(&self, is_meant: impl Fn(&K) -> bool) {
-        held(&self.0).retain(|key, _| !is_meant(key));
-    }
-}
-
-impl Port {
-    pub(super) fn member(&self) -> usize {
-        self.member
-    }
-
-    pub(super) async fn fail(self, refusal: Refusal) {
-        let _ = self.inbox.send((self.member, Err(refusal))).await;
-    }
-
-    /// Carries the run's messages until both ends are done. With `None` the link is of no more use.
-    pub(super) async fn relay(mut self, link: &mut Link) -> Option<()> {
-        let (Approved { document, at, .. }, member) = (&*self.approved, link.member);
-        if !link.is_fit(document, *at) {
-            self.fail(Ground::Unattested("it has given no evidence".to_owned()).of(member)).await;
-            return None;
-        }
-        let (mut sink, mut frames) = link.channel.halves();
-        let sending = async {
-            loop {
-                let next =
-                    timeout(HEARTBEAT, self.outgoing.recv()).await.unwrap_or(Some((Message::Working, Bytes::new())));
-                let is_last = next.is_none();
-                timeout(SILENCE, sink.send(next.unwrap_or((Message::End, Bytes::new())))).await.ok()?.ok()?;
-                if is_last {
-                    return Some(());
-                }
-            }
-        };
-        let receiving = async {
-            loop {
-                let frame = timeout(SILENCE, frames.next()).await.ok().flatten().and_then(Result::ok);
-                let end = match &frame {
-                    Some((Message::End, _)) => Some(Some(())),
-                    Some((Message::Refused(_), _)) | None => Some(None),
-                    _ => None,
-                };
-                // The run may be over, and the other end must still be heard out.
-                let _ = self.inbox.send((self.member, frame.ok_or(Ground::Offline.of(member)))).await;
-                if let Some(end) = end {
-                    return end;
-                }
-            }
-        };
-        let (mut sending, mut receiving) = (std::pin::pin!(sending), std::pin::pin!(receiving));
-        tokio::select! {
-            heard = &mut receiving => heard.and(if heard.is_some() { sending.await } else { None }),
-            sent = &mut sending => receiving.await.and(sent),
-        }
-    }
-}
-
 impl Mesh {
     /// With a port for each other member.
     pub(super) fn new(keeper: Arc<Keeper>, approved: Arc<Approved>, me: usize) -> (Self, Vec<Port>) {
         let ((hearer, inbox), mut outboxes, mut ports) = (mpsc::channel(HEARD_AT_ONCE), BTreeMap::new(), Vec::new());
         for member in (0..approved.document.terms().members.len()).filter(|member| *member != me) {
-            let (outbox, outgoing) = mpsc::unbounded_channel();
+            let (port, outbox) = Port::new(Arc::clone(&approved), member, hearer.clone());
             outboxes.insert(member, outbox);
-            ports.push(Port { approved: Arc::clone(&approved), member, outgoing, inbox: hearer.clone() });
+            ports.push(port);
         }
         let parting = Some(Ground::Stopped.of(keeper.owner));
         let (countersignatures, rows, envelopes, ready, inlets, heard, has_begun, gone) = Default::default();

@@ -6,15 +6,18 @@ mod calls;
 mod federation;
 mod keeper;
 mod link;
+mod log;
 mod mailbox;
 mod mesh;
 mod network;
 mod parties;
+mod port;
+mod rendezvous;
 mod run;
 mod vault;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
@@ -27,6 +30,7 @@ pub(crate) use self::link::{gossip_at_start, meet};
 pub(crate) use self::mailbox::Mailboxes;
 use self::vault::Vault;
 use crate::Settings;
+use crate::threads::held;
 
 pub(crate) struct Collaborations {
     folder: PathBuf,
@@ -34,10 +38,6 @@ pub(crate) struct Collaborations {
     worker: Identity,
     keepers: Mutex<Vec<Arc<Keeper>>>,
     pub(crate) mailboxes: Mailboxes,
-}
-
-fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn now() -> u64 {

@@ -12,7 +12,8 @@ use hadal_graph::{Halt, Links, Run, Stage, Vertex, coordinate, disputes, is_agre
 
 use super::blocking;
 use super::keeper::Keeper;
-use super::mesh::{Mesh, Outbox};
+use super::mesh::Mesh;
+use super::port::Outbox;
 use crate::server::Shared;
 
 /// For all members to arrive and compare their edges. Every two need a link.

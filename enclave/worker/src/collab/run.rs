@@ -10,8 +10,9 @@ use hadal_oblivious_site::Failed;
 use super::federation::{self, Holdings};
 use super::keeper::Keeper;
 use super::link::{Link, gossip};
-use super::mesh::{Mesh, Port};
+use super::mesh::Mesh;
 use super::network::{self, Seat};
+use super::port::Port;
 use super::{blocking, parties};
 use crate::server::Shared;
 

@@ -13,7 +13,8 @@ use hadal_crypto::{Digest, KeepingKey, Sealed};
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
-use super::{held, named};
+use super::named;
+use crate::threads::held;
 
 const SEALED_FORMAT: &[u8] = b"hadal-kept/1\n";
 /// A part's file ends with its index, its length and this.

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use clap::{Args, Parser, Subcommand};
-use hadal_attest::{Attester, Device, Hardware};
+use hadal_attest::{Attester, Device};
 use hadal_crypto::PublicIdentity;
 use serde::Deserialize;
 
@@ -147,8 +147,12 @@ impl Options {
         self.collateral.clone().unwrap_or_else(|| self.data.clone().unwrap_or_default().join("collateral.json"))
     }
 
-    /// The host writes these paths, and inside an enclave others lead to its keys and its quoting.
-    fn keep_to_mounts(&self) -> io::Result<()> {
+    /// The host writes these paths, and inside an enclave others lead to its keys and its quoting. The host writes
+    /// `simulate` too, so only the file system at `root` says whether this is one.
+    fn keep_to_mounts(&self, root: &Path) -> io::Result<()> {
+        if !root.join(Device::GRAMINE).exists() {
+            return Ok(());
+        }
         let log = self.log.as_ref().filter(|log| *log != Path::new("-"));
         let paths = [&self.data, &self.shared_folder, &self.collateral, &self.ca_file].into_iter().flatten().chain(log);
         let is_mounted = |path: &&PathBuf| {
@@ -165,13 +169,12 @@ impl Options {
     }
 
     pub fn settings(self) -> io::Result<Settings> {
+        let root = Path::new("/");
+        self.keep_to_mounts(root)?;
         let attester = match self.simulate {
             true => Attester::Simulated,
-            false => Device::detect(Path::new("/"), self.collateral()).map_or(Attester::None, Attester::Hardware),
+            false => Device::detect(root, self.collateral()).map_or(Attester::None, Attester::Hardware),
         };
-        if matches!(&attester, Attester::Hardware(device) if device.hardware == Hardware::Sgx) {
-            self.keep_to_mounts()?;
-        }
         let access = self.access();
         let usual = Settings::new(self.listen.unwrap_or_default(), self.data.unwrap_or_default(), access, attester);
         let size = |size: Option<String>, least: u64, what: &str, example: &str| {
@@ -209,11 +212,15 @@ mod tests {
     #[test]
     fn under_sgx_the_host_can_name_only_its_own_folders() {
         let with = |line: &str| Options::parse(&format!("listen = \"\"\ndata = \"data\"\nallow = []\n{line}")).unwrap();
-        Options::parse(include_str!("../../gramine/worker.toml")).unwrap().keep_to_mounts().unwrap();
-        with("collateral = \"/config/collateral.json\"").keep_to_mounts().unwrap();
-        for key in ["collateral", "log", "ca_file", "shared_folder"] {
+        let root = tempfile::tempdir().unwrap();
+        let root = root.path();
+        with("log = \"/var/log/hadal\"").keep_to_mounts(root).unwrap();
+        fs::create_dir_all(root.join(Device::GRAMINE)).unwrap();
+        Options::parse(include_str!("../../gramine/worker.toml")).unwrap().keep_to_mounts(root).unwrap();
+        with("collateral = \"/config/collateral.json\"").keep_to_mounts(root).unwrap();
+        for key in ["collateral", "log", "ca_file", "shared_folder", "simulate = true\nlog"] {
             for path in ["/dev/attestation/keys/_sgx_mrenclave", "data/../dev/attestation/user_report_data", "."] {
-                assert!(with(&format!("{key} = {path:?}")).keep_to_mounts().is_err(), "{key} = {path}");
+                assert!(with(&format!("{key} = {path:?}")).keep_to_mounts(root).is_err(), "{key} = {path}");
             }
         }
     }

@@ -12,15 +12,15 @@ use object_store::client::SpawnedReqwestConnector;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
 use object_store::{
-    BackoffConfig, Certificate, ClientOptions, Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, RetryConfig,
-    UpdateVersion,
+    BackoffConfig, Certificate, ClientOptions, Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, PutPayload,
+    RetryConfig, UpdateVersion,
 };
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
 use super::cache::Cache;
 use super::cached::Cached;
-use super::{Depot, Listed, Source, marker};
+use super::{Depot, Listed, Source, Whole, marker};
 use crate::threads::Threads;
 use crate::{Settings, Size};
 
@@ -30,6 +30,7 @@ const PARTS_AT_ONCE: usize = 4;
 const DEFAULT_CACHE: u64 = 10 << 30;
 /// Throttling, server errors and lost connections are retried for about this long, with growing, random pauses.
 const PATIENCE: Duration = Duration::from_secs(25);
+const RETRIES: usize = 100;
 /// Short enough that a request which stalls is tried again.
 const REQUEST_TIME: Duration = Duration::from_secs(10);
 /// For a part, while others share the link.
@@ -53,9 +54,17 @@ pub struct BucketSettings {
 pub(super) struct Bucket {
     cached: Cached,
     uploads: Arc<dyn ObjectStore>,
+    conditional: Conditional,
     id: String,
     /// Its own, so that busy queries hold up no transfer, and waiting for one takes no thread that it needs.
     threads: Threads,
+}
+
+/// Writes on a condition. The library would retry a server's "not implemented" until its patience ran out, so the first
+/// try is by a client that retries nothing.
+struct Conditional {
+    once: Arc<dyn ObjectStore>,
+    patient: Arc<dyn ObjectStore>,
 }
 
 impl BucketSettings {
@@ -64,6 +73,7 @@ impl BucketSettings {
         authority: Option<&[u8]>,
         threads: &Threads,
         timeout: Duration,
+        max_retries: usize,
     ) -> io::Result<Arc<dyn ObjectStore>> {
         // The library panics on what cannot go in a URL or a header.
         let texts = [&self.region, &self.access_key_id, &self.session_token].into_iter().flatten().chain([&self.url]);
@@ -85,7 +95,7 @@ impl BucketSettings {
         let mut builder = AmazonS3Builder::new()
             .with_bucket_name(name)
             .with_client_options(options)
-            .with_retry(RetryConfig { backoff, max_retries: 100, retry_timeout: PATIENCE })
+            .with_retry(RetryConfig { backoff, max_retries, retry_timeout: PATIENCE })
             .with_http_connector(SpawnedReqwestConnector::new(threads.handle.clone()));
         builder = match (&self.access_key_id, &self.secret_access_key, self.instance_metadata) {
             (Some(id), Some(secret), false) => builder.with_access_key_id(id).with_secret_access_key(secret),
@@ -113,31 +123,39 @@ impl BucketSettings {
     }
 }
 
+/// The library gives a status that it has no name for only in its message.
+fn lacks_conditions(error: &Error) -> bool {
+    error.to_string().contains("501 Not Implemented")
+}
+
+impl Conditional {
+    /// False if the condition fails. A server that has no conditions is written to all the same.
+    async fn put(&self, path: &Path, bytes: PutPayload, mode: PutMode) -> Result<bool, Error> {
+        let outcome = match self.once.put_opts(path, bytes.clone(), mode.clone().into()).await {
+            Err(error) if lacks_conditions(&error) => self.patient.put(path, bytes).await,
+            Err(Error::Generic { .. }) => self.patient.put_opts(path, bytes, mode.into()).await,
+            outcome => outcome,
+        };
+        match outcome {
+            Err(Error::AlreadyExists { .. } | Error::Precondition { .. }) => Ok(false),
+            outcome => outcome.map(|_| true),
+        }
+    }
+}
+
 /// Reads the marker, or makes it on a first start. `known` is the one that this worker has used before.
-async fn marked(store: &dyn ObjectStore, known: Option<&str>) -> io::Result<String> {
+async fn marked(store: &dyn ObjectStore, conditional: &Conditional, known: Option<&str>) -> io::Result<String> {
     let path = Path::from(marker::NAME);
     let read = async || store.get(&path).await?.bytes().await;
     let bytes = match read().await {
         Err(Error::NotFound { .. }) => {
-            let marker = marker::new(known)?;
-            match store.put_opts(&path, marker.clone().into(), PutMode::Create.into()).await {
-                Ok(_) | Err(Error::AlreadyExists { .. }) => {}
-                // Not every server has conditional writes. But the request may also have timed out, behind another's.
-                Err(_) => match read().await {
-                    Err(Error::NotFound { .. }) => drop(store.put(&path, marker.into()).await?),
-                    other => drop(other?),
-                },
-            }
+            // Another worker may have been first.
+            conditional.put(&path, marker::new(known)?.into(), PutMode::Create).await?;
             read().await?
         }
         read => read?,
     };
     marker::id(&bytes, known)
-}
-
-/// The library gives a status that it has no name for only in its message.
-fn lacks_conditions(error: &Error) -> bool {
-    error.to_string().contains("501 Not Implemented")
 }
 
 async fn upload(store: &dyn ObjectStore, mut file: &std::fs::File, path: &Path) -> io::Result<()> {
@@ -170,17 +188,27 @@ impl Bucket {
     pub(super) fn open(bucket: &BucketSettings, settings: &Settings, known: Option<&str>) -> io::Result<Self> {
         let open = || {
             let threads = Threads::for_transfers()?;
-            let client = |timeout| bucket.client(settings.authority()?.as_deref(), &threads, timeout);
-            let (store, uploads) = (client(REQUEST_TIME)?, client(UPLOAD_TIME)?);
-            let id = threads.handle.block_on(marked(&store, known))?;
+            let authority = settings.authority()?;
+            let client = |timeout, retries| bucket.client(authority.as_deref(), &threads, timeout, retries);
+            let (store, uploads) = (client(REQUEST_TIME, RETRIES)?, client(UPLOAD_TIME, RETRIES)?);
+            let conditional = Conditional { once: client(REQUEST_TIME, 0)?, patient: Arc::clone(&store) };
+            let id = threads.handle.block_on(marked(&store, &conditional, known))?;
             let cache = Cache::open(settings.data.join("cache"), bucket.cache.map_or(DEFAULT_CACHE, |size| size.0));
-            io::Result::Ok(Self { cached: Cached::new(store, cache), uploads, id, threads })
+            io::Result::Ok(Self { cached: Cached::new(store, cache), uploads, conditional, id, threads })
         };
         open().map_err(|error| io::Error::other(format!("cannot use the bucket {}: {error}", bucket.url)))
     }
 
     fn original(&self) -> &dyn ObjectStore {
         self.cached.original()
+    }
+
+    /// Waits for a read. `None` if there is no such object.
+    fn found<T>(&self, read: impl Future<Output = Result<T, Error>>) -> io::Result<Option<T>> {
+        match self.threads.handle.block_on(read) {
+            Err(Error::NotFound { .. }) => Ok(None),
+            read => Ok(Some(read?)),
+        }
     }
 }
 
@@ -193,47 +221,34 @@ impl Depot for Bucket {
         outcome
     }
 
-    fn replace(&self, draft: NamedTempFile, path: &str, seen: Option<&[u8]>) -> io::Result<bool> {
-        let (store, location, bytes) = (self.original(), Path::from(path), std::fs::read(draft.path())?);
-        let write = async {
-            let mode = match store.get(&location).await {
-                Err(Error::NotFound { .. }) if seen.is_none() => PutMode::Create,
-                Err(Error::NotFound { .. }) => return Ok(false),
-                stored => {
-                    let stored = stored?;
-                    let version = UpdateVersion { e_tag: stored.meta.e_tag.clone(), version: None };
-                    if Some(&stored.bytes().await?[..]) != seen {
-                        return Ok(false);
-                    }
-                    PutMode::Update(version)
-                }
-            };
-            match store.put_opts(&location, bytes.clone().into(), mode.into()).await {
-                Err(Error::AlreadyExists { .. } | Error::Precondition { .. }) => Ok(false),
-                Err(error) if lacks_conditions(&error) => store.put(&location, bytes.into()).await.map(|_| true),
-                written => written.map(|_| true),
-            }
+    fn replace(&self, draft: NamedTempFile, path: &str, seen: Option<&Whole>) -> io::Result<bool> {
+        let mode = match seen.map(|seen| seen.tag.clone()) {
+            None => PutMode::Create,
+            Some(None) => PutMode::Overwrite,
+            Some(e_tag) => PutMode::Update(UpdateVersion { e_tag, version: None }),
         };
-        let outcome = self.threads.handle.block_on(write);
-        self.cached.forget(&location);
+        let (path, bytes) = (Path::from(path), std::fs::read(draft.path())?);
+        let outcome = self.threads.handle.block_on(self.conditional.put(&path, bytes.into(), mode));
+        self.cached.forget(&path);
         Ok(outcome?)
     }
 
     fn read(&self, path: &str, range: Range<u64>, source: Source) -> io::Result<Option<Vec<u8>>> {
         let path = Path::from(path);
-        let read = async {
+        self.found(async {
             let store = if source == Source::Original { self.original() } else { &self.cached };
-            if range == (0..u64::MAX) {
-                return store.get(&path).await?.bytes().await;
-            }
             // S3 refuses a range that begins at the end.
             let range = range.start..range.end.min(store.head(&path).await?.size);
-            if range.is_empty() { Ok(Default::default()) } else { store.get_range(&path, range).await }
-        };
-        match self.threads.handle.block_on(read) {
-            Err(Error::NotFound { .. }) => Ok(None),
-            read => Ok(Some(read?.into())),
-        }
+            if range.is_empty() { Ok(Vec::new()) } else { store.get_range(&path, range).await.map(Vec::from) }
+        })
+    }
+
+    fn read_whole(&self, path: &str) -> io::Result<Option<Whole>> {
+        self.found(async {
+            let object = self.original().get(&path.into()).await?;
+            let tag = object.meta.e_tag.clone();
+            Ok(Whole { bytes: object.bytes().await?.into(), tag })
+        })
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use bytes::Bytes;
+
+use crate::threads::held;
 
 const CHECKSUM_BYTES: usize = 4;
 
@@ -51,7 +53,7 @@ impl Cache {
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {
-        self.index.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.index)
     }
 
     pub(super) fn get(&self, name: &str) -> Option<Bytes> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -19,6 +19,7 @@ use object_store::{
 };
 
 use super::cache::Cache;
+use crate::threads::held;
 
 const BLOCK_BYTES: u64 = 1 << 20;
 const BLOCKS_AT_ONCE: usize = 8;
@@ -64,7 +65,7 @@ impl Cached {
     }
 
     fn seen(&self) -> MutexGuard<'_, HashMap<Path, (ObjectMeta, Instant)>> {
-        self.0.seen.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.0.seen)
     }
 
     fn see(&self, object: &ObjectMeta) {

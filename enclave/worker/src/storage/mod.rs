@@ -7,6 +7,7 @@ mod cached;
 mod folder;
 mod identity;
 mod marker;
+mod probe;
 mod quota;
 mod shelf;
 
@@ -23,6 +24,7 @@ pub use self::bucket::BucketSettings;
 use self::folder::Folder;
 pub(crate) use self::folder::age;
 pub(crate) use self::identity::identity;
+pub(crate) use self::probe::{probe, refuses_stale_writes};
 pub(crate) use self::quota::{Charge, Usage};
 pub(crate) use self::shelf::{Pin, Shelf};
 use crate::Settings;
@@ -48,18 +50,29 @@ pub(crate) enum Source {
     Any,
 }
 
+/// An object as it is really stored.
+pub(crate) struct Whole {
+    pub(crate) bytes: Vec<u8>,
+    /// A bucket's ETag for these bytes.
+    tag: Option<String>,
+}
+
 /// Where objects are kept, by their paths from its top. Every call blocks.
 pub(crate) trait Depot: Send + Sync {
     /// Once this returns, the object outlasts a crash.
     fn keep(&self, draft: NamedTempFile, path: &str) -> io::Result<()>;
 
     /// The same, unless the object has changed from `seen`. A folder leaves that to its lock.
-    fn replace(&self, draft: NamedTempFile, path: &str, _seen: Option<&[u8]>) -> io::Result<bool> {
+    fn replace(&self, draft: NamedTempFile, path: &str, _seen: Option<&Whole>) -> io::Result<bool> {
         self.keep(draft, path).map(|()| true)
     }
 
     /// As much of the range as the object has. `None` if there is no such object.
     fn read(&self, path: &str, range: Range<u64>, source: Source) -> io::Result<Option<Vec<u8>>>;
+
+    fn read_whole(&self, path: &str) -> io::Result<Option<Whole>> {
+        Ok(self.read(path, 0..u64::MAX, Source::Original)?.map(|bytes| Whole { bytes, tag: None }))
+    }
 
     /// It need not be there.
     fn remove(&self, path: &str) -> io::Result<()>;
@@ -123,21 +136,6 @@ pub(crate) fn remember(depot: &dyn Depot, data: &std::path::Path) -> io::Result<
     let mut draft = NamedTempFile::new_in(data)?;
     writeln!(draft, "{FORMAT} {id}")?;
     Folder::at(data).keep(draft, REMEMBERED)
-}
-
-/// Writes, reads and removes an object, by way of a draft in `folder`.
-pub(crate) fn probe(depot: &dyn Depot, folder: &std::path::Path) -> io::Result<()> {
-    let (mut draft, bytes) = (NamedTempFile::new_in(folder)?, hadal_crypto::random::<16>());
-    let path = format!("probe-{}", hex::encode(bytes));
-    draft.write_all(&bytes)?;
-    depot.keep(draft, &path)?;
-    let read = depot.read(&path, 0..u64::MAX, Source::Original);
-    depot.remove(&path)?;
-    if read?.is_some_and(|read| read == bytes) {
-        Ok(())
-    } else {
-        Err(io::Error::other("it did not give back what was written"))
-    }
 }
 
 fn unless_gone(removal: io::Result<()>) -> io::Result<()> {

@@ -1,11 +1,12 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use hadal_crypto::PublicIdentity;
 use hadal_protocol::Fault;
 
 use super::Shelf;
 use crate::Size;
+use crate::threads::held;
 
 #[derive(Clone, Default)]
 pub(crate) struct Usage(Arc<Mutex<HashMap<PublicIdentity, Account>>>);
@@ -31,7 +32,7 @@ impl Account {
 
 impl Usage {
     fn accounts(&self) -> MutexGuard<'_, HashMap<PublicIdentity, Account>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.0)
     }
 
     /// The shelf is counted anew only when the upload would otherwise be refused.

@@ -3,7 +3,7 @@ use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use hadal_crypto::PublicIdentity;
 use hadal_plan::{SegmentId, TableId};
@@ -11,11 +11,14 @@ use hadal_protocol::{Fault, HeldSegment, Holding, Manifest, SignedManifest};
 use object_store::ObjectStore;
 use tempfile::NamedTempFile;
 
-use super::{Depot, Source, WORKSPACES, unless_gone};
+use super::{Depot, Source, WORKSPACES, Whole, unless_gone};
+use crate::threads::held;
 
 pub(super) const MANIFEST: &str = "manifest.json";
 const UNFINISHED: &str = ".part";
 const PUBLISHING_ATTEMPTS: usize = 3;
+
+type Published = (Manifest, SignedManifest);
 
 /// One workspace's objects. Every path below it is made from fixed-length ids, so it can reach no other's.
 #[derive(Clone)]
@@ -35,7 +38,7 @@ pub(crate) struct Pin {
 
 fn pinned() -> MutexGuard<'static, Vec<PathBuf>> {
     static PINNED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    PINNED.lock().unwrap_or_else(PoisonError::into_inner)
+    held(&PINNED)
 }
 
 impl Drop for Pin {
@@ -44,6 +47,17 @@ impl Drop for Pin {
         if let Some(at) = pinned.iter().position(|folder| *folder == self.folder) {
             pinned.swap_remove(at);
         }
+    }
+}
+
+/// Refuses a version that is older than the published one, or that is its rival. Says whether it is the published one.
+fn check_against(published: Option<Published>, manifest: &Manifest, signed: &SignedManifest) -> Result<bool, Fault> {
+    match published {
+        Some((_, stored)) if stored == *signed => Ok(true),
+        Some((stored, _)) if stored.version >= manifest.version => {
+            Err(Fault::Stale { asked: manifest.version, stored: stored.version })
+        }
+        _ => Ok(false),
     }
 }
 
@@ -121,24 +135,22 @@ impl Shelf {
         }
     }
 
-    /// One that is missing or damaged counts as none: the workspace holds the truth, and sends it with each query.
-    pub(crate) fn published(&self, table: TableId) -> io::Result<Option<(Manifest, SignedManifest)>> {
-        let verified = |bytes: Vec<u8>| {
-            let signed: SignedManifest = serde_json::from_slice(&bytes).ok()?;
-            Some((signed.verify(&self.owner).ok().filter(|manifest| manifest.table == table)?, signed))
-        };
-        Ok(self.depot.read(&self.path(table, MANIFEST), 0..u64::MAX, Source::Original)?.and_then(verified))
+    fn stored_manifest(&self, table: TableId) -> io::Result<Option<Whole>> {
+        self.depot.read_whole(&self.path(table, MANIFEST))
     }
 
-    /// Refuses a version that is older than the published one, or that is its rival. Says whether it is the published one.
-    pub(crate) fn check_fresh(&self, manifest: &Manifest, signed: &SignedManifest) -> Result<bool, Fault> {
-        match self.published(manifest.table)? {
-            Some((_, stored)) if stored == *signed => Ok(true),
-            Some((stored, _)) if stored.version >= manifest.version => {
-                Err(Fault::Stale { asked: manifest.version, stored: stored.version })
-            }
-            _ => Ok(false),
-        }
+    /// One that is missing or damaged counts as none: the workspace holds the truth, and sends it with each query.
+    fn verified(&self, table: TableId, stored: Option<&Whole>) -> Option<Published> {
+        let signed: SignedManifest = serde_json::from_slice(&stored?.bytes).ok()?;
+        Some((signed.verify(&self.owner).ok().filter(|manifest| manifest.table == table)?, signed))
+    }
+
+    pub(crate) fn published(&self, table: TableId) -> io::Result<Option<Published>> {
+        Ok(self.verified(table, self.stored_manifest(table)?.as_ref()))
+    }
+
+    pub(crate) fn check_fresh(&self, manifest: &Manifest, signed: &SignedManifest) -> Result<(), Fault> {
+        check_against(self.published(manifest.table)?, manifest, signed).map(drop)
     }
 
     pub(crate) fn publish(&self, signed: &SignedManifest) -> Result<(), Fault> {
@@ -147,13 +159,13 @@ impl Shelf {
         let path = self.path(manifest.table, MANIFEST);
         // The workers at a bucket have no lock in common, so another may write in between.
         for _ in 0..PUBLISHING_ATTEMPTS {
-            let seen = self.depot.read(&path, 0..u64::MAX, Source::Original)?;
-            if self.check_fresh(&manifest, signed)? {
+            let seen = self.stored_manifest(manifest.table)?;
+            if check_against(self.verified(manifest.table, seen.as_ref()), &manifest, signed)? {
                 return Ok(());
             }
             let mut draft = self.draft(manifest.table, MANIFEST)?;
             draft.write_all(&serde_json::to_vec(signed).map_err(Fault::refused)?)?;
-            if self.depot.replace(draft, &path, seen.as_deref())? {
+            if self.depot.replace(draft, &path, seen.as_ref())? {
                 return Ok(());
             }
         }
@@ -165,7 +177,7 @@ impl Shelf {
         // Spread over workspaces, so that one's slow removal seldom holds up another.
         static PUBLISHING: [Mutex<()>; 256] = [const { Mutex::new(()) }; 256];
         let own = BuildHasherDefault::<DefaultHasher>::default().hash_one(self.owner) as usize % PUBLISHING.len();
-        let here = PUBLISHING[own].lock().unwrap_or_else(PoisonError::into_inner);
+        let here = held(&PUBLISHING[own]);
         fs::create_dir_all(&self.folder)?;
         Ok((here, File::open(&self.folder).ok().filter(|folder| folder.lock().is_ok())))
     }

@@ -1,39 +1,30 @@
 //! One admitted workspace's requests.
 
+mod granted;
+mod stage;
+
 use std::io::Write;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use hadal_attest::Attester;
 use hadal_enclave_site::OpenedFooters;
-use hadal_plan::{Plan, SegmentId, TableId};
-use hadal_pool::{Cues, Seat};
-use hadal_protocol::{
-    Channel, ChannelError, Fault, Grant, NamedManifest, PIECE_BYTES, Reply, Request, Roster, StorageState, Supplied,
-    Terms, Ticket, Visit,
-};
-use hadal_reencryptor::Converter;
+use hadal_plan::{SegmentId, TableId};
+use hadal_protocol::{Channel, ChannelError, Fault, PIECE_BYTES, Reply, Request, StorageState, Ticket};
 use serde::Serialize;
-use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
 
+use crate::collab;
 use crate::journal::Deed;
-use crate::party::Work;
-use crate::query::{self, Query};
+use crate::query::Query;
 use crate::server::Shared;
 use crate::storage::{Shelf, Source};
-use crate::{collab, detour, grant};
+use crate::threads::blocking;
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
-/// How often a party says how far it has come.
-const COUNTING: Duration = Duration::from_millis(500);
 /// Ends a connection that has fallen silent or stopped reading, and with it the keys that came over it.
 const IDLE_TIME: Duration = Duration::from_secs(10 * 60);
-/// A query whose client takes no piece for this long gives up its turn. The client may be waiting for another query.
-const SLOW_READER: Duration = Duration::from_secs(1);
 
 /// How a request ended, unless the connection did.
 type Outcome<T = ()> = Result<Result<T, Fault>, ChannelError>;
@@ -46,12 +37,6 @@ pub(crate) struct Connection {
     pub(crate) footers: Arc<OpenedFooters>,
     /// What re-encryptors have sent back, until a stage reads it.
     pub(crate) kept: Vec<(Ticket, Vec<Bytes>)>,
-}
-
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
-) -> Result<T, Fault> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Fault::refused("its worker failed"))?
 }
 
 impl Connection {
@@ -174,6 +159,13 @@ impl Connection {
         tokio::time::timeout(IDLE_TIME, self.channel.receive()).await.map_err(|_| ChannelError::Closed)?
     }
 
+    /// The next piece of something of which `left` bytes are still to come.
+    async fn receive_piece(&mut self, left: &mut u64) -> Result<Bytes, ChannelError> {
+        let (Request::Piece, piece) = self.receive().await? else { return Err(ChannelError::Protocol) };
+        *left = left.checked_sub(piece.len() as u64).ok_or(ChannelError::Protocol)?;
+        Ok(piece)
+    }
+
     async fn send(&mut self, reply: &Reply, payload: &[u8]) -> Result<(), ChannelError> {
         tokio::time::timeout(IDLE_TIME, self.channel.send(reply, payload)).await.map_err(|_| ChannelError::Closed)?
     }
@@ -198,176 +190,13 @@ impl Connection {
         // After a failure the rest is still read, so that the client gets the reason rather than a broken pipe.
         let mut left = bytes;
         while left > 0 {
-            let (Request::Piece, piece) = self.receive().await? else { return Err(ChannelError::Protocol) };
-            left = left.checked_sub(piece.len() as u64).ok_or(ChannelError::Protocol)?;
+            let piece = self.receive_piece(&mut left).await?;
             draft =
                 blocking(move || draft.and_then(|mut file| Ok(file.as_file_mut().write_all(&piece).map(|()| file)?)))
                     .await;
         }
         let shelf = self.shelf.clone();
         self.during(blocking(move || shelf.keep_segment(draft?, table, segment, may_replace))).await
-    }
-
-    async fn run(&mut self, query: Query, detour: Option<Visit>, roster: Option<Roster>) -> Outcome {
-        let (shared, (sender, mut encoded)) = (Arc::clone(&self.shared), mpsc::channel(2));
-        let mut turn = match &roster {
-            Some(Roster { place: 1.., .. }) => shared.turns.take_now(self.shelf.owner),
-            _ => Some(self.during(shared.turns.take(self.shelf.owner)).await?),
-        };
-        if turn.is_none() {
-            return self.send(&Reply::Ready(None), &[]).await.map(Ok);
-        }
-        let terms = Terms { partitions: shared.settings.threads, least_rows: shared.settings.pool_rows };
-        let (seat, mut cues) = match roster.map(|roster| Seat::take(&shared.door, roster, terms)).transpose() {
-            Ok(taken) => taken.unzip(),
-            Err(fault) => return Ok(Err(fault)),
-        };
-        if seat.as_ref().is_some_and(Seat::leads) {
-            self.send(&Reply::Seated(terms), &[]).await?;
-        }
-        // Leaving this function, however it happens, stops the query.
-        let running = AbortOnDropHandle::new(shared.queries.handle.spawn(query::run(
-            Arc::clone(&shared),
-            self.shelf.clone(),
-            query,
-            seat,
-            sender,
-        )));
-        let outcome = async {
-            running.await.unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query")))
-        };
-        if let Some(cues) = &mut cues {
-            self.agree(cues).await?;
-        }
-        if let Some(detour) = detour {
-            let taken = futures::future::try_join(outcome, detour::take(&shared, &detour, &mut encoded));
-            return Ok(self.during(taken).await?.map(|((), pieces)| self.kept.push((detour.ticket, pieces))));
-        }
-        while let Some(bytes) = self.during(encoded.recv()).await? {
-            for piece in bytes.chunks(PIECE_BYTES) {
-                let mut sending = std::pin::pin!(self.send(&Reply::Piece, piece));
-                match tokio::time::timeout(SLOW_READER, &mut sending).await {
-                    Ok(sent) => sent?,
-                    Err(_) => {
-                        turn.take();
-                        sending.await?;
-                    }
-                }
-            }
-        }
-        let outcome = outcome.await;
-        if let Some(cues) = cues.filter(|_| outcome.is_ok()) {
-            self.send(&Reply::Handled(cues.handled()), &[]).await?;
-        }
-        Ok(outcome)
-    }
-
-    /// At a pool: says how the query would be divided, and passes on the cue.
-    async fn agree(&mut self, cues: &mut Cues) -> Result<(), ChannelError> {
-        let Ok(divided) = self.during(&mut cues.ready).await? else { return Ok(()) };
-        self.send(&Reply::Ready(divided), &[]).await?;
-        if divided.is_none() {
-            return Ok(());
-        }
-        loop {
-            self.check_allowed()?;
-            match tokio::time::timeout(HEARTBEAT, self.channel.receive()).await {
-                Ok(Ok((Request::Cue { together }, _))) => {
-                    cues.give(together);
-                    return Ok(());
-                }
-                Ok(_) => return Err(ChannelError::Closed),
-                Err(_) => self.send(&Reply::Working, &[]).await?,
-            }
-        }
-    }
-
-    /// The pieces of each supply. `None` if they are more than the worker may hold.
-    async fn gather(&mut self, supplies: Vec<Supplied>) -> Result<Option<Vec<Vec<Bytes>>>, ChannelError> {
-        let (mut all, mut room) = (Vec::new(), Some(self.shared.settings.memory_limit));
-        for supply in supplies {
-            let (mut left, mut pieces) = match supply {
-                Supplied::Sent(length) => (length, Vec::new()),
-                Supplied::Kept(ticket) => {
-                    let at = self.kept.iter().position(|(own, _)| *own == ticket).ok_or(ChannelError::Protocol)?;
-                    (0, self.kept.swap_remove(at).1)
-                }
-            };
-            while left > 0 {
-                let (Request::Piece, piece) = self.receive().await? else { return Err(ChannelError::Protocol) };
-                left = left.checked_sub(piece.len() as u64).ok_or(ChannelError::Protocol)?;
-                room = room.and_then(|room| room.checked_sub(piece.len() + size_of::<Bytes>()));
-                // A copy, since the piece keeps its whole frame alive.
-                pieces.extend(room.map(|_| Bytes::copy_from_slice(&piece)));
-            }
-            all.push(pieces);
-        }
-        Ok(room.and(Some(all)))
-    }
-
-    async fn reencrypt(&mut self, grant: Grant, keys: Bytes, plan: Bytes) -> Outcome {
-        if matches!(self.shared.settings.attester, Attester::None) {
-            return Ok(Err(Fault::refused("its worker is no enclave, so it does not take keys")));
-        }
-        if !grant.is_signed(&self.shelf.owner, &plan, self.channel.binding()) {
-            return Ok(Err(Fault::refused("the plan is not signed for this connection")));
-        }
-        let prepare = move || {
-            let converter = Converter::new(&Plan::decode(&plan).map_err(Fault::refused)?, &keys);
-            converter.map_err(|error| Fault::Refused(hadal_runtime::root_message(&error)))
-        };
-        let converter = match blocking(prepare).await {
-            Ok(converter) => converter,
-            Err(fault) => return Ok(Err(fault)),
-        };
-        let served = grant::serve(converter, self.shared.grants.add(grant), self.shared.settings.memory_limit);
-        self.send(&Reply::Done, &[]).await?;
-        let usage = self.during(served).await?;
-        self.answer(|| usage).await
-    }
-
-    async fn compute(
-        &mut self,
-        manifests: Vec<NamedManifest>,
-        party: usize,
-        grant: Grant,
-        next: Visit,
-        brief: Bytes,
-    ) -> Outcome {
-        if !grant.is_signed(&self.shelf.owner, &brief, self.channel.binding()) {
-            return Ok(Err(Fault::refused("the plan is not signed for this connection")));
-        }
-        let shelf = self.shelf.clone();
-        let work = match self.during(blocking(move || Work::of(&shelf, &manifests, party, &brief))).await? {
-            Ok(work) => work,
-            Err(fault) => return Ok(Err(fault)),
-        };
-        let previous = self.shared.grants.add(grant);
-        self.send(&Reply::Done, &[]).await?;
-        let (Request::Piece, constants) = self.receive().await? else { return Err(ChannelError::Protocol) };
-
-        let ((output, mut blocks), (count, counted)) = (mpsc::channel(2), watch::channel(Default::default()));
-        let running = AbortOnDropHandle::new(tokio::spawn(work.run(
-            Arc::clone(&self.shared),
-            (previous, next),
-            constants,
-            output,
-            count,
-        )));
-        loop {
-            let block = self.during(tokio::time::timeout(COUNTING, blocks.recv())).await?;
-            let so_far = *counted.borrow();
-            self.send(&Reply::Counted(so_far), &[]).await?;
-            match block {
-                Ok(Some(block)) => self.send(&Reply::Piece, &block).await?,
-                Ok(None) => {
-                    return Ok(running
-                        .await
-                        .unwrap_or_else(|_| Err(Fault::refused("its worker failed while running the query"))));
-                }
-                Err(_) => {}
-            }
-        }
     }
 
     /// Waits for some work, and meanwhile shows the client that the worker is alive.
