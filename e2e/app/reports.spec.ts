@@ -257,8 +257,11 @@ test("an export asks before raw high values leave, opens offline, and prints in 
   await scan(offline, "the export");
 
   await page.evaluate(() => (window.print = () => void (document.body.dataset.printed = "")));
+  const exports = () => new Seed(engine).call("log", { before: null, limit: 10, kinds: ["export"] });
+  const logged = (await exports()).length;
   await app.button("Print or PDF").click();
   await expect(page.locator("body")).toHaveAttribute("data-printed");
+  expect(await exports()).toHaveLength(logged + 1);
   for (const pages of [await printed(page), await printed(offline)]) {
     expect(pages[0]).toMatch(/Roster\nExported .*\nWard Radiology\n/);
     expect(pages.join()).not.toContain("Print or PDF");

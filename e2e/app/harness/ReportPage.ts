@@ -77,7 +77,8 @@ export class ReportPage {
   /** Opens a file in a browser that has no network. Any request or error goes into `faults`. */
   async openOffline(file: string, faults: string[]): Promise<Page> {
     const context = await this.page.context().browser()!.newContext({ offline: true });
-    this.page.once("close", () => void context.close());
+    // After a worker's last test, the browser may close first.
+    this.page.once("close", () => void context.close().catch(() => {}));
     const page = await context.newPage();
     page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
     page.on("pageerror", (error) => faults.push(error.message));

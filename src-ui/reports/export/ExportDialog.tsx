@@ -9,13 +9,15 @@ import type { DocumentFormat, ExportPreview } from "../../backend/generated";
 import { refresh } from "../../backend/queries";
 import { Button } from "../../design/Button";
 import { Dialog } from "../../design/Dialog";
-import { ErrorNotice } from "../../design/Notice";
+import { ErrorNotice, Notice } from "../../design/Notice";
 import { Failed, Loading } from "../../design/states";
 import { toast } from "../../design/toasts";
+import { listed } from "../../design/words";
 import { RawHighConsent } from "../../sensitivity/RawHighConsent";
 import { DocumentView } from "../document/DocumentView";
 import { PaperDocument } from "../document/PaperDocument";
 import { receiptsOf } from "../document/receipts";
+import { titleOf } from "../document/titles";
 import { flushReport } from "../drafts";
 import { stopReport, type Values } from "../runs";
 
@@ -66,6 +68,7 @@ export function ExportDialog({ report, parameters: opening, onClose }: ExportPro
 function Preview({ preview: { id, document: shown, rawHigh } }: { preview: ExportPreview }): ReactNode {
   const [allowHigh, setAllowHigh] = useState(false);
   const [isOnPaper, setOnPaper] = useState(false);
+  const failed = shown.cards.filter(({ content }) => content.kind === "failed").map(titleOf);
   const mayLeave = allowHigh || rawHigh.length === 0;
   const save = useMutation({
     async mutationFn({ format, extension }: (typeof FORMATS)[number]) {
@@ -73,12 +76,23 @@ function Preview({ preview: { id, document: shown, rawHigh } }: { preview: Expor
       if (await platform.save(fileName(shown.name, extension), write)) toast("Exported. The file is not encrypted.");
     },
   });
-  const printIt = () => {
-    flushSync(() => setOnPaper(true));
-    print();
-  };
+  const printing = useMutation({
+    async mutationFn() {
+      // Paper is an export too: the engine must allow it and log it. The file is not needed.
+      await call("exportReport", { preview: id, format: "html", allowHigh, path: null });
+      flushSync(() => setOnPaper(true));
+      print();
+    },
+  });
   return (
     <>
+      {failed.length > 0 && (
+        <div className="result-warning">
+          <Notice tone="warning">
+            {listed(failed)} could not be run, and would leave with no figure. Close this to see why.
+          </Notice>
+        </div>
+      )}
       <Tabs.Root className="export-preview fill" defaultValue="document">
         <Tabs.List className="view-tabs" aria-label="What leaves">
           <Tabs.Trigger value="document">Document</Tabs.Trigger>
@@ -98,8 +112,8 @@ function Preview({ preview: { id, document: shown, rawHigh } }: { preview: Expor
       </Tabs.Root>
       {rawHigh.length > 0 && <RawHighConsent places={rawHigh} allowed={allowHigh} onToggle={setAllowHigh} />}
       <div className="dialog-foot">
-        <ErrorNotice error={save.error} />
-        <Button icon={Printer} disabled={!mayLeave} onClick={printIt}>
+        <ErrorNotice error={save.error ?? printing.error} />
+        <Button icon={Printer} disabled={!mayLeave} onClick={() => printing.mutate()}>
           Print or PDF
         </Button>
         {FORMATS.map((choice) => (
