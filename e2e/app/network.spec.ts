@@ -21,17 +21,17 @@ test("what if runs a program in the clear on the analyst's own network", async (
   await loadWholeNetwork(seed);
   await app.refresh();
   await choose(app, "More for collaborations", "What if");
-  await app.field("Table of vertices").selectOption("books");
+  await app.field("Table of members").selectOption("books");
   await app.field("Table of edges").selectOption("loans");
   for (const [column, own] of Object.entries({ name: "bank", debtor: "borrower", creditor: "lender" }))
     await app.field(`Column for ${column}`).selectOption(own);
   await app.field("Shock, %").fill("10");
   await app.dialog.getByText("Who is shocked").click();
-  await app.field("Shocked vertices").fill("Cedar");
+  await app.field("Shocked members").fill("Cedar");
   await app.field("Iterations").fill("1");
   await app.button("Work it out").click();
   // Cedar owes 158 billion, and has 135 of its own and 13.5 from the others.
   await expect(app.dialog.getByRole("status")).toHaveText("Total shortfall 9,500,000,000");
-  await expect(app.dialog.getByRole("row")).toHaveText([/Vertex/, "Cedar9,500,000,000", /0$/, /0$/]);
+  await expect(app.dialog.getByRole("row")).toHaveText([/Member/, "Cedar9,500,000,000", /0$/, /0$/]);
   await scan(page, "what-if");
 });

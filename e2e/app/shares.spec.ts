@@ -20,6 +20,7 @@ test("three workers are added, hold a table in shares, and join it at the cost t
   await expect(app.dialog).toContainText("Three workers hold tables under the protection shares");
   await app.button("Add and verify").click();
   await expect(page.getByRole("main")).toContainText("two share a host");
+  await expect(app.field("What was checked")).toContainText("each worker: storage");
   await scan(page, "site of three");
 
   await app.chooseFiles(machine.file("people.csv", PEOPLE));

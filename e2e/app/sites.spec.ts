@@ -16,7 +16,31 @@ test("a simulated site works, and says what it is wherever it shows", async ({ a
   await expect(app.disclosure).toContainText("Its administrator can read everything");
   await expect(app.statusLine).toContainText(/lab.*simulated/i);
 
+  const commands: string[] = [];
+  page.on("request", (request) => commands.push(request.url().split("/").at(-1)!));
+  await app.button("lab simulated").click();
+  await app.button("Verify now").click();
+  await expect(page.getByText("Verified lab.", { exact: true })).toBeVisible();
+  await app.button("Remove").click();
+  await expect(app.dialog).toContainText("It still holds staff");
+  await app.button("Cancel").click();
+
+  await app.chooseFiles(machine.file("again.csv", STAFF_CSV));
+  await expect(app.dialog).toContainText("That waits until you compare");
+  await expect(app.field("Comparison")).toBeHidden();
+  expect(commands.filter((name) => /Site$|previewImport/.test(name))).toEqual(["verifySite"]);
+  await app.button("Compare with staff").click();
+  await expect(app.field("Comparison")).toContainText("5 repeated");
+  await app.button("Close").click();
+
+  await app.button("Search").click();
+  await page.keyboard.type("salary");
+  await expect(page.getByRole("option")).toHaveText(["salaryin staff"]);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("staff");
+
   await stop(worker.child);
+  await app.tab("Query 1").click();
   await app.button("Run").click();
   await expect(app.result.getByRole("alert")).toContainText("lab");
 });

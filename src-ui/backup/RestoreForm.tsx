@@ -8,6 +8,7 @@ import { Checkbox, TextField } from "../design/Field";
 import { ErrorNotice } from "../design/Notice";
 import { ProgressBar } from "../design/ProgressBar";
 import { GateForm } from "../workspace/GateForm";
+import { RecoveryKeyField } from "../workspace/RecoveryKeyField";
 import { useNewPassphrase } from "../workspace/useNewPassphrase";
 import { BackupChooser } from "./BackupChooser";
 import { restoreFrom } from "./restore";
@@ -41,9 +42,12 @@ export function RestoreForm({ status, onRestored, onBack }: RestoreProps): React
       onSubmit={restore.mutate}
     >
       <BackupChooser file={file} onChoose={setFile} />
+      <Checkbox checked={byKey} onToggle={setByKey}>
+        Use the recovery key instead
+      </Checkbox>
       {byKey ? (
         <>
-          <TextField label="Recovery key" mono required value={recoveryKey} onText={setRecoveryKey} />
+          <RecoveryKeyField value={recoveryKey} onText={setRecoveryKey} />
           {renewed.fields}
         </>
       ) : (
@@ -57,9 +61,7 @@ export function RestoreForm({ status, onRestored, onBack }: RestoreProps): React
           onText={setPassphrase}
         />
       )}
-      <Checkbox checked={byKey} onToggle={setByKey}>
-        Use the recovery key instead
-      </Checkbox>
+
       {progress && <ProgressBar progress={progress} />}
       <ErrorNotice error={restore.error} />
       <Button type="submit" tone="primary" busy={restore.isPending}>

@@ -12,6 +12,11 @@ export function Restored({ summary, onDone }: { summary: Summary; onDone: () => 
       onSubmit={onDone}
     >
       <SummaryView summary={summary} />
+      {summary.warnings.length > 0 && (
+        <p className="muted small">
+          To catch up later, use Catch up on a site’s page. To restore again, use Mend from a backup, in Settings.
+        </p>
+      )}
       <Button type="submit" tone="primary" autoFocus>
         Continue
       </Button>

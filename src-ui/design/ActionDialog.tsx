@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
 import { ErrorNotice } from "./Notice";
+import { reveal } from "./reveal";
 
 type ActionDialogProps = {
   title: string;
@@ -30,7 +31,11 @@ export function ActionDialog(props: ActionDialogProps): ReactNode {
       >
         <div className="dialog-body stack">
           {children}
-          <ErrorNotice error={error} />
+          {error && (
+            <div ref={reveal}>
+              <ErrorNotice error={error} />
+            </div>
+          )}
         </div>
         <div className="dialog-foot">
           <Button onClick={onClose}>Cancel</Button>

@@ -6,8 +6,8 @@ import { ErrorNotice, Remarks } from "../design/Notice";
 import { ProgressBar } from "../design/ProgressBar";
 import { byteSize, plural } from "../design/quantities";
 import { SelectField } from "../design/SelectField";
-import { Changes } from "./destination/Changes";
-import type { Comparison } from "./destination/comparisons";
+import { Changes, CompareOffer } from "./destination/Changes";
+import { waitsForLeave, type Comparison } from "./destination/comparisons";
 import { Destination } from "./destination/Destination";
 import { KeyPicker, ModePicker } from "./destination/ModePicker";
 import { currentFile, type Draft, type Target } from "./draft";
@@ -91,6 +91,9 @@ export function DraftEditor({ draft, tables, targets, comparison, isPadded, desi
         <>
           <ModePicker target={target} stored={stored} onChange={retarget} />
           {needsKey(draft, tables) && <KeyPicker target={target} stored={stored} onChange={retarget} />}
+          {waitsForLeave(target, stored) && (
+            <CompareOffer stored={stored} onCompare={() => retarget({ ...target, mayCompare: true })} />
+          )}
           {comparison && <Changes comparison={comparison} target={target} />}
         </>
       )}

@@ -15,6 +15,8 @@ export type Target = {
   key: string[];
   /** Null until the analyst changes the policy that carries over. */
   edited: TablePolicy | null;
+  /** The analyst has asked for a comparison before choosing a mode. */
+  mayCompare?: true;
 };
 
 export type Draft = {

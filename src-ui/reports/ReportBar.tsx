@@ -1,4 +1,4 @@
-import { Copy, Download, FileCode, Play, Settings2, Square, Trash2 } from "lucide-react";
+import { Copy, Download, FileCode, Play, Printer, Settings2, Square, Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Report } from "../backend/generated";
 import { useJointConsent } from "../collab/asking/useJointConsent";
@@ -26,6 +26,7 @@ export function ReportBar({ report, values, onRun }: BarProps): ReactNode {
   const isRunning = useRuns((runs) => runs[report.id] !== undefined);
   const saving = useDrafts((drafts) => drafts[report.id]?.saving.kind ?? "saved");
   const consent = useJointConsent(report.id, values);
+  const canExport = report.cards.length > 0 && !isRunning;
   // An export runs the cards that have no result for these values.
   const startExport = () =>
     consent.ask(
@@ -53,7 +54,7 @@ export function ReportBar({ report, values, onRun }: BarProps): ReactNode {
       <Button tone="quiet" icon={Settings2} onClick={() => setDialog("settings")}>
         Settings
       </Button>
-      <Button tone="quiet" icon={Download} disabled={report.cards.length === 0 || isRunning} onClick={startExport}>
+      <Button tone="quiet" icon={Download} disabled={!canExport} onClick={startExport}>
         Export
       </Button>
       <Menu
@@ -61,6 +62,7 @@ export function ReportBar({ report, values, onRun }: BarProps): ReactNode {
         sections={[
           [
             { label: "Duplicate", icon: Copy, run: () => void duplicateReport(report).catch(toastError) },
+            { label: "Print", icon: Printer, run: canExport && startExport },
             { label: "Export the definition", icon: FileCode, run: () => setDialog("definition") },
           ],
           [{ label: "Delete", icon: Trash2, run: () => setDialog("delete") }],

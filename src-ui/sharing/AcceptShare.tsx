@@ -8,6 +8,7 @@ import { Checkbox, TextField } from "../design/Field";
 import { Notice } from "../design/Notice";
 import { count } from "../design/quantities";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
+import { acceptedStatuses } from "../sites/form";
 import { TRUST } from "../sites/trust";
 import { arriveAt } from "../tables/arrive";
 import type { OpenedShare } from "./offer";
@@ -27,7 +28,7 @@ export function AcceptShare({ text, offer, onClose }: OpenedShare & { onClose: (
       onClose={onClose}
     >
       <TextField label="Name in your workspace" value={name} onText={setName} />
-      <OfferFacts offer={offer} />
+
       {known && <Notice tone={TRUST[known.trust].tone}>{known.trustLine}</Notice>}
       {needsConsent && (
         <>
@@ -40,6 +41,7 @@ export function AcceptShare({ text, offer, onClose }: OpenedShare & { onClose: (
           </Checkbox>
         </>
       )}
+      <OfferFacts offer={offer} />
     </ActionDialog>
   );
 }
@@ -59,6 +61,19 @@ function OfferFacts({
     <dl className="facts">
       <dt>Owner</dt>
       <dd className="mono">{owner}</dd>
+      <dt>Site</dt>
+      <dd>
+        {knownSite ?? `${site}, which will be added to your sites`}
+        {knownSite === null && codeLines(urls)}
+      </dd>
+      {knownSite === null && sitePolicy.measurements.length > 0 && (
+        <>
+          <dt>Measurements</dt>
+          <dd>{codeLines(sitePolicy.measurements)}</dd>
+          <dt>Processor statuses</dt>
+          <dd>{acceptedStatuses(sitePolicy)}</dd>
+        </>
+      )}
       <dt>Rows</dt>
       <dd>{count(rows)}</dd>
       <dt>Columns</dt>
@@ -72,19 +87,6 @@ function OfferFacts({
           ))}
         </ul>
       </dd>
-      <dt>Site</dt>
-      <dd>
-        {knownSite ?? `${site}, which will be added to your sites`}
-        {knownSite === null && codeLines(urls)}
-      </dd>
-      {knownSite === null && sitePolicy.measurements.length > 0 && (
-        <>
-          <dt>Measurements</dt>
-          <dd>{codeLines(sitePolicy.measurements)}</dd>
-          <dt>TCB statuses</dt>
-          <dd>{[...new Set(["UpToDate", ...sitePolicy.acceptTcb])].join(", ")}</dd>
-        </>
-      )}
     </dl>
   );
 }

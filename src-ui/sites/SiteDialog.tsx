@@ -3,15 +3,15 @@ import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { call } from "../backend/call";
 import type { SiteInfo } from "../backend/generated";
-import { refreshCatalog, useReply } from "../backend/queries";
+import { refreshCatalog } from "../backend/queries";
 import { Button } from "../design/Button";
 import { Choices } from "../design/Choices";
-import { Copyable } from "../design/Copyable";
 import { Dialog } from "../design/Dialog";
 import { Checkbox, LinesField, TextField } from "../design/Field";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { toggled } from "../design/toggled";
 import { showPage } from "../desk/desk";
+import { OwnIdentity } from "../sharing/OwnIdentity";
 import {
   formOf,
   isOrdinary,
@@ -24,7 +24,7 @@ import {
 } from "./form";
 import { ONE_STORAGE } from "./pool";
 import { PARTIES } from "./protections";
-import { verifySite } from "./verification";
+import { checkSite } from "./verification";
 
 const KINDS = [
   ["single", "One worker", "Runs each query by itself."],
@@ -40,7 +40,6 @@ const URL_HINTS: Record<SiteKind, string> = {
 
 /** Adds a site, or with `site` changes one. */
 export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => void }): ReactNode {
-  const identity = useReply("status", {}).data?.identity;
   const [form, setForm] = useState(() => formOf(site));
   const edit = (change: Partial<SiteForm>) => setForm({ ...form, ...change });
   const accept = (status: string, accepted: boolean) => edit({ acceptTcb: toggled(form.acceptTcb, status, accepted) });
@@ -53,11 +52,22 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
     },
     async onSuccess({ name }) {
       await refreshCatalog();
-      verifySite(name);
+      checkSite(name);
       showPage({ kind: "site", name });
       onClose();
     },
   });
+
+  const measurements = (
+    <LinesField
+      label="Accepted measurements"
+      hint="Only for an enclave. A measurement identifies one build of the worker: get it from whoever built or reviewed that. One on each line: 64 digits for SGX, or tdx:… for TDX."
+      mono
+      rows={2}
+      value={form.measurements}
+      onText={(measurements) => edit({ measurements })}
+    />
+  );
 
   return (
     <Dialog
@@ -93,14 +103,14 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
           value={form.urls}
           onText={(urls) => edit({ urls })}
         />
-        <LinesField
-          label="Accepted measurements"
-          hint="Only for an enclave: each build that you trust, one on each line. For SGX, its MRENCLAVE. For TDX, tdx:MRTD:RTMR0:RTMR1:RTMR2:RTMR3."
-          mono
-          rows={2}
-          value={form.measurements}
-          onText={(measurements) => edit({ measurements })}
-        />
+        <div className="field">
+          <span className="field-label">Your identity</span>
+          <OwnIdentity />
+          <p className="muted small">
+            Send it to each worker’s administrator, who must let it in before you can connect.
+          </p>
+        </div>
+        {form.kind !== "parties" && measurements}
         {form.kind === "parties" && (
           <Notice tone="info">
             Three workers hold tables under the protection shares, and need no measurement. Each must have an operator
@@ -113,19 +123,14 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
             protection ciphertext.
           </Notice>
         )}
-        {identity && (
-          <div className="field">
-            <span className="site-caption">Your identity</span>
-            <Copyable what="identity" text={identity} />
-            <p className="muted small">Send it to the worker’s administrator, who puts it on the allow-list.</p>
-          </div>
-        )}
+
         <details
           className="site-advanced"
           open={site && (site.policy.allowSimulated || site.policy.acceptTcb.length > 0)}
         >
           <summary>Attestation policy</summary>
           <div className="stack">
+            {form.kind === "parties" && measurements}
             <TextField
               label="Minimum security version (SVN)"
               hint="A host can sign with any version. To shut out an old build, remove its measurement."
@@ -136,10 +141,12 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
               onText={(minSvn) => edit({ minSvn })}
             />
             <fieldset className="stack tight">
-              <legend>Besides UpToDate, accept a processor that is</legend>
+              <legend>Besides a processor that is up to date, accept one that</legend>
               {Object.entries(TCB_STATUSES).map(([status, meaning]) => (
                 <Checkbox key={status} checked={form.acceptTcb.includes(status)} onToggle={(on) => accept(status, on)}>
-                  {status} <span className="muted small">{meaning}</span>
+                  <span>
+                    {meaning} <span className="muted small">{status}</span>
+                  </span>
                 </Checkbox>
               ))}
             </fieldset>

@@ -1,8 +1,8 @@
 import { Fragment, type ReactNode } from "react";
 import type { SiteInfo } from "../backend/generated";
-import { useReply } from "../backend/queries";
-import { Copyable } from "../design/Copyable";
 import { moment } from "../design/quantities";
+import { OwnIdentity } from "../sharing/OwnIdentity";
+import { acceptedStatuses } from "./form";
 import { hasParties, PROTECTIONS } from "./protections";
 import { LOCAL_SITE, TRUST } from "./trust";
 
@@ -12,7 +12,7 @@ type SiteFactsProps = { site: SiteInfo; workers: ReactNode; approval: ReactNode;
 
 export function SiteFacts({ site, workers, approval, children }: SiteFactsProps): ReactNode {
   const { name, urls, tables, policy, attestation, trust } = site;
-  const identity = useReply("status", {}).data?.identity;
+
   return (
     <div className="site-facts">
       <Facts
@@ -20,7 +20,7 @@ export function SiteFacts({ site, workers, approval, children }: SiteFactsProps)
         facts={{
           Workers: !site.isPool && (codeLines(urls) || "Started on this computer when needed"),
           Tables: tables.join(", ") || "None yet",
-          "Your identity": identity && <Copyable what="identity" text={identity} />,
+          "Your identity": <OwnIdentity />,
         }}
       />
       {workers}
@@ -56,7 +56,7 @@ export function SiteFacts({ site, workers, approval, children }: SiteFactsProps)
             Outcome: attestation && (attestation.refusal ? "Refused: no key left this computer" : "Accepted"),
             Evidence: attestation && !attestation.refusal && TRUST[attestation.trust].label,
             Measurement: attestation?.measurement && <code>{attestation.measurement}</code>,
-            "TCB status": attestation?.tcbStatus,
+            "Processor’s status": attestation?.tcbStatus,
             Advisories: attestation?.advisories.join(", "),
           }}
         />
@@ -66,8 +66,8 @@ export function SiteFacts({ site, workers, approval, children }: SiteFactsProps)
           title="Attestation policy"
           facts={{
             Measurements: codeLines(policy.measurements) || "None",
-            "TCB statuses": [...new Set(["UpToDate", ...policy.acceptTcb])].join(", "),
-            "Minimum SVN": String(policy.minSvn),
+            "Processor statuses": acceptedStatuses(policy),
+            "Minimum version": String(policy.minSvn),
             "Simulated enclave": policy.allowSimulated ? "Allowed" : "Not allowed",
           }}
         >

@@ -1,25 +1,23 @@
 import { useIsMutating, useMutation } from "@tanstack/react-query";
-import { ArrowDownToLine, BadgeCheck, Pencil, RefreshCw, ServerOff } from "lucide-react";
+import { ArrowDownToLine, BadgeCheck, ListChecks, Pencil, RefreshCw, ServerOff, Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { call } from "../backend/call";
 import type { SiteInfo } from "../backend/generated";
 import { refreshCatalog, useReply } from "../backend/queries";
 import { Button } from "../design/Button";
-import { ConfirmButton } from "../design/ConfirmButton";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { Empty, Loaded } from "../design/states";
 import { SummaryView } from "../design/SummaryView";
-import { toastWarning } from "../design/toasts";
-import { showPage } from "../desk/desk";
 import { ApproveDialog } from "./ApproveDialog";
 import { Checklist } from "./Checklist";
 import { condensed } from "./pool";
 import { hasParties } from "./protections";
 import { Reencryption } from "./Reencryption";
+import { RemoveSite } from "./RemoveSite";
 import { SiteDialog } from "./SiteDialog";
 import { SiteFacts } from "./SiteFacts";
 import { LOCAL_SITE, TRUST } from "./trust";
-import { useFindings, verificationKey, verifySite } from "./verification";
+import { checkSite, useFindings, verificationKey, verifySite } from "./verification";
 import { Workers } from "./Workers";
 
 export function SitePage({ name }: { name: string }): ReactNode {
@@ -40,18 +38,11 @@ export function SitePage({ name }: { name: string }): ReactNode {
 function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode {
   const { name } = site;
   const canPool = name !== LOCAL_SITE && !hasParties(site);
-  const [editing, setEditing] = useState(false);
-  const [approving, setApproving] = useState(false);
+  const [dialog, setDialog] = useState<"edit" | "approve" | "remove" | null>(null);
+  const close = () => setDialog(null);
   const findings = useFindings(name);
   const verifying = useIsMutating({ mutationKey: verificationKey(name) }) > 0;
   const catchUp = useMutation({ mutationFn: () => call("catchUp", { site: name }), onSettled: refreshCatalog });
-
-  async function remove(): Promise<void> {
-    const warning = await call("removeSite", { name });
-    if (warning) toastWarning(warning);
-    showPage(null);
-    await refreshCatalog();
-  }
 
   return (
     <div className="page narrow stack">
@@ -70,20 +61,26 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
         </Button>
         {name !== LOCAL_SITE && (
           <>
-            <Button icon={Pencil} onClick={() => setEditing(true)}>
+            <Button icon={Pencil} onClick={() => setDialog("edit")}>
               Edit
             </Button>
-            <ConfirmButton
-              label="Remove"
-              question={`Remove ${name}?`}
-              consequence="This workspace forgets the site's address and its attestation policy."
-              action={remove}
-            />
+            <Button icon={Trash2} onClick={() => setDialog("remove")}>
+              Remove
+            </Button>
           </>
         )}
       </div>
       <Notice tone={TRUST[site.trust].tone}>{site.trustLine}</Notice>
-      {findings.length > 0 && <Checklist findings={site.isPool ? condensed(findings, site.urls.length) : findings} />}
+      {findings.length > 0 ? (
+        <Checklist findings={condensed(findings, site.urls.length)} />
+      ) : (
+        <div className="row">
+          <Button icon={ListChecks} disabled={verifying} onClick={() => checkSite(name)}>
+            Check each step
+          </Button>
+          <span className="muted small">Tries its connection, versions, clock and storage. It sends no key.</span>
+        </div>
+      )}
       {!verifying && findings.at(-1)?.verdict !== "failed" && <ErrorNotice error={site.attestation?.refusal} />}
       <ErrorNotice error={catchUp.error} />
       {catchUp.data && <SummaryView summary={catchUp.data} />}
@@ -92,7 +89,7 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
         workers={canPool && <Workers site={site} />}
         approval={
           <div>
-            <Button icon={BadgeCheck} onClick={() => setApproving(true)}>
+            <Button icon={BadgeCheck} onClick={() => setDialog("approve")}>
               Approve a worker version
             </Button>
           </div>
@@ -100,8 +97,9 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
       >
         {canPool && !site.isPool && <Reencryption site={site} sites={sites} />}
       </SiteFacts>
-      {approving && <ApproveDialog name={name} onClose={() => setApproving(false)} />}
-      {editing && <SiteDialog site={site} onClose={() => setEditing(false)} />}
+      {dialog === "approve" && <ApproveDialog name={name} onClose={close} />}
+      {dialog === "edit" && <SiteDialog site={site} onClose={close} />}
+      {dialog === "remove" && <RemoveSite site={site} onClose={close} />}
     </div>
   );
 }

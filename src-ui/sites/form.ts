@@ -5,12 +5,15 @@ import { hasParties, PARTIES } from "./protections";
 export const TCB_STATUSES: Record<string, string> = {
   SWHardeningNeeded: "needs software mitigations",
   ConfigurationNeeded: "needs a BIOS setting changed",
-  ConfigurationAndSWHardeningNeeded: "needs both",
+  ConfigurationAndSWHardeningNeeded: "needs mitigations and a setting",
   OutOfDate: "lacks security updates",
   OutOfDateConfigurationNeeded: "lacks updates and a setting",
   TDRelaunchAdvised: "was updated after the trust domain started",
-  TDRelaunchAdvisedConfigurationNeeded: "the same, and needs a setting",
+  TDRelaunchAdvisedConfigurationNeeded: "was so updated, and needs a setting",
 };
+
+export const acceptedStatuses = ({ acceptTcb }: SiteInfo["policy"]): string =>
+  [...new Set(["UpToDate", ...acceptTcb])].join(", ");
 
 export type SiteKind = "single" | "pool" | "parties";
 

@@ -18,7 +18,7 @@ export function workersOf({ urls, attestation }: SiteInfo): PoolWorker[] {
   });
 }
 
-/** What is found alike of several workers is said once, so that the list does not grow with the pool. */
+/** What is found alike of several workers is said once, so that the list does not grow with the site. */
 export function condensed(findings: Finding[], workers: number): Finding[] {
   const alike = new Map<string, Finding & { numbers: string[] }>();
   for (const finding of findings) {

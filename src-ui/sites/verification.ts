@@ -2,7 +2,7 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { call } from "../backend/call";
 import type { Finding } from "../backend/generated";
 import { cache, refreshCatalog } from "../backend/queries";
-import { toastError } from "../design/toasts";
+import { toast, toastError } from "../design/toasts";
 
 export const verificationKey = (name: string): string[] => ["verifySite", name];
 
@@ -12,19 +12,31 @@ export function forgetFindings(name: string): void {
   cache.setQueryData(findingsKey(name), []);
 }
 
-/** Checks and attests a site now. It goes through the cache so that the site's page can show that it is under way. */
+async function check(name: string): Promise<void> {
+  cache.setQueryData(findingsKey(name), await call("checkSite", { name }));
+}
+
+/** Work on a site goes through the cache, so that its page can show that it is under way. */
+function start(name: string, work: () => Promise<unknown>): void {
+  forgetFindings(name);
+  const mutation = cache
+    .getMutationCache()
+    .build(cache, { mutationKey: verificationKey(name), mutationFn: work, onSettled: refreshCatalog });
+  mutation.execute(undefined).catch(toastError);
+}
+
+/** Attests a site now. The checklist attests it again, so that is made only to explain a fault. */
 export function verifySite(name: string): void {
-  async function verify(): Promise<void> {
-    forgetFindings(name);
-    const checking = call("checkSite", { name }).then((findings) => cache.setQueryData(findingsKey(name), findings));
-    await Promise.all([checking, call("verifySite", { name })]);
-  }
-  const verification = cache.getMutationCache().build(cache, {
-    mutationKey: verificationKey(name),
-    mutationFn: verify,
-    onSettled: refreshCatalog,
+  start(name, async () => {
+    const { attestation } = await call("verifySite", { name });
+    if (attestation?.refusal || attestation?.absent.length) await check(name);
+    else toast(`Verified ${name}.`);
   });
-  verification.execute(undefined).catch(toastError);
+}
+
+/** For a site that is new or changed, or on request: the checklist also tries its storage, versions and clock. */
+export function checkSite(name: string): void {
+  start(name, () => Promise.all([check(name), call("verifySite", { name })]));
 }
 
 /** What the last check in this window found. */

@@ -5,8 +5,8 @@ import { call, platform } from "../backend/call";
 import { fileName } from "../backend/fileName";
 import type { LearnedPart, SiteLearned, TableInfo, TablePolicy } from "../backend/generated";
 import { Button } from "../design/Button";
+import { instant } from "../design/instant";
 import { ErrorNotice } from "../design/Notice";
-import { moment } from "../design/quantities";
 import { Loaded } from "../design/states";
 import { toast } from "../design/toasts";
 import { withCode } from "../design/withCode";
@@ -31,7 +31,11 @@ export function LearnedView({ table: { name, version, policy } }: { table: Table
       {({ notes, sites }) => (
         <div className="stack learned">
           <div className="row">
-            <p className="muted">{notes.join(" ")}</p>
+            <div className="stack tight muted">
+              {notes.map((note) => (
+                <p key={note}>{note}</p>
+              ))}
+            </div>
             <Button className="push" icon={Download} busy={exporting.isPending} onClick={() => exporting.mutate(name)}>
               Export for a review
             </Button>
@@ -70,8 +74,8 @@ function Part({ part: { title, facts }, policy }: { part: LearnedPart; policy: T
       <thead>
         <tr>
           <th>{title}</th>
-          <th>Of</th>
-          <th>Since</th>
+          <th>About</th>
+          <th>First shown</th>
         </tr>
       </thead>
       <tbody>
@@ -79,7 +83,7 @@ function Part({ part: { title, facts }, policy }: { part: LearnedPart; policy: T
           <tr key={text}>
             <td>{withCode(text)}</td>
             <td>
-              {columns.length === 0 && <span className="muted">The table</span>}
+              {columns.length === 0 && <span className="muted">The table in general</span>}
               {columns.map((name) => {
                 const level = levels.get(name);
                 return (
@@ -90,7 +94,7 @@ function Part({ part: { title, facts }, policy }: { part: LearnedPart; policy: T
                 );
               })}
             </td>
-            <td className="muted">{moment(since)}</td>
+            <td className="muted">{instant(since)}</td>
           </tr>
         ))}
       </tbody>

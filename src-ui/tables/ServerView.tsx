@@ -6,6 +6,7 @@ import { byteSize, count } from "../design/quantities";
 import { Empty, Loaded } from "../design/states";
 import { storedAs } from "../schemes/schemes";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
+import { needsParties } from "../sites/protections";
 import { hexDump } from "./bytes";
 
 const ROWS_SHOWN = 3;
@@ -24,6 +25,7 @@ export function ServerView({ table }: { table: TableInfo }): ReactNode {
           <div className="stack">
             <p className="muted">
               Read just now from segment <code>{segment}</code> ({byteSize(segmentBytes)}) at {table.site}.
+              {needsParties(table.protection) && " These are shares, which tell no one worker the values."}
               {table.design &&
                 " A column may be stored under several schemes, and these are its first bytes. The site has no key, and can read only columns marked none."}
             </p>

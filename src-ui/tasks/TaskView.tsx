@@ -4,12 +4,10 @@ import type { ReactNode } from "react";
 import { IconButton } from "../design/Button";
 import { JobProgress } from "../design/JobProgress";
 import { ErrorNotice } from "../design/Notice";
+import { reveal } from "../design/reveal";
 import { SummaryView } from "../design/SummaryView";
 import { HealthReport } from "./HealthReport";
 import { dismissTask, useTasks, type Subject } from "./tasks";
-
-// It may be below the button that started it, and off the screen.
-const reveal = (view: HTMLElement | null) => view?.scrollIntoView({ block: "nearest" });
 
 /** A task's progress, and then how it ended. */
 export function TaskView({ subject }: { subject: Subject }): ReactNode {

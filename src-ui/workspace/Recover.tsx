@@ -4,9 +4,10 @@ import { call } from "../backend/call";
 import type { Status } from "../backend/generated";
 import { refresh } from "../backend/queries";
 import { Button } from "../design/Button";
-import { TextField } from "../design/Field";
 import { ErrorNotice } from "../design/Notice";
+import { toast } from "../design/toasts";
 import { GateForm } from "./GateForm";
+import { RecoveryKeyField } from "./RecoveryKeyField";
 import { useNewPassphrase } from "./useNewPassphrase";
 
 export function Recover({ status, onBack }: { status: Status; onBack: () => void }): ReactNode {
@@ -14,7 +15,10 @@ export function Recover({ status, onBack }: { status: Status; onBack: () => void
   const passphrase = useNewPassphrase("New passphrase", false);
   const recover = useMutation({
     mutationFn: async () => call("recover", { recoveryKey: recoveryKey.trim(), newPassphrase: passphrase.read() }),
-    onSuccess: () => refresh("status"),
+    async onSuccess() {
+      await refresh("status");
+      toast("Changed the passphrase. The recovery key stays the same.");
+    },
   });
   return (
     <GateForm
@@ -23,7 +27,7 @@ export function Recover({ status, onBack }: { status: Status; onBack: () => void
       status={status}
       onSubmit={recover.mutate}
     >
-      <TextField label="Recovery key" mono autoFocus required value={recoveryKey} onText={setRecoveryKey} />
+      <RecoveryKeyField autoFocus value={recoveryKey} onText={setRecoveryKey} />
       {passphrase.fields}
       <ErrorNotice error={recover.error} />
       <Button type="submit" tone="primary" busy={recover.isPending}>

@@ -97,7 +97,7 @@ async function draft({ regulator, visit }: Network): Promise<void> {
   await expect(preview).toContainText("shortfall is within ±");
   await regulator.field("Program").selectOption("outbreak");
   await expect(preview).toContainText("infected is within ±");
-  await expect(regulator.field("Leverage bound")).toBeHidden();
+  await expect(regulator.field("Least share outside the network")).toBeHidden();
   await regulator.field("Program").selectOption("eisenberg-noe");
   await regulator.field("Iterations").fill("2");
   await regulator.field("Total ε").fill("3");
@@ -107,7 +107,7 @@ async function draft({ regulator, visit }: Network): Promise<void> {
 
   await part("Members");
   await regulator.field("Most members that may collude").fill("1");
-  await expect(regulator.dialog).toContainText("a block of 2");
+  await expect(regulator.dialog).toContainText("split among 2 members");
   await visitSettled("network-members");
 
   await part("Their tables 3 to do");
@@ -129,7 +129,7 @@ async function draft({ regulator, visit }: Network): Promise<void> {
 async function agree({ regulator, alder, others, visit }: Network): Promise<void> {
   await sign(regulator, 1);
   await view(regulator, "Network");
-  await expect(main(regulator)).toContainText("You coordinate, and have no vertex");
+  await expect(main(regulator)).toContainText("You coordinate, and supply no data");
   await visit(regulator, "network-coordinator");
   for (const { seed } of others) {
     await seed.call("syncCollaborations", { collaboration: null });

@@ -1,6 +1,6 @@
 // Intl takes decimal text as it is, so no digit is lost to a float.
 import type { FigureColumn, NumberFormat } from "../../backend/generated";
-import { isNumeric, isPartial } from "../columns";
+import { isNumeric, isPartial, isTemporal } from "../columns";
 import { periodText } from "./periods";
 import { isDecimal, scaleOf } from "./sum";
 
@@ -53,6 +53,7 @@ function placesOf(column: FigureColumn, text: string): Intl.NumberFormatOptions 
 export function valueText(column: FigureColumn, value: string | null): string {
   if (value === null) return NO_VALUE;
   if (column.period) return periodText(value, column.period);
+  if (isTemporal(column)) return value.replace(/(\d)T/, "$1 ");
   if (!isNumeric(column) || !isDecimal(value)) return value;
   // A margin is a float, even that of a count.
   if (column.part === "margin") return valueText({ ...column, part: "value" }, value.replace(/\.0+$/, ""));

@@ -28,7 +28,7 @@ export function CardDialog({ onClose }: { onClose: () => void }): ReactNode {
     >
       <OfferFields offer={offer} onChange={change} />
       <Checkbox checked={offer.namesOnly} onToggle={(namesOnly) => change({ namesOnly })}>
-        Names only, for a network <span className="muted small">Even a rough count of edges says something.</span>
+        Names only, for a network <span className="muted small">Even a table’s rough size says something.</span>
       </Checkbox>
     </ActionDialog>
   );

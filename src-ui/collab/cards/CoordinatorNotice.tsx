@@ -6,9 +6,10 @@ export function CoordinatorNotice({ coordinator }: { coordinator: string | undef
   return (
     <Notice tone="info">
       {coordinator === undefined
-        ? "A network needs a coordinator, such as a regulator: a member that has no vertex, and so offers no table. Add such a card, or offer none yourself."
+        ? "A network needs a coordinator, such as a regulator: a member that offers no table. Add such a card, or offer none yourself."
         : `${coordinator} will coordinate, as the first member that offers no table.`}{" "}
-      Two or more others each offer a table with one row of figures, and a table of their edges.
+      Two or more others each offer a table with one row of figures, and a table of edges: the amounts between them and
+      other members.
     </Notice>
   );
 }

@@ -13,7 +13,7 @@ export function ProgramField({ value, onChoose }: ProgramProps): ReactNode {
       label="Program"
       hint={chosen?.summary}
       value={value}
-      options={programs.map(({ name, title }) => [name, title])}
+      options={programs.map(({ name, title, answer }) => [name, `${title}: ${answer[1]}`])}
       onChoose={(name) => onChoose(programs.find((own) => own.name === name)!)}
     />
   );

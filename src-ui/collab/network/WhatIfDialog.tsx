@@ -94,6 +94,7 @@ function Fields({ program: { figures, edge, parameter, leverage }, asked, onChan
         />
         <CountField
           label="Iterations"
+          hint="In each, an effect passes from a member to its neighbours."
           most={64}
           value={asked.iterations || undefined}
           onCount={(iterations = 0) => onChange({ iterations })}
@@ -103,7 +104,7 @@ function Fields({ program: { figures, edge, parameter, leverage }, asked, onChan
         <details className="folded">
           <summary>Who is shocked · {asked.shocked.length || "all"}</summary>
           <ListField
-            label="Shocked vertices"
+            label="Shocked members"
             hint="One name on each line. With none, all."
             value={asked.shocked}
             onChange={(shocked) => onChange({ shocked })}
@@ -111,12 +112,14 @@ function Fields({ program: { figures, edge, parameter, leverage }, asked, onChan
         </details>
       )}
       {tables.length === 0 && (
-        <Notice tone="info">You have no table yet. Import one of vertices and one of edges first.</Notice>
+        <Notice tone="info">
+          You have no table yet. First import one of members, and one of the amounts between them.
+        </Notice>
       )}
       <TableMapping
         {...mapped}
-        label="Table of vertices"
-        hint="A row for each vertex."
+        label="Table of members"
+        hint="A row for each, with its figures."
         table={asked.vertices}
         columns={[NAME, ...figures]}
         onTable={(vertices) => onChange({ vertices })}
@@ -124,7 +127,7 @@ function Fields({ program: { figures, edge, parameter, leverage }, asked, onChan
       <TableMapping
         {...mapped}
         label="Table of edges"
-        hint="A row for each edge of the whole network."
+        hint="A row for each amount between two members."
         table={asked.edges}
         columns={edge}
         onTable={(edges) => onChange({ edges })}

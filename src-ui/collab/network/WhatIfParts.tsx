@@ -12,11 +12,11 @@ export function WhatIfParts({ answer, total, unit, vertices }: WhatIfAnswer): Re
         <span>Total {answer}</span> <strong className="push">{fullAmount(total)}</strong>
       </p>
       <p className="muted small">Amounts are rounded to the nearest {fullAmount(unit)}.</p>
-      <div className="what-if-parts" tabIndex={0} role="group" aria-label="Each vertex’s part">
+      <div className="what-if-parts" tabIndex={0} role="group" aria-label="Each member’s part">
         <table className="sheet">
           <thead>
             <tr>
-              <th>Vertex</th>
+              <th>Member</th>
               <th className="amount">Its part</th>
             </tr>
           </thead>

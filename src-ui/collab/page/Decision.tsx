@@ -32,7 +32,7 @@ const ROLES = {
     "Your tables have the columns that it names.",
     "takes part in its runs with your figures and edges, which it can read",
   ],
-  coordinator: ["You coordinate, and supply no table.", "draws the blocks for each run"],
+  coordinator: ["You coordinate, and supply no table.", "picks who computes for whom in each run"],
 } as const;
 
 /** Signing or declining, while that is still to be done. It stays in view as the agreement scrolls. */

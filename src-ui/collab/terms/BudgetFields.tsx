@@ -12,8 +12,18 @@ type BudgetProps = { budget: AgreedBudget; onChange: (budget: AgreedBudget) => v
 export function BudgetFields({ budget, onChange }: BudgetProps): ReactNode {
   return (
     <div className="field-row">
-      <AmountField label="Total ε" value={budget.epsilon} onChange={(epsilon) => onChange({ ...budget, epsilon })} />
-      <AmountField label="Total δ" value={budget.delta} onChange={(delta) => onChange({ ...budget, delta })} />
+      <AmountField
+        label="Total ε"
+        hint="The most that all answers may reveal. Less is more private."
+        value={budget.epsilon}
+        onChange={(epsilon) => onChange({ ...budget, epsilon })}
+      />
+      <AmountField
+        label="Total δ"
+        hint="The chance that this limit fails."
+        value={budget.delta}
+        onChange={(delta) => onChange({ ...budget, delta })}
+      />
       <SelectField
         label="Renewed"
         value={budget.renewed}

@@ -1,6 +1,7 @@
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import type { RowChanges } from "../../backend/generated";
+import type { RowChanges, TableInfo } from "../../backend/generated";
+import { Button } from "../../design/Button";
 import { ErrorNotice, Remarks } from "../../design/Notice";
 import { count } from "../../design/quantities";
 import type { Target } from "../draft";
@@ -26,6 +27,20 @@ export function Changes({ comparison, target }: { comparison: Comparison; target
       {table?.changes && <Counts changes={table.changes} isReplace={target.mode === "replace"} />}
       <ErrorNotice error={error} />
       <Remarks tone="warning" sentences={warnings} />
+    </div>
+  );
+}
+
+export function CompareOffer({ stored, onCompare }: { stored: TableInfo; onCompare: () => void }): ReactNode {
+  return (
+    <div className="import-offer row">
+      <span>
+        Counting new and changed rows sends this file, encrypted, to {stored.site} and queries it there. That waits
+        until you compare, or choose above.
+      </span>
+      <Button className="push" onClick={onCompare}>
+        Compare with {stored.name}
+      </Button>
     </div>
   );
 }

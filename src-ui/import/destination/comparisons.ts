@@ -4,7 +4,8 @@ import type { ImportedTable, TableImport, TableInfo } from "../../backend/genera
 import { followJob } from "../../backend/jobs";
 import { plural } from "../../design/quantities";
 import { useSettled } from "../../design/useSettled";
-import { currentFile, type Draft } from "../draft";
+import { LOCAL_SITE } from "../../sites/trust";
+import { currentFile, type Draft, type Target } from "../draft";
 import { importOf, needsKey, openDoubts, storedOf } from "../request";
 
 /** A file's rows beside those of the table that they go into. */
@@ -14,10 +15,15 @@ type Asked = { draft: number; version: number; request: TableImport };
 
 const EDITING_PAUSE_MS = 200;
 
+/** A comparison uploads the rows and queries them, which a server sees. A file that merely matches is no leave for that. */
+export const waitsForLeave = ({ mode, mayCompare }: Target, { site }: TableInfo): boolean =>
+  site !== LOCAL_SITE && mode === null && !mayCompare;
+
 function askedFor(draft: Draft, tables: TableInfo[]): Asked[] {
   const stored = storedOf(draft, tables);
   const lacksKey = needsKey(draft, tables) && draft.target?.key.length === 0;
   if (!stored || !currentFile(draft) || lacksKey || openDoubts(draft, tables).length > 0) return [];
+  if (draft.target && waitsForLeave(draft.target, stored)) return [];
   return [{ draft: draft.id, version: stored.version, request: importOf(draft, tables) }];
 }
 

@@ -1,10 +1,10 @@
 import "./document.css";
 import type { ReactNode } from "react";
 import type { JointRun, Receipt } from "../../backend/generated";
+import { instant } from "../../design/instant";
 import { listed } from "../../design/words";
 import { bySite } from "../../disclosure/stages";
 import { lookUnder } from "../../sites/trust";
-import { instant } from "./instant";
 
 export function ReceiptSummary({
   receipt,

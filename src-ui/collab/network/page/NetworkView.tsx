@@ -31,8 +31,8 @@ export function NetworkView({ collaboration }: ViewProps): ReactNode {
           const source = terms.network?.sources.find(({ member }) => sameName(member, me));
           if (!source) {
             return (
-              <Empty icon={EyeOff} title="You coordinate, and have no vertex">
-                You draw the blocks, and are shown no edge and no amount. Each other member sees only its own
+              <Empty icon={EyeOff} title="You coordinate, and supply no data">
+                You pick who computes for whom, and are shown no edge and no amount. Each other member sees only its own
                 neighbourhood here.
               </Empty>
             );

@@ -20,10 +20,10 @@ export function Buckets({ owners, usual, buckets, onChange }: BucketsProps): Rea
   return (
     <>
       {buckets.map((bucket, at) => (
-        <fieldset key={at} className="contribution stack" aria-label={`Bucket ${at + 1}`}>
+        <fieldset key={at} className="contribution stack" aria-label={`Exception ${at + 1}`}>
           <div className="field-row">
             <CountField
-              label={`Most neighbours in bucket ${at + 1}`}
+              label={`Most neighbours under exception ${at + 1}`}
               most={MOST_DEGREE}
               value={bucket.degree || undefined}
               onCount={(degree = 0) => onChange(buckets.with(at, { ...bucket, degree }))}
@@ -42,9 +42,9 @@ export function Buckets({ owners, usual, buckets, onChange }: BucketsProps): Rea
       ))}
       <div className="row">
         <Button icon={Plus} onClick={() => onChange([...buckets, { degree: usual, members: [] }])}>
-          Add a bucket
+          Add an exception
         </Button>
-        <span className="muted small">Another bound for some members. All then know who they are.</span>
+        <span className="muted small">Another limit for some members. All then know who they are.</span>
       </div>
     </>
   );

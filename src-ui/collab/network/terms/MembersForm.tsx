@@ -41,14 +41,18 @@ export function MembersForm({ terms, program, tablesOf, onCard, onChange }: Memb
         <div className="field-row">
           <SelectField
             label="Coordinator"
-            hint="It draws the blocks, has no vertex, and must collude with nobody."
+            hint="It supplies no data, picks who computes for whom, and must collude with nobody."
             value={coordinator}
             options={members.map(({ name }) => [name, name])}
             onChoose={appoint}
           />
           <CountField
             label="Most members that may collude"
-            hint={collusion > 0 ? `Each vertex is computed by a block of ${collusion + 1}.` : "At least 1."}
+            hint={
+              collusion > 0
+                ? `Each member’s data is split among ${collusion + 1} members. More is slower.`
+                : "At least 1."
+            }
             most={99}
             value={collusion || undefined}
             onCount={(collusion = 0) => set({ collusion })}
@@ -56,7 +60,7 @@ export function MembersForm({ terms, program, tablesOf, onCard, onChange }: Memb
         </div>
         <CountField
           label="Most neighbours"
-          hint="Every member sends as if it had this many, so a lower bound is quicker."
+          hint="The members that any one deals with. Each sends as if it had this many, so fewer is quicker."
           most={MOST_DEGREE}
           value={degree || undefined}
           onCount={(degree = 0) => set({ degree })}

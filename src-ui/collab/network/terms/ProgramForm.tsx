@@ -43,7 +43,7 @@ export function ProgramForm({ network, program, onChange }: ProgramProps): React
         <ProgramField value={network.program} onChoose={choose} />
         <CountField
           label="Iterations"
-          hint="In each, an effect travels one edge further."
+          hint="In each, an effect passes from a member to its neighbours. More reach further, and take longer."
           most={64}
           value={network.iterations || undefined}
           onCount={(iterations = 0) => onChange({ iterations })}
@@ -52,25 +52,25 @@ export function ProgramForm({ network, program, onChange }: ProgramProps): React
       <section className="stack">
         <h3>Amounts</h3>
         <div className="field-row">
-          {amount("unit", "Unit", "Amounts are rounded to it.")}
-          {amount("largest", "Largest edge", "A lower bound is quicker.")}
+          {amount("unit", "Round amounts to", "Smaller is more exact, and slower.")}
+          {amount("largest", "Most between two members", "A lower limit is quicker.")}
         </div>
         <div className="field-row">
-          {amount("protects", "Protected amount", "A change of up to this, in one edge or one figure, is hidden.")}
+          {amount("protects", "Amount to hide", "The answer’s noise hides a change of up to this in any one amount.")}
           {program?.leverage &&
             amount(
               "leverage",
-              "Leverage bound",
-              `The least share of a member’s ${program.leverage} that lies outside the network. 0.1 is a tenth.`,
+              "Least share outside the network",
+              `Of each member’s ${program.leverage}. 0.1 is a tenth. More gives less noise.`,
             )}
         </div>
         {program?.boundsPenalties && amount("penalty", "Largest penalty", "The most that failing may cost a member.")}
       </section>
       <section className="stack">
-        <h3>Each member’s budget</h3>
+        <h3>Each member’s privacy budget</h3>
         <BudgetFields budget={network.budget} onChange={(budget) => onChange({ budget })} />
         <SelectField
-          label="May publish new figures and edges"
+          label="May update its tables"
           value={network.updates}
           options={UPDATES}
           onChoose={(updates) => onChange({ updates })}

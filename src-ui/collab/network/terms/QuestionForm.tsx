@@ -30,7 +30,7 @@ export function QuestionForm({ terms, program, question, onChange, onRemove }: Q
           />
           <AmountField
             label="ε for each run"
-            hint="More gives less noise, and fewer runs."
+            hint="What a run takes from each privacy budget. More gives less noise, and fewer runs."
             value={question.epsilon}
             onChange={(epsilon) => onChange({ epsilon })}
           />

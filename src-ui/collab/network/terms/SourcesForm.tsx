@@ -57,7 +57,7 @@ export function SourcesForm({ terms, program, tablesOf, onChange }: SourcesProps
         <TableMapping
           {...mapped}
           label="Table of edges"
-          hint="Its own edges, in both directions, with the members named as they are here."
+          hint="An edge is an amount between it and another member. A row for each, in both directions, with members named as here."
           table={source.edges}
           columns={program.edge}
           onTable={(edges) => set({ edges })}
