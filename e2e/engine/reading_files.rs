@@ -223,3 +223,33 @@ fn a_whole_number_cell_says_nothing_of_the_points_in_typed_ones_and_a_dash_may_s
     world.load("local", "units", "name,qty,amount\n,-,$\na,1,2.5\nb,2,3.5\n", "").unwrap();
     assert_eq!(world.answer("SELECT COUNT(*), SUM(amount) FROM units").unwrap(), "2 6.0");
 }
+
+#[test]
+fn a_parquet_page_cannot_claim_more_than_it_could_hold() {
+    use parquet::basic::Compression;
+    use parquet::file::properties::{WriterProperties, WriterVersion};
+
+    let texts = Arc::new(StringArray::from(vec!["north", "south"])) as ArrayRef;
+    let batch = RecordBatch::try_from_iter([("a", texts)]).unwrap();
+    for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).set_writer_version(version);
+        let properties = properties.set_write_page_header_statistics(true).build();
+        let mut file = Vec::new();
+        let mut writer = parquet::arrow::ArrowWriter::try_new(&mut file, batch.schema(), Some(properties)).unwrap();
+        writer.write(&batch).and_then(|()| writer.close()).unwrap();
+        assert_eq!(table(&file).unwrap(), "a:text = north; south");
+
+        // The dictionary's header has its unpacked length, its packed length and its entries here, each in one byte.
+        for (at, words) in [(7, "unpacks to more than"), (9, "not as long as it says"), (12, "unpacks to more than")] {
+            assert_says(table([&file[..at], b"\xfe\xff\xff\xff\x0f", &file[at + 1..]].concat()), words);
+        }
+    }
+}
+
+#[test]
+fn a_name_may_repeat_in_every_column() {
+    let mut written = vec!["a".to_owned(); 10_000];
+    written[1] = "A_3".into();
+    let names = distinct_names(&written, &mut Vec::new());
+    assert_eq!([&names[..4], &names[9_999..]].concat(), ["a", "A_3", "a_2", "a_4", "a_10000"]);
+}

@@ -1,5 +1,7 @@
 //! Far above real use. docs/files.md states them.
 
+use std::io;
+
 pub(crate) const COLUMNS: usize = 10_000;
 pub(crate) const CELL_BYTES: usize = 16 << 20;
 pub(crate) const ROW_BYTES: usize = 64 << 20;
@@ -11,12 +13,13 @@ const EXPANSION: u64 = 250;
 const FREE_BYTES: u64 = 128 << 20;
 
 /// Real tables shrink 5 to 50 times. Only a repeated byte or line comes near this.
-pub(crate) fn is_bomb(packed: u64, unpacked: u64) -> bool {
-    unpacked > FREE_BYTES && unpacked / EXPANSION > packed
-}
-
-pub(crate) fn bomb() -> String {
-    format!("it unpacks to more than {EXPANSION} times its size. If it is genuine, unpack it or save it as CSV first")
+pub(crate) fn refuse_bomb(packed: u64, unpacked: u64) -> io::Result<()> {
+    if unpacked <= FREE_BYTES || unpacked / EXPANSION <= packed {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "it unpacks to more than {EXPANSION} times its size. If it is genuine, unpack it or save it as CSV first"
+    )))
 }
 
 pub(crate) fn too_wide() -> String {

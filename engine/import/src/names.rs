@@ -1,6 +1,6 @@
 //! The names of tables and columns, from what files call them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use hadal_plan::find_name;
@@ -25,13 +25,16 @@ pub(crate) fn extension(file: &str) -> String {
 pub fn distinct_names(written: &[String], notes: &mut Vec<String>) -> Vec<String> {
     let written: Vec<_> = written.iter().map(|name| name.trim()).collect();
     let mut taken: HashSet<_> = written.iter().map(|name| name.to_lowercase()).collect();
-    let mut seen = HashSet::new();
+    // Each name that has been seen, with the numbers that have not been tried for it.
+    let mut untried = HashMap::new();
     let name = |(position, name): (usize, &&str)| {
-        if !name.is_empty() && seen.insert((*name).to_owned()) {
+        let is_first = !untried.contains_key(*name);
+        let numbers = untried.entry((*name).to_owned()).or_insert(2..);
+        if !name.is_empty() && is_first {
             return (*name).to_owned();
         }
-        let (stem, first) = if name.is_empty() { ("column", position + 1) } else { (*name, 2) };
-        let free = (first..)
+        let (stem, numbers) = if name.is_empty() { ("column", &mut (position + 1..)) } else { (*name, numbers) };
+        let free = numbers
             .map(|number| format!("{stem}_{number}"))
             .find(|free| taken.insert(free.to_lowercase()))
             .unwrap_or_default();

@@ -2,13 +2,13 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use hadal_crypto::{Digest, SealedFile};
 
-use crate::ImportError;
 use crate::names::extension;
+use crate::progress::Meter;
+use crate::{ImportError, Place};
 
 /// The endings by which a folder's tables are told from its other files.
 const TABLE_ENDINGS: &str =
@@ -106,6 +106,10 @@ impl Source {
     pub(crate) fn unreadable(&self, cause: impl ToString) -> ImportError {
         ImportError::Unreadable { file: self.name.clone(), cause: cause.to_string() }
     }
+
+    pub(crate) fn malformed(&self, place: Place, problem: impl Into<String>) -> ImportError {
+        ImportError::Malformed { file: self.name.clone(), place, problem: problem.into() }
+    }
 }
 
 fn list(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
@@ -154,7 +158,7 @@ impl Read for Onward {
             }
         }
         self.offset += length as u64;
-        self.meter.0[0].fetch_add(length as u64, Relaxed);
+        self.meter.count(length as u64);
         Ok(length)
     }
 }
@@ -168,42 +172,5 @@ impl Seek for Onward {
         };
         self.offset = offset.ok_or(io::ErrorKind::InvalidInput)?;
         Ok(self.offset)
-    }
-}
-
-/// The bytes that a reader has taken from its file, and how many of those have been reported.
-#[derive(Clone, Default)]
-pub(crate) struct Meter(Arc<[AtomicU64; 2]>);
-
-impl Meter {
-    pub(crate) fn total(&self) -> u64 {
-        self.0[0].load(Relaxed)
-    }
-
-    pub(crate) fn report(&self, progress: &Progress) -> Result<(), ImportError> {
-        let total = self.total();
-        progress.advance(total - self.0[1].swap(total, Relaxed))
-    }
-}
-
-/// Counts the bytes that have been worked through, and carries a request to stop.
-#[derive(Default)]
-pub struct Progress {
-    done: AtomicU64,
-    cancelled: AtomicBool,
-}
-
-impl Progress {
-    pub fn done(&self) -> u64 {
-        self.done.load(Relaxed)
-    }
-
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
-    }
-
-    pub fn advance(&self, bytes: u64) -> Result<(), ImportError> {
-        self.done.fetch_add(bytes, Relaxed);
-        if self.cancelled.load(Relaxed) { Err(ImportError::Cancelled) } else { Ok(()) }
     }
 }

@@ -5,8 +5,9 @@ use std::io::{self, BufReader, Read};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::source::{Meter, Onward};
-use crate::{ImportError, Source, limits};
+use crate::progress::Meter;
+use crate::source::Onward;
+use crate::{ImportError, ReadOptions, Source, limits};
 
 const WINDOW_BYTES: usize = 1 << 20;
 static ZEROS: [u8; 1 << 18] = [0; 1 << 18];
@@ -29,11 +30,7 @@ impl Read for Unpacked {
         let damaged = |error| io::Error::other(format!("it is damaged or cut short ({error}). Get it again"));
         let read = self.reader.read(buffer).map_err(damaged)?;
         self.unpacked += read as u64;
-        if limits::is_bomb(self.packed.total(), self.unpacked) {
-            Err(io::Error::other(limits::bomb()))
-        } else {
-            Ok(read)
-        }
+        limits::refuse_bomb(self.packed.total(), self.unpacked).map(|()| read)
     }
 }
 
@@ -97,6 +94,11 @@ impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.reader.read(buffer)
     }
+}
+
+pub(crate) fn encoding_note(encoding: &'static Encoding, options: &ReadOptions) -> Option<String> {
+    (encoding != UTF_8 && options.encoding.is_none())
+        .then(|| format!("Read the text as {} (--encoding).", encoding.name()))
 }
 
 /// The stated encoding, or the one that the first text beyond ASCII shows, if that is within `reach` bytes.

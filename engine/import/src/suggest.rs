@@ -84,10 +84,6 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     spaced.to_lowercase().split_whitespace().map(str::to_owned).collect()
 }
 
-fn sampled(survey: &Survey, position: usize) -> impl Iterator<Item = &str> {
-    survey.sample.iter().filter_map(move |row| row.get(position)?.as_deref())
-}
-
 pub fn suggest_sensitivities(survey: &Survey) -> Vec<Suggestion> {
     let suggest = |(position, column): (usize, &hadal_plan::ColumnPolicy)| {
         let words = words(&column.name);
@@ -97,10 +93,10 @@ pub fn suggest_sensitivities(survey: &Survey) -> Vec<Suggestion> {
             .find(|(_, known)| known.split(' ').any(|known| words.iter().chain(&pairs).any(|word| word == known)));
         let is_person = column.column_type == ColumnType::Text && PERSON_NAMES.contains(&words.concat().as_str());
         let named = named.map(|(what, _)| *what).or(is_person.then_some("a person's name"));
-        let count = sampled(survey, position).count();
+        let count = survey.sampled(position).count();
         let valued = TELLING_VALUES
             .iter()
-            .find(|(_, looks)| sampled(survey, position).filter(|value| looks(value)).count() * 4 > count);
+            .find(|(_, looks)| survey.sampled(position).filter(|value| looks(value)).count() * 4 > count);
         let (sensitivity, reason) = match (named, valued) {
             (_, Some((what, _))) => (Sensitivity::High, format!("Its values look like {what}.")),
             (Some(what), _) => (Sensitivity::High, format!("Its name suggests {what}.")),
@@ -130,7 +126,7 @@ pub fn suggest_keys(new: &mut [(NamedPolicy, &Survey)], existing: &[NamedPolicy]
                 && survey.rows == survey.sample.len() as u64;
             (is_named || leads)
                 && survey.rows > 1
-                && sampled(survey, *position).collect::<HashSet<_>>().len() == survey.sample.len()
+                && survey.sampled(*position).collect::<HashSet<_>>().len() == survey.sample.len()
         };
         policy.primary_key = (0..policy.columns.len())
             .find(is_key)

@@ -26,9 +26,10 @@ pub(crate) fn suggest_facts(
     column: &ColumnPolicy,
 ) -> (SecureType, Option<Vec<String>>) {
     let is_text = column.column_type == ColumnType::Text;
-    let cells = survey.sample.iter().filter_map(|row| row.get(position)?.as_deref());
-    let cells: Vec<_> =
-        cells.filter(|cell| is_text || !(cell.trim().is_empty() || is_missing(cell.as_bytes()))).collect();
+    let cells: Vec<_> = survey
+        .sampled(position)
+        .filter(|cell| is_text || !(cell.trim().is_empty() || is_missing(cell.as_bytes())))
+        .collect();
     if cells.is_empty() {
         return (SecureType::default(), None);
     }

@@ -58,7 +58,7 @@ impl Column<'_> {
 impl Survey {
     pub fn surprises(&self, policy: &TablePolicy) -> Vec<String> {
         let column = |(at, found): (usize, _)| {
-            let sample = self.sample.iter().filter_map(|row| row[at].as_deref()).collect();
+            let sample = self.sampled(at).collect();
             Some(Column { stored: policy.columns[policy.position(&self.columns[at].name)?].column_type, found, sample })
         };
         let columns: Vec<_> = self.columns.iter().enumerate().filter_map(column).collect();

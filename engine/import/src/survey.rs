@@ -113,6 +113,11 @@ impl Survey {
         TablePolicy { columns: self.columns.iter().map(column).collect(), primary_key: Vec::new(), row_tier: None }
     }
 
+    /// A column's values in the first rows.
+    pub(crate) fn sampled(&self, position: usize) -> impl Iterator<Item = &str> {
+        self.sample.iter().filter_map(move |row| row.get(position)?.as_deref())
+    }
+
     pub fn is_whole(&self) -> bool {
         self.files.iter().all(File::is_whole)
     }

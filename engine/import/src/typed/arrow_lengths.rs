@@ -5,15 +5,12 @@ use std::io::{self, BufReader, Read};
 
 use arrow::ipc::{root_as_footer, root_as_message};
 
+use super::overstated;
 use crate::source::Onward;
 use crate::{Source, limits};
 
 /// A file ends with its footer's length and `ARROW1`.
 const TAIL_BYTES: u64 = 10;
-
-fn overstated() -> io::Error {
-    io::Error::other("a part is not as long as it says")
-}
 
 /// It grows only as the bytes arrive.
 fn exactly(reader: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {
@@ -42,10 +39,7 @@ fn check_message(reader: &mut impl Read) -> io::Result<bool> {
         packed.into_iter().flatten().filter(|buffer| buffer.length() > 0).map(|buffer| buffer.offset() as usize);
     let unpacked =
         starts.filter_map(|start| Some(i64::from_le_bytes(*body.get(start..)?.first_chunk()?).max(0) as u64));
-    match limits::is_bomb(body.len() as u64, unpacked.fold(0, u64::saturating_add)) {
-        true => Err(io::Error::other(limits::bomb())),
-        false => Ok(true),
-    }
+    limits::refuse_bomb(body.len() as u64, unpacked.fold(0, u64::saturating_add)).map(|()| true)
 }
 
 pub(super) fn check_stream(stream: impl Read) -> io::Result<()> {

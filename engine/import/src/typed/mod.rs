@@ -2,8 +2,9 @@
 
 mod arrow_lengths;
 mod parquet_file;
+mod parquet_lengths;
 
-use std::io::BufReader;
+use std::io::{self, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -34,6 +35,10 @@ struct Opened {
     batches: Box<dyn RecordBatchReader>,
     /// Where the file says how many it has.
     rows: Option<u64>,
+}
+
+fn overstated() -> io::Error {
+    io::Error::other("a part is not as long as it says")
 }
 
 fn depth(data_type: &DataType) -> usize {
@@ -76,7 +81,7 @@ impl Typed {
     pub(crate) fn survey(self, source: &Source, progress: &Progress) -> Result<File, ImportError> {
         let stream = Stream::bytes(source)?;
         self.guarded(source, || match self {
-            Self::Parquet => Ok(()),
+            Self::Parquet => Ok(parquet_lengths::check(source, parquet_file::footer(source)?.metadata())?),
             Self::ArrowFile => Ok(arrow_lengths::check_file(source)?),
             Self::ArrowStream => Ok(arrow_lengths::check_stream(stream)?),
         })?;

@@ -12,8 +12,12 @@ use super::{BATCH_ROWS, Opened};
 use crate::Source;
 use crate::source::Onward;
 
+pub(super) fn footer(source: &Source) -> Result<ArrowReaderMetadata, ParquetError> {
+    ArrowReaderMetadata::load(source, ArrowReaderOptions::new())
+}
+
 pub(super) fn open(source: &Source) -> Result<Opened, ParquetError> {
-    let footer = ArrowReaderMetadata::load(source, ArrowReaderOptions::new())?;
+    let footer = footer(source)?;
     // Spark's old timestamps reach years that nanoseconds do not, and as nanoseconds they would wrap.
     let stored = footer.parquet_schema().root_schema().get_fields();
     let fields = footer.schema().fields().iter().zip(stored).map(|(field, stored)| match field.data_type() {

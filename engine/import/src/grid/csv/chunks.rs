@@ -47,11 +47,7 @@ impl<'a> Chunks<'a> {
             }
             if length >= limits::ROW_BYTES {
                 let problem = format!("the row is longer than {} MiB, or {UNCLOSED}", limits::ROW_BYTES >> 20);
-                return Err(ImportError::Malformed {
-                    file: self.source.name().to_owned(),
-                    place: Place::Line(self.line),
-                    problem,
-                });
+                return Err(self.source.malformed(Place::Line(self.line), problem));
             }
             length *= 4;
         }

@@ -1,6 +1,6 @@
 //! How a delimited file is written, as its first lines show.
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
 use super::START_CHUNKS;
 use super::records::Cursor;
@@ -8,7 +8,7 @@ use crate::cell::Kind;
 use crate::grid::block::{BLOCK_BYTES, Block, Cell, Line};
 use crate::grid::head::{HEAD_ROWS, Head};
 use crate::grid::origin::sheet_named;
-use crate::stream::{Stream, encoding_of};
+use crate::stream::{Stream, encoding_note, encoding_of};
 use crate::{Extent, ImportError, Place, ReadOptions, Source, limits};
 
 const HEAD_BYTES: usize = 1 << 20;
@@ -49,11 +49,7 @@ impl Dialect {
         let encoding = encoding_of(source, options.encoding.as_deref(), reach)?;
         let start = Stream::text(source, encoding)?.next_bytes(HEAD_BYTES).map_err(|error| source.unreadable(error))?;
         let is_cut = start.len() == HEAD_BYTES;
-        let malformed = |line, problem: &str| ImportError::Malformed {
-            file: source.name().to_owned(),
-            place: Place::Line(line),
-            problem: problem.to_owned(),
-        };
+        let malformed = |line, problem: &str| source.malformed(Place::Line(line), problem);
         // A fault in the encoding is named when its row is read. Until then each such byte keeps its place.
         let text: String =
             start.utf8_chunks().flat_map(|run| [run.valid(), &"\0\0\0\0"[..run.invalid().len()]]).collect();
@@ -96,10 +92,7 @@ impl Dialect {
         if let Some(line) = lines.iter().find(|line| line.cells.len() > limits::COLUMNS) {
             return Err(malformed(line.number, &limits::too_wide()));
         }
-        notes.extend(
-            (encoding != UTF_8 && options.encoding.is_none())
-                .then(|| format!("Read the text as {} (--encoding).", encoding.name())),
-        );
+        notes.extend(encoding_note(encoding, options));
         notes.extend(
             (dialect.delimiter != b',')
                 .then(|| format!("Values are separated by \"{}\".", char::from(dialect.delimiter).escape_default())),

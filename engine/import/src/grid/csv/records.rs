@@ -10,8 +10,7 @@ use super::chunks::{Chunk, UNCLOSED, closing_quote};
 use crate::cell::is_missing;
 use crate::grid::block::{Block, Cell};
 use crate::grid::head::Head;
-use crate::limits;
-use crate::{ImportError, Place, Source};
+use crate::{ImportError, Place, Source, limits};
 
 /// A position in a text, and its line.
 #[derive(Clone, Copy)]
@@ -25,11 +24,7 @@ pub(super) const NOT_UTF8: &str =
 
 impl Dialect {
     pub(super) fn parse(&self, chunk: Chunk, head: &Head, source: &Source) -> Result<Block, ImportError> {
-        let malformed = |line, problem| ImportError::Malformed {
-            file: source.name().to_owned(),
-            place: Place::Line(line),
-            problem,
-        };
+        let malformed = |line, problem: String| source.malformed(Place::Line(line), problem);
         let undecodable = |before: &[u8]| {
             malformed(chunk.first_line + memchr_iter(self.newline, before).count() as u64, NOT_UTF8.to_owned())
         };

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::io::{self, BufReader};
 use std::rc::Rc;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 use serde::de::{Deserialize, DeserializeSeed};
 use serde_json::error::Category;
 
@@ -18,7 +18,7 @@ use super::block::{Block, Cell};
 use super::head::Head;
 use super::origin::sheet_named;
 use crate::names::some_of;
-use crate::stream::{Stream, encoding_of};
+use crate::stream::{Stream, encoding_note, encoding_of};
 use crate::{ImportError, Place, Progress, ReadOptions, Source, limits};
 
 #[derive(Clone)]
@@ -63,7 +63,7 @@ fn fault(source: &Source, error: serde_json::Error) -> ImportError {
             )
         }
     };
-    ImportError::Malformed { file: source.name().to_owned(), place: Place::Line(error.line().max(1) as u64), problem }
+    source.malformed(Place::Line(error.line().max(1) as u64), problem)
 }
 
 impl Records {
@@ -74,10 +74,7 @@ impl Records {
         notes: &mut Vec<String>,
     ) -> Result<(Self, Head), ImportError> {
         let encoding = encoding_of(source, options.encoding.as_deref(), u64::MAX)?;
-        notes.extend(
-            (encoding != UTF_8 && options.encoding.is_none())
-                .then(|| format!("Read the text as {} (--encoding).", encoding.name())),
-        );
+        notes.extend(encoding_note(encoding, options));
         let lists = Self::lists(source, encoding)?;
         let list = options
             .sheet
@@ -183,8 +180,7 @@ impl Records {
         let fresh = || Block::over(String::new(), positions.len());
         let mut block = fresh();
         self.each(source, progress, &mut |number, record| {
-            let malformed =
-                |problem| ImportError::Malformed { file: source.name().to_owned(), place: Place::Row(number), problem };
+            let malformed = |problem: String| source.malformed(Place::Row(number), problem);
             let mut values = vec![None; positions.len()];
             for (key, value) in &record {
                 let position: usize =
