@@ -26,6 +26,7 @@ pub use period::Period;
 pub use refusal::{Ground, Refusal};
 pub use statement::Statement;
 pub use terms::{Budget, Column, Contribution, Enclaves, Member, Method, Parameter, Query, Rule, Table, Terms};
+pub use validate::is_invisible;
 
 /// How far, in milliseconds, a member's clock may be from another's.
 pub const CLOCK_SLACK: u64 = 5 * 60 * 1000;

@@ -300,10 +300,14 @@ impl Table {
     }
 }
 
+pub(crate) fn mapped<'a>(names: &'a BTreeMap<String, String>, column: &'a str) -> &'a str {
+    names.iter().find(|(name, _)| same_name(name, column)).map_or(column, |(_, own)| own)
+}
+
 impl Contribution {
     /// What the member's own table calls a column.
     pub fn source_of<'a>(&'a self, column: &'a str) -> &'a str {
-        self.columns.iter().find(|(name, _)| same_name(name, column)).map_or(column, |(_, own)| own)
+        mapped(&self.columns, column)
     }
 }
 
@@ -314,6 +318,11 @@ impl Budget {
 
     pub fn total(&self) -> PrivacyCost {
         PrivacyCost::of(self.epsilon, self.delta)
+    }
+
+    /// By no more than it lacks.
+    pub fn raise_to(&mut self, needed: PrivacyCost) {
+        (self.epsilon, self.delta) = (self.epsilon.max(needed.epsilon()), self.delta.max(needed.delta()));
     }
 }
 

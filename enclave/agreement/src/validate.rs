@@ -23,15 +23,21 @@ pub(crate) fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdic
     if holds { Ok(()) } else { Err(otherwise()) }
 }
 
+/// Whether it shows nothing itself, or moves the text around it.
+pub fn is_invisible(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Others read them before they sign, so nothing in one may hide or pass for a line of its own.
 pub(crate) fn names<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> Verdict {
     let mut seen = HashSet::new();
-    let is_odd = |c: char| {
-        c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
+
     names.into_iter().try_for_each(|name| {
         require(
-            !name.is_empty() && name.trim() == name && name.chars().count() <= MAX_NAME_CHARS && !name.contains(is_odd),
+            !name.is_empty()
+                && name.trim() == name
+                && name.chars().count() <= MAX_NAME_CHARS
+                && !name.contains(is_invisible),
             || format!("{name:?} cannot be a {what}'s name. Use 1 to {MAX_NAME_CHARS} visible characters"),
         )?;
         require(seen.insert(name.to_lowercase()), || {

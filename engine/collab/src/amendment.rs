@@ -6,8 +6,8 @@ use hadal_oblivious_owner::declared_literal;
 use hadal_plan::{ColumnType, Profile, same_name};
 use hadal_planner::{Parameters, names_table};
 
-use crate::card::widest;
 use crate::derive::{Underivable, described, plan, planner};
+use crate::template::widest;
 use crate::{Standing, Verdict, rule_words};
 
 pub struct Amendment {

@@ -69,8 +69,10 @@ fn margin_column(plan: &QueryPlan, at: usize, rows: &RecordBatch) -> Option<Arra
     let Some(((_, counts), of_count)) = estimate.count.zip(of_count) else {
         return Some(Arc::new(Float64Array::from(vec![total; rows.num_rows()])));
     };
-    let (means, counts) =
-        (rows.column(at).as_primitive_opt::<Float64Type>()?, rows.column(counts).as_primitive_opt::<Int64Type>()?);
+    let (means, counts) = (
+        rows.column(at).as_primitive_opt::<Float64Type>()?,
+        rows.columns().get(counts)?.as_primitive_opt::<Int64Type>()?,
+    );
     let margin = |(mean, count): (Option<f64>, Option<i64>)| {
         Some(((total + mean?.abs() * of_count) / count? as f64 * 1e4).ceil() / 1e4)
     };

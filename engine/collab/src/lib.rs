@@ -13,13 +13,14 @@ mod place;
 mod plan_words;
 mod question;
 mod synthetic;
+mod template;
 mod terms_file;
 mod words;
 
 pub use amendment::{Amendment, without_withdrawn};
 pub use answer::{MARGIN, Opened, open_answer};
 pub use audit::{Audit, AuditEntry, AuditKind, audit};
-pub use card::{Card, Letter, named_only, offered, template};
+pub use card::{Card, Letter, named_only, offered};
 pub use contribution::{Deposit, Sealer};
 pub use derive::{Underivable, derive};
 pub use lexemes::{with_agreed_names, with_local_names};
@@ -30,6 +31,7 @@ pub use network::{
 pub use plan_words::{disclosure, headline, in_words, rule_note, rule_words, trust};
 pub use question::{Allowed, Standing, Verdict, consider};
 pub use synthetic::with_synthetic_rows;
+pub use template::template;
 pub use terms_file::{read_terms, write_terms};
 pub use words::{Change, Section, difference, sections};
 

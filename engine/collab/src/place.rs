@@ -11,6 +11,9 @@ struct Placing<'a> {
     bounds: Vec<Bounds>,
     /// For each table: who holds it, and whether it is public.
     homes: &'a [(Vec<usize>, bool)],
+    /// These two are for each of the program's steps. Working them out at each use would take exponential time.
+    sites: Vec<Sites>,
+    unmixed: Vec<bool>,
     steps: Vec<Step>,
     ids: u32,
 }
@@ -31,8 +34,8 @@ impl Placing<'_> {
         match &step.action {
             Action::Join(join) if !self.is_local(step) => self
                 .kept(step, join)
-                .is_some_and(|kept| self.is_unmixed(step.inputs[kept]) && self.is_public(step.inputs[1 - kept])),
-            _ => step.inputs.iter().all(|input| self.is_unmixed(*input)),
+                .is_some_and(|kept| self.unmixed[step.inputs[kept]] && self.is_public(step.inputs[1 - kept])),
+            _ => step.inputs.iter().all(|input| self.unmixed[*input]),
         }
     }
 
@@ -50,15 +53,19 @@ impl Placing<'_> {
             let is_sound = if *side == 0 { join.kind != JoinKind::Full } else { join.kind == JoinKind::Inner };
             self.home(own).filter(|_| is_sound).is_some_and(|members| {
                 // The paper collects the other cases whatever their sizes. A small side is cheaper to broadcast.
-                let is_papers = self.is_public(other) || (self.is_unmixed(own) && self.home(other).is_some());
+                let is_papers = self.is_public(other) || (self.unmixed[own] && self.home(other).is_some());
                 is_papers || rows(1 - side) <= rows(*side) / members.len() as u64
             })
         };
         [1, 0].into_iter().filter(may_stay).max_by_key(|side| rows(*side))
     }
 
-    /// The members that can each work out a part of a step's rows.
     fn home(&self, at: usize) -> Sites {
+        self.sites[at].clone()
+    }
+
+    /// The members that can each work out a part of a step's rows.
+    fn find_home(&self, at: usize) -> Sites {
         let step = &self.program.steps[at];
         let first = || self.home(step.inputs[0]);
         match &step.action {
@@ -131,9 +138,13 @@ impl Placing<'_> {
 }
 
 pub(crate) fn placed(program: &Program, tables: &Tables, homes: &[(Vec<usize>, bool)]) -> Result<Program, Malformed> {
+    let (bounds, (sites, unmixed, steps)) = (Bounds::of_all(program, tables)?, Default::default());
     // The translator's columns are numbered from 1 up, and the operators' own from the very top down.
-    let mut placing =
-        Placing { program, bounds: Bounds::of_all(program, tables)?, homes, steps: Vec::new(), ids: 1 << 31 };
+    let mut placing = Placing { program, bounds, homes, sites, unmixed, steps, ids: 1 << 31 };
+    for at in 0..program.steps.len() {
+        placing.sites.push(placing.find_home(at));
+        placing.unmixed.push(placing.is_unmixed(at));
+    }
     placing.whole(program.steps.len() - 1, &None);
     Ok(Program { steps: placing.steps, ..program.clone() })
 }

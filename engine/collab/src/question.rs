@@ -59,8 +59,7 @@ impl Standing<'_> {
                 });
                 let needed = member.map_or(cost, |member| self.debits.spent(member, tag, budget, self.now) + cost);
                 if !needed.is_within(budget.total()) {
-                    (budget.epsilon, budget.delta) =
-                        (budget.epsilon.max(needed.epsilon()), budget.delta.max(needed.delta()));
+                    budget.raise_to(needed);
                     lacking.push(format!("{} for {}", own.member, table.name));
                 }
             }

@@ -57,8 +57,8 @@ fn value(column: &Column, share: f64, number: usize) -> String {
 fn key(column: &Column, number: usize) -> String {
     match column.column_type {
         ColumnType::Integer if column.values.is_none() => {
-            (column.range.as_ref().and_then(|(least, _)| least.parse().ok()).unwrap_or(1i64) + number as i64)
-                .to_string()
+            let first = column.range.as_ref().and_then(|(least, _)| least.parse().ok()).unwrap_or(1i64);
+            first.saturating_add(number as i64).to_string()
         }
         ColumnType::Text if column.values.is_none() => format!("id {}", number + 1),
         _ => value(column, number as f64 / MANY as f64, number),

@@ -1,12 +1,15 @@
 //! A whole agreement in plain words. Every term shows in some line, so two agreements differ just where their lines do.
 
-use hadal_agreement::{Column, Contribution, Document, Method, Period, Rule, Table, Terms};
+use hadal_agreement::{Budget, Column, Contribution, Document, Method, Period, Rule, Table, Terms, is_invisible};
 use hadal_plan::{ColumnPolicy, counted};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::plan_words::{errors, headline, listed, steps};
 use crate::{rule_note, rule_words};
+
+pub(crate) const WITHDRAWAL: &str =
+    "Any member may withdraw at any time. That stops all runs, and does not take back answers that were given.";
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[ts(rename = "AgreementSection")]
@@ -40,11 +43,8 @@ pub struct Change {
 
 /// Others wrote it, and it must not hide anything or pass for other lines.
 fn visible(text: &str, keeps_lines: bool) -> String {
-    let is_odd = |c: char| {
-        c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     let text = if keeps_lines { text.replace("\r\n", "\n").replace('\t', "  ") } else { text.to_owned() };
-    text.replace(|c: char| is_odd(c) && !(keeps_lines && c == '\n'), "\u{fffd}")
+    text.replace(|c: char| is_invisible(c) && !(keeps_lines && c == '\n'), "\u{fffd}")
 }
 
 pub(crate) fn section(
@@ -81,6 +81,13 @@ pub(crate) fn identities(terms: &Terms) -> impl Iterator<Item = String> {
         .map(|own| format!("{} is the workspace {}, with the worker {}", own.name, own.identity, own.worker))
 }
 
+pub(crate) fn budget_words(budget: Budget) -> String {
+    match budget.renewed {
+        Period::Never => format!("{}, never renewed", budget.total()),
+        period => format!("{}, renewed {}, so that what is disclosed keeps adding up", budget.total(), period.words()),
+    }
+}
+
 fn protection(terms: &Terms) -> Section {
     let (enclaves, mut lines) = (&terms.enclaves, vec![headline(terms)]);
     if terms.on == Method::Enclaves {
@@ -98,10 +105,7 @@ fn protection(terms: &Terms) -> Section {
         );
     }
     lines.push("Only the queries below can run, each by its own plan. A run needs every member's worker, and goes into every member's audit log.".to_owned());
-    lines.push(
-        "Any member may withdraw at any time. That stops all runs, and does not take back answers that were given."
-            .to_owned(),
-    );
+    lines.push(WITHDRAWAL.to_owned());
     lines.push(format!("A query that an amendment adds is first tried with the rule \"{}\".", rule_words(&terms.rule)));
     let rule = serde_json::to_string(&terms.rule).unwrap_or_default();
     let details = identities(terms).chain([format!("It is called {}, and its usual rule is {rule}", terms.name)]);
@@ -131,14 +135,7 @@ fn contribution(document: &Document, table: &Table, own: &Contribution) -> Vec<S
         .extend(version.map(|version| {
             format!("Its rows of {name} are pinned anew, as they are when it signs version {version}.")
         }));
-    lines.extend(own.budget.map(|budget| {
-        let renewed = if budget.renewed == Period::Never {
-            "never renewed".to_owned()
-        } else {
-            format!("renewed {}, so that what is disclosed keeps adding up", budget.renewed.words())
-        };
-        format!("Its budget for {name} is {}, {renewed}.", budget.total())
-    }));
+    lines.extend(own.budget.map(|budget| format!("Its budget for {name} is {}.", budget_words(budget))));
     lines
 }
 

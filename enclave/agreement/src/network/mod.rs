@@ -11,6 +11,7 @@ use hadal_plan::{ColumnType, Padding, PrivacyCost, Sensitivity, same_name};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::terms::mapped;
 use crate::{Budget, Column, Contribution, Member, Parameter, Period, Publication, Query, Rule, Table, Terms};
 
 const VERTEX_FORMAT: &[u8] = b"hadal-vertex/1\n";
@@ -99,7 +100,7 @@ pub struct Disputes {
 
 impl Source {
     pub fn source_of<'a>(&'a self, column: &'a str) -> &'a str {
-        self.columns.iter().find(|(name, _)| same_name(name, column)).map_or(column, |(_, own)| own)
+        mapped(&self.columns, column)
     }
 }
 

@@ -139,10 +139,10 @@ impl Draft<'_> {
         let (columns, mut keep) = (self.columns()?, Vec::new());
         for at in 0..self.names.len() {
             let (earlier, Name { name, id, .. }) = (&self.names[..at], &self.names[at]);
-            let heading = columns.iter().find(|column| column.id == *id).map_or(id, |column| &column.heading);
+            let heading = heading_in(&columns, id);
             let is_taken = |name: &str| earlier.iter().any(|other| other.name == name);
             let name = if is_taken(name) { free_name(heading, is_taken) } else { name.clone() };
-            let kept = Kept { column: id.clone(), name: (name != *heading).then(|| name.clone()) };
+            let kept = Kept { column: id.clone(), name: (name != heading).then(|| name.clone()) };
             self.names[at] = Name::new(&name, kept.name.as_ref().unwrap_or(&kept.column));
             keep.push(kept);
         }
@@ -174,6 +174,10 @@ impl Draft<'_> {
         }
         self.steps.push(Step::Summarize { by, measures: Vec::new() });
     }
+}
+
+pub(super) fn heading_in<'a>(columns: &'a [StepColumn], id: &'a str) -> &'a str {
+    columns.iter().find(|column| column.id == id).map_or(id, |column| &column.heading)
 }
 
 /// A column as an expression over ids prints it.

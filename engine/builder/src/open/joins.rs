@@ -4,7 +4,7 @@ use hadal_plan::same_name;
 use sqlparser::ast::{self, BinaryOperator, Expr, TableFactor};
 
 use super::Obstacle;
-use super::draft::{Draft, Name};
+use super::draft::{Draft, Name, heading_in};
 use crate::sql::syntax::{free_name, id_in, parts};
 use crate::{Comparison, JoinCondition, JoinKind, Step};
 
@@ -14,11 +14,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn heading(&self, id: &str) -> Result<String, Obstacle> {
-        Ok(self
-            .columns()?
-            .into_iter()
-            .find(|column| column.id == id)
-            .map_or_else(|| id.to_owned(), |column| column.heading))
+        Ok(heading_in(&self.columns()?, id).to_owned())
     }
 
     /// For each name in the expression, whether it is one of this draft's columns.
@@ -161,8 +157,7 @@ impl<'a> Draft<'a> {
         if !matches!(how, JoinKind::HasMatch | JoinKind::HasNoMatch) {
             let columns = right.columns()?;
             for known in right.names {
-                let heading =
-                    columns.iter().find(|column| column.id == known.id).map_or(&known.id, |column| &column.heading);
+                let heading = heading_in(&columns, &known.id);
                 self.names.push(Name { id: format!("{name}.{heading}"), ..known });
             }
             self.aides.extend(right.aides);

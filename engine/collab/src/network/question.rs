@@ -54,7 +54,7 @@ pub(crate) fn judge(standing: &Standing, network: &Network, number: usize, given
     if !needed.is_within(budget.total()) && (!reasons.is_empty() || !(standing.is_stored)(&allowed)) {
         reasons.push(format!("it costs {cost}, and less than that is left in the members' budgets"));
         changes.push("raise the budget by what one run lacks".to_owned());
-        (budget.epsilon, budget.delta) = (budget.epsilon.max(needed.epsilon()), budget.delta.max(needed.delta()));
+        budget.raise_to(needed);
     }
     if reasons.is_empty() {
         return Verdict::Allowed(allowed);

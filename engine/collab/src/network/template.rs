@@ -24,12 +24,34 @@ pub struct VertexProgram {
     /// What the leverage bound is a share of. Null if there is none, and then its amounts are not money and it shocks nobody.
     pub leverage: Option<&'static str>,
     pub bounds_penalties: bool,
+    pub usual: UsualAmounts,
+}
+
+/// What new terms start from. Those of money are the dissertation's.
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+pub struct UsualAmounts {
+    pub unit: f64,
+    pub largest: f64,
+    pub protects: f64,
+    pub leverage: f64,
+    /// Of a question, and of a year.
+    pub epsilon: f64,
+    pub budget: f64,
+}
+
+impl UsualAmounts {
+    fn of(is_money: bool) -> Self {
+        match is_money {
+            true => Self { unit: 1e6, largest: 1e11, protects: 1e9, leverage: 0.1, epsilon: 0.23, budget: 0.69 },
+            false => Self { unit: 0.01, largest: 1000.0, protects: 1.0, leverage: 0.0, epsilon: 1.0, budget: 5.0 },
+        }
+    }
 }
 
 pub fn vertex_programs() -> Vec<VertexProgram> {
     let described = |&About { name, title, summary, figures, edge, parameter, answer, leverage, bounds_penalties }| {
-        let (figures, edge) = (figures.to_vec(), edge.to_vec());
-        VertexProgram { name, title, summary, figures, edge, parameter, answer, leverage, bounds_penalties }
+        let (figures, edge, usual) = (figures.to_vec(), edge.to_vec(), UsualAmounts::of(Option::is_some(&leverage)));
+        VertexProgram { name, title, summary, figures, edge, parameter, answer, leverage, bounds_penalties, usual }
     };
     PROGRAMS.iter().map(|program| described(program.about())).collect()
 }
@@ -55,17 +77,14 @@ fn source(card: &Card, about: &About) -> Source {
     }
 }
 
-/// The first member that offers no table coordinates, and gets the answer. The amounts and the budget are the dissertation's.
+/// The first member that offers no table coordinates, and gets the answer.
 pub fn network_template(name: String, cards: Vec<Card>, program: &str) -> Result<Terms, String> {
     let about = program_named(program)?.about();
     let coordinator = cards.iter().find(|card| card.tables.is_empty()).ok_or(
         "a network needs a coordinator, which has no vertex. Add the card of a member that offers no table, such as a regulator",
     )?;
     let (coordinator, others) = (coordinator.member.name.clone(), cards.len().saturating_sub(2).max(1));
-    let (unit, largest, protects, leverage, epsilon, budget) = match about.leverage {
-        Some(_) => (1e6, 1e11, 1e9, 0.1, 0.23, 0.69),
-        None => (0.01, 1000.0, 1.0, 0.0, 1.0, 5.0),
-    };
+    let UsualAmounts { unit, largest, protects, leverage, epsilon, budget } = UsualAmounts::of(about.leverage.is_some());
     let question = Question {
         name: about.answer.0.to_owned(),
         recipients: vec![coordinator.clone()],

@@ -10,7 +10,7 @@ use hadal_protocol::{WorkerUrl, shares_a_host};
 use super::question::margin;
 use super::{amount, in_units};
 use crate::plan_words::listed;
-use crate::words::{Section, SectionKind, identities, section};
+use crate::words::{Section, SectionKind, WITHDRAWAL, budget_words, identities, section};
 
 /// What a forecast takes each member's link to be.
 const BITS_PER_SECOND: f64 = 100e6;
@@ -106,8 +106,7 @@ fn protection(terms: &Terms, network: &Network) -> Section {
             .to_owned(),
         "Only the questions below can run. A run needs every member's worker, and goes into every member's audit log."
             .to_owned(),
-        "Any member may withdraw at any time. That stops all runs, and does not take back answers that were given."
-            .to_owned(),
+        WITHDRAWAL.to_owned(),
     ]);
     let details = identities(terms).chain([format!("It is called {}", terms.name)]).collect();
     section(SectionKind::Protection, "Protection".to_owned(), lines.collect(), None, details)
@@ -146,17 +145,13 @@ fn members(document: &Document, network: &Network) -> Section {
             counted(own.degree, "neighbour")
         )
     };
-    let renewed = match budget.renewed {
-        Period::Never => "never renewed".to_owned(),
-        period => format!("renewed {}, so that what is disclosed keeps adding up", period.words()),
-    };
     let mut lines = Vec::from_iter(network.buckets.iter().map(bucket));
     lines.extend([
         format!("{others} may have at most {}.", counted(network.degree, "neighbour")),
         "Its vertex and edges leave its worker only as shares, and what it sends is the same size whatever they are.".to_owned(),
         "Before a run, the two ends of each edge learn whether they state it alike. The others learn only whether all do.".to_owned(),
         format!("A change of up to {} in one edge or one figure is hidden. A larger one is hidden less, in proportion.", amount(network.protects)),
-        format!("Its budget is {}, {renewed}.", budget.total()),
+        format!("Its budget is {}.", budget_words(budget)),
         match network.updates {
             Period::Never => "Its vertex and edges are fixed when it signs.".to_owned(),
             period => format!("It may publish a new vertex and edges {}. All see when it does, and every other member must then publish too before a run.", period.words()),
