@@ -6,18 +6,28 @@
 mod mutation;
 #[path = "../engine/decoders/targets.rs"]
 mod targets;
+#[cfg(feature = "datafusion")]
+#[path = "../engine/decoders/with_datafusion.rs"]
+mod with_datafusion;
 
 use ::arrow;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
-use crate::targets::TARGETS;
+use crate::targets::{TARGETS, Target};
+
+fn all() -> impl Iterator<Item = &'static Target> {
+    let all = TARGETS.iter();
+    #[cfg(feature = "datafusion")]
+    let all = all.chain(with_datafusion::TARGETS);
+    all
+}
 
 fn begin() {
     // libFuzzer's hook aborts, even where Hadal catches a library's panic. One that escapes still ends the run.
     drop(std::panic::take_hook());
     let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/decoders");
     std::fs::create_dir_all(corpus).unwrap();
-    for (number, target) in (0u8..).zip(TARGETS) {
+    for (number, target) in (0u8..).zip(all()) {
         for (at, sample) in (target.samples)().into_iter().enumerate() {
             std::fs::write(format!("{corpus}/{}-{at}", target.name), [vec![number], sample].concat()).unwrap();
         }
@@ -25,7 +35,7 @@ fn begin() {
 }
 
 fuzz_target!(init: begin(), |data: &[u8]| {
-    if let Some((target, input)) = data.split_first().and_then(|(first, rest)| TARGETS.get(usize::from(*first)).zip(Some(rest))) {
+    if let Some((target, input)) = data.split_first().and_then(|(first, rest)| all().nth(usize::from(*first)).zip(Some(rest))) {
         (target.run)(input);
     }
 });

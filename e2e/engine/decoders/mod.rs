@@ -2,6 +2,7 @@
 
 mod mutation;
 mod targets;
+mod with_datafusion;
 
 use datafusion::arrow;
 use fastrand::Rng;
@@ -30,9 +31,8 @@ fn target(name: &str) -> &'static Target {
     TARGETS.iter().find(|target| target.name == name).unwrap()
 }
 
-#[test]
-fn a_changed_input_is_read_or_refused_and_never_panics() {
-    for Target { name, run, samples } in TARGETS {
+fn check(targets: &[Target]) {
+    for Target { name, run, samples } in targets {
         let samples = samples();
         assert!(samples.iter().any(|sample| run(sample).is_some()), "no sample of {name} is read to its end");
         for draw in &mut seeds(0..1).map(Rng::with_seed).collect::<Vec<_>>() {
@@ -42,6 +42,16 @@ fn a_changed_input_is_read_or_refused_and_never_panics() {
             }
         }
     }
+}
+
+#[test]
+fn a_changed_input_is_read_or_refused_and_never_panics() {
+    check(TARGETS);
+}
+
+#[test]
+fn so_is_one_whose_decoder_needs_datafusion() {
+    check(with_datafusion::TARGETS);
 }
 
 #[test]

@@ -3,15 +3,15 @@
 use std::sync::{Arc, LazyLock};
 
 use super::arrow::array::{ArrayRef, Int64Array, RecordBatch, StringViewArray};
-use hadal_agreement::{Call, Document, Entry, Ledger, Message, Notices, Statement};
-use hadal_circuit::{Kind, Shape};
-use hadal_crypto::{Digest, Identity, SealedFile, Signed};
+use hadal_agreement::{Call, Document, Entry, Envelope, Ledger, Message, Notices, Statement};
+use hadal_circuit::{Builder, Circuit, Kind, Shape};
+use hadal_crypto::{Digest, Identity, PublicIdentity, RecoveryKey, SealedFile, Signed};
 use hadal_import::{Extent, PolicyFile, Progress, ReadOptions, Source, survey};
 use hadal_oblivious_site::{AnswerBlock, Layout, ObliviousLeakage, Program, describe, estimate, spends};
 use hadal_plan::*;
 use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, Reply, Request, SignedManifest, WorkerUrl};
-use hadal_schemes::ids;
-use hadal_shares_site::SharesLeakage;
+use hadal_schemes::{elgamal, ids, paillier};
+use hadal_shares_site::{Brief, SharesLeakage};
 use hadal_workspace::Workspace;
 use serde_json::{Value, json};
 
@@ -39,9 +39,17 @@ pub const TARGETS: &[Target] = &[
     Target { name: "backups", run: backup, samples: backups },
     Target { name: "questions", run: question, samples: || QUERIES.map(Vec::from).into() },
     Target { name: "files", run: file, samples: files },
+    Target { name: "briefs", run: brief, samples: briefs },
+    Target { name: "circuits", run: circuit, samples: circuits },
+    Target { name: "envelopes", run: envelope, samples: || vec![[&3u64.to_le_bytes()[..], b"abc"].concat()] },
+    Target {
+        name: "keys",
+        run: key,
+        samples: || vec![SIGNER.public().spki().to_vec(), vec![b'0'; 64], vec![0xff; 256]],
+    },
 ];
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../e2e/fixtures");
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../e2e/fixtures");
 const POLICY: &str = "default_sensitivity = \"low\"\n[tables.visits]\nprimary_key = [\"a\"]\nrow_tier = 50\n[tables.visits.columns]\n\
     a = { type = \"decimal(9,2)\", range = [0, 100], required = true }\nb = { values = [\"x\", \"y\"], composite = [\"prefix(1)\"] }\nc.repeats = 3";
 const QUERIES: [&str; 2] = [
@@ -49,14 +57,14 @@ const QUERIES: [&str; 2] = [
     "WITH x AS (SELECT a FROM visits) SELECT a FROM x UNION ALL SELECT c AS a FROM visits WHERE b IN ('y', 'z')",
 ];
 
-static SIGNER: LazyLock<Identity> = LazyLock::new(|| Identity::from_seed(&[1; 32]));
+pub static SIGNER: LazyLock<Identity> = LazyLock::new(|| Identity::from_seed(&[1; 32]));
 static WORKSPACE: LazyLock<(Workspace, tempfile::TempDir)> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     (Workspace::create(&folder.path().join("workspace"), "a long passphrase").unwrap().0, folder)
 });
 
 /// The files below a folder of the fixtures whose names end so.
-fn fixtures(folder: &str, ending: &str) -> Vec<Vec<u8>> {
+pub fn fixtures(folder: &str, ending: &str) -> Vec<Vec<u8>> {
     let (mut open, mut found) = (vec![std::path::Path::new(FIXTURES).join(folder)], Vec::new());
     while let Some(path) = open.pop() {
         open.extend(std::fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
@@ -66,16 +74,16 @@ fn fixtures(folder: &str, ending: &str) -> Vec<Vec<u8>> {
     found
 }
 
-fn in_letters(part: fn(&Value) -> Option<&str>) -> Vec<Vec<u8>> {
+pub fn in_letters(part: fn(&Value) -> Option<&str>) -> Vec<Vec<u8>> {
     let letters = fixtures("", ".hadal-agreement").into_iter().map(|text| serde_json::from_slice(&text).unwrap());
     letters.map(|letter: Value| part(&letter).unwrap().into()).collect()
 }
 
-fn text(input: &[u8]) -> Option<&str> {
+pub fn text(input: &[u8]) -> Option<&str> {
     std::str::from_utf8(input).ok()
 }
 
-fn visits() -> TableFacts {
+pub fn visits() -> TableFacts {
     let columns = [("a", ColumnType::Integer), ("b", ColumnType::Text), ("c", ColumnType::Integer)];
     let columns = columns.map(|(name, column_type)| ColumnPolicy::new(name, column_type, Sensitivity::High)).into();
     let policy = TablePolicy { columns, primary_key: Vec::new(), row_tier: None };
@@ -305,11 +313,55 @@ fn files() -> Vec<Vec<u8>> {
     [vec![csv.into(), lines.into(), stream(), "a\tb\n$1,000\t12%\n".into()], fixtures("", ".xlsx")].concat()
 }
 
-fn file(input: &[u8]) -> Option<()> {
+pub fn file(input: &[u8]) -> Option<()> {
     let sealed = SealedFile::create_in(&std::env::temp_dir()).unwrap();
     input.chunks(1 << 16).for_each(|piece| drop(sealed.append(piece.to_vec())));
     let sources = [Source::sealed("file".into(), Arc::new(sealed))];
     let found = survey(&sources, &ReadOptions::default(), Extent::Whole, &Progress::default()).ok()?;
     hadal_import::suggest_sensitivities(&found);
     found.read(&found.policy(), &Progress::default(), |_| Ok(())).ok().map(drop)
+}
+
+fn briefs() -> Vec<Vec<u8>> {
+    let table = TableFacts { protection: Protection::Shares, ..visits() };
+    let stage = serde_json::from_slice::<Plan>(&plans()[0]).unwrap().stages.remove(0);
+    let stage = Stage { place: Place::Site { name: table.site.clone(), protection: table.protection }, ..stage };
+    vec![hadal_shares_site::deal(&stage, &[&table]).unwrap().0]
+}
+
+fn brief(input: &[u8]) -> Option<()> {
+    let Brief { plan, outlines, .. } = serde_json::from_slice(input).ok()?;
+    let table = TableFacts { name: visits().alias(), site: String::new(), protection: Protection::Shares, ..visits() };
+    let tables = outlines.iter().map(|outline| outline.describing(table.clone())).collect();
+    check(plan, tables, &[&SharesLeakage]).ok().map(drop)
+}
+
+fn circuits() -> Vec<Vec<u8>> {
+    let c = Builder::default();
+    let (one, other) = (c.input(0, 8), c.input(1, 8));
+    let circuit = c.extract(&[c.select(c.less(one, other), c.add(one, other), one)]).0;
+    vec![circuit.to_words().into_iter().flat_map(u64::to_le_bytes).collect()]
+}
+
+fn circuit(input: &[u8]) -> Option<()> {
+    let words = Vec::from_iter(input.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word)));
+    Circuit::from_words(&words, 2).map(drop)
+}
+
+/// What is sealed in one.
+fn envelope(input: &[u8]) -> Option<()> {
+    let (run, worker) = (Digest([0; 32]), SIGNER.public());
+    let sealed = worker.seal(&run.0, input).unwrap().0;
+    let signature = SIGNER.sign(Signed::Envelope, &[&run.0[..], &worker.spki(), &Digest::of(&sealed).0].concat());
+    Envelope::received(signature, &sealed).open(run, &SIGNER, worker).map(drop)
+}
+
+fn key(input: &[u8]) -> Option<()> {
+    let read = [
+        PublicIdentity::from_spki(input).into_iter().count(),
+        text(input).into_iter().flat_map(RecoveryKey::parse).count(),
+        paillier::PublicKey::from_bytes(input).map(|key| key.read(input)).into_iter().count(),
+        elgamal::Ciphertext::from_bytes(input).into_iter().count(),
+    ];
+    read.contains(&1).then_some(())
 }
