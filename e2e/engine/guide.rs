@@ -4,9 +4,12 @@ use std::fs;
 use std::net::TcpListener;
 use std::process::Command;
 
+use hadal_client::{Exit, Restrictions};
+use hadal_crypto::Identity;
+
 use crate::world::*;
 
-/// Begins a block that needs a real server.
+/// Begins a block that needs a real server, root or a tool that the tests lack.
 const MARK: &str = "# Needs ";
 
 /// What the manual's pages take for granted. `worker` starts one, and prints its URL.
@@ -26,9 +29,12 @@ printf 'default_sensitivity = "low"\ntables.visits.columns.ward.values = ["A", "
 echo 'SELECT ward, SUM(cost) FROM visits GROUP BY ward' | tee costs.sql > queries.sql
 "#;
 
+fn blocks_in<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+}
+
 fn commands_in(page: &str) -> String {
-    let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
-    String::from_iter(blocks.filter(|block| !block.starts_with(MARK)))
+    blocks_in(page, "sh").into_iter().filter(|block| !block.trim_start().starts_with(MARK)).collect()
 }
 
 fn follow(guide: &str) -> tempfile::TempDir {
@@ -131,4 +137,66 @@ fn the_examples_of_each_protection_run() {
         "mkdir shared",
         &[(" URL", " \"$(worker --simulate --shared-folder shared)\"")],
     );
+}
+
+#[test]
+fn the_examples_of_reports_and_of_pinning_an_enclave_run() {
+    let before = r#"
+        hadal import visits.csv
+        cat > weekly.toml <<'END'
+format = 1
+name = "Weekly"
+parameters = [{ name = "period", kind = "dateRange" }]
+cards = [{ place = [0, 0, 6, 4], content = { kind = "query", saved = "days" } }]
+queries = [{ name = "days", query = { kind = "sql", sql = "SELECT COUNT(*) FROM visits WHERE $period_from < $period_to" } }]
+END
+        hadal report import weekly.toml
+        touch viewer.js; export HADAL_VIEWER=viewer.js"#;
+    let registers = format!("tdx{}", format!(":{:096}", 0).repeat(5));
+    let fillings = [
+        ("0 7 * * 1", ""),
+        ("/srv/reports/", ""),
+        ("hadal://HOST:7433/FINGERPRINT", "\"$(worker --simulate)\""),
+        ("clinic URL", "domain URL"),
+        ("tdx:MRTD:RTMR0:RTMR1:RTMR2:RTMR3", &registers),
+    ];
+    try_examples(concat!(include_str!("../../docs/reports.md"), include_str!("../../docs/sgx.md")), before, &fillings);
+}
+
+#[test]
+fn the_files_of_the_operations_guide_are_read_as_they_stand() {
+    let page = include_str!("../../docs/operations.md");
+    assert_eq!(commands_in(page), "", "each of its commands needs a real server");
+    let [settings, _bucket, restrictions] = blocks_in(page, "toml")[..] else { panic!("it has another example") };
+    let (folder, [own, other]) = (tempfile::tempdir().unwrap(), [(); 2].map(|()| Identity::generate().public()));
+    let data = folder.path().join("data");
+    let fillings = [
+        ("IDENTITY", own.to_string()),
+        ("ANOTHER", other.to_string()),
+        ("FINGERPRINT", other.to_string()),
+        ("HEX", "ab".repeat(32)),
+        ("\"/var/lib/hadal\"", format!("{data:?}")),
+        ("0.0.0.0:7433", "127.0.0.1:0".to_owned()),
+        ("127.0.0.1:9433", "127.0.0.1:0".to_owned()),
+    ];
+    let [settings, restrictions] =
+        [("worker.toml", settings), ("restrictions.toml", restrictions)].map(|(name, text)| {
+            let file = folder.path().join(name);
+            fs::write(&file, fillings.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))).unwrap();
+            file
+        });
+    assert!(Restrictions::read(&[restrictions]).unwrap().check_exit(Exit::Rows).is_err());
+    let mut worker = Command::new(program("hadal-worker"));
+    worker.arg("--config").arg(settings);
+    assert!(WorkerProcess::of(worker, data).url.starts_with("hadal://127.0.0.1:"));
+}
+
+#[test]
+fn every_page_with_commands_is_run_here() {
+    let pages =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs")).unwrap().map(|own| own.unwrap().path());
+    for page in pages.filter(|path| path.extension().is_some_and(|ending| ending == "md")) {
+        let is_run = include_str!("guide.rs").contains(&format!("docs/{}\")", page.file_name().unwrap().display()));
+        assert!(is_run || commands_in(&fs::read_to_string(&page).unwrap()).is_empty(), "{}", page.display());
+    }
 }
