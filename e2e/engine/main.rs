@@ -47,6 +47,7 @@ mod secure_types;
 mod shares;
 mod sharing;
 mod shop;
+mod sieve;
 mod sql;
 mod tables;
 mod tamper;

@@ -11,7 +11,7 @@ use datafusion::logical_expr::LogicalPlan;
 use hadal_plan::{Columns, Input, Operator, Padding, Place, Plan, Stage};
 use hadal_runtime::{Described, StoredTable, describe};
 
-use crate::{Delegation, Planner, Setting, StageRows, Width};
+use crate::{Delegation, Planner, Setting, StageRows, Width, sieved};
 
 pub(crate) struct Lowered {
     pub(crate) plan: Plan,
@@ -83,12 +83,15 @@ impl Lowering<'_> {
             return Ok(Placed::Translated(local));
         }
         let is_together = tables.iter().all(|table| table.site == first.site) && !described.reads_elsewhere;
-        let Some(body) = is_together.then(|| protector.lower(plan, self.context)).flatten() else {
+        if !is_together {
             return Ok(Placed::Apart);
-        };
+        }
+        let sieved = sieved(plan, &|name| Some(tables.iter().find(|table| table.name == name)?.rows))?;
+        let Some(body) = protector.lower(&sieved, self.context) else { return Ok(Placed::Apart) };
+        let operators = describe(&sieved, &|_| None)?.operators;
         let place = Place::Site { name: first.site.clone(), protection: first.protection };
         let inputs = tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect();
-        Ok(Placed::Whole(Stage { place, inputs, operators: described.operators, body }, described.outputs))
+        Ok(Placed::Whole(Stage { place, inputs, operators, body }, described.outputs))
     }
 
     /// Keeps `plan`'s own node for the local finish, and lowers what is below it.

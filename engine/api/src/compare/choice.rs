@@ -146,6 +146,7 @@ pub(super) async fn choice(
     for ((query, work, answer_bytes), slot) in subject.queries.iter().zip(&mut choice.forecasts) {
         match planner.plan(&query.sql, &query.parameters, Default::default()).await {
             Ok(planned) => {
+                let planned = planned.with_samples(&subject.samples);
                 for (column, own) in planned.checked.leaks() {
                     let at = present.iter().position(|table| table.name == column.table);
                     leaks.extend(own.iter().filter_map(|leak| Some((Ok(*leak), at?, column.position))));

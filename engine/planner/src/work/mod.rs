@@ -18,6 +18,7 @@ use hadal_runtime::{StoredTable, session};
 
 use self::column::{Column, VIEW_BYTES};
 use self::rows::Rows;
+use crate::sieved;
 
 /// A table, with some consecutive rows of it.
 pub struct Sampled {
@@ -71,10 +72,16 @@ impl Work {
 
     /// With the bytes of the plan's answer.
     pub fn of(plan: &LogicalPlan, tables: &[Sampled]) -> (Self, u64) {
-        let mut walk = Walk::new(tables);
-        let answer = walk.rows(plan);
+        let (mut walk, rows) = (Walk::new(tables), |name: &str| Some(sampled(tables, name)?.facts.rows));
+        walk.rows(sieved(plan, &rows).as_ref().unwrap_or(plan));
+        // A sieve's share would be counted twice.
+        let answer = Walk::new(tables).rows(plan);
         (walk.work, answer.columns.iter().map(|column| column.bytes * answer.count).sum::<f64>() as u64)
     }
+}
+
+fn sampled<'a>(tables: &'a [Sampled], name: &str) -> Option<&'a Sampled> {
+    tables.iter().find(|table| same_name(&table.facts.name, name))
 }
 
 struct Walk<'a> {
@@ -142,7 +149,7 @@ impl<'a> Walk<'a> {
 
     fn scan(&mut self, scan: &TableScan) -> Option<Rows> {
         let (tables, origin) = (self.tables, self.origin());
-        let table = |name: &str| tables.iter().find(|table| same_name(&table.facts.name, name));
+        let table = |name: &str| sampled(tables, name);
         let Sampled { facts, rows } = table(&StoredTable::read_by(scan)?.name)?;
         let (count, work) = (facts.rows as f64, &mut self.work);
         let column = |at: usize| {

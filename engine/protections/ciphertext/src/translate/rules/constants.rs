@@ -82,13 +82,16 @@ fn equal(translator: &mut Translator, atom: usize, constants: Vec<ScalarValue>) 
     } else {
         ScalarValue::iter_to_array(constants).ok().filter(|values| *values.data_type() == own)?
     };
+    let by_order = || translator.way(atom, Scheme::Order);
+    let way = translator.exact(atom).or_else(by_order).or_else(|| translator.way(atom, Scheme::Unique));
     if values.is_empty() {
+        // The workload's constant says nothing of the next query's.
+        if way.is_none() {
+            tokens::equal(translator, atom, &values);
+        }
         return ranges::always(translator, atom, false);
     }
-    let by_order = || translator.way(atom, Scheme::Order);
-    let Some(way) = translator.exact(atom).or_else(by_order).or_else(|| translator.way(atom, Scheme::Unique)) else {
-        return tokens::equal(translator, atom, &values);
-    };
+    let Some(way) = way else { return tokens::equal(translator, atom, &values) };
     let cells = translator.cipher(&way)?.encrypt(&values).ok()?;
     one_of(&way.site, (0..cells.len()).filter_map(|at| ScalarValue::try_from_array(&cells, at).ok()).collect())
 }
