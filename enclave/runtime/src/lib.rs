@@ -4,6 +4,7 @@ mod arithmetic;
 mod body;
 mod conversion;
 mod describe;
+mod eager;
 mod extremes;
 mod faithful;
 mod prepared;

@@ -28,7 +28,7 @@ pub struct Portion {
     pub of: usize,
 }
 
-/// What a panic becomes. A damaged length inside a page can make Parquet panic.
+/// What a panic in a library becomes.
 #[derive(Debug, thiserror::Error)]
 #[error("its worker failed while running the query")]
 pub struct Panicked;

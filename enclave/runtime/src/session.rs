@@ -12,6 +12,7 @@ use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use datafusion::prelude::SessionConfig;
 
+use crate::eager::EagerComparisons;
 use crate::extremes::extremes;
 use crate::spill::SealedSpills;
 use crate::yielding::YieldingJoins;
@@ -82,6 +83,7 @@ pub fn session(config: SessionConfig) -> SessionStateBuilder {
     let mut builder = SessionStateBuilder::new()
         .with_config(config)
         .with_default_features()
+        .with_physical_optimizer_rule(Arc::new(EagerComparisons))
         .with_physical_optimizer_rule(Arc::new(YieldingJoins));
     let exact = Arithmetic::ALL.map(Arithmetic::udf).into_iter().chain(Conversion::ALL.map(Conversion::udf));
     builder.scalar_functions().get_or_insert_default().extend(exact);

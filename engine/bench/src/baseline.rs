@@ -67,7 +67,8 @@ async fn write_parquet(csv: &Path, folder: &Path, table: &TableInfo) -> Result<(
             break;
         }
         let file = File::create(folder.join(format!("{number:05}.parquet")))?;
-        let (mut writer, mut rows) = (ArrowWriter::try_new(file, schema.clone(), Some(parquet_settings().build()))?, 0);
+        let (mut writer, mut rows) =
+            (ArrowWriter::try_new(file, schema.clone(), Some(parquet_settings(&schema).build()))?, 0);
         while let Some(batch) = next.take_if(|_| rows < file_rows) {
             writer.write(&batch)?;
             rows += batch.num_rows();

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, StringArray};
+use datafusion::arrow::datatypes::Schema;
 use datafusion::prelude::{ParquetReadOptions, SessionContext};
 use hadal_enclave_owner::parquet_settings;
 use parquet::arrow::ArrowWriter;
@@ -113,8 +114,10 @@ async fn try_case(
 
 fn write_parquet(path: &Path, case: &Case, make: impl Fn(Range<u64>) -> Result<RecordBatch>) -> Result<()> {
     eprintln!("Generating {} rows", case.rows);
-    let settings =
-        parquet_settings().set_compression(Compression::UNCOMPRESSED).set_dictionary_enabled(case.has_dictionaries);
+    // With no column named, numbers are written as they are, which is quickest for random ones.
+    let settings = parquet_settings(&Schema::empty())
+        .set_compression(Compression::UNCOMPRESSED)
+        .set_dictionary_enabled(case.has_dictionaries);
     let mut writer = ArrowWriter::try_new(File::create(path)?, make(0..1)?.schema(), Some(settings.build()))?;
     for first in (0..case.rows).step_by(BATCH_ROWS as usize) {
         writer.write(&make(first..case.rows.min(first + BATCH_ROWS))?)?;

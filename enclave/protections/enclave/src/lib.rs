@@ -11,4 +11,4 @@ pub use execute::{ReleasedTable, prepare};
 pub use footers::OpenedFooters;
 pub use layout::Layout;
 pub use leakage::EnclaveLeakage;
-pub use segment::{SegmentError, open_footer};
+pub use segment::{SegmentError, check_chunk, open_footer};

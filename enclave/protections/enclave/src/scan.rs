@@ -25,14 +25,14 @@ use datafusion::physical_plan::metrics::{Count, ExecutionPlanMetricsSet, MetricB
 use datafusion::physical_plan::projection::ProjectionExec;
 use futures::future::{BoxFuture, FutureExt, TryFutureExt};
 use hadal_runtime::BYTES_READ;
+use object_store::ObjectStore;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt};
 use parquet::arrow::arrow_reader::ArrowReaderOptions;
 use parquet::arrow::async_reader::AsyncFileReader;
 use parquet::errors::{ParquetError, Result as ParquetResult};
 use parquet::file::metadata::ParquetMetaData;
 
-use crate::Layout;
+use crate::{Layout, check_chunk};
 
 /// The segments of one table, with their authenticated footers. The scan can reach no other file.
 pub(crate) struct Segments {
@@ -88,13 +88,18 @@ struct Reader {
 
 impl AsyncFileReader for Reader {
     fn get_bytes(&mut self, range: Range<u64>) -> BoxFuture<'_, ParquetResult<Bytes>> {
-        self.read.add(range.end.saturating_sub(range.start) as usize);
-        self.store.get_range(&self.path, range).map_err(|error| ParquetError::External(error.into())).boxed()
+        self.get_byte_ranges(vec![range]).map_ok(|mut chunks| chunks.pop().unwrap_or_default()).boxed()
     }
 
+    /// With no page index, each is a whole column chunk.
     fn get_byte_ranges(&mut self, ranges: Vec<Range<u64>>) -> BoxFuture<'_, ParquetResult<Vec<Bytes>>> {
         self.read.add(ranges.iter().map(|range| range.end.saturating_sub(range.start) as usize).sum());
-        async move { self.store.get_ranges(&self.path, &ranges).await.map_err(|error| ParquetError::External(error.into())) }.boxed()
+        async move {
+            let chunks = self.store.get_ranges(&self.path, &ranges).await;
+            let chunks = chunks.map_err(|error| ParquetError::External(error.into()))?;
+            chunks.iter().try_for_each(|chunk| check_chunk(chunk)).map(|()| chunks)
+        }
+        .boxed()
     }
 
     /// Never reads the footer again: the host could have changed it since.

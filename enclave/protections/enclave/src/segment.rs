@@ -6,11 +6,13 @@ use hadal_protocol::Fault;
 use object_store::path::Path;
 use object_store::{GetOptions, GetRange, ObjectStore, ObjectStoreExt};
 use parquet::encryption::decrypt::FileDecryptionProperties;
+use parquet::errors::ParquetError;
 use parquet::file::FOOTER_SIZE;
 use parquet::file::metadata::{FooterTail, PageIndexPolicy, ParquetMetaData, ParquetMetaDataReader};
 
 /// Most footers fit in one read of this size.
 const USUAL_FOOTER_BYTES: u64 = 16 << 10;
+const NONCE_AND_TAG_BYTES: usize = 12 + 16;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SegmentError {
@@ -65,6 +67,18 @@ pub fn open_footer(
         .ok()
         .and_then(Result::ok)
         .ok_or(SegmentError::Inauthentic)
+}
+
+/// A column chunk is a row of encrypted modules, each after its length. Parquet believes those lengths before it has
+/// authenticated anything: a short one makes it panic, and a long one allocate gigabytes.
+pub fn check_chunk(mut chunk: &[u8]) -> Result<(), ParquetError> {
+    while !chunk.is_empty() {
+        let module = chunk.split_first_chunk().map(|(length, rest)| (u32::from_le_bytes(*length) as usize, rest));
+        let rest =
+            module.filter(|(length, _)| *length >= NONCE_AND_TAG_BYTES).and_then(|(length, rest)| rest.get(length..));
+        chunk = rest.ok_or_else(|| ParquetError::General("a page's length is damaged".to_owned()))?;
+    }
+    Ok(())
 }
 
 pub(crate) async fn fetch_footer(

@@ -1,11 +1,11 @@
 use bytes::Bytes;
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::compute::concat_batches;
-use datafusion::arrow::datatypes::Float64Type;
+use datafusion::arrow::datatypes::{DataType, Float64Type, Schema};
 use datafusion::common::exec_datafusion_err;
 use datafusion::error::Result;
 use hadal_crypto::SegmentKey;
-use hadal_enclave_site::{Layout, open_footer};
+use hadal_enclave_site::{Layout, check_chunk, open_footer};
 use hadal_plan::TablePolicy;
 use hadal_planner::Inspection;
 use parquet::arrow::ArrowWriter;
@@ -29,13 +29,24 @@ pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
 }
 
 /// How `low` columns are written, before encryption.
-pub fn parquet_settings() -> WriterPropertiesBuilder {
-    WriterProperties::builder()
+pub fn parquet_settings(schema: &Schema) -> WriterPropertiesBuilder {
+    let usual = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
         .set_dictionary_page_size_limit(MAX_DICTIONARY_BYTES)
         .set_statistics_enabled(EnabledStatistics::Chunk)
-        .set_offset_index_disabled(true)
+        .set_offset_index_disabled(true);
+    // Packed differences are smaller than what Snappy makes of whole numbers, and several times as quick to read.
+    let whole = schema.fields().iter().filter(|field| is_stored_whole(field.data_type()));
+    whole.map(|field| ColumnPath::new(vec![field.name().clone()])).fold(usual, |settings, column| {
+        settings
+            .set_column_dictionary_enabled(column.clone(), false)
+            .set_column_encoding(column, Encoding::DELTA_BINARY_PACKED)
+    })
+}
+
+fn is_stored_whole(kind: &DataType) -> bool {
+    kind.is_integer() || matches!(kind, DataType::Date32 | DataType::Timestamp(..) | DataType::Decimal128(..=18, _))
 }
 
 pub(crate) fn seal(
@@ -50,7 +61,7 @@ pub(crate) fn seal(
     let encryption = FileEncryptionProperties::builder(key.expose().to_vec())
         .with_aad_prefix(context)
         .with_aad_prefix_storage(false);
-    let mut settings = parquet_settings().with_file_encryption_properties(encryption.build()?);
+    let mut settings = parquet_settings(layout.stored_schema()).with_file_encryption_properties(encryption.build()?);
     for column in layout.fixed_columns().map(|name| ColumnPath::new(vec![name.to_owned()])) {
         settings = settings
             .set_column_compression(column.clone(), Compression::UNCOMPRESSED)
@@ -103,11 +114,12 @@ pub(crate) fn inspect(
     let layout = Layout::of(policy);
     let footer =
         open_footer(&segment, segment.len() as u64, key, context).map_err(|state| exec_datafusion_err!("{state}"))?;
-    let chunks = footer.row_groups().iter().take(1).flat_map(|group| group.columns()).take(policy.columns.len());
-    let columns = chunks
-        .map(|chunk| chunk.byte_range())
-        .map(|(start, length)| start as usize..(start + length) as usize)
-        .collect();
+    let chunks = footer.row_groups().iter().flat_map(|group| group.columns()).map(|chunk| chunk.byte_range());
+    let mut columns = Vec::from_iter(chunks.map(|(start, length)| start as usize..(start + length) as usize));
+    for chunk in &columns {
+        check_chunk(segment.get(chunk.clone()).ok_or_else(|| exec_datafusion_err!("cut short"))?)?;
+    }
+    columns.truncate(policy.columns.len());
     let footer = ArrowReaderMetadata::try_new(footer.into(), ArrowReaderOptions::new())?;
     let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(segment, footer);
     let restore = |stored: RecordBatch| {
