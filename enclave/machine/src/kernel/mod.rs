@@ -50,6 +50,18 @@ impl Path {
         if self.is_avx2 { "avx2" } else { "portable" }
     }
 
+    /// Runs ordinary code with this path's instructions, as far as it is inlined.
+    pub fn inlining(self, work: impl FnOnce()) {
+        struct Inlined<F>(F);
+        impl<F: FnOnce()> Kernel for Inlined<F> {
+            #[inline(always)]
+            fn run<V: Lanes>(self) {
+                self.0()
+            }
+        }
+        self.run(Inlined(work))
+    }
+
     pub(crate) fn run(self, kernel: impl Kernel) {
         #[cfg(target_arch = "x86_64")]
         if self.is_avx2 {

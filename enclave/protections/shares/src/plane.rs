@@ -1,9 +1,10 @@
 //! A *plane* is one bit of every row, 64 rows to a word. Its bits past the last row mean nothing.
 
 use hadal_circuit::ones;
+use hadal_machine::Path;
 
 /// Blocks of 64 rows that are transposed together, which lets the compiler use vectors.
-const ABREAST: usize = 8;
+const ABREAST: usize = 16;
 const SPREADS: [u64; 6] = [
     0x5555_5555_5555_5555,
     0x3333_3333_3333_3333,
@@ -64,32 +65,60 @@ pub(crate) fn interleaved(even: &[u64], odd: &[u64], rows: usize) -> Vec<u64> {
     (0..words_for(rows)).map(|at| spread(even, at) | spread(odd, at) << 1).collect()
 }
 
-fn transpose(blocks: &mut [[u64; ABREAST]; 64]) {
-    for (step, mask) in SPREADS.iter().enumerate() {
-        let apart = 1 << step;
-        for both in blocks.chunks_exact_mut(2 * apart) {
-            let (low, high) = both.split_at_mut(apart);
-            for (low, high) in low.iter_mut().zip(high) {
-                for (low, high) in low.iter_mut().zip(high) {
-                    let moved = (*low >> apart ^ *high) & mask;
-                    (*low, *high) = (*low ^ moved << apart, *high ^ moved);
-                }
+type Blocks = [[u64; ABREAST]; 64];
+
+/// Three of a transposition's six steps, from step `FIRST` on, for the eight words that they mix with word `start`.
+#[inline(always)]
+fn transpose_eight<const FIRST: usize>(blocks: &mut Blocks, start: usize) {
+    let blocks = &mut blocks[start..][..=7 << FIRST];
+    for part in 0..ABREAST / 4 {
+        let mut words: [[u64; 4]; 8] = std::array::from_fn(|at| blocks[at << FIRST].as_chunks().0[part]);
+        for (step, lows) in [[0, 2, 4, 6], [0, 1, 4, 5], [0, 1, 2, 3]].into_iter().enumerate() {
+            let (apart, mask) = (1 << (FIRST + step), SPREADS[FIRST + step]);
+            for at in lows {
+                let (low, high) = (words[at], words[at | 1 << step]);
+                let moved: [u64; 4] = std::array::from_fn(|lane| (low[lane] >> apart ^ high[lane]) & mask);
+                words[at] = std::array::from_fn(|lane| low[lane] ^ moved[lane] << apart);
+                words[at | 1 << step] = std::array::from_fn(|lane| high[lane] ^ moved[lane]);
             }
+        }
+        for (at, word) in words.into_iter().enumerate() {
+            blocks[at << FIRST].as_chunks_mut().0[part] = word;
         }
     }
 }
 
+/// Only the first `bits` planes are made, or are not zero.
+fn transpose(blocks: &mut Blocks, bits: usize, is_to_planes: bool) {
+    Path::fastest().inlining(
+        #[inline(always)]
+        || {
+            for is_far in [is_to_planes, !is_to_planes] {
+                for start in 0..8 {
+                    if is_far {
+                        transpose_eight::<3>(blocks, start);
+                    } else if 8 * start < bits {
+                        transpose_eight::<0>(blocks, 8 * start);
+                    }
+                }
+            }
+        },
+    );
+}
+
 /// The planes of each row's low `bits`.
 pub(crate) fn of_rows(rows: usize, bits: usize, word: impl Fn(usize) -> u64) -> Vec<Vec<u64>> {
-    let mut planes = Vec::from_iter((0..bits).map(|_| Vec::with_capacity(words_for(rows))));
+    let mut planes = Vec::from_iter((0..bits).map(|_| Vec::with_capacity(words_for(rows).next_multiple_of(ABREAST))));
     for start in (0..rows).step_by(64 * ABREAST) {
-        let (mut blocks, count) = ([[0; ABREAST]; 64], (rows - start).min(64 * ABREAST));
-        for (block, first) in (0..count).step_by(64).enumerate().take(ABREAST) {
-            (start + first..rows).zip(&mut blocks).for_each(|(row, own)| own[block] = word(row));
+        let mut blocks = [[0; ABREAST]; 64];
+        for (block, first) in (start..rows).step_by(64).enumerate().take(ABREAST) {
+            (first..rows).zip(&mut blocks).for_each(|(row, own)| own[block] = word(row));
         }
-        transpose(&mut blocks);
-        planes.iter_mut().zip(&blocks).for_each(|(plane, own)| plane.extend_from_slice(&own[..words_for(count)]));
+        transpose(&mut blocks, bits, true);
+        // A copy of a fixed length needs no call.
+        planes.iter_mut().zip(&blocks).for_each(|(plane, own)| plane.extend_from_slice(own));
     }
+    planes.iter_mut().for_each(|plane| plane.truncate(words_for(rows)));
     planes
 }
 
@@ -99,10 +128,15 @@ pub(crate) fn to_rows(planes: &[impl AsRef<[u64]>], rows: usize) -> Vec<u64> {
     for start in (0..rows).step_by(64 * ABREAST) {
         let (mut blocks, count) = ([[0; ABREAST]; 64], (rows - start).min(64 * ABREAST));
         for (own, plane) in blocks.iter_mut().zip(planes) {
-            own[..words_for(count)].copy_from_slice(&plane.as_ref()[start / 64..][..words_for(count)]);
+            match plane.as_ref()[start / 64..][..words_for(count)].first_chunk() {
+                Some(whole) => *own = *whole,
+                None => own[..words_for(count)].copy_from_slice(&plane.as_ref()[start / 64..][..words_for(count)]),
+            }
         }
-        transpose(&mut blocks);
-        words.extend((0..count).map(|row| blocks[row % 64][row / 64]));
+        transpose(&mut blocks, planes.len(), false);
+        for (block, first) in (0..count).step_by(64).enumerate().take(ABREAST) {
+            words.extend(blocks[..(count - first).min(64)].iter().map(|own| own[block]));
+        }
     }
     words
 }

@@ -4,6 +4,8 @@
 use std::mem::take;
 use std::ops::Range;
 
+use hadal_machine::Path;
+
 use super::netlist::{Netlist, Signal};
 use super::schedule::{Local, Operand, Output, Round, Schedule};
 use crate::bit::Bit;
@@ -120,12 +122,16 @@ impl Party {
         let read = |(slot, is_inverted): Operand| {
             [0, 1].map(|at| (&slots[slot][at][..words], filled(is_inverted && self.holds(0)[at])))
         };
-        for ((a, b, _), message) in round.ands.iter().zip(sent.chunks_exact_mut(8 * words)) {
-            self.draw(PREVIOUS, &mut masks[0]).and(self.draw(NEXT, &mut masks[1]))?;
-            mask_product([read(*a), read(*b)], masks, message.as_chunks_mut().0);
+        for ((products, _), message) in round.ands.iter().zip(sent.chunks_exact_mut(8 * words)) {
+            let [sum, mask] = masks;
+            self.draw(PREVIOUS, sum).and(self.draw(NEXT, mask))?;
+            round.products[products.clone()].iter().for_each(|pair| add_product(pair.map(read), sum));
+            for (bytes, (sum, mask)) in message.as_chunks_mut().0.iter_mut().zip(sum.iter().zip(&*mask)) {
+                *bytes = (sum ^ mask).to_le_bytes();
+            }
         }
         self.exchange([&sent[..length], &[]], [&mut [], &mut taken[..length]])?;
-        for (at, (.., to)) in round.ands.iter().enumerate() {
+        for (at, (_, to)) in round.ands.iter().enumerate() {
             for (share, message) in slots[*to].iter_mut().zip([&sent, &taken]) {
                 share.clear();
                 share.extend(
@@ -137,14 +143,18 @@ impl Party {
     }
 }
 
-/// Each share comes with what inverts it. On its own, and over slices of one length, so that it is vectorized.
-#[inline(never)]
-fn mask_product([[a, next_a], [b, next_b]]: [[(&[u64], u64); 2]; 2], masks: &Slot, message: &mut [[u8; 8]]) {
+/// Each share comes with what inverts it.
+fn add_product([[a, next_a], [b, next_b]]: [[(&[u64], u64); 2]; 2], sum: &mut [u64]) {
     fn turned((share, turn): (&[u64], u64)) -> impl Iterator<Item = u64> {
         share.iter().map(move |word| word ^ turn)
     }
-    let words = turned(a).zip(turned(next_a)).zip(turned(b).zip(turned(next_b))).zip(masks[0].iter().zip(&masks[1]));
-    for (bytes, (((a, next_a), (b, next_b)), (mask, other))) in message.iter_mut().zip(words) {
-        *bytes = (a & (b ^ next_b) ^ next_a & b ^ mask ^ other).to_le_bytes();
-    }
+    Path::fastest().inlining(
+        #[inline(always)]
+        || {
+            let words = turned(a).zip(turned(next_a)).zip(turned(b).zip(turned(next_b)));
+            for (sum, ((a, next_a), (b, next_b))) in sum.iter_mut().zip(words) {
+                *sum ^= a & (b ^ next_b) ^ next_a & b;
+            }
+        },
+    );
 }

@@ -18,8 +18,10 @@ pub(crate) const TRUE: Signal = Signal(1);
 pub(super) enum Node {
     False,
     Input(u32),
-    Xor(Signal, Signal),
-    And(Signal, Signal),
+    Xor([Signal; 2]),
+    And([Signal; 2]),
+    /// The XOR of several ANDs, by its place in `dots`. It sends no more than one of them.
+    Dot(u32),
 }
 
 /// SipHash would take most of the planner's time.
@@ -29,7 +31,9 @@ struct Mixer(u64);
 pub(crate) struct Netlist {
     /// Each with the most ANDs on any path to it.
     pub(super) nodes: Vec<(Node, u32)>,
+    dots: Vec<Vec<[Signal; 2]>>,
     made: HashMap<Node, Signal, BuildHasherDefault<Mixer>>,
+    made_dots: HashMap<Vec<[Signal; 2]>, Signal, BuildHasherDefault<Mixer>>,
     inputs: u32,
 }
 
@@ -75,13 +79,28 @@ impl Not for Signal {
 
 impl Default for Netlist {
     fn default() -> Self {
-        Self { nodes: vec![(Node::False, 0)], made: HashMap::default(), inputs: 0 }
+        let (made, made_dots) = Default::default();
+        Self { nodes: vec![(Node::False, 0)], dots: Vec::new(), made, made_dots, inputs: 0 }
     }
 }
 
 impl Netlist {
     fn depth(&self, signal: Signal) -> u32 {
         self.nodes[signal.node()].1
+    }
+
+    /// The pairs that a node multiplies. A local gate has none.
+    pub(super) fn products(&self, at: usize) -> &[[Signal; 2]] {
+        match &self.nodes[at].0 {
+            Node::And(pair) => std::slice::from_ref(pair),
+            Node::Dot(place) => &self.dots[*place as usize],
+            Node::False | Node::Input(_) | Node::Xor(_) => &[],
+        }
+    }
+
+    pub(super) fn operands(&self, at: usize) -> impl Iterator<Item = usize> {
+        let all = if let Node::Xor(pair) = &self.nodes[at].0 { pair } else { self.products(at).as_flattened() };
+        all.iter().map(|signal| signal.node())
     }
 
     fn push(&mut self, node: Node, depth: u32) -> Signal {
@@ -110,7 +129,7 @@ impl Netlist {
         let plain = match low {
             _ if low == high => FALSE,
             FALSE => high,
-            _ => self.push(Node::Xor(low, high), self.depth(a).max(self.depth(b))),
+            _ => self.push(Node::Xor([low, high]), self.depth(a).max(self.depth(b))),
         };
         Signal(plain.0 ^ inversion)
     }
@@ -119,8 +138,29 @@ impl Netlist {
         match (a.min(b), a.max(b)) {
             (low, high) if low == FALSE || low == !high => FALSE,
             (low, high) if low == TRUE || low == high => high,
-            (low, high) => self.push(Node::And(low, high), self.depth(a).max(self.depth(b)) + 1),
+            (low, high) => self.push(Node::And([low, high]), self.depth(a).max(self.depth(b)) + 1),
         }
+    }
+
+    /// The XOR of each pair's AND. A party adds up its shares of the products before it masks and passes them on.
+    fn dot(&mut self, pairs: Vec<[Signal; 2]>) -> Signal {
+        let (mut secret, mut simple): (Vec<_>, Vec<_>) =
+            pairs.into_iter().partition(|[a, b]| a.node() != 0 && b.node() != 0 && a.node() != b.node());
+        simple.extend(secret.drain(..usize::from(secret.len() == 1)));
+        let whole = match self.made_dots.get(&secret) {
+            _ if secret.is_empty() => FALSE,
+            Some(made) => *made,
+            None => {
+                let depth = secret.as_flattened().iter().map(|signal| self.depth(*signal)).max().unwrap_or(0) + 1;
+                let made = self.push(Node::Dot(self.dots.len() as u32), depth);
+                self.dots.push(secret.clone());
+                *self.made_dots.entry(secret).or_insert(made)
+            }
+        };
+        simple.into_iter().fold(whole, |sum, [a, b]| {
+            let product = self.and(a, b);
+            self.xor(sum, product)
+        })
     }
 
     pub(crate) fn or(&mut self, a: Signal, b: Signal) -> Signal {
@@ -159,13 +199,20 @@ impl Netlist {
         let bits = a.iter().zip(b).map(|(a, b)| (self.xor(*a, *b), if a.node() == 0 { !*a } else { *b }));
         let mut open: Vec<_> = bits.filter(|(differs, _)| *differs != FALSE).collect();
         while open.len() > 1 {
-            let both = |pair: &[(Signal, Signal)]| {
-                let (low, high) = (pair[0], pair[pair.len() - 1]);
-                (self.or(low.0, high.0), self.select(high.0, high.1, low.1))
-            };
-            open = open.chunks(2).map(both).collect();
+            open = open.chunks(4).map(|four| self.highest_that_differs(four)).collect();
         }
         open.first().copied().unwrap_or((FALSE, FALSE))
+    }
+
+    /// Of up to four comparisons, the least first. It sends 4 bits, where a tree of pairs would send 6.
+    fn highest_that_differs(&mut self, parts: &[(Signal, Signal)]) -> (Signal, Signal) {
+        let differ = Vec::from_iter(parts.iter().rev().map(|(differs, _)| *differs));
+        let answers = Vec::from_iter(parts.iter().rev().map(|(_, is_less)| *is_less));
+        // While all above are equal, the answer passes to the next.
+        let pass = |at: usize| [!self.any(&differ[..at]), self.xor(answers[at - 1], answers[at])];
+        let passes = (1..parts.len()).map(pass).collect();
+        let change = self.dot(passes);
+        (self.any(&differ), self.xor(answers[0], change))
     }
 
     pub(crate) fn less(&mut self, a: &[Signal], b: &[Signal]) -> Signal {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use hadal_circuit::{Circuit, Gate, Wire};
@@ -22,7 +23,9 @@ pub(super) enum Local {
 /// The ANDs come first. All their operands are read before any of their results is written.
 #[derive(Default)]
 pub(super) struct Round {
-    pub(super) ands: Vec<(Operand, Operand, usize)>,
+    /// Each is the XOR of some of the products, with the slot for it.
+    pub(super) ands: Vec<(Range<usize>, usize)>,
+    pub(super) products: Vec<[Operand; 2]>,
     pub(super) locals: Vec<Local>,
 }
 
@@ -55,14 +58,10 @@ struct Kept {
     sorts: HashMap<[usize; 2], [usize; 2]>,
 }
 
-fn operands(node: Node) -> impl Iterator<Item = usize> {
-    let both = if let Node::Xor(a, b) | Node::And(a, b) = node { Some([a.node(), b.node()]) } else { None };
-    both.into_iter().flatten()
-}
-
 impl Schedule {
     pub(crate) fn of(net: &Netlist, outputs: &[Signal]) -> Self {
         let (nodes, count) = (|at: usize| net.nodes[at].0, net.nodes.len());
+        let is_sent = |at: usize| !net.products(at).is_empty();
         let passed = |signal: &Signal| match nodes(signal.node()) {
             Node::False => Some(Output::Known(signal.is_inverted())),
             Node::Input(input) if !signal.is_inverted() => Some(Output::Input(input as usize)),
@@ -74,8 +73,8 @@ impl Schedule {
         let mut by_round = vec![Vec::new(); depth + 1];
         for at in (0..count).rev() {
             if uses[at] > 0 {
-                for operand in operands(nodes(at)) {
-                    due[operand] = due[operand].min(due[at] - usize::from(matches!(nodes(at), Node::And(..))));
+                for operand in net.operands(at) {
+                    due[operand] = due[operand].min(due[at] - usize::from(is_sent(at)));
                     uses[operand] += 1;
                 }
                 by_round[due[at]].push(at);
@@ -88,23 +87,26 @@ impl Schedule {
             free.pop().unwrap_or(slots - 1)
         };
         let mut release = |at: usize, slot: &[usize], free: &mut Vec<usize>| {
-            for operand in operands(nodes(at)) {
+            for operand in net.operands(at) {
                 uses[operand] -= 1;
                 free.extend((uses[operand] == 0).then_some(slot[operand]));
             }
         };
         for own in by_round {
-            let (ands, locals): (Vec<_>, Vec<_>) =
-                own.into_iter().rev().partition(|at| matches!(nodes(*at), Node::And(..)));
+            let (ands, locals): (Vec<_>, Vec<_>) = own.into_iter().rev().partition(|at| is_sent(*at));
             let mut round = Round::default();
             ands.iter().for_each(|at| release(*at, &slot, &mut free));
             for at in ands.into_iter().chain(locals) {
                 slot[at] = take(&mut free);
                 let (to, read) = (slot[at], |signal: Signal| (slot[signal.node()], signal.is_inverted()));
                 match nodes(at) {
-                    Node::And(a, b) => round.ands.push((read(a), read(b), to)),
+                    Node::And(_) | Node::Dot(_) => {
+                        let first = round.products.len();
+                        round.products.extend(net.products(at).iter().map(|pair| pair.map(read)));
+                        round.ands.push((first..round.products.len(), to));
+                    }
                     Node::Input(input) => round.locals.push(Local::Load { input: input as usize, to }),
-                    Node::Xor(a, b) => {
+                    Node::Xor([a, b]) => {
                         round.locals.push(Local::Xor { a: read(a).0, b: read(b).0, to });
                         release(at, &slot, &mut free);
                     }
