@@ -160,7 +160,7 @@ fn text_reads_alike_from_segments_of_every_width() {
 fn a_pattern_on_very_wide_text_is_left_to_the_local_finish() {
     let world = World::oblivious();
     let policy = "tables.t.columns = { narrow = { type = 'text', width = 9 }, wide = { type = 'text', width = 9000 } }";
-    world.load("local", "t", "narrow,wide\nAl,Alma\nBo,Bob\n".to_owned(), policy).unwrap();
+    world.load("local", "t", "narrow,wide\nAl,Alma\nBo,Bob\n", policy).unwrap();
     for (column, is_at_site) in [("narrow", true), ("wide", false)] {
         let sql = format!("SELECT COUNT(*) FROM t WHERE {column} LIKE '%l%'");
         let (stages, _) = wait(world.engine.site_stages(&sql, &Parameters::new(), Padding::default())).unwrap();

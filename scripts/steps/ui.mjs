@@ -9,7 +9,7 @@ export const viewer = path.join(uiFolder, "hadal-viewer.js");
 /** @param {string} file */
 const changedAt = (file) => statSync(path.resolve(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-export function installPackages() {
+function installPackages() {
   if (changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json")) return;
   say("installing the npm packages.");
   run("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], { shell: process.platform === "win32" });

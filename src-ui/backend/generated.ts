@@ -1695,6 +1695,19 @@ export type Unfinished = { rework: Rework, done: number, total: number, };
 
 export type Unit = "hour" | "day" | "week" | "month" | "quarter" | "year";
 
+/**
+ * What new terms start from. Those of money are the dissertation's.
+ */
+export type UsualAmounts = { unit: number, largest: number, protects: number, leverage: number, 
+/**
+ * For each question.
+ */
+epsilon: number, 
+/**
+ * For a year.
+ */
+budget: number, };
+
 export type ValueKind = "text" | "integer" | "number" | "boolean" | "date" | "timestamp" | "zonedTimestamp" | "other";
 
 export type Verdict = "passed" | "warning" | "failed" | "skipped";
@@ -1707,7 +1720,7 @@ figures: Array<[string, string]>, edge: Array<[string, string]>, parameter: [str
 /**
  * What the leverage bound is a share of. Null if there is none, and then its amounts are not money and it shocks nobody.
  */
-leverage: string | null, boundsPenalties: boolean, };
+leverage: string | null, boundsPenalties: boolean, usual: UsualAmounts, };
 
 /**
  * The tables of a member's own workspace: one with a single row for its vertex, and one with its edges in both directions.

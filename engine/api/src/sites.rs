@@ -259,7 +259,11 @@ impl Engine {
             return Err(refusal("the bundled site cannot be removed"));
         }
         if !site.tables.is_empty() {
-            return Err(refusal(format!("site {} holds {}. Drop its tables first", site.name, site.tables.join(", "))));
+            return Err(refusal(format!(
+                "site {} holds {}. Move or drop its tables first",
+                site.name,
+                site.tables.join(", ")
+            )));
         }
         let is_served = |other: &SiteRecord| other.reencryptor.as_ref() == Some(&site.name);
         if let Some(SiteRecord { name, .. }) = client.sites()?.into_iter().find(is_served) {

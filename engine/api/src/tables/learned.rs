@@ -124,8 +124,8 @@ fn site_learned(own: &DisclosedTo, table: &Table, logged: &Logged) -> SiteLearne
     };
     let parts = [
         (Through::Storage, "From storing it"),
-        (Through::Queries, "From queries, besides"),
-        (Through::Use, "What queries did there"),
+        (Through::Queries, "From queries"),
+        (Through::Use, "How queries used its columns"),
     ];
     let parts = parts.map(|(through, title)| LearnedPart { title, facts: facts(own, through) });
     SiteLearned {

@@ -33,7 +33,7 @@ fn section(site: &SiteLearned, policy: &TablePolicy) -> String {
     for part in &site.parts {
         let rows = String::from_iter(part.facts.iter().map(|fact| row(fact, policy)));
         text += &format!(
-            "{}\n<table><tr><th>Of</th><th>What</th><th>Since</th></tr>\n{rows}</table>\n",
+            "{}\n<table><tr><th>About</th><th>What</th><th>First shown</th></tr>\n{rows}</table>\n",
             tag("h3", part.title)
         );
     }

@@ -34,8 +34,9 @@ pub struct UsualAmounts {
     pub largest: f64,
     pub protects: f64,
     pub leverage: f64,
-    /// Of a question, and of a year.
+    /// For each question.
     pub epsilon: f64,
+    /// For a year.
     pub budget: f64,
 }
 
@@ -84,7 +85,8 @@ pub fn network_template(name: String, cards: Vec<Card>, program: &str) -> Result
         "a network needs a coordinator, which has no vertex. Add the card of a member that offers no table, such as a regulator",
     )?;
     let (coordinator, others) = (coordinator.member.name.clone(), cards.len().saturating_sub(2).max(1));
-    let UsualAmounts { unit, largest, protects, leverage, epsilon, budget } = UsualAmounts::of(about.leverage.is_some());
+    let UsualAmounts { unit, largest, protects, leverage, epsilon, budget } =
+        UsualAmounts::of(about.leverage.is_some());
     let question = Question {
         name: about.answer.0.to_owned(),
         recipients: vec![coordinator.clone()],

@@ -40,7 +40,7 @@ export function NetworkForm({ terms, cards, part, onCard, onPart, onChange }: Ne
   const lacking = ownersOf(terms).filter((own) => program && lackOf(sourceOf(network, own), program, tablesOf(own)));
 
   function addQuestion(): void {
-    set({ questions: [...questions, newQuestion(network)] });
+    set({ questions: [...questions, newQuestion(network, program)] });
     onPart({ query: questions.length });
   }
 

@@ -7,7 +7,19 @@ import { lackOf, newSource, withSourceForAll } from "./sources";
 function program(name: string, columns: string, answer: string, rest: Partial<VertexProgram>): VertexProgram {
   const all = columns.split(" ").map((own): [string, string] => [own, ""]);
   const named = { name, title: name, summary: "", figures: all.slice(0, -3), edge: all.slice(-3) };
-  return { ...named, parameter: ["p", ""], answer: [answer, ""], leverage: null, boundsPenalties: false, ...rest };
+  const amounts = rest.leverage
+    ? { unit: 1e6, protects: 1e9, leverage: 0.1 }
+    : { unit: 0.01, protects: 1, leverage: 0 };
+  const usual = { ...amounts, largest: 1e11, epsilon: 1, budget: 5 };
+  return {
+    ...named,
+    usual,
+    parameter: ["p", ""],
+    answer: [answer, ""],
+    leverage: null,
+    boundsPenalties: false,
+    ...rest,
+  };
 }
 
 const DEBTS = program("debts", "assets debtor creditor amount", "shortfall", { leverage: "debts" });

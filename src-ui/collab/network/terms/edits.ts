@@ -12,11 +12,6 @@ import { mappingOf } from "../../mapping";
 
 export type TermsOfNetwork = AgreementTerms & { network: NetworkTerms };
 
-/** As the engine starts terms of each kind. */
-const MONEY = { unit: 1e6, largest: 1e11, protects: 1e9, leverage: 0.1 };
-const PEOPLE = { unit: 0.01, largest: 1000, protects: 1, leverage: 0 };
-const USUAL_EPSILON = 0.23;
-
 export const isOfNetwork = (terms: AgreementTerms): terms is TermsOfNetwork => Boolean(terms.network);
 
 /** The members that have a vertex. */
@@ -28,13 +23,13 @@ export const ownersOf = ({ members, network }: TermsOfNetwork): string[] =>
 
 export function withProgram(network: NetworkTerms, from: VertexProgram | undefined, to: VertexProgram): NetworkTerms {
   const isMoney = to.leverage !== null;
-  const amounts = from && isMoney === (from.leverage !== null) ? network : isMoney ? MONEY : PEOPLE;
+  const { unit, largest, protects, leverage } = from && isMoney === (from.leverage !== null) ? network : to.usual;
   const isTaken = network.questions.some(({ name }) => sameName(name, to.answer[0]));
   return {
     ...network,
-    ...amounts,
+    ...{ unit, largest, protects, leverage },
     program: to.name,
-    penalty: to.boundsPenalties ? network.penalty || amounts.protects : 0,
+    penalty: to.boundsPenalties ? network.penalty || protects : 0,
     sources: network.sources.map((own) => ({ ...own, columns: mappingOf(own.columns, [...to.figures, ...to.edge]) })),
     questions: network.questions.map((own) => ({
       ...own,
@@ -77,9 +72,12 @@ export function withoutOwner(terms: TermsOfNetwork, name: string): TermsOfNetwor
   return { ...terms, members, network: { ...rest, questions, collusion } };
 }
 
-export function newQuestion({ questions, coordinator }: NetworkTerms): NetworkQuestion {
+export function newQuestion(
+  { questions, coordinator, budget }: NetworkTerms,
+  program?: VertexProgram,
+): NetworkQuestion {
   let number = questions.length + 1;
   while (questions.some(({ name }) => sameName(name, `question_${number}`))) number++;
-  const epsilon = questions.at(-1)?.epsilon ?? USUAL_EPSILON;
+  const epsilon = questions.at(-1)?.epsilon ?? program?.usual.epsilon ?? budget.epsilon;
   return { name: `question_${number}`, recipients: [coordinator], epsilon, percent: [0, 100], shocked: [] };
 }
