@@ -4,7 +4,7 @@ use crate::{CheckError, ColumnRef, Operator, Protection, Sensitivity, Sizes, Sta
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ColumnLeak {
-    /// From the stored sizes: how long, and how repetitive or close together, the values are in each block of rows.
+    /// From the stored sizes: how long or large, and how repetitive or close together, the values are in each block of rows.
     Compressibility,
     /// From which blocks a query skips: roughly where the wanted values lie.
     SkippedBlocks,
@@ -56,7 +56,7 @@ impl ColumnLeak {
         const WATCHER: &str = "A server that watches memory use may learn";
         match self {
             Self::Compressibility => {
-                ("Stored sizes show", "how long the values are, and how repetitive or close together")
+                ("Stored sizes show", "roughly how long, large, repetitive and close together the values are")
             }
             Self::SkippedBlocks => ("Blocks that the query skips show", "roughly where the wanted values lie"),
             Self::WatchedMatches => (WATCHER, "which rows match"),

@@ -29,7 +29,7 @@ pub use parse::parameter_names;
 pub use planner::{Approach, PlannedQuery, Planner, ResultColumn, Width, function_names, is_aggregate};
 pub use protector::{Inspection, Protector, Setting};
 pub use scans::scanned_tables;
-pub use sieve::sieved;
+pub use sieve::{sieved, sieved_body};
 pub use stage_rows::{Delegation, Opener, StageRows, StrandKeys, Supply};
 pub use text::{names_table, offset, statements, with_table_renamed, without_constants};
 pub use work::{Sampled, Work};

@@ -11,7 +11,7 @@ use datafusion::logical_expr::LogicalPlan;
 use hadal_plan::{Columns, Input, Operator, Padding, Place, Plan, Stage};
 use hadal_runtime::{Described, StoredTable, describe};
 
-use crate::{Delegation, Planner, Setting, StageRows, Width, sieved};
+use crate::{Delegation, Planner, Setting, StageRows, Width, sieved_body};
 
 pub(crate) struct Lowered {
     pub(crate) plan: Plan,
@@ -86,8 +86,10 @@ impl Lowering<'_> {
         if !is_together {
             return Ok(Placed::Apart);
         }
-        let sieved = sieved(plan, &|name| Some(tables.iter().find(|table| table.name == name)?.rows))?;
-        let Some(body) = protector.lower(&sieved, self.context) else { return Ok(Placed::Apart) };
+        let rows = |name: &str| Some(tables.iter().find(|table| table.name == name)?.rows);
+        let Some((sieved, body)) = sieved_body(plan, &rows, |plan| protector.lower(plan, self.context))? else {
+            return Ok(Placed::Apart);
+        };
         let operators = describe(&sieved, &|_| None)?.operators;
         let place = Place::Site { name: first.site.clone(), protection: first.protection };
         let inputs = tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect();

@@ -132,11 +132,13 @@ impl Conditional {
     /// False if the condition fails. A server that has no conditions is written to all the same.
     async fn put(&self, path: &Path, bytes: PutPayload, mode: PutMode) -> Result<bool, Error> {
         let outcome = match self.once.put_opts(path, bytes.clone(), mode.clone().into()).await {
-            Err(error) if lacks_conditions(&error) => self.patient.put(path, bytes).await,
-            Err(Error::Generic { .. }) => self.patient.put_opts(path, bytes, mode.into()).await,
+            Err(error @ Error::Generic { .. }) if !lacks_conditions(&error) => {
+                self.patient.put_opts(path, bytes.clone(), mode.into()).await
+            }
             outcome => outcome,
         };
         match outcome {
+            Err(error) if lacks_conditions(&error) => self.patient.put(path, bytes).await.map(|_| true),
             Err(Error::AlreadyExists { .. } | Error::Precondition { .. }) => Ok(false),
             outcome => outcome.map(|_| true),
         }

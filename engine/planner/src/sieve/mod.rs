@@ -24,6 +24,18 @@ const LEAST_ROWS: u64 = 10_000;
 const SMALLER_BY: u64 = 8;
 /// A sieve may hold sieves, and this ends their growth.
 const MOST_TABLES: usize = 3;
+/// Marks the joins that are made here, which must not be sieved in turn.
+const ALIAS: &str = "hadal_sieve_";
+
+/// The plan as `encode` first takes it: sieved, or else as it is. A sieve may make a plan too deep to decode.
+pub fn sieved_body(
+    plan: &LogicalPlan,
+    rows: &dyn Fn(&str) -> Option<u64>,
+    encode: impl Fn(&LogicalPlan) -> Option<Vec<u8>>,
+) -> Result<Option<(LogicalPlan, Vec<u8>)>> {
+    let sieved = Some(sieved(plan, rows)?).filter(|sieved| sieved != plan);
+    Ok(sieved.into_iter().chain([plan.clone()]).find_map(|plan| encode(&plan).map(|body| (plan, body))))
+}
 
 /// A plan with the same rows. `rows` gives the size of a stored table.
 pub fn sieved(plan: &LogicalPlan, rows: &dyn Fn(&str) -> Option<u64>) -> Result<LogicalPlan> {
@@ -47,7 +59,8 @@ impl Sieving<'_> {
     fn join(&mut self, mut join: Join) -> Result<LogicalPlan> {
         let largest = [&join.left, &join.right].map(|side| self.sizes(side).into_iter().max().unwrap_or(0));
         let most = largest[0].max(largest[1]);
-        if most < LEAST_ROWS || join.null_aware || join.null_equality != NullEquality::NullEqualsNothing {
+        let is_sieve = matches!(&*join.right, LogicalPlan::SubqueryAlias(own) if own.alias.table().starts_with(ALIAS));
+        if is_sieve || most < LEAST_ROWS || join.null_aware || join.null_equality != NullEquality::NullEqualsNothing {
             return Ok(LogicalPlan::Join(join));
         }
         if let Some(plan) = sunk_semi_join(&join)? {
@@ -93,7 +106,7 @@ impl Sieving<'_> {
         self.made += 1;
         let keys = LogicalPlanBuilder::from(sieve.plan.clone())
             .project([column(sieve.plan, sieve.key).alias("hadal:key")])?
-            .alias(format!("hadal_sieve_{}", self.made))?
+            .alias(format!("{ALIAS}{}", self.made))?
             .build()?;
         let on = (vec![column(plan, at)], vec![column(&keys, 0)]);
         LogicalPlanBuilder::from(plan.clone()).join_with_expr_keys(keys, JoinType::LeftSemi, on, None)?.build()

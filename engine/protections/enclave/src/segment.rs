@@ -28,7 +28,7 @@ pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
     (USUAL_SEGMENT_BYTES / width.max(1) / BLOCK_ROWS * BLOCK_ROWS).clamp(BLOCK_ROWS, MAX_SEGMENT_ROWS)
 }
 
-/// How `low` columns are written, before encryption.
+/// How `low` columns are written, before encryption. The whole numbers among `schema` are packed.
 pub fn parquet_settings(schema: &Schema) -> WriterPropertiesBuilder {
     let usual = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
@@ -61,7 +61,10 @@ pub(crate) fn seal(
     let encryption = FileEncryptionProperties::builder(key.expose().to_vec())
         .with_aad_prefix(context)
         .with_aad_prefix_storage(false);
-    let mut settings = parquet_settings(layout.stored_schema()).with_file_encryption_properties(encryption.build()?);
+    // A page of differences begins with a value in as few bytes as it takes, so the size of a short one would show it.
+    let is_short = rows.iter().map(RecordBatch::num_rows).sum::<usize>() < BLOCK_ROWS;
+    let packed = if is_short { &Schema::empty() } else { layout.stored_schema().as_ref() };
+    let mut settings = parquet_settings(packed).with_file_encryption_properties(encryption.build()?);
     for column in layout.fixed_columns().map(|name| ColumnPath::new(vec![name.to_owned()])) {
         settings = settings
             .set_column_compression(column.clone(), Compression::UNCOMPRESSED)

@@ -14,7 +14,7 @@ use datafusion::optimizer::{Optimizer, OptimizerContext};
 use datafusion::prelude::SessionConfig;
 use hadal_ciphertext_site::{operators, register};
 use hadal_plan::{Input, Place, Profile, Protection, Stage};
-use hadal_planner::{Sampled, StageRows, sieved};
+use hadal_planner::{Sampled, StageRows, sieved_body};
 use hadal_reencryptor::{Reading, damaged};
 use hadal_runtime::{StoredTable, faithful_body, session};
 
@@ -164,10 +164,11 @@ impl Translator<'_> {
     fn stage(&mut self, plan: &LogicalPlan, tables: &[usize], site: &str) -> Result<Stage> {
         let tables: Vec<_> = tables.iter().map(|table| self.tables[*table].0).collect();
         let called = |alias: &str| tables.iter().find(|table| table.alias() == alias);
-        let plan = &sieved(plan, &|alias| Some(called(alias)?.rows))?;
+        let encode = |plan: &LogicalPlan| faithful_body(plan, &SITE).ok().flatten();
+        let (sieved, body) = sieved_body(plan, &|alias| Some(called(alias)?.rows), encode)?.unzip();
+        let plan = sieved.as_ref().unwrap_or(plan);
         let operators = operators(plan, |alias| Some(&called(alias)?.design.as_ref()?.layout))?;
         let name = |alias: &str| called(alias).map(|table| table.name.clone()).unwrap_or_default();
-        let body = faithful_body(plan, &SITE).ok().flatten();
         self.has_lost_fidelity |= body.is_none();
         Ok(Stage {
             place: Place::Site { name: site.to_owned(), protection: Protection::Ciphertext },
