@@ -55,7 +55,7 @@ impl Protector for Enclave {
     fn rates(&self) -> Work {
         Work {
             queries: 1.5e7,
-            numbers: 3.8,
+            numbers: 2.0,
             texts: 4.6,
             padded_texts: 18.0,
             text_bytes: 1.5,
