@@ -27,6 +27,9 @@ use crate::gate::Gate;
 
 /// A file of `least_rows` rows is taken to have at least this many bytes for each.
 const ROW_BYTES: usize = 8;
+/// Two members each take all of a join's smaller side if it is expected to be within these bytes or rows, and the larger
+/// side stays where it is read. More members must each be sent it and each build its table, so they take much less.
+const BROADCAST: [usize; 2] = [128 << 20, 4_000_000];
 
 /// The plan for one worker, made safe to divide.
 #[derive(Debug)]
@@ -46,8 +49,9 @@ pub(crate) fn dividing(
     config.options_mut().set("datafusion.optimizer.enable_dynamic_filter_pushdown", "false")?;
     // Members may have different numbers of threads, and must all make the same plan.
     let (usual, optimizer) = (datafusion::config::OptimizerOptions::default(), &mut config.options_mut().optimizer);
-    optimizer.hash_join_single_partition_threshold = usual.hash_join_single_partition_threshold;
-    optimizer.hash_join_single_partition_threshold_rows = usual.hash_join_single_partition_threshold_rows;
+    let [bytes, rows] = BROADCAST.map(|most| most / members.saturating_sub(1).max(1).pow(2));
+    optimizer.hash_join_single_partition_threshold = bytes.max(usual.hash_join_single_partition_threshold);
+    optimizer.hash_join_single_partition_threshold_rows = rows.max(usual.hash_join_single_partition_threshold_rows);
     let least_bytes = &mut config.options_mut().optimizer.repartition_file_min_size;
     *least_bytes = least_rows.saturating_mul(ROW_BYTES).min(*least_bytes);
     let tasks = move |event: DesiredTaskCountEvent| {
