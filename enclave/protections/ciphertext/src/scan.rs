@@ -159,6 +159,9 @@ impl DataSource for Scan {
         let start = (scan, Reader::new(Arc::clone(&self.segments), bytes), rows, (partition * of + number) * self.turn);
         let blocks = stream::try_unfold(start, |(scan, mut reader, rows, at)| async move {
             let Some(block) = scan.blocks.get(at) else { return Ok(None) };
+            // Nothing else here waits, and a filter may pass no row for long. Another partition could be left behind this
+            // one on its thread, and a pool's links go unserved.
+            tokio::task::yield_now().await;
             rows.add(rows_of_block(scan.segments.files[block.0].2, block.1).len());
             let batch = scan.read(&mut reader, *block).await?;
             let next = at + 1 + if (at + 1) % scan.turn == 0 { (scan.partitions - 1) * scan.turn } else { 0 };
