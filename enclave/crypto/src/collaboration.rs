@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use ring::hmac;
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
 use crate::keys::{key, spelled_in_hex};
-use crate::seal::{derive, open, seal};
+use crate::seal::{derive, mac, open, seal};
 use crate::{Digest, Identity, Inauthentic, KEY_BYTES, MasterKey, Sealed, SegmentKey, labels, random};
 
 key!(
@@ -28,7 +27,7 @@ spelled_in_hex!(MailboxKey);
 impl CollaborationKey {
     /// A name for something, which says nothing of it without this key.
     pub fn tag(&self, of: &[u8]) -> Digest {
-        Digest::of(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &*derive(&self.0, labels::TAG)), of).as_ref())
+        Digest::of(mac(&self.0, labels::TAG, of).as_ref())
     }
 
     pub fn seal(&self, context: &[u8], plain: &[u8]) -> Sealed {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
-use crate::seal::{cipher, derive, open, seal};
+use crate::seal::{derive, mac, open, seal};
 use crate::{Identity, Inauthentic, PublicIdentity, Sealed, SeriesOpener, SeriesSealer, labels, random};
 
 pub const KEY_BYTES: usize = 32;
@@ -124,18 +124,21 @@ impl MasterKey {
 
     /// Where the catalog keeps a named record, without showing the name.
     pub fn slot(&self, name: &[u8]) -> Vec<u8> {
-        let key = ring::hmac::Key::new(ring::hmac::HMAC_SHA256, &*derive(&self.0, labels::CATALOG_SLOT));
-        ring::hmac::sign(&key, name).as_ref().to_vec()
+        mac(&self.0, labels::CATALOG_SLOT, name).as_ref().to_vec()
     }
 
     /// Under a key for this one backup, which the salt names.
     pub fn seal_backup(&self) -> (SeriesSealer, [u8; 32]) {
         let salt = random();
-        (SeriesSealer(self.open_backup(&salt).0, 0), salt)
+        (SeriesSealer::new(&self.backup_key(&salt)), salt)
     }
 
     pub fn open_backup(&self, salt: &[u8; 32]) -> SeriesOpener {
-        SeriesOpener(cipher(&derive(&self.0, &format!("{} {}", labels::BACKUP, hex::encode(salt)))), 0)
+        SeriesOpener::new(&self.backup_key(salt))
+    }
+
+    fn backup_key(&self, salt: &[u8; 32]) -> Zeroizing<[u8; KEY_BYTES]> {
+        derive(&self.0, &format!("{} {}", labels::BACKUP, hex::encode(salt)))
     }
 
     pub fn seal_record(&self, context: &[u8], record: &[u8]) -> Sealed {
@@ -191,11 +194,15 @@ impl SegmentKey {
 
     /// For a segment that is sealed in blocks, once.
     pub fn seal_blocks(&self, context: &[u8]) -> SeriesSealer {
-        SeriesSealer(self.open_blocks(context).0, 0)
+        SeriesSealer::new(&self.blocks_key(context))
     }
 
     pub fn open_blocks(&self, context: &[u8]) -> SeriesOpener {
-        SeriesOpener(cipher(&derive(&self.0, &format!("{} {}", labels::BLOCKS, hex::encode(context)))), 0)
+        SeriesOpener::new(&self.blocks_key(context))
+    }
+
+    fn blocks_key(&self, context: &[u8]) -> Zeroizing<[u8; KEY_BYTES]> {
+        derive(&self.0, &format!("{} {}", labels::BLOCKS, hex::encode(context)))
     }
 
     pub fn from_released(bytes: &[u8; KEY_BYTES]) -> Self {

@@ -2,6 +2,7 @@
 
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use ring::hkdf::{HKDF_SHA256, Salt};
+use ring::hmac;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
@@ -19,6 +20,18 @@ pub(crate) fn derive(key: &[u8; KEY_BYTES], label: &str) -> Zeroizing<[u8; KEY_B
         .and_then(|output| output.fill(&mut *derived))
         .expect("HKDF-SHA256 gives 32 bytes");
     derived
+}
+
+/// HMAC-SHA256, under a key derived for one purpose.
+pub(crate) fn mac(key: &[u8; KEY_BYTES], label: &str, message: &[u8]) -> hmac::Tag {
+    hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &*derive(key, label)), message)
+}
+
+/// Only for a key that seals one numbered run of messages, and nothing else.
+pub(crate) fn nonce(number: usize) -> Nonce {
+    let mut bytes = [0; NONCE_LEN];
+    bytes[..8].copy_from_slice(&(number as u64).to_le_bytes());
+    Nonce::assume_unique_for_key(bytes)
 }
 
 pub(crate) fn cipher(key: &[u8; KEY_BYTES]) -> LessSafeKey {

@@ -5,10 +5,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ring::aead::{Aad, LessSafeKey, MAX_TAG_LEN, NONCE_LEN, Nonce};
+use ring::aead::{Aad, LessSafeKey, MAX_TAG_LEN};
 use zeroize::Zeroizing;
 
-use crate::{Inauthentic, random, seal};
+use crate::seal::{cipher, nonce};
+use crate::{Inauthentic, random};
 
 /// A nameless file of sealed chunks. Its key and its index are only ever in memory, and a chunk's number is its
 /// nonce, so chunks cannot be read, changed, moved or dropped from outside.
@@ -36,19 +37,13 @@ impl State {
     }
 }
 
-pub(crate) fn nonce(index: usize) -> Nonce {
-    let mut bytes = [0; NONCE_LEN];
-    bytes[..8].copy_from_slice(&(index as u64).to_le_bytes());
-    Nonce::assume_unique_for_key(bytes)
-}
-
 impl SealedFile {
     pub fn create_in(folder: &Path) -> io::Result<Self> {
         tempfile::tempfile_in(folder).map(Self::over)
     }
 
     fn over(file: File) -> Self {
-        let key = seal::cipher(&Zeroizing::new(random()));
+        let key = cipher(&Zeroizing::new(random()));
         Self { key, state: Mutex::new(State { file, ends: Vec::new(), broken: false }) }
     }
 
