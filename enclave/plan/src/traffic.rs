@@ -24,7 +24,7 @@ impl Add for Traffic {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { bytes: self.bytes.saturating_add(other.bytes), rounds: self.rounds + other.rounds }
+        Self { bytes: self.bytes.saturating_add(other.bytes), rounds: self.rounds.saturating_add(other.rounds) }
     }
 }
 
@@ -38,5 +38,16 @@ impl Default for Mesh {
 impl Mesh {
     pub fn seconds(&self, traffic: Traffic) -> f64 {
         traffic.bytes as f64 * self.byte + traffic.rounds as f64 * self.round
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_count_that_a_party_reports_overflows_a_total() {
+        let most = Traffic { bytes: u64::MAX, rounds: u64::MAX };
+        assert_eq!(most + Traffic { bytes: 1, rounds: 1 }, most);
     }
 }
