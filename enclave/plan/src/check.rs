@@ -1,56 +1,13 @@
 //! The checker. It only accepts or rejects, and shares no code with the rules that build plans.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
-use hadal_crypto::Digest;
 
 use crate::{
-    ColumnLeak, ColumnPolicy, ColumnRef, Design, Input, Leakage, Operator, Place, Plan, Protection, Sensitivity, Sizes,
-    Stage, Stored, TableId, TablePolicy,
+    ColumnLeak, ColumnPolicy, ColumnRef, Input, Leakage, Operator, Place, Plan, Protection, Sensitivity, Sizes, Stage,
+    TableFacts,
 };
 
-/// One version of a table, as the workspace's catalog or a signed manifest gives it.
-#[derive(Clone, Debug)]
-pub struct TableFacts {
-    pub id: TableId,
-    pub manifest: Digest,
-    pub name: String,
-    pub site: String,
-    /// The enclave that may re-encrypt for its site.
-    pub reencryptor: Option<String>,
-    pub protection: Protection,
-    pub policy: TablePolicy,
-    pub segments: usize,
-    pub rows: u64,
-    pub design: Option<Arc<Design>>,
-    pub stored: Arc<Stored>,
-}
-
 impl TableFacts {
-    /// A table with no version yet.
-    pub fn sketch(name: String, site: String, protection: Protection, policy: TablePolicy) -> Self {
-        let (id, manifest) = (TableId::generate(), Digest(hadal_crypto::random()));
-        Self {
-            id,
-            manifest,
-            name,
-            site,
-            reencryptor: None,
-            protection,
-            policy,
-            segments: 0,
-            rows: 0,
-            design: None,
-            stored: Arc::default(),
-        }
-    }
-
-    /// What a site that must learn no name calls this version.
-    pub fn alias(&self) -> String {
-        format!("t{}", hex::encode(&self.manifest.0[..12]))
-    }
-
     /// Holds what is stored to the policy, before any of it is uploaded.
     pub fn check_storage(&self, model: &dyn Leakage) -> Result<(), CheckError> {
         (0..self.policy.columns.len()).try_for_each(|column| self.allows(column, &model.storage(self, column).leaks))
@@ -218,8 +175,10 @@ pub fn check(
 
 #[cfg(test)]
 mod tests {
+    use hadal_crypto::Digest;
+
     use super::*;
-    use crate::{ColumnType, Storage};
+    use crate::{ColumnType, Storage, TablePolicy};
 
     /// A protection that shows the given leak of whatever it filters.
     struct Planted(ColumnLeak);
@@ -249,19 +208,8 @@ mod tests {
 
     fn filter_on(sensitivity: Sensitivity) -> (Plan, TableFacts) {
         let columns = vec![ColumnPolicy::new("a", ColumnType::Text, sensitivity)];
-        let table = TableFacts {
-            id: TableId::generate(),
-            manifest: Digest::of(b"one"),
-            name: "t".into(),
-            site: "here".into(),
-            reencryptor: None,
-            protection: Protection::Enclave,
-            policy: TablePolicy { columns, primary_key: vec![], row_tier: None },
-            segments: 1,
-            rows: 1,
-            design: None,
-            stored: Arc::default(),
-        };
+        let policy = TablePolicy { columns, primary_key: vec![], row_tier: None };
+        let table = TableFacts::sketch("t".into(), "here".into(), Protection::Enclave, policy);
         let on = BTreeSet::from([ColumnRef { table: "t".into(), position: 0 }]);
         let stage = Stage {
             place: Place::Site { name: "here".into(), protection: Protection::Enclave },

@@ -4,6 +4,7 @@ mod check;
 mod column_type;
 mod design;
 mod disclosure;
+mod facts;
 mod ids;
 mod leakage;
 mod padding;
@@ -14,14 +15,14 @@ mod reencryption;
 mod rules;
 mod secure_type;
 mod traffic;
+mod trust;
 mod words;
 
-pub use check::{CheckError, CheckedPlan, TableFacts, check};
+pub use check::{CheckError, CheckedPlan, check};
 pub use column_type::ColumnType;
 pub use design::{ColumnDesign, Design, DesignInfo, Layout, Planning, Scheme, SchemeUse, Shape, Strand};
-pub use disclosure::{
-    AgreedDisclosure, ColumnDisclosure, Disclosure, KeyRelease, SiteDisclosure, Trust, stored_disclosure,
-};
+pub use disclosure::{AgreedDisclosure, ColumnDisclosure, Disclosure, KeyRelease, SiteDisclosure, stored_disclosure};
+pub use facts::TableFacts;
 pub use ids::{SegmentId, TableId};
 pub use leakage::{ColumnLeak, Leakage, Storage};
 pub use padding::{ColumnStatistics, PaddedSize, Padding, PrivacyCost, SegmentShape, Sizes, Spend, Statistics, Stored};
@@ -32,4 +33,5 @@ pub use reencryption::{Reencryption, Target};
 pub use rules::{Rule, Rules};
 pub use secure_type::{Comparison, Part, SecureType, Sign};
 pub use traffic::{Mesh, Traffic};
+pub use trust::Trust;
 pub use words::counted;
