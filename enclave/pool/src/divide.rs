@@ -6,6 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use datafusion::catalog::Session;
 use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode, TreeNodeRecursion};
+use datafusion::config::OptimizerOptions;
 use datafusion::datasource::source::{DataSource, DataSourceExec};
 use datafusion::error::Result;
 use datafusion::execution::context::QueryPlanner;
@@ -17,6 +18,7 @@ use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
 use datafusion::physical_plan::repartition::RepartitionExec;
 use datafusion::physical_plan::{ExecutionPlan, Partitioning};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
+use datafusion::prelude::SessionConfig;
 use datafusion_distributed::{
     BroadcastExec, DesiredTaskCountEvent, DesiredTaskCountEventResponse, DistributedExec, DistributedExt,
     SessionStateBuilderExt,
@@ -29,7 +31,8 @@ use crate::gate::Gate;
 const ROW_BYTES: usize = 8;
 /// Two members each take all of a join's smaller side if it is expected to be within these bytes or rows, and the larger
 /// side stays where it is read. More members must each be sent it and each build its table, so they take much less.
-const BROADCAST: [usize; 2] = [128 << 20, 4_000_000];
+const BROADCAST_BYTES: usize = 128 << 20;
+const BROADCAST_ROWS: usize = 4_000_000;
 
 /// The plan for one worker, made safe to divide.
 #[derive(Debug)]
@@ -42,18 +45,6 @@ pub(crate) fn dividing(
     is_stored: fn(&dyn DataSource) -> bool,
 ) -> Result<SessionState> {
     let (members, least_rows) = (seat.links.roster.members.len(), seat.least_rows);
-    // DataFusion does not divide what fits in one batch. The plan is still run with the usual size.
-    let batch_rows = state.config().batch_size().min(least_rows.max(2));
-    let mut config = state.config().clone().with_target_partitions(seat.partitions).with_batch_size(batch_rows);
-    // A join would narrow its scan to what one task has seen, though that scan feeds the other tasks too.
-    config.options_mut().set("datafusion.optimizer.enable_dynamic_filter_pushdown", "false")?;
-    // Members may have different numbers of threads, and must all make the same plan.
-    let (usual, optimizer) = (datafusion::config::OptimizerOptions::default(), &mut config.options_mut().optimizer);
-    let [bytes, rows] = BROADCAST.map(|most| most / members.saturating_sub(1).max(1).pow(2));
-    optimizer.hash_join_single_partition_threshold = bytes.max(usual.hash_join_single_partition_threshold);
-    optimizer.hash_join_single_partition_threshold_rows = rows.max(usual.hash_join_single_partition_threshold_rows);
-    let least_bytes = &mut config.options_mut().optimizer.repartition_file_min_size;
-    *least_bytes = least_rows.saturating_mul(ROW_BYTES).min(*least_bytes);
     let tasks = move |event: DesiredTaskCountEvent| {
         let source = event.plan.downcast_ref::<DataSourceExec>()?.data_source();
         // What is above a single partition may count on its having all the rows.
@@ -65,7 +56,7 @@ pub(crate) fn dividing(
         Some(rows.map(|rows| DesiredTaskCountEventResponse::desired(if is_small(rows) { 1 } else { members })))
     };
     let builder = SessionStateBuilder::new_from_existing(state.clone())
-        .with_config(config)
+        .with_config(dividing_config(state.config(), seat)?)
         .with_query_planner(Arc::new(Undivided))
         .with_distributed_planner()
         .with_distributed_desired_task_count_handler(tasks)
@@ -73,6 +64,23 @@ pub(crate) fn dividing(
         .with_distributed_children_isolator_unions(false)?
         .with_distributed_metrics_collection(false)?;
     Ok(builder.build())
+}
+
+fn dividing_config(own: &SessionConfig, seat: &Seat) -> Result<SessionConfig> {
+    // DataFusion does not divide what fits in one batch. The plan is still run with the usual size.
+    let batch_rows = own.batch_size().min(seat.least_rows.max(2));
+    let mut config = own.clone().with_target_partitions(seat.partitions).with_batch_size(batch_rows);
+    // A join would narrow its scan to what one task has seen, though that scan feeds the other tasks too.
+    config.options_mut().set("datafusion.optimizer.enable_dynamic_filter_pushdown", "false")?;
+    // A worker's own limits depend on its threads, and all members must make the same plan.
+    let (usual, optimizer) = (OptimizerOptions::default(), &mut config.options_mut().optimizer);
+    let others = seat.links.roster.members.len().saturating_sub(1).max(1);
+    let [bytes, rows] = [BROADCAST_BYTES, BROADCAST_ROWS].map(|most| most / others.pow(2));
+    optimizer.hash_join_single_partition_threshold = bytes.max(usual.hash_join_single_partition_threshold);
+    optimizer.hash_join_single_partition_threshold_rows = rows.max(usual.hash_join_single_partition_threshold_rows);
+    let least_bytes = seat.least_rows.saturating_mul(ROW_BYTES);
+    optimizer.repartition_file_min_size = least_bytes.min(optimizer.repartition_file_min_size);
+    Ok(config)
 }
 
 /// The plan below the coordinator. `None` if one worker is to run it all.
