@@ -160,8 +160,7 @@ impl ScalarUDFImpl for Function {
                 }
                 Arc::new(terms.clone().with_data_type(to.clone()))
             }
-            _ => cast_with_options(&from, &to, &CastOptions { safe: false, ..Default::default() })
-                .map_err(|_| overflow())?,
+            _ => cast_or_fail(&from, &to).map_err(|_| overflow())?,
         };
         let fits = match to {
             DataType::Decimal256(digits, _) => {
@@ -176,9 +175,13 @@ impl ScalarUDFImpl for Function {
     }
 }
 
+/// Arrow's usual cast gives NULL for what does not fit.
+fn cast_or_fail(values: &dyn Array, to: &DataType) -> Result<ArrayRef, ArrowError> {
+    cast_with_options(values, to, &CastOptions { safe: false, ..Default::default() })
+}
+
 fn elapsed(lengths: &dyn Array) -> Result<ArrayRef, ArrowError> {
     const DAY: i128 = 86_400_000_000_000;
-    let exactly = |to: DataType| cast_with_options(lengths, &to, &CastOptions { safe: false, ..Default::default() });
     let nanos = match lengths.data_type() {
         DataType::Duration(unit) => {
             let step = match unit {
@@ -187,13 +190,15 @@ fn elapsed(lengths: &dyn Array) -> Result<ArrayRef, ArrowError> {
                 TimeUnit::Microsecond => 1_000,
                 TimeUnit::Nanosecond => 1,
             };
-            exactly(DataType::Int64)?
+            cast_or_fail(lengths, &DataType::Int64)?
                 .as_primitive::<Int64Type>()
                 .unary::<_, Decimal128Type>(|count| i128::from(count) * step)
         }
-        _ => exactly(DataType::Interval(IntervalUnit::MonthDayNano))?.as_primitive::<IntervalMonthDayNanoType>().unary(
-            |length| (i128::from(length.months) * 30 + i128::from(length.days)) * DAY + i128::from(length.nanoseconds),
-        ),
+        _ => cast_or_fail(lengths, &DataType::Interval(IntervalUnit::MonthDayNano))?
+            .as_primitive::<IntervalMonthDayNanoType>()
+            .unary(|length| {
+                (i128::from(length.months) * 30 + i128::from(length.days)) * DAY + i128::from(length.nanoseconds)
+            }),
     };
     Ok(Arc::new(nanos.with_data_type(WIDE_INTEGER)))
 }

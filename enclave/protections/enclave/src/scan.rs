@@ -37,7 +37,7 @@ use crate::{Layout, check_chunk};
 /// The segments of one table, with their authenticated footers. The scan can reach no other file.
 pub(crate) struct Segments {
     store: Arc<dyn ObjectStore>,
-    pub(crate) layout: Layout,
+    layout: Layout,
     files: Vec<PartitionedFile>,
     /// Each footer carries the key for its segment's pages.
     footers: HashMap<Path, Arc<ParquetMetaData>>,
