@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hadal_crypto::Digest;
-use hadal_protocol::{Fault, Handled, RELEASE, Roster, Terms};
+use hadal_protocol::{Fault, Grain, Handled, RELEASE, Roster};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
@@ -47,13 +47,13 @@ impl Cue {
 }
 
 impl Seat {
-    /// This worker's `own` terms hold if it leads.
-    pub fn take(door: &Door, roster: Roster, own: Terms) -> Result<(Self, Cues), Fault> {
+    /// This worker's `own` grain holds if it leads.
+    pub fn take(door: &Door, roster: Roster, own: Grain) -> Result<(Self, Cues), Fault> {
         let count = roster.members.len();
-        if roster.place >= count || count > MAX_MEMBERS || (roster.place == 0) != roster.terms.is_none() {
+        if roster.place >= count || count > MAX_MEMBERS || (roster.place == 0) != roster.grain.is_none() {
             return Err(Fault::Refused(format!("the roster is malformed, or has more than {MAX_MEMBERS} workers")));
         }
-        let Terms { partitions, least_rows } = roster.terms.unwrap_or(own);
+        let Grain { partitions, least_rows } = roster.grain.unwrap_or(own);
         let (links, (sender, asks)) = (Arc::new(Links::new(door, Arc::new(roster))), mpsc::channel(WAITING_ASKS));
         door.open().push(Expected { roster: Arc::clone(&links.roster), asks: sender, sent: Arc::clone(&links.sent) });
         let ((ready, is_ready), cue, handled) = (oneshot::channel(), Cue::default(), Arc::<Mutex<Handled>>::default());

@@ -2,6 +2,7 @@
 
 mod batches;
 mod channel;
+mod fault;
 mod finding;
 mod grant;
 mod greeting;
@@ -15,13 +16,14 @@ mod url;
 
 pub use batches::{BatchDecoder, BatchEncoder, compact};
 pub use channel::{Channel, ChannelError, PIECE_BYTES, Release};
+pub use fault::Fault;
 pub use finding::{Finding, Verdict};
 pub use grant::{Counted, Grant, Ticket, Usage, Visit};
 pub use greeting::{Greeting, LEVEL, RELEASE};
 pub use line::Line;
 pub use manifest::{Description, Manifest, ManifestError, Reader, SegmentEntry, SignedManifest, TableKeys};
-pub use message::{Fault, HeldSegment, Holding, NamedManifest, Reply, Request, StorageState, Supplied};
-pub use roster::{Handled, Member, Roster, Terms};
+pub use message::{HeldSegment, Holding, NamedManifest, Reply, Request, StorageState, Supplied};
+pub use roster::{Grain, Handled, Roster, RosterEntry};
 pub use tls::{Acceptor, Peer, connect};
 pub use true_rows::TrueRows;
 pub use url::{UrlError, WorkerUrl, shares_a_host};

@@ -5,7 +5,7 @@ use hadal_crypto::{Digest, PublicIdentity, Signature};
 use hadal_plan::{SegmentId, TableId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Counted, Grant, Greeting, Handled, Roster, SignedManifest, Terms, Ticket, Visit};
+use crate::{Counted, Fault, Grain, Grant, Greeting, Handled, Roster, SignedManifest, Ticket, Visit};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -62,8 +62,8 @@ pub enum Request {
         /// The rows of each of the stage's re-encryptions.
         #[serde(default)]
         supplied: Vec<Supplied>,
-        #[serde(default)]
         /// The answer goes to that re-encryptor instead, and what comes back is kept for a later stage.
+        #[serde(default)]
         detour: Option<Visit>,
         /// At a pool. The answer then begins with `Ready`, a lead's after `Seated`, and has `Handled` before `Done`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -182,65 +182,10 @@ pub enum Reply {
     /// The same, from a party.
     Counted(Counted),
     /// A lead has its turn, and begins to plan. Its helpers can do so meanwhile.
-    Seated(Terms),
+    Seated(Grain),
     /// The digest of the divided plan. With none, a lead goes on alone, and a helper cannot help.
     Ready(Option<Digest>),
     Handled(Handled),
     Done,
     Fault(Fault),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "snake_case")]
-pub enum Fault {
-    #[error("{0}")]
-    Refused(String),
-    #[error(
-        "a segment of table {table} is {state}. Put it back from a backup (`hadal restore`), or replace the table (--replace)"
-    )]
-    Segment { table: String, state: String },
-    #[error(
-        "it holds a version of a table that this workspace does not know ({stored} there, {asked} here). This workspace may be an old copy: catch up with the site (`hadal site catch-up`)"
-    )]
-    Stale { asked: u64, stored: u64 },
-    #[error(
-        "it could not use its re-encrypting enclave ({0}). Check that the site can reach the enclave's address, or re-encrypt on this computer (`hadal site reencrypt SITE --here`)"
-    )]
-    Detour(String),
-    /// What one party says of another, by its number from 0.
-    #[error("{reason}. Check that all three workers are running one version, and can reach each other at their URLs")]
-    Party { number: usize, reason: String },
-    /// Between two members of a pool, by their places.
-    #[error("a link between its workers failed ({cause})")]
-    Link { from: usize, to: usize, cause: String },
-    #[error("a query is still reading them")]
-    Busy,
-    #[error(
-        "a table that it reads is no longer shared with this workspace, or has been moved or dropped. Ask its owner"
-    )]
-    NotShared,
-    #[error("{0}")]
-    Overflow(String),
-    #[error(
-        "the query needs more memory than the worker's limit, in a step that cannot spill to disk. Narrow the query, \
-         or ask the site's administrator to raise --memory-limit"
-    )]
-    Memory,
-    /// The query itself failed, as it would anywhere.
-    #[error("{0}")]
-    Query(String),
-    #[error("its storage failed: {0}. Ask its administrator to check the worker's disk or bucket")]
-    Storage(String),
-}
-
-impl From<std::io::Error> for Fault {
-    fn from(error: std::io::Error) -> Self {
-        Self::Storage(error.to_string())
-    }
-}
-
-impl Fault {
-    pub fn refused(reason: impl ToString) -> Self {
-        Self::Refused(reason.to_string())
-    }
 }

@@ -10,29 +10,30 @@ use crate::Ticket;
 pub struct Roster {
     pub ticket: Ticket,
     /// The first leads.
-    pub members: Vec<Member>,
+    pub members: Vec<RosterEntry>,
     /// Of the worker that is told.
     pub place: usize,
-    /// For a helper, those that the lead has set.
-    pub terms: Option<Terms>,
+    /// For a helper, that which the lead has set.
+    #[serde(rename = "terms")]
+    pub grain: Option<Grain>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Member {
+pub struct RosterEntry {
     pub address: String,
     /// That which its evidence was bound to. It never leaves the worker's memory, as its stored identity does.
     pub tls_key: Digest,
 }
 
-impl Member {
+impl RosterEntry {
     pub fn has(&self, tls_key: &PublicIdentity) -> bool {
         self.tls_key == Digest::of(&tls_key.spki())
     }
 }
 
-/// How a query is divided. Each member derives the same plan from these, or else the lead runs it alone.
+/// How finely a query is divided. Each member derives the same plan from it, or else the lead runs it alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct Grain {
     pub partitions: usize,
     /// Fewer are not worth dividing.
     pub least_rows: usize,

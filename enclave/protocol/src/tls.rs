@@ -23,7 +23,7 @@ use tokio::io::BufReader;
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
-use crate::{Channel, ChannelError, Greeting, LEVEL, Member, Reply, WorkerUrl};
+use crate::{Channel, ChannelError, Greeting, LEVEL, Reply, RosterEntry, WorkerUrl};
 
 /// The version of the handshake and the frames. What the messages may say is the greeting's level.
 const ALPN: &[u8] = b"hadal/1";
@@ -118,7 +118,7 @@ impl Acceptor {
     }
 
     /// Connects to another member of a pool. Each end proves the TLS key that the workspace saw in its evidence.
-    pub async fn link(&self, member: &Member) -> Result<Channel, ChannelError> {
+    pub async fn link(&self, member: &RosterEntry) -> Result<Channel, ChannelError> {
         handshake(&member.address, &self.tls_key, |_, tls_key, _| member.has(&tls_key)).await
     }
 

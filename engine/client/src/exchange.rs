@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures::future::{join, join_all};
 use hadal_crypto::Digest;
-use hadal_protocol::{Fault, Handled, Member, Reply, Request, Roster, Terms};
+use hadal_protocol::{Fault, Grain, Handled, Reply, Request, Roster, RosterEntry};
 
 use crate::client::held;
 use crate::connection::Connection;
@@ -28,7 +28,7 @@ fn name(member: &Connection) -> String {
     format!("worker {} ({})", member.party + 1, member.url.address)
 }
 
-async fn terms(lead: &mut Connection) -> Result<Terms, SiteError> {
+async fn terms(lead: &mut Connection) -> Result<Grain, SiteError> {
     if let (Reply::Seated(terms), _) = lead.prompt_reply().await? { Ok(terms) } else { Err(SiteError::Nonsense) }
 }
 
@@ -64,10 +64,11 @@ impl SiteStage {
         for member in present.iter().filter(|_| self.needs_keys) {
             member.claims().map_err(|cause| cause.at(&member.label))?;
         }
-        let member = |own: &Connection| Member { address: own.url.address.clone(), tls_key: own.binding().tls_key };
+        let member =
+            |own: &Connection| RosterEntry { address: own.url.address.clone(), tls_key: own.binding().tls_key };
         let (members, names) = present.iter().map(|own| (member(own), name(own))).unzip();
         let (roster, others) =
-            (Roster { ticket: Digest(hadal_crypto::random()), members, place: 0, terms: None }, present.split_off(1));
+            (Roster { ticket: Digest(hadal_crypto::random()), members, place: 0, grain: None }, present.split_off(1));
         if let Err(error) = client.run_errands(&self.site, &mut present).await {
             return Err(self.unless_left(&present[0], error));
         }
@@ -108,7 +109,7 @@ impl Exchange {
         let (stage, keys) = (&*stage, &stage.logged_keys(&others).await?);
         let calls = Vec::from_iter((1..).zip(&mut others).map(|(place, helper)| {
             stage.dealings.saw(&stage.site, helper);
-            let roster = Roster { place, terms: Some(terms), ..roster.clone() };
+            let roster = Roster { place, grain: Some(terms), ..roster.clone() };
             async move {
                 stage.request(helper, keys, supplies, None, Some(roster)).await?;
                 division(helper).await

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use hadal_pool::{Cues, Seat};
-use hadal_protocol::{ChannelError, Fault, PIECE_BYTES, Reply, Request, Roster, Supplied, Terms, Visit};
+use hadal_protocol::{ChannelError, Fault, Grain, PIECE_BYTES, Reply, Request, Roster, Supplied, Visit};
 use hadal_runtime::Panicked;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -28,7 +28,7 @@ impl Connection {
         if turn.is_none() {
             return self.send(&Reply::Ready(None), &[]).await.map(Ok);
         }
-        let terms = Terms { partitions: shared.settings.threads, least_rows: shared.settings.pool_rows };
+        let terms = Grain { partitions: shared.settings.threads, least_rows: shared.settings.pool_rows };
         let (seat, mut cues) = match roster.map(|roster| Seat::take(&shared.door, roster, terms)).transpose() {
             Ok(taken) => taken.unzip(),
             Err(fault) => return Ok(Err(fault)),
