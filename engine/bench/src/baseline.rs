@@ -9,7 +9,7 @@ use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::{CsvReadOptions, ParquetReadOptions, SessionConfig, SessionContext};
 use futures::TryStreamExt;
 use hadal_api::TableInfo;
-use hadal_enclave_owner::{Enclave, parquet_settings};
+use hadal_enclave_owner::{Enclave, pack_whole_numbers, parquet_settings};
 use hadal_planner::Protector;
 use parquet::arrow::ArrowWriter;
 use parquet::file::metadata::ParquetMetaDataReader;
@@ -67,8 +67,10 @@ async fn write_parquet(csv: &Path, folder: &Path, table: &TableInfo) -> Result<(
             break;
         }
         let file = File::create(folder.join(format!("{number:05}.parquet")))?;
-        let (mut writer, mut rows) =
-            (ArrowWriter::try_new(file, schema.clone(), Some(parquet_settings(&schema).build()))?, 0);
+        let (mut writer, mut rows) = (
+            ArrowWriter::try_new(file, schema.clone(), Some(pack_whole_numbers(parquet_settings(), &schema).build()))?,
+            0,
+        );
         while let Some(batch) = next.take_if(|_| rows < file_rows) {
             writer.write(&batch)?;
             rows += batch.num_rows();

@@ -11,7 +11,7 @@ use hadal_crypto::SegmentKey;
 use hadal_enclave_site::EnclaveLeakage;
 use hadal_plan::{Design, Leakage, TablePolicy};
 use hadal_planner::{Inspection, Protector, Work};
-pub use segment::parquet_settings;
+pub use segment::{pack_whole_numbers, parquet_settings};
 
 pub struct Enclave;
 

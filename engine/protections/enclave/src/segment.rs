@@ -28,17 +28,20 @@ pub(crate) fn rows_in_full(policy: &TablePolicy) -> usize {
     (USUAL_SEGMENT_BYTES / width.max(1) / BLOCK_ROWS * BLOCK_ROWS).clamp(BLOCK_ROWS, MAX_SEGMENT_ROWS)
 }
 
-/// How `low` columns are written, before encryption. The whole numbers among `schema` are packed.
-pub fn parquet_settings(schema: &Schema) -> WriterPropertiesBuilder {
-    let usual = WriterProperties::builder()
+/// How `low` columns are written, before encryption.
+pub fn parquet_settings() -> WriterPropertiesBuilder {
+    WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
         .set_dictionary_page_size_limit(MAX_DICTIONARY_BYTES)
         .set_statistics_enabled(EnabledStatistics::Chunk)
-        .set_offset_index_disabled(true);
-    // Packed differences are smaller than what Snappy makes of whole numbers, and several times as quick to read.
+        .set_offset_index_disabled(true)
+}
+
+/// Packed differences are smaller than what Snappy makes of whole numbers, and several times as quick to read.
+pub fn pack_whole_numbers(settings: WriterPropertiesBuilder, schema: &Schema) -> WriterPropertiesBuilder {
     let whole = schema.fields().iter().filter(|field| is_stored_whole(field.data_type()));
-    whole.map(|field| ColumnPath::new(vec![field.name().clone()])).fold(usual, |settings, column| {
+    whole.map(|field| ColumnPath::new(vec![field.name().clone()])).fold(settings, |settings, column| {
         settings
             .set_column_dictionary_enabled(column.clone(), false)
             .set_column_encoding(column, Encoding::DELTA_BINARY_PACKED)
@@ -61,10 +64,11 @@ pub(crate) fn seal(
     let encryption = FileEncryptionProperties::builder(key.expose().to_vec())
         .with_aad_prefix(context)
         .with_aad_prefix_storage(false);
+    let mut settings = parquet_settings().with_file_encryption_properties(encryption.build()?);
     // A page of differences begins with a value in as few bytes as it takes, so the size of a short one would show it.
-    let is_short = rows.iter().map(RecordBatch::num_rows).sum::<usize>() < BLOCK_ROWS;
-    let packed = if is_short { &Schema::empty() } else { layout.stored_schema().as_ref() };
-    let mut settings = parquet_settings(packed).with_file_encryption_properties(encryption.build()?);
+    if rows.iter().map(RecordBatch::num_rows).sum::<usize>() >= BLOCK_ROWS {
+        settings = pack_whole_numbers(settings, layout.stored_schema());
+    }
     for column in layout.fixed_columns().map(|name| ColumnPath::new(vec![name.to_owned()])) {
         settings = settings
             .set_column_compression(column.clone(), Compression::UNCOMPRESSED)
