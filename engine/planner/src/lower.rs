@@ -1,5 +1,6 @@
 //! Splits a logical plan into the largest parts that one site can run, and a local finish over their results.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{Field, Schema};
@@ -90,7 +91,10 @@ impl Lowering<'_> {
         let Some((sieved, body)) = sieved_body(plan, &rows, |plan| protector.lower(plan, self.context))? else {
             return Ok(Placed::Apart);
         };
-        let operators = describe(&sieved, &|_| None)?.operators;
+        let operators = match sieved {
+            Cow::Owned(sieved) => describe(&sieved, &|_| None)?.operators,
+            Cow::Borrowed(_) => described.operators,
+        };
         let place = Place::Site { name: first.site.clone(), protection: first.protection };
         let inputs = tables.iter().map(|table| Input::Table { id: table.id, manifest: table.manifest }).collect();
         Ok(Placed::Whole(Stage { place, inputs, operators, body }, described.outputs))

@@ -7,10 +7,11 @@
 mod origin;
 mod sinking;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use datafusion::common::JoinType;
 use datafusion::common::tree_node::{Transformed, TreeNodeRecursion};
-use datafusion::common::{JoinType, NullEquality};
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, Join, LogicalPlan, LogicalPlanBuilder};
 use hadal_runtime::StoredTable;
@@ -27,14 +28,14 @@ const MOST_TABLES: usize = 3;
 /// Marks the joins that are made here, which must not be sieved in turn.
 const ALIAS: &str = "hadal_sieve_";
 
-/// The plan as `encode` first takes it: sieved, or else as it is. A sieve may make a plan too deep to decode.
-pub fn sieved_body(
-    plan: &LogicalPlan,
+/// The plan as `encode` first takes it: sieved, or else borrowed as it is. A sieve may make a plan too deep to decode.
+pub fn sieved_body<'a>(
+    plan: &'a LogicalPlan,
     rows: &dyn Fn(&str) -> Option<u64>,
     encode: impl Fn(&LogicalPlan) -> Option<Vec<u8>>,
-) -> Result<Option<(LogicalPlan, Vec<u8>)>> {
-    let sieved = Some(sieved(plan, rows)?).filter(|sieved| sieved != plan);
-    Ok(sieved.into_iter().chain([plan.clone()]).find_map(|plan| encode(&plan).map(|body| (plan, body))))
+) -> Result<Option<(Cow<'a, LogicalPlan>, Vec<u8>)>> {
+    let sieved = Some(sieved(plan, rows)?).filter(|sieved| sieved != plan).map(Cow::Owned);
+    Ok(sieved.into_iter().chain([Cow::Borrowed(plan)]).find_map(|plan| encode(&plan).map(|body| (plan, body))))
 }
 
 /// A plan with the same rows. `rows` gives the size of a stored table.
@@ -57,21 +58,21 @@ struct Sieving<'a> {
 
 impl Sieving<'_> {
     fn join(&mut self, mut join: Join) -> Result<LogicalPlan> {
-        let largest = [&join.left, &join.right].map(|side| self.sizes(side).into_iter().max().unwrap_or(0));
-        let most = largest[0].max(largest[1]);
+        let (pairs, before) = (key_pairs(&join), [Arc::clone(&join.left), Arc::clone(&join.right)]);
         let is_sieve = matches!(&*join.right, LogicalPlan::SubqueryAlias(own) if own.alias.table().starts_with(ALIAS));
-        if is_sieve || most < LEAST_ROWS || join.null_aware || join.null_equality != NullEquality::NullEqualsNothing {
+        // A join of two tables is itself the soonest place to drop their rows.
+        if is_sieve || join.null_aware || pairs.is_empty() || before.iter().all(|side| is_one_table(side)) {
+            return Ok(LogicalPlan::Join(join));
+        }
+        let largest = before.each_ref().map(|side| self.sizes(side).into_iter().max().unwrap_or(0));
+        let most = largest[0].max(largest[1]);
+        if most < LEAST_ROWS {
             return Ok(LogicalPlan::Join(join));
         }
         if let Some(plan) = sunk_semi_join(&join)? {
             return Ok(plan);
         }
-        let before = [Arc::clone(&join.left), Arc::clone(&join.right)];
-        // Such a join is itself the soonest place to drop them.
-        if before.iter().all(|side| is_one_table(side)) {
-            return Ok(LogicalPlan::Join(join));
-        }
-        for keys in key_pairs(&join) {
+        for keys in pairs {
             for side in (0..2).filter(|side| needs_a_match(join.join_type)[*side]) {
                 let offered = sieves(&before[1 - side], keys[1 - side]).into_iter();
                 let weighed = offered.filter_map(|sieve| Some((self.weight(&sieve)?, sieve)));

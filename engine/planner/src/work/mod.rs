@@ -73,9 +73,12 @@ impl Work {
     /// With the bytes of the plan's answer.
     pub fn of(plan: &LogicalPlan, tables: &[Sampled]) -> (Self, u64) {
         let (mut walk, rows) = (Walk::new(tables), |name: &str| Some(sampled(tables, name)?.facts.rows));
-        walk.rows(sieved(plan, &rows).as_ref().unwrap_or(plan));
-        // A sieve's share would be counted twice.
-        let answer = Walk::new(tables).rows(plan);
+        // The answer is the unsieved plan's, since a sieve's share would be counted twice.
+        let answer = walk.rows(plan);
+        if let Some(sieved) = sieved(plan, &rows).ok().filter(|sieved| sieved != plan) {
+            walk = Walk::new(tables);
+            walk.rows(&sieved);
+        }
         (walk.work, answer.columns.iter().map(|column| column.bytes * answer.count).sum::<f64>() as u64)
     }
 }

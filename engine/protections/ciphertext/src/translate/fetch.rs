@@ -166,7 +166,7 @@ impl Translator<'_> {
         let called = |alias: &str| tables.iter().find(|table| table.alias() == alias);
         let encode = |plan: &LogicalPlan| faithful_body(plan, &SITE).ok().flatten();
         let (sieved, body) = sieved_body(plan, &|alias| Some(called(alias)?.rows), encode)?.unzip();
-        let plan = sieved.as_ref().unwrap_or(plan);
+        let plan = sieved.as_deref().unwrap_or(plan);
         let operators = operators(plan, |alias| Some(&called(alias)?.design.as_ref()?.layout))?;
         let name = |alias: &str| called(alias).map(|table| table.name.clone()).unwrap_or_default();
         self.has_lost_fidelity |= body.is_none();
