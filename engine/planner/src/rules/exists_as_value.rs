@@ -4,13 +4,14 @@
 use std::sync::Arc;
 
 use datafusion::common::alias::AliasGenerator;
-use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::tree_node::Transformed;
 use datafusion::common::{Column, not_impl_err};
 use datafusion::error::Result;
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::{Expr, Filter, LogicalPlan, LogicalPlanBuilder};
 use datafusion::optimizer::decorrelate_predicate_subquery::DecorrelatePredicateSubquery;
 use datafusion::optimizer::{OptimizerContext, OptimizerRule};
+
+use super::transform_expressions;
 
 pub(super) fn rewrite(plan: LogicalPlan, aliases: &AliasGenerator) -> Result<Transformed<LogicalPlan>> {
     let mut input = match &plan {
@@ -19,16 +20,12 @@ pub(super) fn rewrite(plan: LogicalPlan, aliases: &AliasGenerator) -> Result<Tra
         }
         _ => return Ok(Transformed::no(plan)),
     };
-    let (columns, names) = (plan.schema().columns(), NamePreserver::new(&plan));
-    let marked = plan.map_expressions(|expr| {
-        let name = names.save(&expr);
-        let mark = |part| {
-            let Expr::Exists(_) = part else { return Ok(Transformed::no(part)) };
-            let name = aliases.next("hadal_exists");
-            input = with_mark(input.clone(), part, &name)?;
-            Ok(Transformed::yes(Expr::Column(Column::new_unqualified(name))))
-        };
-        Ok(expr.transform_up(mark)?.update_data(|expr| name.restore(expr)))
+    let columns = plan.schema().columns();
+    let marked = transform_expressions(plan, |part| {
+        let Expr::Exists(_) = part else { return Ok(Transformed::no(part)) };
+        let name = aliases.next("hadal_exists");
+        input = with_mark(input.clone(), part, &name)?;
+        Ok(Transformed::yes(Expr::Column(Column::new_unqualified(name))))
     })?;
     if !marked.transformed {
         return Ok(marked);

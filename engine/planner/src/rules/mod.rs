@@ -117,16 +117,24 @@ impl AnalyzerRule for NodeRule {
     }
 }
 
-/// Mends each of a node's expressions from the inside out. Its columns keep their names, and may change their types.
+/// Transforms each of a node's expressions from the inside out. Its columns keep their names.
+fn transform_expressions(
+    plan: LogicalPlan,
+    mut transform: impl FnMut(Expr) -> Result<Transformed<Expr>>,
+) -> Result<Transformed<LogicalPlan>> {
+    let names = NamePreserver::new(&plan);
+    plan.map_expressions(|expr| {
+        let name = names.save(&expr);
+        Ok(expr.transform_up(&mut transform)?.update_data(|expr| name.restore(expr)))
+    })
+}
+
+/// The same in place, where the columns may change their types.
 fn rewrite_expressions(
     plan: LogicalPlan,
     mend: fn(&mut Expr, &DFSchema) -> Result<()>,
 ) -> Result<Transformed<LogicalPlan>> {
-    let (schema, names) = (merge_schema(&plan.inputs()), NamePreserver::new(&plan));
-    let rewritten = plan.map_expressions(|expr| {
-        let name = names.save(&expr);
-        let mended = expr.transform_up(|mut part| mend(&mut part, &schema).map(|()| Transformed::yes(part)))?;
-        Ok(mended.update_data(|expr| name.restore(expr)))
-    })?;
-    rewritten.map_data(LogicalPlan::recompute_schema)
+    let schema = merge_schema(&plan.inputs());
+    let mended = transform_expressions(plan, |mut part| mend(&mut part, &schema).map(|()| Transformed::yes(part)))?;
+    mended.map_data(LogicalPlan::recompute_schema)
 }

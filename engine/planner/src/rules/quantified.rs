@@ -3,22 +3,17 @@
 use std::sync::Arc;
 
 use datafusion::common::alias::AliasGenerator;
-use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::{Expr, LogicalPlan, SubqueryAlias};
 
+use super::transform_expressions;
+
 pub(super) fn rewrite(plan: LogicalPlan, aliases: &AliasGenerator) -> Result<Transformed<LogicalPlan>> {
-    let names = NamePreserver::new(&plan);
-    plan.map_expressions(|expr| {
-        let name = names.save(&expr);
-        let named = expr.transform_up(|part| {
-            let Expr::SetComparison(mut comparison) = part else { return Ok(Transformed::no(part)) };
-            let rows =
-                SubqueryAlias::try_new(Arc::clone(&comparison.subquery.subquery), aliases.next("hadal_quantified"))?;
-            comparison.subquery.subquery = Arc::new(LogicalPlan::SubqueryAlias(rows));
-            Ok(Transformed::yes(Expr::SetComparison(comparison)))
-        })?;
-        Ok(named.update_data(|expr| name.restore(expr)))
+    transform_expressions(plan, |part| {
+        let Expr::SetComparison(mut comparison) = part else { return Ok(Transformed::no(part)) };
+        let rows = SubqueryAlias::try_new(Arc::clone(&comparison.subquery.subquery), aliases.next("hadal_quantified"))?;
+        comparison.subquery.subquery = Arc::new(LogicalPlan::SubqueryAlias(rows));
+        Ok(Transformed::yes(Expr::SetComparison(comparison)))
     })
 }

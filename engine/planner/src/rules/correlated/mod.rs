@@ -15,11 +15,11 @@ use datafusion::common::{Column, DFSchema, ScalarValue};
 use datafusion::error::Result;
 use datafusion::functions_aggregate::expr_fn::{count, first_value};
 use datafusion::logical_expr::expr::SetQuantifier;
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Operator, Subquery, binary_expr, lit, when};
 use hadal_runtime::Arithmetic;
 
-use domain::attach;
+use self::domain::attach;
+use super::transform_expressions;
 
 pub(crate) const UNPLANNABLE: &str = "this correlated subquery cannot be run. Write it as a join";
 
@@ -44,21 +44,17 @@ fn subquery_of(expr: &Expr) -> Option<&Subquery> {
 
 /// Replaces the subqueries in a node of one input with columns that are joined to that input.
 fn unnest(plan: LogicalPlan, aliases: &AliasGenerator) -> Result<Transformed<LogicalPlan>> {
-    let (mut input, names) = (plan.inputs()[0].clone(), NamePreserver::new(&plan));
-    let rewritten = plan.clone().map_expressions(|expr| {
-        let name = names.save(&expr);
-        let replace = |part: Expr| {
-            let Some(subquery) = subquery_of(&part).filter(|_| !shapes::is_left_to_datafusion(&part, &plan)) else {
-                return Ok(Transformed::no(part));
-            };
-            if matches!(plan, LogicalPlan::Sort(_)) {
-                input = with_unselected(input.clone(), &subquery.subquery)?;
-            }
-            let (totals, value) = as_totals(&part, subquery, input.schema(), aliases)?;
-            input = attach(input.clone(), totals, aliases)?;
-            Ok(Transformed::yes(value))
+    let mut input = plan.inputs()[0].clone();
+    let rewritten = transform_expressions(plan.clone(), |part| {
+        let Some(subquery) = subquery_of(&part).filter(|_| !shapes::is_left_to_datafusion(&part, &plan)) else {
+            return Ok(Transformed::no(part));
         };
-        Ok(expr.transform_up(replace)?.update_data(|expr| name.restore(expr)))
+        if matches!(plan, LogicalPlan::Sort(_)) {
+            input = with_unselected(input.clone(), &subquery.subquery)?;
+        }
+        let (totals, value) = as_totals(&part, subquery, input.schema(), aliases)?;
+        input = attach(input.clone(), totals, aliases)?;
+        Ok(Transformed::yes(value))
     })?;
     if !rewritten.transformed {
         return Ok(rewritten);
