@@ -11,7 +11,7 @@ use datafusion::datasource::provider_as_source;
 use datafusion::error::Result;
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::{
-    self as logical, Aggregate, Distinct, Expr, LogicalPlan, LogicalPlanBuilder, Projection, Volatility,
+    self as logical, Aggregate, Distinct, Expr, LogicalPlan, LogicalPlanBuilder, Volatility,
 };
 use datafusion::optimizer::Optimizer;
 use datafusion::sql::parser::Statement;
@@ -22,7 +22,9 @@ use hadal_plan::{ColumnRef, ColumnType, Sensitivity};
 use hadal_runtime::StoredTable;
 
 use crate::parse::parameters_of;
-use crate::planner::{Parsed, refuse_unplannable_subqueries, result_columns};
+use crate::planner::{Parsed, refuse_unplannable_subqueries};
+use crate::result_column::result_columns;
+use crate::scans::{scanned_tables, under_names};
 use crate::{Approach, Planner, ResultColumn, SqlError, parameters, rules};
 
 /// What the upper part of a query that has been cut calls its summary.
@@ -64,10 +66,6 @@ pub enum Uncut {
 /// The position of a table's person column, by the table's name.
 type People<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
-fn invalid(message: String) -> SqlError {
-    SqlError::Invalid { message, span: None }
-}
-
 fn sql_type(column_type: ColumnType) -> Option<ast::DataType> {
     let spelled = match column_type {
         ColumnType::Integer => "BIGINT".to_owned(),
@@ -90,13 +88,10 @@ async fn prepared(state: &SessionState, query: Query, data_types: Vec<ast::DataT
     }
 }
 
-/// The tables that it reads, and any function whose value would be fixed when it is planned.
-fn survey(plan: &LogicalPlan) -> Result<(BTreeSet<String>, Option<String>)> {
-    let (mut tables, mut unsteady) = (BTreeSet::new(), None);
+/// Any function whose value would be fixed when it is planned.
+fn unsteady_function(plan: &LogicalPlan) -> Result<Option<String>> {
+    let mut unsteady = None;
     plan.apply_with_subqueries(|node| {
-        if let LogicalPlan::TableScan(scan) = node {
-            tables.extend(StoredTable::read_by(scan).map(|table| table.name));
-        }
         node.apply_expressions(|expr| {
             expr.apply(|part| {
                 if let Expr::ScalarFunction(call) = part
@@ -108,7 +103,7 @@ fn survey(plan: &LogicalPlan) -> Result<(BTreeSet<String>, Option<String>)> {
             })
         })
     })?;
-    Ok((tables, unsteady))
+    Ok(unsteady)
 }
 
 impl Planner<'_> {
@@ -118,18 +113,21 @@ impl Planner<'_> {
         let (used, mut types) = (parameters_of(&query), Vec::new());
         for (name, column_type) in declared {
             if !used.contains(name) {
-                return Err(invalid(format!("it does not use its parameter ${name}. Take that out")));
+                return Err(SqlError::invalid(format!("it does not use its parameter ${name}. Take that out")));
             }
             let advice = "Use boolean, integer, decimal(P,S), float, text, date or timestamp";
-            let unfit = || invalid(format!("the parameter ${name} cannot be of the type {column_type}. {advice}"));
+            let unfit =
+                || SqlError::invalid(format!("the parameter ${name} cannot be of the type {column_type}. {advice}"));
             types.push(sql_type(*column_type).ok_or_else(unfit)?);
         }
         let mut query = parameters::in_order(query, &Vec::from_iter(declared.iter().map(|(name, _)| name.clone())))?;
         rules::rewrite_syntax(&mut query, Approach::default())?;
         let plan = prepared(&state, query, types).await.map_err(|error| SqlError::among(error, &tokens))?;
-        let (read, unsteady) = survey(&plan)?;
-        if let Some(function) = unsteady {
-            return Err(invalid(format!("{function}() differs from run to run, and a plan cannot. Use a parameter")));
+        let read = scanned_tables(&plan);
+        if let Some(function) = unsteady_function(&plan)? {
+            return Err(SqlError::invalid(format!(
+                "{function}() differs from run to run, and a plan cannot. Use a parameter"
+            )));
         }
         let analyzed = state.analyzer().execute_and_check(plan, state.config_options(), |_, _| ())?;
         let sensitivity = |column: &ColumnRef| {
@@ -203,10 +201,7 @@ fn stand_in(summary: &Aggregate) -> Result<LogicalPlan> {
     let fields = Vec::from_iter(fields.map(|(at, own)| Field::new(format!("c{at}"), own.data_type().clone(), true)));
     let table = StoredTable { name: SUMMARY.to_owned(), schema: Arc::new(Schema::new(fields)), segments: None };
     let scan = LogicalPlanBuilder::scan("hadal_summary", provider_as_source(Arc::new(table)), None)?.build()?;
-    let columns = scan.schema().columns().into_iter().zip(summary.schema.iter());
-    let renamed =
-        columns.map(|(own, (qualifier, field))| Expr::Column(own).alias_qualified(qualifier.cloned(), field.name()));
-    Projection::try_new(renamed.collect(), Arc::new(scan)).map(LogicalPlan::Projection)
+    under_names(scan, &summary.schema)
 }
 
 impl Agreed {
@@ -234,7 +229,7 @@ impl Agreed {
         });
         let person =
             counted.or(persons.first().copied()).map(|at| Expr::Column(input.schema().columns().swap_remove(at)));
-        if person.is_none() && survey(input).map_err(sql)?.0.iter().any(|table| people(table).is_some()) {
+        if person.is_none() && scanned_tables(input).iter().any(|table| people(table).is_some()) {
             return Err(Uncut::NoPerson);
         }
         let (has_person, keys) = (person.is_some(), summary.group_expr.iter().cloned().chain(person).collect());

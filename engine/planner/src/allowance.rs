@@ -19,7 +19,7 @@ pub fn check_padding(padding: Padding) -> Result<(), SqlError> {
         (join_rows != Some(0), "the most rows of a join must be at least 1"),
     ];
     let broken = rules.into_iter().find(|(holds, _)| !holds);
-    broken.map_or(Ok(()), |(_, rule)| Err(SqlError::Invalid { message: rule.to_owned(), span: None }))
+    broken.map_or(Ok(()), |(_, rule)| Err(SqlError::invalid(rule)))
 }
 
 /// What these stages together take from each table, by its name.

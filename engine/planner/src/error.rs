@@ -30,6 +30,11 @@ pub enum SqlError {
 }
 
 impl SqlError {
+    /// A fault of the query as a whole, which has no place in it.
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid { message: message.into(), span: None }
+    }
+
     pub(crate) fn at(span: tokenizer::Span, message: impl Into<String>) -> Self {
         let tokenizer::Span { start, end } = span;
         let span = Span { line: start.line, column: start.column, end_line: end.line, end_column: end.column };
@@ -58,7 +63,7 @@ impl From<DataFusionError> for SqlError {
         let Some(diagnostic) = error.diagnostic() else {
             return match Trouble::of(&error) {
                 Trouble::Overflow => Self::Overflow(root_message(&error)),
-                _ => Self::Invalid { message: as_written(root_message(&error)), span: None },
+                _ => Self::invalid(as_written(root_message(&error))),
             };
         };
         let notes = diagnostic.notes.iter().map(|note| note.message.as_str());

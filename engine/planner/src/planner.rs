@@ -1,7 +1,6 @@
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{TableReference, plan_datafusion_err};
 use datafusion::execution::SessionState;
@@ -11,16 +10,15 @@ use datafusion::prelude::{SQLOptions, SessionConfig, SessionContext};
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{self, Query};
 use datafusion::sql::sqlparser::tokenizer::TokenWithSpan;
-use hadal_plan::{CheckedPlan, ColumnRef, ColumnType, Columns, Padding, Profile, Sensitivity, TableFacts, check};
-use hadal_runtime::{StoredTable, describe, raw_outputs, session};
-use serde::Serialize;
-use ts_rs::TS;
+use hadal_plan::{CheckedPlan, ColumnType, Columns, Padding, Profile, TableFacts, check};
+use hadal_runtime::{StoredTable, describe, session};
 
 use crate::allowance::{check_padding, overspenders, share};
 use crate::lower::{Lowered, lower};
 use crate::names::{Names, mentioned};
 use crate::parse::{parameters_of, parse, tokenize};
-use crate::{Parameters, Protector, SqlError, parameters, rules};
+use crate::result_column::result_columns;
+use crate::{Parameters, Protector, ResultColumn, SqlError, parameters, rules};
 
 /// A query is planned narrow, with SQL's usual types and every overflow an error, and planned wide if one occurs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,18 +49,6 @@ impl Approach {
             Width::Wide => Some(Self { has_far_dates: true, ..self }),
         }
     }
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ResultColumn {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub type_name: String,
-    /// The highest sensitivity among the columns that it comes from.
-    pub sensitivity: Option<Sensitivity>,
-    /// It may show values of a `high` column, and not just counts, sums or averages of them.
-    pub raw_high: bool,
 }
 
 pub struct PlannedQuery {
@@ -133,7 +119,7 @@ impl Planner<'_> {
         if !parameter_names.is_empty() {
             // Where inference fails, each value's own form decides. A real fault shows below.
             let unbound = logical_plan(&state, parameters::numbered(query.clone())).await;
-            let types = unbound.ok().and_then(|plan| plan.get_parameter_types().ok()).unwrap_or_else(HashMap::new);
+            let types = unbound.ok().and_then(|plan| plan.get_parameter_types().ok()).unwrap_or_default();
             parameters::bind(&mut query, values, &types)?;
         }
         rules::rewrite_syntax(&mut query, approach)?;
@@ -161,7 +147,7 @@ impl Planner<'_> {
                 Some(_) => {
                     let message =
                         "the plan would spend more than the ε and δ that it was given. Run it without private padding";
-                    return Err(SqlError::Invalid { message: message.to_owned(), span: None });
+                    return Err(SqlError::invalid(message));
                 }
             }
         };
@@ -189,27 +175,6 @@ impl Planner<'_> {
     }
 }
 
-impl ResultColumn {
-    pub fn of(name: String, data_type: &DataType, sensitivity: Option<Sensitivity>, raw_high: bool) -> Self {
-        let type_name =
-            ColumnType::nearest(data_type).map_or_else(|| data_type.to_string().to_lowercase(), String::from);
-        Self { name, type_name, sensitivity, raw_high }
-    }
-}
-
-pub(crate) fn result_columns(
-    plan: &LogicalPlan,
-    headings: Vec<String>,
-    sensitivity: &dyn Fn(&ColumnRef) -> Sensitivity,
-) -> Result<Vec<ResultColumn>, SqlError> {
-    let origins = describe(plan, &|_| None)?.outputs.into_iter().zip(raw_outputs(plan)?);
-    let column = |((name, field), (origin, raw)): ((String, &Arc<Field>), (Columns, Columns))| {
-        let raw_high = raw.iter().any(|column| sensitivity(column) == Sensitivity::High);
-        ResultColumn::of(name, field.data_type(), origin.iter().map(sensitivity).max(), raw_high)
-    };
-    Ok(headings.into_iter().zip(plan.schema().fields()).zip(origins).map(column).collect())
-}
-
 async fn logical_plan(state: &SessionState, query: Query) -> datafusion::error::Result<LogicalPlan> {
     let plan = state.statement_to_plan(Statement::Statement(Box::new(ast::Statement::Query(Box::new(query))))).await?;
     let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
@@ -224,7 +189,7 @@ pub(crate) fn refuse_unplannable_subqueries(plan: &LogicalPlan) -> Result<(), Sq
         is_left |= matches!(node, LogicalPlan::Subquery(subquery) if !subquery.outer_ref_columns.is_empty());
         Ok(TreeNodeRecursion::Continue)
     })?;
-    if is_left { Err(SqlError::Invalid { message: rules::UNPLANNABLE.into(), span: None }) } else { Ok(()) }
+    if is_left { Err(SqlError::invalid(rules::UNPLANNABLE)) } else { Ok(()) }
 }
 
 fn planning_state(tables: &[&TableFacts], names: &Names, approach: Approach) -> Result<SessionState, SqlError> {
@@ -241,22 +206,4 @@ fn planning_state(tables: &[&TableFacts], names: &Names, approach: Approach) -> 
         context.register_table(TableReference::bare(table.name.to_lowercase()), Arc::new(stored))?;
     }
     Ok(context.state())
-}
-
-/// For completion in the editor.
-pub fn function_names() -> Vec<String> {
-    let state = SessionContext::new().state();
-    let names = state
-        .scalar_functions()
-        .keys()
-        .chain(state.aggregate_functions().keys())
-        .chain(state.window_functions().keys());
-    names.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-}
-
-/// Whether the function of this lower-case name summarizes rows.
-pub fn is_aggregate(name: &str) -> bool {
-    static NAMES: LazyLock<Vec<String>> =
-        LazyLock::new(|| SessionContext::new().state().aggregate_functions().keys().cloned().collect());
-    NAMES.iter().any(|known| known == name)
 }

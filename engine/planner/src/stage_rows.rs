@@ -12,13 +12,14 @@ use datafusion::common::internal_datafusion_err;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::datasource::{provider_as_source, source_as_provider};
 use datafusion::error::Result;
-use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Projection, TableType};
+use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, TableType};
 use datafusion::physical_plan::ExecutionPlan;
 use hadal_crypto::SegmentKey;
 use hadal_plan::{Columns, Reencryption, Stage};
 use zeroize::Zeroizing;
 
 use crate::Sampled;
+use crate::scans::under_names;
 
 /// Decrypts what a site returns.
 pub trait Opener: Send + Sync {
@@ -85,11 +86,7 @@ impl StageRows {
 
     /// A scan, under the names that `part` gave its columns.
     pub fn scan_for(self, part: &LogicalPlan) -> Result<LogicalPlan> {
-        let scan = self.scan()?;
-        let columns = scan.schema().columns().into_iter().zip(part.schema().iter());
-        let renamed = columns
-            .map(|(own, (qualifier, field))| Expr::Column(own).alias_qualified(qualifier.cloned(), field.name()));
-        Projection::try_new(renamed.collect(), Arc::new(scan)).map(LogicalPlan::Projection)
+        under_names(self.scan()?, part.schema())
     }
 
     /// Visits the stages that a local plan reads itself.

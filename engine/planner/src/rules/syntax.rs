@@ -70,7 +70,7 @@ pub(super) fn fill(template: &str, values: &[Expr], rows: Option<&Query>) -> Res
     }
 
     let parsed = Parser::new(&GenericDialect).try_with_sql(template).and_then(|mut parser| parser.parse_expr());
-    let mut expr = parsed.map_err(|error| SqlError::Invalid { message: error.to_string(), span: None })?;
+    let mut expr = parsed.map_err(|error| SqlError::invalid(error.to_string()))?;
     let _ = expr.visit(&mut Fill(values, rows));
     Ok(expr)
 }
