@@ -6,14 +6,15 @@ use hadal_api::Engine;
 use hadal_plan::{Planning, Protection};
 
 use crate::measure::{BASELINE_TOLERANCE, geometric_mean, stored_bytes, timed};
-use crate::{LEAST_SCALE, Result, Settings, answers, data, imported, queries, tpch_policy};
+use crate::workspaces::{imported, planning_for};
+use crate::{Result, Settings, answers, data, queries, tpch_policy};
 
 const SITE: &str = "local";
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let single = [Protection::Enclave, Protection::Ciphertext, Protection::Oblivious];
     at_scale(settings, folder, settings.scale, &single).await?;
-    at_scale(settings, &folder.join("tenth"), (settings.scale / 10.0).max(LEAST_SCALE), &[Protection::Shares]).await
+    at_scale(settings, &folder.join("tenth"), settings.tenth_scale(), &[Protection::Shares]).await
 }
 
 /// Every prediction is made while the tables are under `enclave`, before any query has run.
@@ -21,8 +22,7 @@ async fn at_scale(settings: &Settings, folder: &Path, scale: f64, protections: &
     std::fs::create_dir_all(folder)?;
     let (files, queries) = (data::csv_files(folder, scale)?, queries::all(scale));
     let engine = imported(&folder.join("advised"), &files, &tpch_policy::bounded(scale), None, None).await?;
-    let workload = Vec::from_iter(queries.iter().map(|(_, sql)| sql.as_str())).join(";\n");
-    let planning = Planning { workload: Some(workload), ..Planning::default() };
+    let planning = planning_for(queries.iter().map(|(_, sql)| sql.as_str()));
     let mut comparisons = Vec::new();
     // Between them, these are read by every query.
     for table in ["lineitem", "partsupp", "orders"] {

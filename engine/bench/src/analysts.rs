@@ -4,13 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use hadal_api::{Engine, SitePolicy};
+use hadal_api::Engine;
 use tokio::task::JoinSet;
 
 use crate::answers::{self, Rows};
-use crate::measure::{BASELINE_TOLERANCE, in_mib, timed, timed_plain};
+use crate::measure::{BASELINE_TOLERANCE, timed, timed_plain};
+use crate::memory::in_mib;
 use crate::process::WorkerProcess;
-use crate::{LEAST_SCALE, Result, Settings, baseline, data, import_into, queries, workspace};
+use crate::workspaces::{ALL_LOW, allowing_simulated, identity_of, import_into, workspace};
+use crate::{Result, Settings, baseline, data, queries};
 
 const ANALYSTS: usize = 32;
 const SITE: &str = "shared";
@@ -26,9 +28,7 @@ async fn throughput(engines: &[Arc<Engine>], work: &Arc<Vec<(String, Rows)>>, at
         running.spawn(async move {
             for at in 0..work.len() {
                 let (sql, expected) = &work[(first + at) % work.len()];
-                if !answers::agree(&timed(&engine, sql).await?.1, expected, BASELINE_TOLERANCE) {
-                    return Err(format!("the answer differs from DataFusion's: {sql}").into());
-                }
+                answers::check(sql, &timed(&engine, sql).await?.1, expected, BASELINE_TOLERANCE)?;
             }
             Ok(())
         });
@@ -38,20 +38,19 @@ async fn throughput(engines: &[Arc<Engine>], work: &Arc<Vec<(String, Rows)>>, at
 }
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
-    let (folder, scale) = (folder.join("analysts"), (settings.scale / 10.0).max(LEAST_SCALE));
+    let (folder, scale) = (folder.join("analysts"), settings.tenth_scale());
     std::fs::create_dir_all(&folder)?;
     let (files, mut engines, mut identities) = (data::csv_files(&folder, scale)?, Vec::new(), Vec::new());
     for analyst in 0..ANALYSTS {
         engines.push(workspace(&folder.join(format!("analyst-{analyst}"))).await?);
-        identities.extend(engines[analyst].status().await?.identity);
+        identities.push(identity_of(&engines[analyst]).await?);
     }
     let flags = Vec::from_iter(["--simulate", "--allow"].into_iter().chain(identities.iter().map(String::as_str)));
     let worker = WorkerProcess::start(&folder.join("worker"), &flags)?;
     eprintln!("Importing");
     for engine in &engines {
-        let policy = SitePolicy { allow_simulated: true, ..SitePolicy::default() };
-        engine.add_site(SITE.to_owned(), vec![worker.url.clone()], policy, false).await?;
-        import_into(engine, Some(SITE), &files, "default_sensitivity = \"low\"", None, None).await?;
+        engine.add_site(SITE.to_owned(), vec![worker.url.clone()], allowing_simulated(), false).await?;
+        import_into(engine, Some(SITE), &files, ALL_LOW, None, None).await?;
     }
     let ([plain, _], mut work) = (baseline::sessions(&folder, &engines[0].tables().await?).await?, Vec::new());
     for (_, sql) in queries::all(scale) {

@@ -28,6 +28,13 @@ pub(crate) fn is_published(query: i32, rows: &Rows) -> bool {
     }
 }
 
+pub(crate) fn check(sql: &str, rows: &Rows, expected: &Rows, tolerance: f64) -> Result<()> {
+    match agree(rows, expected, tolerance) {
+        true => Ok(()),
+        false => Err(format!("the answer differs from DataFusion's: {sql}").into()),
+    }
+}
+
 /// Rows that tie may come in either order, so both sides are sorted.
 pub(crate) fn agree(one: &Rows, other: &Rows, tolerance: f64) -> bool {
     let same = |(one, other): (&String, &String)| match (one.parse::<f64>(), other.parse::<f64>()) {

@@ -7,7 +7,8 @@ use std::time::Instant;
 use hadal_api::{Engine, ExportFormat, ImportMode, Parameters, PolicyText, Source, TableImport};
 use hadal_plan::Sensitivity;
 
-use crate::{Result, Settings, loaded};
+use crate::workspaces::loaded;
+use crate::{Result, Settings};
 
 const APPENDS: f64 = 1000.0;
 const BATCH_ROWS: u64 = 10_000;

@@ -6,7 +6,8 @@ use std::time::Instant;
 use hadal_api::Parameters;
 use hadal_plan::Sensitivity;
 
-use crate::{Result, Settings, loaded};
+use crate::workspaces::loaded;
+use crate::{Result, Settings};
 
 const COLUMNS: usize = 200;
 

@@ -7,12 +7,14 @@ use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::prelude::SessionContext;
-use hadal_api::{Engine, SitePolicy};
+use hadal_api::Engine;
 
 use crate::answers::{self, Rows};
-use crate::measure::{BASELINE_TOLERANCE, in_mib, timed, timed_plain};
+use crate::measure::{BASELINE_TOLERANCE, timed, timed_plain};
+use crate::memory::in_mib;
 use crate::process::WorkerProcess;
-use crate::{Result, Settings, baseline, data, import_into, queries, workspace};
+use crate::workspaces::{ALL_LOW, allowing_simulated, identity_of, import_into, workspace};
+use crate::{Result, Settings, baseline, data, queries};
 
 const SITE: &str = "held";
 const GROWTH: f64 = 10.0;
@@ -32,13 +34,12 @@ impl Held {
     async fn at(scale: f64, folder: &Path) -> Result<Self> {
         std::fs::create_dir_all(folder)?;
         let (files, engine) = (data::csv_files(folder, scale)?, workspace(&folder.join("workspace")).await?);
-        let identity = engine.status().await?.identity.ok_or("the workspace is locked")?;
+        let identity = identity_of(&engine).await?;
         let flags = ["--simulate", "--memory-limit", MEMORY_LIMIT, "--allow", &identity];
         let worker = WorkerProcess::start(&folder.join("worker"), &flags)?;
-        let policy = SitePolicy { allow_simulated: true, ..SitePolicy::default() };
-        engine.add_site(SITE.to_owned(), vec![worker.url.clone()], policy, false).await?;
+        engine.add_site(SITE.to_owned(), vec![worker.url.clone()], allowing_simulated(), false).await?;
         eprintln!("Importing");
-        import_into(&engine, Some(SITE), &files, "default_sensitivity = \"low\"", None, None).await?;
+        import_into(&engine, Some(SITE), &files, ALL_LOW, None, None).await?;
         let ([plain, _], mut work) = (baseline::sessions(folder, &engine.tables().await?).await?, Vec::new());
         let [hashing, sorting] = [limited(&plain, folder, true)?, limited(&plain, folder, false)?];
         // They would crowd the segments out of the page cache.

@@ -9,13 +9,14 @@ use datafusion::prelude::{CsvReadOptions, SessionConfig, SessionContext};
 use hadal_api::{Engine, bundled_setup, throwaway_passphrase};
 use tokio::process::Command;
 
-use crate::measure::{in_mib, peak_kib};
+use crate::memory::{in_mib, peak_kib};
+use crate::workspaces::ALL_LOW;
 use crate::{Result, Settings, answers, data};
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let csv = data::csv_file(folder, "lineitem", settings.scale)?;
     let (workspace, policy, parquet) = (folder.join("import"), folder.join("policy.toml"), folder.join("copy"));
-    fs::write(&policy, "default_sensitivity = \"low\"")?;
+    fs::write(&policy, ALL_LOW)?;
     let (mut plain, mut ours, mut peak) = (f64::INFINITY, f64::INFINITY, None);
     for _ in 0..settings.runs {
         let started = Instant::now();

@@ -15,6 +15,7 @@ mod growth;
 mod import;
 mod measure;
 mod member;
+mod memory;
 mod mixed_join;
 mod network;
 mod paging;
@@ -30,16 +31,13 @@ mod tpch;
 mod tpch_ciphertext;
 mod tpch_oblivious;
 mod tpch_policy;
+mod workspaces;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use hadal_api::{
-    Engine, ImportMode, PolicyText, QUICK_BUILD, Source, TableImport, bundled_setup, table_name_for,
-    throwaway_passphrase,
-};
-use hadal_plan::{Planning, Protection, Rule, Sensitivity};
+use hadal_api::QUICK_BUILD;
+use hadal_plan::{Protection, Rule};
 
 pub use self::data::csv_files as tpch_files;
 pub use self::duckdb::DuckDb;
@@ -72,6 +70,12 @@ pub struct Settings {
     /// For tpcds: only these protections
     #[arg(long, value_delimiter = ',', value_parser = |name: &str| serde_json::from_value::<Protection>(name.into()))]
     protection: Vec<Protection>,
+}
+
+impl Settings {
+    fn tenth_scale(&self) -> f64 {
+        (self.scale / 10.0).max(LEAST_SCALE)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -202,65 +206,5 @@ pub async fn run(settings: Settings) -> Result<()> {
     if settings.suites.contains(&Suite::Growth) {
         growth::run(&settings, folder.path()).await?;
     }
-    Ok(())
-}
-
-/// A new workspace, with the given files imported at `local` at one sensitivity.
-async fn loaded(folder: &Path, files: &[PathBuf], sensitivity: Sensitivity) -> Result<Arc<Engine>> {
-    let policy = format!("default_sensitivity = \"{sensitivity}\"");
-    imported(folder, files, &policy, None, None).await
-}
-
-/// The same, designed for these named queries within the usual storage budget.
-async fn loaded_as_ciphertext<Name>(
-    folder: &Path,
-    files: &[PathBuf],
-    policy: &str,
-    queries: &[(Name, String)],
-) -> Result<Arc<Engine>> {
-    eprintln!("Importing");
-    let workload: String = queries.iter().map(|(_, sql)| sql.as_str()).collect::<Vec<_>>().join(";\n");
-    let planning = Planning { workload: Some(workload), ..Planning::default() };
-    imported(folder, files, policy, Some(Protection::Ciphertext), Some(planning)).await
-}
-
-async fn imported(
-    folder: &Path,
-    files: &[PathBuf],
-    policy: &str,
-    protection: Option<Protection>,
-    planning: Option<Planning>,
-) -> Result<Arc<Engine>> {
-    let engine = workspace(folder).await?;
-    import_into(&engine, None, files, policy, protection, planning).await?;
-    Ok(engine)
-}
-
-async fn workspace(folder: &Path) -> Result<Arc<Engine>> {
-    let engine = Engine::new(folder.to_owned(), bundled_setup());
-    engine.create_workspace(throwaway_passphrase()).await?;
-    Ok(engine)
-}
-
-async fn import_into(
-    engine: &Arc<Engine>,
-    site: Option<&str>,
-    files: &[PathBuf],
-    policy: &str,
-    protection: Option<Protection>,
-    planning: Option<Planning>,
-) -> Result<()> {
-    let request = |path: String| TableImport {
-        table: table_name_for(&path),
-        files: Source::Path { path }.into(),
-        key: None,
-        mode: ImportMode::Create,
-        policy: None,
-        planning: planning.clone(),
-        policy_file: Some(PolicyText { name: "policy".into(), text: policy.to_owned() }),
-    };
-    let requests: Vec<_> = files.iter().map(|file| request(file.display().to_string())).collect();
-    let job = engine.start_import(requests, site.map(str::to_owned), protection).await?;
-    engine.finish_job(&job, drop).await?;
     Ok(())
 }

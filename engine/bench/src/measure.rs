@@ -1,7 +1,6 @@
 //! Timing a query. Hadal's time runs from the SQL to the last row on the analyst's side: planning, the checker, key
 //! release, the worker, the wire and decryption.
 
-use std::fs;
 use std::time::Instant;
 
 use datafusion::arrow::ipc::reader::StreamReader;
@@ -53,9 +52,7 @@ pub(crate) async fn compare(context: &SessionContext, engine: &Engine, sql: &str
     for _ in 0..runs {
         let (plain, expected) = timed_plain(context, sql).await?;
         let (ours, rows, status) = timed(engine, sql).await?;
-        if !answers::agree(&rows, &expected, BASELINE_TOLERANCE) {
-            return Err(format!("the answer differs from DataFusion's: {sql}").into());
-        }
+        answers::check(sql, &rows, &expected, BASELINE_TOLERANCE)?;
         best.plain = best.plain.min(plain);
         if ours < best.ours {
             best = Comparison { plain: best.plain, ours, fetched: status.fetched_bytes, sent: status.sent_bytes, rows };
@@ -89,21 +86,6 @@ pub(crate) async fn print_stored(engine: &Engine, plain_bytes: u64) -> Result<()
     let mib = f64::from(1 << 20);
     println!("Stored: {:.1} MiB beside {:.1} MiB plain, ratio {:.2}.", ours / mib, plain / mib, ours / plain);
     Ok(())
-}
-
-/// The most that a process and its children have held, by Linux's account.
-pub(crate) fn peak_kib(process: &str) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let own: u64 =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().trim_end_matches(" kB").parse().ok()?;
-    let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
-    let children: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
-    Some(own + children.split_whitespace().filter_map(peak_kib).sum::<u64>())
-}
-
-pub(crate) fn in_mib(kib: Option<u64>) -> String {
-    kib.map_or_else(|| "not measured on this platform".to_owned(), |kib| format!("{} MiB", kib >> 10))
 }
 
 /// The seconds that the disclosure predicts. `None` unless one padded stage gives the whole answer.

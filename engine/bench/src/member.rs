@@ -2,10 +2,11 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use hadal_api::{Engine, SitePolicy};
+use hadal_api::Engine;
 
+use crate::Result;
 use crate::process::WorkerProcess;
-use crate::{Result, import_into, workspace};
+use crate::workspaces::{allowing_simulated, identity_of, import_into, workspace};
 
 const SITE: &str = "ours";
 
@@ -21,10 +22,9 @@ impl Member {
     pub async fn start(folder: &Path, name: &str, tables: &[(&str, String)], policy: &str) -> Result<Self> {
         let folder = folder.join(name);
         let engine = workspace(&folder.join("workspace")).await?;
-        let identity = engine.status().await?.identity.ok_or("the workspace is locked")?;
+        let identity = identity_of(&engine).await?;
         let worker = WorkerProcess::start(&folder.join("worker"), &["--simulate", "--allow", &identity])?;
-        let trusted = SitePolicy { allow_simulated: true, ..SitePolicy::default() };
-        engine.add_site(SITE.to_owned(), vec![worker.url.clone()], trusted, false).await?;
+        engine.add_site(SITE.to_owned(), vec![worker.url.clone()], allowing_simulated(), false).await?;
         let files = Vec::from_iter(tables.iter().map(|(table, _)| folder.join(format!("{table}.csv"))));
         files.iter().zip(tables).try_for_each(|(file, (_, text))| fs::write(file, text))?;
         if !files.is_empty() {

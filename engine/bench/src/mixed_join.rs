@@ -6,7 +6,8 @@ use hadal_plan::Protection;
 
 use crate::data::{generated, random};
 use crate::measure::compare;
-use crate::{Result, Settings, baseline, imported};
+use crate::workspaces::imported;
+use crate::{Result, Settings, baseline};
 
 const SQL: &str = "SELECT count(*), sum(price) FROM sales JOIN members USING (item) WHERE price > allowance";
 

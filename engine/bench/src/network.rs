@@ -7,7 +7,7 @@ use hadal_graph::{
 };
 use hadal_plan::PrivacyCost;
 
-use crate::measure::{in_mib, peak_kib};
+use crate::memory::{in_mib, peak_kib};
 use crate::{Result, Settings};
 
 /// Blocks, with the paper's milliseconds for a transfer between two.

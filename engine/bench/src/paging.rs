@@ -6,7 +6,8 @@ use std::time::Instant;
 use hadal_api::{Parameters, RunState};
 use hadal_plan::Sensitivity;
 
-use crate::{Result, Settings, data, loaded};
+use crate::workspaces::loaded;
+use crate::{Result, Settings, data};
 
 const PAGE_ROWS: u64 = 500;
 

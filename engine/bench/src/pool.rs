@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hadal_api::{Engine, RunStatus, SitePolicy};
-use hadal_plan::{Planning, Protection};
+use hadal_api::{Engine, RunStatus};
+use hadal_plan::Protection;
 
 use crate::answers::{self, Rows};
 use crate::measure::{BASELINE_TOLERANCE, geometric_mean, timed, timed_plain};
 use crate::process::WorkerProcess;
-use crate::{Result, Settings, baseline, data, import_into, queries, tpch_policy, workspace};
+use crate::workspaces::{ALL_LOW, allowing_simulated, identity_of, import_into, planning_for, workspace};
+use crate::{Result, Settings, baseline, data, queries, tpch_policy};
 
 const SITE: &str = "pool";
 const SIZES: [usize; 4] = [1, 2, 4, 8];
@@ -33,7 +34,7 @@ type Work = (String, String, Rows);
 impl Pool {
     async fn start(folder: &Path, count: usize) -> Result<Self> {
         let (engine, tables) = (workspace(&folder.join("workspace")).await?, folder.join("tables"));
-        let identity = engine.status().await?.identity.ok_or("the workspace is locked")?;
+        let identity = identity_of(&engine).await?;
         std::fs::create_dir_all(&tables)?;
         let (tables, cores) = (tables.display().to_string(), std::thread::available_parallelism()?.get());
         let flags = ["--simulate", "--threads", "1", "--shared-folder", &tables, "--allow", &identity];
@@ -56,8 +57,7 @@ impl Pool {
 
     async fn seat(&self, workers: &[WorkerProcess]) -> Result<()> {
         let urls = workers.iter().map(|worker| worker.url.clone()).collect();
-        let policy = SitePolicy { allow_simulated: true, ..SitePolicy::default() };
-        self.engine.add_pool(SITE.to_owned(), urls, policy, true).await?;
+        self.engine.add_pool(SITE.to_owned(), urls, allowing_simulated(), true).await?;
         Ok(())
     }
 
@@ -121,7 +121,7 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let (files, all) = (data::csv_files(folder, settings.scale)?, queries::all(settings.scale));
     let pool = Pool::start(&folder.join("pool-enclave"), SIZES[SIZES.len() - 1]).await?;
     eprintln!("Importing");
-    import_into(&pool.engine, Some(SITE), &files, "default_sensitivity = \"low\"", None, None).await?;
+    import_into(&pool.engine, Some(SITE), &files, ALL_LOW, None, None).await?;
     let ([plain, _], mut work) = (baseline::sessions(folder, &pool.engine.tables().await?).await?, Vec::new());
     for (name, sql) in
         all.iter().map(|(number, sql)| (number.to_string(), &sql[..])).chain([("sort".to_owned(), SORTING)])
@@ -133,13 +133,12 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     pool.print_loads(&work[..all.len()], settings.scale).await?;
     drop(pool);
 
-    let workload = Vec::from_iter(scans.iter().map(|(_, sql, _)| &sql[..])).join(";\n");
-    let planning = Some(Planning { workload: Some(workload), ..Planning::default() });
+    let planning = Some(planning_for(scans.iter().map(|(_, sql, _)| sql.as_str())));
     let others = [
         (Protection::Ciphertext, tpch_policy::annotated(), planning, scans.to_vec()),
         (
             Protection::Oblivious,
-            tpch_policy::with_bounds(settings.scale),
+            tpch_policy::all_high(settings.scale),
             None,
             vec![scans[0], scans[1], &work[all.len()]],
         ),

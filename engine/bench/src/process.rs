@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use hadal_api::bundled_setup;
 
 use crate::Result;
-use crate::measure::peak_kib;
+use crate::memory::peak_kib;
 
 /// A worker on loopback. It exits when this is dropped, which closes its standard input.
 pub(crate) struct WorkerProcess {

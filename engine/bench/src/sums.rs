@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, StringArray};
-use datafusion::arrow::datatypes::Schema;
 use datafusion::prelude::{ParquetReadOptions, SessionContext};
 use hadal_enclave_owner::parquet_settings;
 use parquet::arrow::ArrowWriter;
@@ -14,7 +13,8 @@ use parquet::basic::Compression;
 
 use crate::data::random;
 use crate::measure::{self, Comparison};
-use crate::{Result, Settings, baseline, loaded_as_ciphertext};
+use crate::workspaces::loaded_as_ciphertext;
+use crate::{Result, Settings, baseline};
 
 const BATCH_ROWS: u64 = 8192;
 /// What is left of a batch's total is under this.
@@ -114,10 +114,9 @@ async fn try_case(
 
 fn write_parquet(path: &Path, case: &Case, make: impl Fn(Range<u64>) -> Result<RecordBatch>) -> Result<()> {
     eprintln!("Generating {} rows", case.rows);
-    // With no column named, numbers are written as they are, which is quickest for random ones.
-    let settings = parquet_settings(&Schema::empty())
-        .set_compression(Compression::UNCOMPRESSED)
-        .set_dictionary_enabled(case.has_dictionaries);
+    // Numbers are not packed, which is quickest for random ones.
+    let settings =
+        parquet_settings().set_compression(Compression::UNCOMPRESSED).set_dictionary_enabled(case.has_dictionaries);
     let mut writer = ArrowWriter::try_new(File::create(path)?, make(0..1)?.schema(), Some(settings.build()))?;
     for first in (0..case.rows).step_by(BATCH_ROWS as usize) {
         writer.write(&make(first..case.rows.min(first + BATCH_ROWS))?)?;

@@ -9,7 +9,8 @@ use hadal_plan::{Padding, Protection};
 use crate::answers::{self, Rows};
 use crate::data::{generated, random};
 use crate::measure::{self, BASELINE_TOLERANCE};
-use crate::{Result, Settings, baseline, imported};
+use crate::workspaces::imported;
+use crate::{Result, Settings, baseline};
 
 const CAP: Duration = Duration::from_secs(120);
 const PLACES: u64 = 10_000;
@@ -112,9 +113,7 @@ async fn padded(
             return Ok(format!("over {} s", CAP.as_secs()));
         };
         let (seconds, rows, _) = run?;
-        if !answers::agree(&rows, expected, BASELINE_TOLERANCE) {
-            return Err(format!("the answer differs from DataFusion's: {sql}").into());
-        }
+        answers::check(sql, &rows, expected, BASELINE_TOLERANCE)?;
         best = best.min(seconds);
     }
     Ok(format!("{:.0} ({:.1})", best * 1e3, best / plain))

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use datafusion::prelude::{ParquetReadOptions, SessionContext};
 use hadal_api::{Engine, Parameters};
-use hadal_plan::{Planning, Protection};
+use hadal_plan::Protection;
 
 use crate::answers::{Rows, agree};
 use crate::measure::{BASELINE_TOLERANCE, timed, timed_plain};
-use crate::{DuckDb, Result, Settings, baseline, imported};
+use crate::workspaces::{imported, planning_for};
+use crate::{DuckDb, Result, Settings, baseline};
 
 /// The specification's keys. Every other table's is its first column.
 const KEYS: [(&str, &[&str]); 7] = [
@@ -83,7 +84,7 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let (files, policy) = generate(&mut oracles, &folder, scale).await?;
     let queries = oracles.duckdb.timed("SELECT query FROM tpcds_queries() ORDER BY query_nr")?.1;
     let queries = Vec::from_iter(queries.iter().map(|row| row[0].trim_end_matches(';').trim_end()));
-    let planning = Planning { workload: Some(queries.join(";\n")), ..Planning::default() };
+    let planning = planning_for(queries.iter().copied());
 
     let all = [Protection::Enclave, Protection::Ciphertext, Protection::Oblivious, Protection::Shares];
     for protection in all.into_iter().filter(|own| settings.protection.is_empty() || settings.protection.contains(own))

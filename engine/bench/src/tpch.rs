@@ -5,7 +5,8 @@ use std::path::Path;
 use hadal_plan::Sensitivity;
 
 use crate::measure::{BASELINE_TOLERANCE, stored_bytes, timed, timed_plain};
-use crate::{Result, Settings, answers, baseline, data, loaded, queries};
+use crate::workspaces::loaded;
+use crate::{Result, Settings, answers, baseline, data, queries};
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let files = data::csv_files(folder, settings.scale)?;

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::measure::{self, Comparison, geometric_mean};
-use crate::{Result, Settings, answers, baseline, data, loaded_as_ciphertext, queries, tpch_policy};
+use crate::workspaces::loaded_as_ciphertext;
+use crate::{Result, Settings, answers, baseline, data, queries, tpch_policy};
 
 /// 100 Mbit/s.
 const LINK_BYTES_A_SECOND: f64 = 100e6 / 8.0;

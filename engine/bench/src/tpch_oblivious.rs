@@ -5,12 +5,14 @@ use std::path::Path;
 use hadal_plan::{Padding, Protection};
 
 use crate::measure::{self, geometric_mean};
-use crate::{Result, Settings, answers, baseline, data, imported, queries, tpch_policy};
+use crate::memory::{in_mib, peak_kib};
+use crate::workspaces::imported;
+use crate::{Result, Settings, answers, baseline, data, queries, tpch_policy};
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
     let files = data::csv_files(folder, settings.scale)?;
     eprintln!("Importing");
-    let policy = tpch_policy::with_bounds(settings.scale);
+    let policy = tpch_policy::all_high(settings.scale);
     let engine = imported(&folder.join("oblivious"), &files, &policy, Some(Protection::Oblivious), None).await?;
     let tables = engine.tables().await?;
     let [plain, _] = baseline::sessions(folder, &tables).await?;
@@ -33,7 +35,7 @@ pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
         ratios.push(compared.ratio());
     }
     println!("Geometric mean of the ratios: {:.2}. Every answer was checked.", geometric_mean(&ratios));
-    let peak = measure::peak_kib(&std::process::id().to_string());
-    println!("Peak memory of the benchmark and its worker: {}.", measure::in_mib(peak));
+    let peak = peak_kib("self");
+    println!("Peak memory of the benchmark and its worker: {}.", in_mib(peak));
     measure::print_stored(&engine, baseline::column_sizes(folder, &tables)?.values().sum()).await
 }

@@ -36,7 +36,7 @@ const OTHER_BOUNDS: [(&str, &[&str]); 5] = [
 ];
 
 /// With every column `high`, and the bounds that padding can use.
-pub(crate) fn with_bounds(scale: f64) -> String {
+pub(crate) fn all_high(scale: f64) -> String {
     bounded(scale).replace("\"low\"", "\"high\"").replace("\"none\"", "\"high\"")
 }
 

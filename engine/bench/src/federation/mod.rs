@@ -19,7 +19,8 @@ use self::workload::{MEMBERS, POLICY, QUESTIONS, Question, tables_of};
 use crate::answers::{self, Rows};
 use crate::distance::{Distance, distant};
 use crate::measure::{geometric_mean, timed};
-use crate::{Member, Result, Settings, imported};
+use crate::workspaces::imported;
+use crate::{Member, Result, Settings};
 
 const DISTANCE: Distance = Distance { round_trip: Duration::from_millis(80), bytes_a_second: Some(10e6) };
 const NAME: &str = "ocq";
@@ -83,11 +84,7 @@ async fn shipping(single: &Engine, links: &[Link], question: &Question) -> Resul
 
 async fn checked(engine: &Engine, sql: &str, expected: &Rows) -> Result<f64> {
     let (seconds, rows, _) = timed(engine, sql).await?;
-    if answers::agree(&rows, expected, 0.0) {
-        Ok(seconds)
-    } else {
-        Err(format!("the answer differs from DataFusion's: {sql}").into())
-    }
+    answers::check(sql, &rows, expected, 0.0).map(|()| seconds)
 }
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {

@@ -9,9 +9,11 @@ use hadal_api::{Engine, Parameters, SitePolicy};
 use hadal_plan::{Padding, Protection, Rules, Traffic};
 
 use crate::distance::{Distance, distant};
-use crate::measure::{BASELINE_TOLERANCE, in_mib, timed_padded, timed_plain};
+use crate::measure::{BASELINE_TOLERANCE, timed_padded, timed_plain};
+use crate::memory::in_mib;
 use crate::process::WorkerProcess;
-use crate::{Result, Settings, answers, baseline, import_into, workspace};
+use crate::workspaces::{identity_of, import_into, workspace};
+use crate::{Result, Settings, answers, baseline};
 
 const SITE: &str = "parties";
 
@@ -36,7 +38,7 @@ impl Parties {
     /// The files are in the folder.
     pub(super) async fn holding(settings: &Settings, folder: &Path, files: &[PathBuf], policy: &str) -> Result<Self> {
         let engine = workspace(&folder.join("workspace")).await?;
-        let identity = engine.status().await?.identity.ok_or("the workspace is locked")?;
+        let identity = identity_of(&engine).await?;
         let (mut workers, mut urls) = (Vec::new(), Vec::new());
         for party in 1..=3 {
             let worker = WorkerProcess::start(&folder.join(format!("party-{party}")), &["--allow", &identity])?;
@@ -69,9 +71,7 @@ impl Parties {
             let sizes = sizes.ok_or_else(|| format!("this does not run wholly at the site: {sql}"))?;
             let (plain, expected) = timed_plain(&self.plain, sql).await?;
             let (ours, rows, status) = timed_padded(&self.engine, sql, padding).await?;
-            if !answers::agree(&rows, &expected, BASELINE_TOLERANCE) {
-                return Err(format!("the answer differs from DataFusion's: {sql}").into());
-            }
+            answers::check(sql, &rows, &expected, BASELINE_TOLERANCE)?;
             best.plain = best.plain.min(plain);
             if ours < best.ours {
                 let (counted, predicted) = status.traffic.zip(sizes.traffic).ok_or("no traffic was counted")?;

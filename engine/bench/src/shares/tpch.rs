@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::parties::{Measured, Parties};
 use crate::measure::geometric_mean;
-use crate::{LEAST_SCALE, Result, Settings, data, queries, tpch_policy};
+use crate::{Result, Settings, data, queries, tpch_policy};
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
-    let (folder, scale) = (folder.join("shares"), (settings.scale / 10.0).max(LEAST_SCALE));
+    let (folder, scale) = (folder.join("shares"), settings.tenth_scale());
     std::fs::create_dir_all(&folder)?;
     let files = data::csv_files(&folder, scale)?;
-    let parties = Parties::holding(settings, &folder, &files, &tpch_policy::with_bounds(scale)).await?;
+    let parties = Parties::holding(settings, &folder, &files, &tpch_policy::all_high(scale)).await?;
 
     let round_trip = settings.round_trip;
     println!("\nTPC-H at scale {scale}, in shares, with {round_trip} ms of round trip added");
