@@ -1,6 +1,7 @@
 //! Parquet and Arrow files, which bring their own types.
 
 mod arrow_lengths;
+mod parquet_deltas;
 mod parquet_file;
 mod parquet_lengths;
 

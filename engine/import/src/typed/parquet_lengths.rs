@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read};
 use parquet::basic::Type;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 
-use super::{BATCH_ROWS, overstated};
+use super::{BATCH_ROWS, overstated, parquet_deltas};
 use crate::source::Onward;
 use crate::{Source, limits};
 
@@ -17,6 +17,10 @@ const I32: u8 = 5;
 const I64: u8 = 6;
 const BINARY: u8 = 8;
 const STRUCT: u8 = 12;
+
+// Parquet's encodings.
+const DELTA_LENGTH_BYTE_ARRAY: u64 = 6;
+const DELTA_BYTE_ARRAY: u64 = 7;
 
 /// The most that a dictionary takes for an entry, beside its bytes.
 const ENTRY_BYTES: u64 = 16;
@@ -36,6 +40,7 @@ struct Page {
     unpacked: u64,
     /// Of a dictionary.
     entries: u64,
+    has_deltas: bool,
 }
 
 fn byte(reader: &mut impl Read) -> io::Result<u8> {
@@ -43,7 +48,7 @@ fn byte(reader: &mut impl Read) -> io::Result<u8> {
     reader.read_exact(&mut byte).map(|()| byte[0])
 }
 
-fn varint(reader: &mut impl Read) -> io::Result<u64> {
+pub(super) fn varint(reader: &mut impl Read) -> io::Result<u64> {
     let mut number = 0;
     for shift in (0..64).step_by(7) {
         let byte = byte(reader)?;
@@ -94,6 +99,10 @@ impl Struct {
                 (I32, Self::Page, 2) => page.unpacked = natural(reader, i32::MAX as u64)?,
                 (I32, Self::Page, 3) => page.packed = natural(reader, i32::MAX as u64)?,
                 (I32, Self::Dictionary, 1) => page.entries = natural(reader, i32::MAX as u64)?,
+                (I32, Self::Data, 2) | (I32, Self::DataV2, 4) => {
+                    let encoding = natural(reader, i32::MAX as u64)?;
+                    page.has_deltas |= matches!(encoding, DELTA_LENGTH_BYTE_ARRAY | DELTA_BYTE_ARRAY);
+                }
                 (I32 | I64, ..) => _ = varint(reader)?,
                 (TRUE | FALSE, ..) => {}
                 (BINARY, ..) => {
@@ -111,16 +120,19 @@ impl Struct {
 fn check_chunk(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<u64> {
     let (start, length) = chunk.byte_range();
     let (mut rest, mut largest) = (BufReader::new(Onward::new(source, start)).take(length), 0);
+    let mut has_deltas = false;
     while rest.limit() > 0 {
         let mut page = Page::default();
         Struct::Page.read(&mut rest, &mut page, 0)?;
         let held = page.unpacked.max(page.entries * ENTRY_BYTES);
         limits::refuse_bomb(page.packed, held)?;
         largest = largest.max(held);
+        has_deltas |= page.has_deltas;
         rest.set_limit(rest.limit().checked_sub(page.packed).ok_or_else(overstated)?);
         rest.get_mut().seek_relative(page.packed as i64)?;
     }
-    Ok(largest)
+    // Only now is it safe to let the library unpack the pages.
+    Ok(largest + if has_deltas { parquet_deltas::check(source, chunk)? } else { 0 })
 }
 
 pub(super) fn check(source: &Source, footer: &ParquetMetaData) -> io::Result<()> {
