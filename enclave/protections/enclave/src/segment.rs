@@ -98,3 +98,25 @@ pub(crate) async fn fetch_footer(
     let footer = open_footer(&tail, stored, key, context)?;
     if stored == size { Ok(footer) } else { Err(SegmentError::Inauthentic) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn module(claimed: u32, bytes: usize) -> Vec<u8> {
+        [claimed.to_le_bytes().to_vec(), vec![0; bytes]].concat()
+    }
+
+    #[test]
+    fn a_chunk_is_whole_modules_that_each_hold_a_nonce_and_a_tag() {
+        let (first, second) = (module(28, 28), module(100, 100));
+        let chunk = [&first[..], &second].concat();
+        for end in 0..=chunk.len() {
+            assert_eq!(check_chunk(&chunk[..end]).is_ok(), [0, first.len(), chunk.len()].contains(&end), "{end}");
+        }
+        for damaged in [module(0, 0), module(27, 27), module(29, 28), module(28, 29), module(u32::MAX, 28)] {
+            assert!(check_chunk(&damaged).is_err());
+            assert!(check_chunk(&[&chunk[..], &damaged].concat()).is_err());
+        }
+    }
+}
