@@ -115,6 +115,11 @@ pub(crate) fn inspect(
     let range = |recipe: &Recipe, block| {
         head.range(recipe.strand, block).start as usize..head.range(recipe.strand, block).end as usize
     };
+    // The seal shows only that the owner wrote the head, and a shared table's owner is somebody else.
+    let last = blocks_in(count).checked_sub(1).ok_or_else(damaged)?;
+    if homes.iter().any(|recipe| range(recipe, last).end > stored.len()) {
+        return Err(damaged());
+    }
 
     let read = |block: usize| {
         let rows = rows_of_block(count.min(most), block);
