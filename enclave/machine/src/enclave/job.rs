@@ -17,6 +17,8 @@ type Find<'a> = &'a dyn Fn(Address) -> Option<Arc<dyn Blocks>>;
 
 const FOLDS: [Fold; 3] = [Fold::Sum, Fold::Max, Fold::Or];
 const MAX_LIST_WORDS: u64 = 1 << 24;
+/// Each run of a sort takes memory, even if none of its words is sent.
+const MAX_RUNS: usize = MAX_ROWS / crate::SHORTEST_RUN;
 const SORT: u64 = 0;
 const FOLD: u64 = 1;
 /// The kinds of piece. Each is followed by its rows, and then by what it needs of eight more words.
@@ -50,7 +52,7 @@ fn reference(piece: &Piece) -> Option<[u64; PIECE_WORDS]> {
     let rows = piece.rows.len() as u64;
     match &*piece.source {
         Source::Same(word) => Some([SAME, rows, *word, 0, 0, 0, 0, 0, 0, 0]),
-        Source::Held { .. } => None,
+        Source::Held { .. } | Source::Moved { .. } => None,
         Source::Away { blocks, number, width } => {
             let [a, b, c, d, e] = blocks.address(*number)?;
             Some([STORED, rows, piece.rows.start as u64, piece.is_reversed.into(), *width as u64, a, b, c, d, e])
@@ -150,7 +152,9 @@ impl EnclaveMachine {
             (0..count).map(|_| self.receive_column(line, rows, find)).collect::<Result<Vec<_>, _>>()
         };
         let results = match (kind as u64, rest) {
-            (SORT, &[key_bits @ (1..), run @ (1..)]) if key_bits <= count.saturating_mul(64) => {
+            (SORT, &[key_bits @ (1..), run @ (1..)])
+                if key_bits <= count.saturating_mul(64) && rows / run <= MAX_RUNS =>
+            {
                 self.sort(&columns(line)?, key_bits, run)
             }
             (FOLD, &[start @ ..MAX_ROWS, ref folds @ ..]) => {
