@@ -24,7 +24,7 @@ use std::io;
 
 pub use doctor::Doctor;
 use journal::Journal;
-pub use program::main;
+pub use program::{Options, main};
 pub use server::Worker;
 pub use settings::{Access, Settings, Size};
 pub use storage::BucketSettings;

@@ -11,7 +11,8 @@ use clap::Parser;
 use hadal_attest::{Attester, Hardware};
 use tokio_util::sync::CancellationToken;
 
-use self::options::{Arguments, Command, Options};
+pub use self::options::Options;
+use self::options::{Arguments, Command};
 use crate::{Doctor, Worker};
 
 const CONNECTION_THREADS: usize = 2;

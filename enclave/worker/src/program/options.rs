@@ -18,6 +18,8 @@ const VERSION: u32 = 1;
 const MOUNTS: [&str; 2] = ["config", "data"];
 const MIN_MEMORY_LIMIT: u64 = 16 << 20;
 const MIN_CACHE: u64 = 16 << 10;
+/// Each is made at the start, with its stack.
+const MAX_THREADS: usize = 4096;
 
 /// Stores encrypted tables and runs queries on them. Its first line of output is its URL.
 #[derive(Parser)]
@@ -123,7 +125,8 @@ impl Options {
     pub fn parse(text: &str) -> io::Result<Self> {
         // The library's own message quotes the line, which may have a secret key in it.
         let explain = |error: toml::de::Error| {
-            let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+            let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+            let line = before.filter(|byte| *byte == b'\n').count() + 1;
             let mistyped = error.message().strip_prefix("invalid type").and_then(|rest| rest.rsplit_once(", "));
             io::Error::other(format!("line {line}: {}", mistyped.map_or(error.message(), |(_, expected)| expected)))
         };
@@ -188,6 +191,9 @@ impl Options {
         let memory_limit =
             size(self.memory_limit, MIN_MEMORY_LIMIT, "a memory limit", "16M or more, such as 512M or 8G")?;
         let threads = self.threads.map_or(usual.threads, NonZero::get);
+        if threads > MAX_THREADS {
+            return Err(io::Error::other(format!("{threads} threads are too many. Give at most {MAX_THREADS}")));
+        }
         Ok(Settings {
             memory_limit: memory_limit.unwrap_or(usual.memory_limit),
             threads,
