@@ -4,21 +4,21 @@
 
 #[path = "../engine/decoders/mutation.rs"]
 mod mutation;
-#[path = "../engine/decoders/targets.rs"]
+#[path = "../engine/decoders/targets/mod.rs"]
 mod targets;
 #[cfg(feature = "datafusion")]
-#[path = "../engine/decoders/with_datafusion.rs"]
+#[path = "../engine/decoders/with_datafusion/mod.rs"]
 mod with_datafusion;
 
 use ::arrow;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
-use crate::targets::{TARGETS, Target};
+use crate::targets::Target;
 
 fn all() -> impl Iterator<Item = &'static Target> {
-    let all = TARGETS.iter();
+    let all = targets::all();
     #[cfg(feature = "datafusion")]
-    let all = all.chain(with_datafusion::TARGETS);
+    let all = all.chain(with_datafusion::all());
     all
 }
 

@@ -4,11 +4,14 @@ mod mutation;
 mod targets;
 mod with_datafusion;
 
+use std::sync::Arc;
+
 use datafusion::arrow;
+use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use self::targets::{TARGETS, Target};
+use self::targets::Target;
 use crate::reading_files::table;
 use crate::world::{assert_says, seeds};
 
@@ -28,10 +31,10 @@ fn mutated(sample: &[u8], draw: &mut Rng) -> Vec<u8> {
 }
 
 fn target(name: &str) -> &'static Target {
-    TARGETS.iter().find(|target| target.name == name).unwrap()
+    targets::all().chain(with_datafusion::all()).find(|target| target.name == name).unwrap()
 }
 
-fn check(targets: &[Target]) {
+fn check(targets: impl Iterator<Item = &'static Target>) {
     for Target { name, run, samples } in targets {
         let samples = samples();
         assert!(samples.iter().any(|sample| run(sample).is_some()), "no sample of {name} is read to its end");
@@ -46,12 +49,12 @@ fn check(targets: &[Target]) {
 
 #[test]
 fn a_changed_input_is_read_or_refused_and_never_panics() {
-    check(TARGETS);
+    check(targets::all());
 }
 
 #[test]
 fn so_is_one_whose_decoder_needs_datafusion() {
-    check(with_datafusion::TARGETS);
+    check(with_datafusion::all());
 }
 
 #[test]
@@ -84,4 +87,54 @@ fn a_small_input_cannot_stand_for_a_vast_one() {
     let doubling = (1..40).map(|at| format!(", x{at} AS (SELECT a FROM x{0} UNION ALL SELECT a FROM x{0})", at - 1));
     let sql = format!("WITH x0 AS (SELECT a FROM visits){} SELECT a FROM x39", String::from_iter(doubling));
     assert!((target("questions").run)(sql.as_bytes()).is_none());
+}
+
+#[test]
+fn a_delta_encoded_page_cannot_count_more_values_than_it_has() {
+    use parquet::basic::Encoding::{DELTA_BYTE_ARRAY, DELTA_LENGTH_BYTE_ARRAY};
+    use parquet::file::properties::WriterProperties;
+    use parquet::file::properties::WriterVersion::{PARQUET_1_0, PARQUET_2_0};
+
+    // 200 values and a NULL, whose lengths take two blocks.
+    let texts = (0..201).map(|at| (at != 9).then(|| format!("{}{at}", "x".repeat(at % 7))));
+    let batch = RecordBatch::try_from_iter([("a", Arc::new(StringArray::from_iter(texts)) as ArrayRef)]).unwrap();
+    for version in [PARQUET_1_0, PARQUET_2_0] {
+        for (encoding, runs) in [(DELTA_LENGTH_BYTE_ARRAY, 1), (DELTA_BYTE_ARRAY, 2)] {
+            let properties = WriterProperties::builder().set_writer_version(version).set_dictionary_enabled(false);
+            let properties = Some(properties.set_encoding(encoding).build());
+            let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), batch.schema(), properties).unwrap();
+            let file = writer.write(&batch).and_then(|()| writer.into_inner()).unwrap();
+            assert!(table(&file).unwrap().ends_with("xxxx200"));
+
+            // Each run of lengths begins with a block's values, its parts, and the count.
+            let heads = Vec::from_iter((0..file.len()).filter(|at| file[*at..].starts_with(b"\x80\x01\x04\xc8\x01")));
+            assert_eq!(heads.len(), runs);
+            for at in heads {
+                let vast = [&file[..at + 3], b"\xff\xff\xff\xff\xff\x7f", &file[at + 9..]].concat();
+                assert_says(table(vast), "not as long as it says");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_owners_segment_cannot_have_no_rows_or_end_early() {
+    let Target { run, samples, .. } = target("designed segments");
+    let sound = samples().remove(0);
+    assert!(run(&[&[0], &sound[1..]].concat()).is_none());
+    // A strand that only serves sums is not read, so some of these open.
+    assert!((0..sound.len()).filter(|end| run(&sound[..*end]).is_none()).count() > 0);
+}
+
+#[test]
+fn a_setting_cannot_size_a_workers_threads_or_a_keyrings_work() {
+    let with = |threads: u64| format!("listen = \"\"\ndata = \"data\"\nallow = []\nthreads = {threads}");
+    assert!((target("configurations").run)(with(64).as_bytes()).is_some());
+    assert!((target("configurations").run)(with(1 << 40).as_bytes()).is_none());
+    let Target { run, samples, .. } = target("keyrings");
+    for cost in ["memory_kib", "passes", "lanes"] {
+        let mut keyring: Value = serde_json::from_slice(&samples()[0]).unwrap();
+        keyring["argon2id"][cost] = json!(u32::MAX);
+        assert!(run(keyring.to_string().as_bytes()).is_some(), "the recovery key still opens it");
+    }
 }

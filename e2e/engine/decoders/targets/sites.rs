@@ -1,0 +1,130 @@
+//! What the engine and a site send each other, and what a site stores.
+
+use std::sync::Arc;
+
+use hadal_agreement::{Call, Message};
+use hadal_circuit::{Kind, Shape};
+use hadal_crypto::{Digest, PublicIdentity, RecoveryKey, Signed};
+use hadal_oblivious_site::{AnswerBlock, Layout, ObliviousLeakage};
+use hadal_plan::{SegmentId, TableId};
+use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, Reply, Request, SignedManifest, WorkerUrl};
+use hadal_schemes::{elgamal, ids, paillier};
+use serde_json::json;
+
+use super::arrow::array::{ArrayRef, Int64Array, RecordBatch, StringViewArray};
+use super::{SIGNER, Target, fixtures, text, visits};
+
+pub const TARGETS: &[Target] = &[
+    Target { name: "messages", run: message, samples: messages },
+    Target { name: "batches", run: batches, samples: || vec![stream()] },
+    Target { name: "answers", run: answer, samples: answers },
+    Target { name: "manifests", run: manifest, samples: manifests },
+    Target { name: "heads", run: head, samples: || fixtures("oblivious", ".parquet") },
+    Target { name: "ids", run: id_list, samples: id_lists },
+    Target {
+        name: "keys",
+        run: key,
+        samples: || vec![SIGNER.public().spki().to_vec(), vec![b'0'; 64], vec![0xff; 256]],
+    },
+];
+
+fn message(input: &[u8]) -> Option<()> {
+    let read = [
+        serde_json::from_slice::<Request>(input).map(|request| request.level()).is_ok(),
+        serde_json::from_slice::<Reply>(input).is_ok(),
+        serde_json::from_slice::<Fault>(input).map(|fault| fault.to_string()).is_ok(),
+        serde_json::from_slice::<Message>(input).is_ok(),
+        serde_json::from_slice::<Call>(input).is_ok(),
+        text(input).and_then(|url| url.parse::<WorkerUrl>().ok()).map(|url| url.to_string()).is_some(),
+    ];
+    read.contains(&true).then_some(())
+}
+
+fn messages() -> Vec<Vec<u8>> {
+    let put = Request::Put { table: TableId([1; 16]), segment: SegmentId([2; 16]), bytes: 9, may_replace: false };
+    let all = [
+        json!(put),
+        json!(Request::Attest { nonce: [0; 32] }),
+        json!(Reply::Fault(Fault::Stale { asked: 1, stored: 2 })),
+    ];
+    all.iter()
+        .map(|own| own.to_string())
+        .chain([format!("hadal://host:1/{}", SIGNER.public())])
+        .map(Vec::from)
+        .collect()
+}
+
+pub fn stream() -> Vec<u8> {
+    let columns: [(_, ArrayRef); 2] = [
+        ("a", Arc::new(Int64Array::from(vec![Some(1), None]))),
+        ("b", Arc::new(StringViewArray::from(vec!["short", "longer than a view holds"]))),
+    ];
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let mut encoder = BatchEncoder::new(&batch.schema()).unwrap();
+    [encoder.encode(&batch).unwrap(), encoder.finish().unwrap()].concat()
+}
+
+fn batches(input: &[u8]) -> Option<()> {
+    let mut decoder = BatchDecoder::default();
+    input
+        .chunks(61)
+        .try_for_each(|piece| decoder.decode(piece.to_vec().into()).map(drop))
+        .and_then(|()| decoder.finish())
+        .ok()
+}
+
+fn answers() -> Vec<Vec<u8>> {
+    let shapes =
+        vec![Shape { kind: Kind::Float, may_be_null: false }, Shape { kind: Kind::Text(3), may_be_null: false }];
+    vec![AnswerBlock { shapes, flags: 0, planes: vec![vec![1], vec![7], vec![0], vec![0]] }.encode()]
+}
+
+fn answer(input: &[u8]) -> Option<()> {
+    // Three equal shares add up to any one of them.
+    let share = [&Digest::of(input).0[..], input].concat();
+    hadal_shares_site::combine([&share, &share, &share]).ok().or(AnswerBlock::decode(input)).map(drop)
+}
+
+fn manifests() -> Vec<Vec<u8>> {
+    let files = ["oblivious", "ciphertext"].into_iter().flat_map(|folder| fixtures(folder, "manifest.json"));
+    files.map(|file| serde_json::from_slice::<SignedManifest>(&file).unwrap().text.into()).collect()
+}
+
+fn manifest(input: &[u8]) -> Option<()> {
+    let signed = SignedManifest { signature: SIGNER.sign(Signed::Manifest, input), text: text(input)?.to_owned() };
+    let manifest = signed.verify(&SIGNER.public()).ok()?;
+    let policy = manifest.layout.as_ref().map_or(visits().policy, |layout| layout.policy());
+    let facts = manifest.facts(signed.digest(), "t".into(), "s".into(), policy, None);
+    (manifest.key_for(&SIGNER).is_err() && facts.check_storage(&ObliviousLeakage).is_ok()).then_some(())
+}
+
+fn head(input: &[u8]) -> Option<()> {
+    let declared = |count| vec![Shape { kind: Kind::Float, may_be_null: true }; count];
+    let of = |count| Some(Layout::of(&declared(count), &Layout::claimed(input, count)?, false));
+    let shared = hadal_shares_site::segment::head(input).and_then(|head| Layout::claimed(head, 3));
+    ((1..12).filter_map(of).count() > 0 || shared.is_some()).then_some(())
+}
+
+fn id_lists() -> Vec<Vec<u8>> {
+    let list = |step: u64| {
+        let mut bytes = Vec::new();
+        ids::encode(&mut Vec::from_iter((0..300).map(|at| at * step + at % 3)), &mut bytes);
+        bytes
+    };
+    [3, 5, 1000, 1 << 30].map(list).into()
+}
+
+fn id_list(input: &[u8]) -> Option<()> {
+    let skipped = ids::skip(&mut &input[..]).is_ok();
+    (ids::decode(&mut &input[..], &mut Default::default(), &mut |_, _| Ok(())).is_ok() && skipped).then_some(())
+}
+
+fn key(input: &[u8]) -> Option<()> {
+    let read = [
+        PublicIdentity::from_spki(input).into_iter().count(),
+        text(input).into_iter().flat_map(RecoveryKey::parse).count(),
+        paillier::PublicKey::from_bytes(input).map(|key| key.read(input)).into_iter().count(),
+        elgamal::Ciphertext::from_bytes(input).into_iter().count(),
+    ];
+    read.contains(&1).then_some(())
+}
