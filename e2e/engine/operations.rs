@@ -39,6 +39,7 @@ fn the_allow_list_and_quotas_change_without_a_restart() {
     world.load("remote", "t", many(), "").unwrap();
     newcomer.add_site("remote", &worker.url, simulated());
     assert!(newcomer.last_finding("remote").starts_with("FAILED allow-list"));
+    assert!(wait(newcomer.engine.sites()).unwrap()[1].attestation.as_ref().is_some_and(|last| last.refusal.is_some()));
 
     change(
         &serving(&[&world, &newcomer], &format!("quota = \"1G\"\nquotas.{} = \"250K\"", newcomer.identity())),

@@ -36,7 +36,7 @@ export function verifySite(name: string): void {
 
 /** For a site that is new or changed, or on request: the checklist also tries its storage, versions and clock. */
 export function checkSite(name: string): void {
-  start(name, () => Promise.all([check(name), call("verifySite", { name })]));
+  start(name, () => check(name));
 }
 
 /** What the last check in this window found. */

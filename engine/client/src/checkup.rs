@@ -8,7 +8,7 @@ use hadal_workspace::{SiteRecord, now_ms};
 
 use crate::connection::{Connection, Reached};
 use crate::pool::check_storage;
-use crate::sites::check_parties;
+use crate::sites::{attestation, check_parties};
 use crate::{Client, ClientError, LOCAL, SiteError, trust_in};
 
 const CLOCK_SLACK_SECONDS: u64 = 5 * 60;
@@ -130,23 +130,33 @@ async fn storage(connection: &mut Connection) -> Finding {
 }
 
 impl Client {
-    /// Sends no key, and changes no table.
+    /// Records the attestation, as `verify` does. Sends no key, and changes no table.
     pub async fn check_up(&self, name: &str) -> Result<Vec<Finding>, ClientError> {
         let (site, mut findings, mut connections) = (self.site(name)?, Vec::new(), Vec::new());
         if let Err(refusal) = self.restrictions().check_site(&site) {
             return Ok(vec![Failed.on("restrictions", refusal)]);
         }
-        for party in 0..site.workers.len().max(1) {
+        let count = site.workers.len().max(1);
+        for party in 0..count {
             let mut own = Vec::new();
-            let connection = self.check_worker(&site, party, &mut own).await;
+            let outcome = self.check_worker(&site, party, &mut own).await;
             let label = if site.workers.len() > 1 { format!("worker {}: ", party + 1) } else { String::new() };
             // A pool works without it, so the others are still checked.
             let is_away = site.is_pool && own.last().is_some_and(|last| last.step == REACHED[0].0);
             findings.extend(own.into_iter().map(|own| Finding { step: format!("{label}{}", own.step), ..own }));
-            match connection {
-                Some(connection) => connections.push(connection),
-                None if is_away => {}
-                None => return Ok(findings),
+            match outcome {
+                Ok(connection) => connections.push(connection),
+                Err(_) if is_away => {}
+                Err(cause) => {
+                    self.record(&site, attestation(&site, Err((party, &cause))));
+                    return Ok(findings);
+                }
+            }
+            if party + 1 == count {
+                self.record_checked(&site, &connections);
+            }
+            if !is_away && findings.last().is_some_and(|last| last.verdict == Failed) {
+                return Ok(findings);
             }
         }
         if site.is_pool && !connections.is_empty() {
@@ -173,20 +183,35 @@ impl Client {
         Ok(findings)
     }
 
-    /// `None` if a step failed.
-    async fn check_worker(&self, site: &SiteRecord, party: usize, findings: &mut Vec<Finding>) -> Option<Connection> {
+    /// Once every worker has been tried.
+    fn record_checked(&self, site: &SiteRecord, connections: &[Connection]) {
+        if site.is_pool {
+            // The findings tell of any fault.
+            let _ = self.record_attendance(site, connections);
+        } else if let Some(first) = connections.first() {
+            self.record(site, attestation(site, Ok(first)));
+        }
+    }
+
+    /// A worker whose storage fails has been attested all the same.
+    async fn check_worker(
+        &self,
+        site: &SiteRecord,
+        party: usize,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Connection, SiteError> {
         let reach = async {
             let url = self.url_of(site, party).await?;
-            Ok((Reached::open(&url, self.workspace.identity()).await?, url))
+            Ok::<_, SiteError>((Reached::open(&url, self.workspace.identity()).await?, url))
         };
-        let (reached, url) = reach.await.map_err(|cause| findings.extend(unreached(&cause))).ok()?;
+        let (reached, url) = reach.await.inspect_err(|cause| findings.extend(unreached(cause)))?;
         findings.extend(REACHED.map(|(step, text)| Passed.on(step, text)));
         findings.extend([versions(reached.greeting()), clock(reached.greeting())]);
         let connection =
             reached.attest(&self.setup.verifier, url, site.policy.clone(), (party, site.name.clone())).await;
-        let mut connection = connection.map_err(|cause| findings.extend(unattested(&cause))).ok()?;
+        let mut connection = connection.inspect_err(|cause| findings.extend(unattested(cause)))?;
         findings.extend(attested(connection.witness.claims.as_ref(), site));
         findings.push(storage(&mut connection).await);
-        findings.last().is_some_and(|last| last.verdict != Failed).then_some(connection)
+        Ok(connection)
     }
 }

@@ -66,14 +66,25 @@ impl Client {
             Ok(none) if none.is_empty() => self.gather(site, away).await,
             gathered => gathered,
         };
-        let checked = gathered.and_then(|present| match check_storage(site, &present) {
-            Ok(()) => Ok(present),
-            Err((party, cause)) => Err((party, cause.at(&crate::sites::label(site, party)))),
-        });
-        let present = checked.map_err(|(party, error)| {
+        let present = gathered.map_err(|(party, error)| {
             error.site_cause().into_iter().for_each(|cause| self.record(site, attestation(site, Err((party, cause)))));
             error
         })?;
+        let absent = self.record_attendance(site, &present)?;
+        Ok(Members { present, absent })
+    }
+
+    /// Records what those that answered have proved, and returns the addresses of the others.
+    pub(crate) fn record_attendance(
+        &self,
+        site: &SiteRecord,
+        present: &[Connection],
+    ) -> Result<Vec<String>, ClientError> {
+        self.away().retain(|worker, _| present.iter().all(|member| member.url.fingerprint != *worker));
+        if let Err((party, cause)) = check_storage(site, present) {
+            self.record(site, attestation(site, Err((party, &cause))));
+            return Err(cause.at(&crate::sites::label(site, party)));
+        }
         let absent = site.workers.iter().filter(|url| present.iter().all(|member| member.url != **url));
         let absent = Vec::from_iter(absent.map(|url| url.address.clone()));
         // The site is only as trusted as its least trusted worker.
@@ -94,7 +105,7 @@ impl Client {
         {
             self.record(&SiteRecord { storage: present[0].greeting().storage.clone(), ..site.clone() }, now);
         }
-        Ok(Members { present, absent })
+        Ok(absent)
     }
 
     async fn gather(&self, site: &SiteRecord, mut places: Vec<usize>) -> Result<Vec<Connection>, (usize, ClientError)> {
@@ -109,7 +120,6 @@ impl Client {
             match next {
                 Some((place, Ok(member))) => {
                     deadline.get_or_insert(tokio::time::Instant::now() + GRACE);
-                    self.away().remove(&member.url.fingerprint);
                     places.retain(|own| *own != place);
                     present.push(member);
                 }
