@@ -40,7 +40,13 @@ fn a_share_is_for_one_reader_and_follows_the_table_until_it_is_revoked() {
     assert_says(accept(&stayer, &file, true), "for another workspace");
     assert_says(accept(&stayer, &file.replace(&leaver.identity(), &stayer.identity()), true), "damaged");
     assert_says(accept(&leaver, &file, false), "simulated enclave");
-    accept(&leaver, &file, true).unwrap();
+    assert!(accept(&leaver, &file, true).unwrap().done.contains("can now be queried"));
+    let unlisted = World::new();
+    let waiting = accept(&unlisted, &share(&owner, &unlisted), true).unwrap();
+    assert!(
+        waiting.done.contains("cannot be queried yet") && waiting.warnings.concat().contains("allow-list"),
+        "{waiting:?}"
+    );
     accept(&stayer, &share(&owner, &stayer), true).unwrap();
 
     owner.change("remote", "t", "a,b\n2,x\n", Append).unwrap();

@@ -12,7 +12,7 @@ export async function arriveAt(command: () => Promise<Summary>): Promise<void> {
   // The engine has the last word on how a name is spelled.
   const arrived = (await call("tables", {})).find(({ name }) => !before.has(name));
   await refreshCatalog();
-  if (!arrived) return toast(summary.done);
+  if (!arrived) return toast([summary.done, ...summary.warnings].join(" "));
   showSummary(arrived.name, summary);
   showPage({ kind: "table", name: arrived.name });
 }

@@ -201,7 +201,7 @@ impl Engine {
             }
             None => {
                 let name = free_name(&offered.name.replace(char::is_control, " "), |name| client.site(name).is_ok());
-                notes.push(format!("Added the site {name}, trusted as the table's owner trusts it. Its administrator must allow this workspace's identity."));
+                notes.push(format!("Added the site {name}, trusted as the table's owner trusts it."));
                 SiteRecord { name, ..offered }
             }
         };
@@ -218,9 +218,16 @@ impl Engine {
                 shelve(catalog, old, &table, &name, &site.name).and_then(|()| catalog.log(event))
             })
             .await?;
-        Ok(Summary {
-            notes,
-            ..Summary::of(format!("Table {name} can now be queried, read-only, at site {}.", site.name))
-        })
+        // Only the site knows whether it serves this workspace, and whether the table is still shared.
+        let tried = async {
+            client.verify(&site.name).await?;
+            client.refresh(&client.table(&name)?).await
+        };
+        let warnings = Vec::from_iter(tried.await.err().map(|error| Failure::from(error).message));
+        let done = match warnings.is_empty() {
+            true => format!("Table {name} can now be queried, read-only, at site {}.", site.name),
+            false => format!("Added table {name}, read-only, but it cannot be queried yet."),
+        };
+        Ok(Summary { done, notes, warnings })
     }
 }
