@@ -259,6 +259,11 @@ test("an export asks before raw high values leave, opens offline, and prints in 
   await page.evaluate(() => (window.print = () => void (document.body.dataset.printed = "")));
   const exports = () => new Seed(engine).call("log", { before: null, limit: 10, kinds: ["export"] });
   const logged = (await exports()).length;
+  const ban = { kind: "policy", message: "The administrator does not allow exporting reports.", span: null };
+  await page.route("**/api/exportReport", (route) => route.fulfill({ status: 400, json: ban }), { times: 1 });
+  await app.button("Print or PDF").click();
+  await expect(app.dialog).toContainText(ban.message);
+  await expect(page.locator("body")).not.toHaveAttribute("data-printed");
   await app.button("Print or PDF").click();
   await expect(page.locator("body")).toHaveAttribute("data-printed");
   expect(await exports()).toHaveLength(logged + 1);

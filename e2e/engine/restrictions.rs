@@ -2,9 +2,11 @@
 
 use std::fs;
 
-use hadal_api::{ExportFormat, Rework, SitePolicy};
+use hadal_api::{DocumentFormat, ExportFormat, Rework, SitePolicy};
 use hadal_plan::Protection;
+use serde_json::json;
 
+use crate::shop::sql_query;
 use crate::world::*;
 
 const STAFF: &str = "id,Home_SSN_last,ward\n1,1234,north\n";
@@ -66,6 +68,10 @@ fn protections_sensitivities_and_exports_can_be_fixed() {
 
     let run = world.run("SELECT * FROM t", &[]).unwrap();
     assert_says(wait(world.engine.export_run(run, ExportFormat::Csv, None)), "exporting rows");
+    let report = world.report(&[world.save("count", sql_query("SELECT COUNT(*) FROM t"), json!({}))], json!({}));
+    let preview = wait(world.engine.preview_export(report.id, Default::default())).unwrap();
+    // The app asks for this before it prints.
+    assert_says(wait(world.engine.export_report(preview.id, DocumentFormat::Html, true, None)), "exporting reports");
     assert_says(wait(world.engine.export_keys("t".into(), None)), "exporting keys");
     assert_says(
         wait(world.engine.share_table("t".into(), World::new().identity(), String::new(), None)),
