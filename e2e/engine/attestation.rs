@@ -142,8 +142,10 @@ fn a_new_version_is_approved_by_its_measurement_and_nothing_is_encrypted_again()
     scene.restart(later, "http://127.0.0.1:1", pinned());
     assert_says(scene.query(), "hadal site approve");
     assert_eq!(approve("CD", false).unwrap().policy.measurements.len(), 2);
-    assert_eq!((scene.query().unwrap(), stored()), ("3".into(), before));
+    assert_eq!(scene.trust().0, Trust::Unverified);
     assert!(scene.world.last_finding("sgx").starts_with("ok storage"));
+    assert_eq!(scene.trust().0, Trust::Sgx, "a check records its attestation");
+    assert_eq!((scene.query().unwrap(), stored()), ("3".into(), before));
     approve("ef", true).unwrap();
     assert_says(scene.query(), "measures cdcd");
 }
@@ -194,6 +196,11 @@ fn a_trust_domain_is_held_to_all_five_of_its_registers() {
     }
     scene.restart(Enclave { debug: true, ..GENUINE }, &collateral, policy);
     assert_says(scene.query(), "a debug enclave");
+
+    let site = wait(scene.world.engine.sites()).unwrap().remove(1);
+    let add = ["site", "add", "other", &site.urls[0], "--measurement", &site.policy.measurements[0], "--min-svn", "2"];
+    let (status, _, remarks) = crate::command_line::run(scene.world.hadal(&add));
+    assert!(status == 0 && remarks.contains("no effect on a TDX measurement"), "{remarks}");
 }
 
 #[test]

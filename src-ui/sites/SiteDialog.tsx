@@ -133,7 +133,7 @@ export function SiteDialog({ site, onClose }: { site?: SiteInfo; onClose: () => 
             {form.kind === "parties" && measurements}
             <TextField
               label="Minimum security version (SVN)"
-              hint="A host can sign with any version. To shut out an old build, remove its measurement."
+              hint="Only for SGX: it has no effect under TDX. A host can sign with any version. To shut out an old build, remove its measurement."
               type="number"
               min={0}
               max={65535}

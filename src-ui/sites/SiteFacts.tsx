@@ -67,7 +67,10 @@ export function SiteFacts({ site, workers, approval, children }: SiteFactsProps)
           facts={{
             Measurements: codeLines(policy.measurements) || "None",
             "Processor statuses": acceptedStatuses(policy),
-            "Minimum version": String(policy.minSvn),
+            "Minimum version":
+              policy.minSvn > 0 && policy.measurements.some((own) => own.startsWith("tdx:"))
+                ? `${policy.minSvn}, which has no effect under TDX`
+                : String(policy.minSvn),
             "Simulated enclave": policy.allowSimulated ? "Allowed" : "Not allowed",
           }}
         >

@@ -122,6 +122,10 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
                     "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace, or use the protection ciphertext, which needs none."
                 );
             }
+            let has_tdx = site.policy.measurements.iter().any(|own| own.starts_with("tdx:"));
+            warn((has_tdx && min_svn > 0).then(|| {
+                "--min-svn is only for SGX, and has no effect on a TDX measurement. To shut out an old build, unpin it (`hadal site approve --only`).".to_owned()
+            }));
             Ok(())
         }
         SiteCommand::AddWorker { name, urls } => print_workers(&engine.add_workers(name, urls).await?),
