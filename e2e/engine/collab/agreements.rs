@@ -222,6 +222,13 @@ fn the_command_line_says_what_stands_in_the_way_and_what_applied() {
         status == 0 && log.contains("Ran wards of version 1.") && log.contains("read visits of b, version 1"),
         "{log}"
     );
+
+    let mut other = study.terms(ENCLAVES, &by_ward(2));
+    other.name = "other".into();
+    planning(&study[0], |engine| async move { engine.draft_agreement(other, None).await }).unwrap();
+    let (status, _, refusal) =
+        run(study[0].hadal(&["collab", "amend", "other", "--allow", "SELECT who FROM s_visits"]));
+    assert!(status == 1 && refusal.contains("reads the tables of s, not of other"), "{refusal}");
 }
 
 #[test]

@@ -37,6 +37,20 @@ impl JointQuery {
 }
 
 impl Engine {
+    /// For a caller that names the collaboration too, since a query's tables alone decide which one it amends.
+    pub fn check_query_is_of(&self, collaboration: &str, sql: &str) -> Result<(), Failure> {
+        let session = self.session()?;
+        let meant = session.client.collaboration(collaboration)?.record;
+        match JointQuery::of(&session, &session.client.tables()?, sql, &Parameters::new())? {
+            Some(query) if query.collaboration.record.id != meant.id => Err(refusal(format!(
+                "that query reads the tables of {0}, not of {1}. Amend {0}, or use the tables that `hadal collab show {1}` lists",
+                query.name(),
+                meant.name
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// The one that `Explanation::amendment` describes.
     pub async fn draft_amendment(&self, sql: String, parameters: Parameters) -> Result<Drafted, Failure> {
         let session = self.session()?;
