@@ -105,3 +105,17 @@ fn an_idle_workspace_locks_unless_that_is_turned_off() {
     wait(world.engine.save_preferences(hadal_api::Preferences { idle_minutes: 10 })).unwrap();
     assert!(!is_locked_after(5) && is_locked_after(11));
 }
+
+#[test]
+fn only_the_latest_finished_jobs_are_remembered() {
+    let world = World::new();
+    let outcome = |job: &str| wait(world.engine.finish_job(job, drop));
+    let mut jobs = Vec::new();
+    for _ in 0..40 {
+        let job = wait(world.engine.start_revoke("absent".into(), String::new())).unwrap();
+        assert_says(outcome(&job), "no table absent");
+        jobs.push(job);
+    }
+    assert_says(outcome(&jobs[0]), "no longer open");
+    assert_says(outcome(&jobs[20]), "no table absent");
+}

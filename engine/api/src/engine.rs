@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use hadal_attest::Verifier;
 use hadal_ciphertext_owner::Ciphertext;
@@ -214,6 +215,16 @@ impl<T> Registry<T> {
 
     pub(crate) fn any(&self, holds: impl Fn(&T) -> bool) -> bool {
         held(&self.0).values().any(|entry| holds(entry))
+    }
+
+    /// Of the entries that have ended, forgets all but the latest `count`.
+    pub(crate) fn keep_latest(&self, count: usize, ended_at: impl Fn(&T) -> Option<Instant>) {
+        let mut entries = held(&self.0);
+        let mut ended = Vec::from_iter(entries.iter().filter_map(|(id, entry)| Some((ended_at(entry)?, id.clone()))));
+        ended.sort();
+        for (_, id) in ended.iter().rev().skip(count) {
+            entries.remove(id);
+        }
     }
 
     pub(crate) fn clear(&self) {

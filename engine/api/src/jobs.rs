@@ -1,7 +1,7 @@
 //! Long work, which a caller watches and may cancel.
 
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use hadal_client::{Change, Client};
 use serde::Serialize;
@@ -14,6 +14,8 @@ use crate::{Engine, Failure, FailureKind, FilePreview, ImportedTable, TableHealt
 
 /// How long a request for status waits for news.
 pub(crate) const POLL: Duration = Duration::from_millis(200);
+/// Enough that whoever follows a job reads its outcome before it is forgotten.
+const ENDED_JOBS: usize = 32;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -66,6 +68,7 @@ pub(crate) struct Job {
     pub(crate) bytes: hadal_import::Progress,
     cancelled: CancellationToken,
     ended: watch::Sender<Option<Result<Outcome, Failure>>>,
+    ended_at: OnceLock<Instant>,
 }
 
 impl Job {
@@ -113,11 +116,14 @@ impl Session {
     where
         F: Future<Output = Result<Outcome, Failure>> + Send + 'static,
     {
-        let (step, pass, bytes, ended) = Default::default();
-        let job = Arc::new(Job { step, pass, bytes, cancelled: self.locked.child_token(), ended });
+        self.jobs.keep_latest(ENDED_JOBS, |job| job.ended_at.get().copied());
+        let (step, pass, bytes, ended, ended_at) = Default::default();
+        let job = Arc::new(Job { step, pass, bytes, cancelled: self.locked.child_token(), ended, ended_at });
         let (id, working) = (self.jobs.add(Arc::clone(&job)), tokio::spawn(work(Arc::clone(&job))));
         tokio::spawn(async move {
-            job.ended.send_replace(Some(working.await.unwrap_or_else(|panic| Err(Failure::other(panic)))))
+            let outcome = working.await.unwrap_or_else(|panic| Err(Failure::other(panic)));
+            job.ended_at.get_or_init(Instant::now);
+            job.ended.send_replace(Some(outcome))
         });
         id
     }
