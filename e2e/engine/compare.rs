@@ -88,6 +88,20 @@ fn the_traffic_of_ciphertext_is_forecast_from_the_sample() {
     let rows = (0..20_000).map(|id| format!("{id},{},{},{}", id / 4, id * 7 % 10, id % 1000));
     let policy = "default_sensitivity = \"low\"\ntables.sales.columns.cost.sensitivity = \"high\"";
     world.load("local", "sales", numbers("id,basket,shop,cost", rows), policy).unwrap();
+
+    // A saved range whose ends have no values shapes the design as a range does, and not as an equality.
+    let filtered = |filter: &str| format!("SELECT cost FROM sales WHERE {filter}");
+    world.save("Range", sql_query(&filtered("basket >= $low AND basket <= $high")), json!({}));
+    let design = |workload: Option<String>| {
+        let sketch = TableSketch { table: "sales".into(), policy: world.info("sales").policy, rows: 20_000 };
+        let planning = Planning { workload, ..Planning::default() };
+        let designs = wait(world.engine.preview_design(vec![sketch], None, Protection::Ciphertext, planning)).unwrap();
+        json!(designs[0].as_ref().unwrap().columns)
+    };
+    let saved = design(None);
+    assert_eq!(saved, design(Some(filtered("basket >= 1 AND basket <= 2"))));
+    assert_ne!(saved, design(Some(filtered("basket = 1"))));
+
     let queries = [
         "SELECT cost FROM sales WHERE id < 200",
         "SELECT cost FROM sales WHERE id >= 200",
