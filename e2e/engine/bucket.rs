@@ -12,6 +12,7 @@ use hadal_protocol::{Manifest, Request};
 use hadal_workspace::Workspace;
 use object_store::{ObjectStore, ObjectStoreExt};
 
+use crate::guide::bucket_example;
 use crate::seaweed::{SECRET_KEY, Seaweed};
 use crate::secrecy::shown_in;
 use crate::worker::{ask, committed, connect};
@@ -92,9 +93,10 @@ fn a_table_lives_in_a_bucket_under_every_protection_and_outlasts_its_workers() {
     assert!(!["Abernathy", "7310417", "surname", "payroll", SECRET_KEY].iter().any(|secret| was_sent(&server, secret)));
 
     let world = World::new().for_ciphertext("");
-    let _worker = world.configured_site("remote", &server.section("open"));
+    let _worker = world.configured_site("remote", &bucket_example(&server));
     world.load("remote", "payroll", PAYROLL, "default_sensitivity = \"none\"").unwrap();
     assert!(was_sent(&server, "Abernathy"), "the search finds a value that is stored in the clear");
+    assert_eq!(segments(&server, "hadal").len(), 1, "the manual's example names that prefix");
 
     let world = World::in_shares();
     let _workers = trio(&world, &server, ["one", "other", "one"]);

@@ -12,6 +12,7 @@ use hadal_plan::{
 };
 use hadal_protocol::{Manifest, SegmentEntry, SignedManifest};
 
+use crate::secrecy::shown_in;
 use crate::world::*;
 
 type Cells = Vec<Vec<u8>>;
@@ -82,10 +83,6 @@ fn steps(world: &World, sql: &str) -> (String, String) {
     )
 }
 
-pub fn rework(world: &World, table: &str, rework: Rework) -> Result<(), Failure> {
-    wait(world.engine.finish_job(&wait(world.engine.start_rework(table.into(), rework))?, drop)).map(drop)
-}
-
 #[test]
 fn frequency_analysis_recovers_a_deterministic_column_and_not_a_splayed_one() {
     const SQL: &str = "SELECT town, COUNT(*), SUM(pay) FROM t GROUP BY town ORDER BY town";
@@ -143,7 +140,7 @@ fn the_same_values_never_meet_the_same_pad() {
             world.import("plain", vec![world.request("t", &zeros, &policy, mode)]).unwrap();
             seen.extend(at_rest(&worker).pop().unwrap());
         }
-        rework(&world, "t", Rework::default()).unwrap();
+        world.rework("t", Rework::default()).unwrap();
         seen.extend(at_rest(&worker).pop().unwrap());
         let cells: Vec<_> = seen.into_iter().flat_map(|(_, cells)| cells).collect();
         cells.len() - cells.iter().collect::<HashSet<_>>().len()
@@ -259,13 +256,13 @@ fn advice_is_followed_and_the_meter_offers_a_safer_choice() {
         (world.answer(SQL).unwrap(), || wait(world.engine.advice(SQL.into(), Default::default())).unwrap());
     let [change] = &advise().unwrap().changes[..] else { panic!("not one change") };
     assert!(change.adds.iter().any(|added| added.scheme == Scheme::Order && added.reveals.contains("order")));
-    rework(&world, "visits", change.rework.clone()).unwrap();
+    world.rework("visits", change.rework.clone()).unwrap();
     assert_eq!(steps(&world, SQL).0, "Read visits, Filter on visits.day, Summarize");
     assert!(advise().is_none() && world.answer(SQL).unwrap() == before);
 
     let reading = wait(world.engine.meter("visits".into(), "day".into())).unwrap();
     assert_eq!(reading.attacks[0].recovered, 1.0);
-    rework(&world, "visits", reading.safer.unwrap().rework).unwrap();
+    world.rework("visits", reading.safer.unwrap().rework).unwrap();
     assert!(!schemes(&world, "visits", "day").contains(&Scheme::Order) && world.answer(SQL).unwrap() == before);
 }
 
@@ -273,15 +270,11 @@ fn advice_is_followed_and_the_meter_offers_a_safer_choice() {
 fn an_ordinary_site_gets_no_key_no_name_and_no_enclave_table() {
     let (mut world, worker) = clinic(&[], 50);
     assert_eq!(world.answer("SELECT COUNT(*) FROM visits WHERE room = 1").unwrap(), "10");
-    let holds = |word: &str| {
-        files_in(&worker.data)
-            .iter()
-            .any(|file| fs::read(file).unwrap().windows(word.len()).any(|piece| piece == word.as_bytes()))
-    };
+    let holds = |word: &str| shown_in(&worker.data, word);
     assert!(!["visits", "region", "ward3", "east"].into_iter().any(holds) && holds("splashe"));
 
     assert_says(
-        rework(&world, "visits", Rework { protection: Some(Protection::Enclave), ..Rework::default() }),
+        world.rework("visits", Rework { protection: Some(Protection::Enclave), ..Rework::default() }),
         "does not run in an enclave",
     );
     world.protection = None;

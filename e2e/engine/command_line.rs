@@ -4,8 +4,13 @@ use std::process::{Command, Stdio};
 
 use hadal_api::ImportMode::Append;
 
-use crate::secrecy::tap;
+use crate::proxy::tap;
 use crate::world::*;
+
+pub const SHORT_SUITES: &str = "tpch import appends paging builder ashe sums tpch-ciphertext sort tpch-oblivious taxi \
+    mixed-join secrecy federation network";
+/// Too slow in a quick build, even at the least scale.
+pub const LONG_SUITES: &str = "tpch-shares analysts pool advise tpcds growth";
 
 /// The exit status, the output and the errors.
 pub fn run(mut command: Command) -> (i32, String, String) {
@@ -125,8 +130,7 @@ fn a_worker_takes_its_settings_from_a_file_as_under_gramine() {
 }
 
 #[test]
-fn the_demo_and_the_benchmarks_run_and_check_their_answers() {
-    let world = World::new();
+fn the_demo_runs() {
     // With no worker beside it, as `cargo install` leaves it.
     let folder = tempfile::tempdir_in(program("hadal").parent().unwrap()).unwrap();
     std::fs::hard_link(program("hadal"), folder.path().join("hadal")).unwrap();
@@ -134,12 +138,22 @@ fn the_demo_and_the_benchmarks_run_and_check_their_answers() {
     alone.arg("demo").stdin(Stdio::null());
     let (status, output, errors) = run(alone);
     assert!(status == 0 && output.contains("Pneumonia") && output.contains("simulated enclave"), "{errors}");
-    // A quick build takes minutes over tpch-shares and analysts, whose queries and workers the others have too.
-    let suites = "tpch import appends paging builder ashe sums tpch-ciphertext sort tpch-oblivious taxi mixed-join secrecy network";
+}
+
+fn bench(suites: &str) -> String {
     let arguments = ["bench", "--scale", "0.01", "--runs", "1"].into_iter().chain(suites.split(' '));
-    let (status, output, errors) = run(world.hadal(&Vec::from_iter(arguments)));
-    assert!(
-        status == 0 && output.contains("Every answer was checked") && output.contains("Import of lineitem"),
-        "{errors}"
-    );
+    let (status, output, errors) = run(World::absent().hadal(&Vec::from_iter(arguments)));
+    assert!(status == 0 && output.contains("Every answer was checked"), "{errors}");
+    output
+}
+
+#[test]
+fn the_benchmarks_run_and_check_their_answers() {
+    assert!(bench(SHORT_SUITES).contains("Import of lineitem"));
+}
+
+#[test]
+#[ignore = "takes many minutes, and needs DuckDB with its tpcds extension"]
+fn the_long_benchmarks_do_too() {
+    bench(LONG_SUITES);
 }

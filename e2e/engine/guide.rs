@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::net::TcpListener;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hadal_client::{Exit, Restrictions};
 use hadal_crypto::Identity;
 
+use crate::seaweed::{SECRET_KEY, Seaweed};
 use crate::world::*;
 
 /// Begins a block that needs a real server, root or a tool that the tests lack.
@@ -20,7 +22,11 @@ worker() {
   command hadal-worker --listen 127.0.0.1:0 --data $data --allow $identity "$@" > $data.url 2>&1 & echo $! >> workers
   until grep -m 1 ^hadal:// $data.url; do kill -0 $!; sleep 0.1; done
 }
-hadal-worker() { command hadal-worker "$@" >&2 & echo $! >> workers; sleep 1; kill -0 $!; }
+hadal-worker() {
+  local url=$(mktemp url-XXXX)
+  command hadal-worker "$@" > $url & echo $! >> workers
+  until [ -s $url ]; do kill -0 $!; sleep 0.1; done
+}
 hadal init
 identity=$(hadal identity)
 worker > /dev/null
@@ -29,12 +35,37 @@ printf 'default_sensitivity = "low"\ntables.visits.columns.ward.values = ["A", "
 echo 'SELECT ward, SUM(cost) FROM visits GROUP BY ward' | tee costs.sql > queries.sql
 "#;
 
+/// The README and each page of the manual, with its text.
+pub fn pages() -> Vec<(PathBuf, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let files = files_in(&root.join("docs")).into_iter().chain([root.join("README.md")]);
+    let pages = files.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
 fn blocks_in<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
 }
 
-fn commands_in(page: &str) -> String {
+pub fn commands_in(page: &str) -> String {
     blocks_in(page, "sh").into_iter().filter(|block| !block.trim_start().starts_with(MARK)).collect()
+}
+
+fn filled(text: &str, fillings: &[(&str, impl AsRef<str>)]) -> String {
+    fillings.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to.as_ref()))
+}
+
+/// The operations guide's section for a bucket, pointed at this server and the prefix `hadal`.
+pub fn bucket_example(server: &Seaweed) -> String {
+    let fillings = [
+        ("clinic-tables", "tables".to_owned()),
+        ("https://s3.example.org", format!("http://{}", server.endpoint)),
+        ("access_key_id = \"...\"", "access_key_id = \"tester\"".to_owned()),
+        ("\"...\"", format!("{SECRET_KEY:?}")),
+    ];
+    let section = filled(blocks_in(include_str!("../../docs/operations.md"), "toml")[1], &fillings);
+    assert!(section.contains(&server.endpoint), "it would reach for another server: {section}");
+    section
 }
 
 fn follow(guide: &str) -> tempfile::TempDir {
@@ -49,9 +80,13 @@ fn try_examples(page: &str, before: &str, fillings: &[(&str, &str)]) {
         ("/srv/hadal", "data"),
         ("--measurement HEX", "--allow-simulated"),
     ];
-    let commands = fillings.iter().chain(&usual).fold(commands_in(page), |text, (from, to)| text.replace(from, to));
+    let commands = filled(&filled(&commands_in(page), fillings), &usual);
     assert!(commands.contains("hadal "));
-    run(format!("{SETTING}{before}\n{commands}"));
+    run_in_setting(&format!("{before}\n{commands}"));
+}
+
+pub fn run_in_setting(script: &str) {
+    run(format!("{SETTING}{script}"));
 }
 
 /// Returns the folder that it ran in.
@@ -59,6 +94,8 @@ fn run(mut script: String) -> tempfile::TempDir {
     for port in ["0.0.0.0:7400", "0.0.0.0:7411", "0.0.0.0:7433", "0.0.0.0:7434", "0.0.0.0:7435"] {
         script = script.replace(port, &TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string());
     }
+    // The guides look for a worker's URL once a second.
+    let script = script.replace("sleep 1;", "sleep 0.1;");
     let (world, folder) = (World::absent(), tempfile::tempdir().unwrap());
     let path = format!("{}:{}", program("hadal").parent().unwrap().display(), std::env::var("PATH").unwrap());
     let output = Command::new("bash")
@@ -182,7 +219,7 @@ fn the_files_of_the_operations_guide_are_read_as_they_stand() {
     let [settings, restrictions] =
         [("worker.toml", settings), ("restrictions.toml", restrictions)].map(|(name, text)| {
             let file = folder.path().join(name);
-            fs::write(&file, fillings.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))).unwrap();
+            fs::write(&file, filled(text, &fillings)).unwrap();
             file
         });
     assert!(Restrictions::read(&[restrictions]).unwrap().check_exit(Exit::Rows).is_err());
@@ -193,10 +230,9 @@ fn the_files_of_the_operations_guide_are_read_as_they_stand() {
 
 #[test]
 fn every_page_with_commands_is_run_here() {
-    let pages =
-        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs")).unwrap().map(|own| own.unwrap().path());
-    for page in pages.filter(|path| path.extension().is_some_and(|ending| ending == "md")) {
-        let is_run = include_str!("guide.rs").contains(&format!("docs/{}\")", page.file_name().unwrap().display()));
-        assert!(is_run || commands_in(&fs::read_to_string(&page).unwrap()).is_empty(), "{}", page.display());
+    // The README's commands are those that start these tests.
+    for (path, page) in pages().into_iter().filter(|(path, _)| !path.ends_with("README.md")) {
+        let is_run = include_str!("guide.rs").contains(&format!("docs/{}\")", path.file_name().unwrap().display()));
+        assert!(is_run || commands_in(&page).is_empty(), "{}", path.display());
     }
 }

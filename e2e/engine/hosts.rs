@@ -9,6 +9,7 @@ use futures::TryStreamExt;
 use hadal_api::ImportMode::Create;
 use object_store::{ObjectStore, ObjectStoreExt};
 
+use crate::proxy::splice;
 use crate::seaweed::Seaweed;
 use crate::world::*;
 
@@ -34,7 +35,7 @@ fn forward(address: String) -> String {
     let listener = TcpListener::bind((HUB, 0)).unwrap();
     let own = listener.local_addr().unwrap().to_string();
     thread::spawn(move || {
-        listener.incoming().flatten().for_each(|near| crate::pool::splice(near, TcpStream::connect(&address).unwrap()))
+        listener.incoming().flatten().for_each(|near| splice(near, TcpStream::connect(&address).unwrap()))
     });
     own
 }

@@ -9,7 +9,7 @@ use hadal_machine::{EnclaveMachine, Halt, Host, Machine, Path, Scratch, Settings
 use hadal_oblivious_site::{ObliviousLeakage, Program, run};
 use hadal_plan::{CheckError, Operator, Padding, Plan, Protection, check};
 
-use crate::secrecy::tap;
+use crate::proxy::tap;
 use crate::world::*;
 
 const JOIN: &str = "SELECT a.n, b.n FROM t a JOIN t b ON a.k = b.k";

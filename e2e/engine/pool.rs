@@ -1,15 +1,16 @@
 //! Pools: their answers, their losses, and whom they let in.
 
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use hadal_api::{ImportMode, RunStatus};
 use hadal_crypto::{Digest, Identity};
 use hadal_plan::Padding;
 use hadal_pool::{Ask, Door, Seat};
-use hadal_protocol::{Acceptor, Greeting, Member, Peer, Request, Roster, Terms};
+use hadal_protocol::{Acceptor, Grain, Greeting, Peer, Request, Roster, RosterEntry};
 
 use crate::command_line::run;
+use crate::proxy::splice;
 use crate::world::*;
 
 const SUMMARY: &str = "SELECT g, COUNT(*), SUM(n) FROM t WHERE n > 5 GROUP BY g ORDER BY g";
@@ -40,16 +41,6 @@ fn summary() -> String {
 
 fn address(url: &str) -> String {
     url.parse::<hadal_protocol::WorkerUrl>().unwrap().address
-}
-
-pub fn splice(near: TcpStream, far: TcpStream) {
-    for (mut from, mut to) in [(near.try_clone().unwrap(), far.try_clone().unwrap()), (far, near)] {
-        let _ = to.set_nodelay(true);
-        std::thread::spawn(move || {
-            let _ = std::io::copy(&mut from, &mut to);
-            to.shutdown(Shutdown::Both)
-        });
-    }
 }
 
 /// Says where a new connection goes, if anywhere.
@@ -105,6 +96,7 @@ fn every_worker_takes_part_and_the_rest_go_on_when_one_dies() {
         assert_eq!(spelled(decode(&world.export(&run, hadal_api::ExportFormat::Arrow))), summary());
         assert!(wait(world.engine.sites()).unwrap()[1].trust_line.ends_with("2 of its 3 workers answered"));
         assert!(world.last_finding("pool").contains("the 2 workers that answered"));
+        assert!(wait(world.engine.sites()).unwrap()[1].trust_line.ends_with("2 of its 3 workers answered"));
 
         assert!(world.edit("DELETE FROM t WHERE n <= 5", false).is_ok());
         assert_eq!(world.answer(SUMMARY).unwrap(), summary());
@@ -174,11 +166,11 @@ fn only_a_key_on_the_roster_with_its_ticket_may_ask_for_rows() {
     let listener = wait(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let (address, door) =
         (listener.local_addr().unwrap().to_string(), Arc::new(Door::new(Arc::clone(&host), RUNTIME.handle().clone())));
-    let member = |acceptor: &Acceptor| Member { address: address.clone(), tls_key: acceptor.tls_key() };
+    let member = |acceptor: &Acceptor| RosterEntry { address: address.clone(), tls_key: acceptor.tls_key() };
     let roster =
-        Roster { ticket: Digest([1; 32]), members: vec![member(&guest), member(&host)], place: 0, terms: None };
-    let terms = Terms { partitions: 2, least_rows: 1 };
-    let seat = Seat::take(&door, Roster { place: 1, terms: Some(terms), ..roster.clone() }, terms).unwrap();
+        Roster { ticket: Digest([1; 32]), members: vec![member(&guest), member(&host)], place: 0, grain: None };
+    let terms = Grain { partitions: 2, least_rows: 1 };
+    let seat = Seat::take(&door, Roster { place: 1, grain: Some(terms), ..roster.clone() }, terms).unwrap();
     RUNTIME.spawn(async move {
         while let Ok((socket, _)) = listener.accept().await {
             let accepted =

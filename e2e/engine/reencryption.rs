@@ -12,7 +12,7 @@ use hadal_planner::{PlannedQuery, Planner, StageRows};
 use hadal_protocol::{BatchEncoder, Channel, Grant, Release, Reply, Request, Ticket};
 use hadal_workspace::Workspace;
 
-use crate::ciphertext::{clinic, rework, schemes};
+use crate::ciphertext::{clinic, schemes};
 use crate::worker::{ask, connect};
 use crate::world::*;
 
@@ -213,7 +213,7 @@ fn paillier_scales_sums_and_elgamal_multiplies_at_the_site() {
     assert!(steps(PRODUCT).ends_with("Summarize"), "{}", steps(PRODUCT));
     assert_eq!(answers()[1], "-66.50");
     world.change("plain", "sales", "good,count,rate\n4,100,2\n", ImportMode::Append).unwrap();
-    rework(&world, "sales", Rework::default()).unwrap();
+    world.rework("sales", Rework::default()).unwrap();
     assert_eq!(answers(), ["1 5.00; 2 -28.00; 3 0.00; 4 999.00", "-1065.50"]);
     assert_eq!(world.answer(&format!("{PRODUCT} WHERE count > 100")).unwrap(), "NULL");
     world.change("plain", "sales", &format!("good,count,rate\n2,{0},{0}\n", i64::MAX), ImportMode::Append).unwrap();

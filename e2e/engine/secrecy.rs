@@ -1,41 +1,14 @@
 //! What disks and wires show. Each search has a control, in which it must find a planted leak.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::io::Write;
+use std::net::TcpStream;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
 
 use hadal_api::{ExportFormat, Source};
 
+use crate::proxy::tap;
 use crate::world::*;
-
-/// A TCP proxy before a worker. Returns its URL, and what it has seen going each way.
-pub fn tap(url: &str) -> (String, [Arc<Mutex<Vec<u8>>>; 2]) {
-    let (address, fingerprint) = url.strip_prefix("hadal://").unwrap().split_once('/').unwrap();
-    let (listener, address) = (TcpListener::bind("127.0.0.1:0").unwrap(), address.to_owned());
-    let (url, seen) =
-        (format!("hadal://{}/{fingerprint}", listener.local_addr().unwrap()), <[Arc<Mutex<Vec<u8>>>; 2]>::default());
-    let records = seen.clone();
-    std::thread::spawn(move || {
-        for near in listener.incoming().flatten() {
-            let far = TcpStream::connect(&address).unwrap();
-            for ((mut from, mut to), record) in
-                [(near.try_clone().unwrap(), far.try_clone().unwrap()), (far, near)].into_iter().zip(records.clone())
-            {
-                std::thread::spawn(move || {
-                    let mut buffer = [0; 1 << 16];
-                    while let Ok(length @ 1..) = from.read(&mut buffer) {
-                        record.lock().unwrap().extend(&buffer[..length]);
-                        let _ = to.write_all(&buffer[..length]);
-                    }
-                    let _ = to.shutdown(Shutdown::Write);
-                });
-            }
-        }
-    });
-    (url, seen)
-}
 
 fn shows(bytes: &[u8], secret: &str) -> bool {
     let text = String::from_utf8_lossy(bytes);

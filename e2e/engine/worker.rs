@@ -201,13 +201,9 @@ fn queries_larger_than_the_memory_limit_finish_through_sealed_spills() {
     ] {
         let spilled = std::thread::scope(|scope| {
             let (running, mut spilled) = (scope.spawn(|| assert_eq!(world.answer(sql).unwrap(), expected)), 0);
-            while !running.is_finished() {
-                for spill in crate::secrecy::scratch_files(&worker.child.id().to_string(), &worker.data)
-                    .iter()
-                    .filter(|_| spilled < 1 << 20)
-                    .collect::<Vec<_>>()
-                {
-                    assert!(!String::from_utf8_lossy(spill).contains("secret"));
+            while !running.is_finished() && spilled < 1 << 20 {
+                for spill in crate::secrecy::scratch_files(&worker.child.id().to_string(), &worker.data) {
+                    assert!(!String::from_utf8_lossy(&spill).contains("secret"));
                     spilled += spill.len();
                 }
                 std::thread::sleep(std::time::Duration::from_millis(20));

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::*;
-use crate::secrecy::{shown_in, tap};
+use crate::proxy::tap;
+use crate::secrecy::shown_in;
 use crate::shop::sql_query;
 
 const WARDS: [&str; 5] = ["maternity", "oncology", "cardiology", "émergence", ""];
