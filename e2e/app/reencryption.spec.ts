@@ -12,9 +12,7 @@ test("an enclave is named to re-encrypt for a server, and multiplies two encrypt
   page,
 }) => {
   const identity = await identityOf(seed);
-  const policy = { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated: false };
-  const urls = [(await machine.startOrdinaryWorker(identity)).url];
-  await seed.call("addSite", { name: "cloud", urls, policy, replace: false });
+  await addSite(seed, "cloud", (await machine.startOrdinaryWorker(identity)).url, { allowSimulated: false });
   await seed.call("verifySite", { name: "cloud" });
   await addSite(seed, "lab", (await machine.startSimulatedWorker(identity)).url);
   await app.refresh();

@@ -10,7 +10,7 @@ import { PASSPHRASE } from "./staff";
 import { addSite, identityOf, load } from "./stock";
 
 export type Hospital = App & { seed: Seed; worker: Server };
-type Visit = (app: App, screen: string) => Promise<void>;
+export type Visit = (app: App, screen: string) => Promise<void>;
 
 const POLICY = `[tables.diagnoses.columns]
 patient.range = [1, 9999]

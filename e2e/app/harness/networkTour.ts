@@ -2,14 +2,13 @@
 import { expect } from "@playwright/test";
 import { App } from "./App";
 import { Builder } from "./Builder";
-import { choose, main, sign, turnTo, view } from "./collabTour";
+import { choose, main, sign, turnTo, view, type Visit } from "./collabTour";
 import type { Machine } from "./Machine";
 import { ReportPage, saveInto } from "./ReportPage";
 import { Seed } from "./Seed";
 import { PASSPHRASE } from "./staff";
-import { finish, identityOf, load } from "./stock";
+import { addSite, finish, identityOf, load } from "./stock";
 
-type Visit = (app: App, screen: string) => Promise<void>;
 type Bank = { name: string; seed: Seed };
 type Network = { regulator: App; alder: App & Bank; others: Bank[]; machine: Machine; visit: Visit };
 
@@ -38,8 +37,7 @@ const FORGOTTEN = LOANS[4];
 
 async function addWorker(seed: Seed, machine: Machine): Promise<void> {
   const { url } = await machine.startOrdinaryWorker(await identityOf(seed));
-  const policy = { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated: false };
-  await seed.call("addSite", { name: "ours", urls: [url], policy, replace: false });
+  await addSite(seed, "ours", url, { allowSimulated: false });
 }
 
 async function gather(regulator: App, seed: Seed, machine: Machine, visit: Visit): Promise<Network> {

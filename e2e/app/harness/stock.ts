@@ -8,8 +8,8 @@ export async function identityOf(seed: Seed): Promise<string> {
   return (await seed.call("status", {})).identity ?? "";
 }
 
-export async function addSite(seed: Seed, name: string, url: string): Promise<void> {
-  const policy = { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated: true };
+export async function addSite(seed: Seed, name: string, url: string, { allowSimulated = true } = {}): Promise<void> {
+  const policy = { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated };
   await seed.call("addSite", { name, urls: [url], policy, replace: false });
 }
 
