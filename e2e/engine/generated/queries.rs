@@ -125,7 +125,7 @@ pub fn query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> String {
     format!("SELECT {} FROM {from} {condition}{grouped}", items.join(", "))
 }
 
-/// Many-to-many and non-equality joins, windows, set operations and division.
+/// Many-to-many and non-equality joins, windows, set operations, division, and wide columns under a limit.
 pub fn harder_query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> String {
     let [own, other] = [parent, child].map(|columns| Writer(draw, columns.iter().collect()).condition(0));
     let (at, kind, op) =
@@ -133,7 +133,7 @@ pub fn harder_query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> Stri
     let (not, order) = (*pick(draw, &["", "NOT"]), *pick(draw, &["", "DESC", "NULLS FIRST"]));
     let measure = Writer(draw, if at % 2 == 0 { parent } else { child }.iter().collect()).measure();
     let mut write = Writer(draw, child.iter().chain(parent).collect());
-    match write.0.u8(..10) {
+    match write.0.u8(..12) {
         0 | 1 => format!(
             "SELECT {}, {measure} AS m FROM p {kind} JOIN c ON p{at} = c{at} AND {other} GROUP BY 1 ORDER BY 1",
             write.key()
@@ -166,6 +166,14 @@ pub fn harder_query(draw: &mut Rng, parent: &[Column], child: &[Column]) -> Stri
         ),
         8 => format!(
             "SELECT c0 / NULLIF(c1, 0), c2 % NULLIF(c1, 0), ABS(c3) / 3, c6 - c7 FROM c WHERE c{at} {op} (SELECT MAX(p{at}) FROM p WHERE {own}) ORDER BY cid"
+        ),
+        9 => format!(
+            "SELECT p4, p5, p{at} AS a, COUNT(c{at}) AS n FROM p {kind} JOIN c ON pid = parent AND {other} GROUP BY pid, 1, 2, 3 HAVING {} ORDER BY n {order}, pid LIMIT 4",
+            pick(write.0, &["TRUE", "p4 <> 're'", "MAX(p5) IS NOT NULL"])
+        ),
+        10 => format!(
+            "SELECT p4, p5, c4, c5, {} AS k FROM p {kind} JOIN c ON pid = parent AND {own} WHERE {other} ORDER BY c{at} {order}, cid, pid LIMIT 3",
+            write.key()
         ),
         _ => format!(
             "SELECT DISTINCT {} AS k FROM p JOIN c ON c0 = p0 AND c8 = p8 WHERE {} ORDER BY 1 {order} LIMIT 5 OFFSET 1",

@@ -14,13 +14,14 @@ pub enum Rule {
     PredicateFusion,
     DistinctFusion,
     ProactiveSharing,
+    LateLookup,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rules(u16);
 
 impl Rule {
-    pub const ALL: [(Self, &str); 9] = [
+    pub const ALL: [(Self, &str); 10] = [
         (Self::JoinOrder, "join-order"),
         (Self::KeyedJoin, "keyed-join"),
         (Self::PushDown, "push-down"),
@@ -30,6 +31,7 @@ impl Rule {
         (Self::PredicateFusion, "predicate-fusion"),
         (Self::DistinctFusion, "distinct-fusion"),
         (Self::ProactiveSharing, "proactive-sharing"),
+        (Self::LateLookup, "late-lookup"),
     ];
 }
 

@@ -8,7 +8,7 @@ use crate::{Action, Bounds, Program};
 
 impl Action {
     /// What it reads of one of its inputs to give these columns. Some may be its own, or another input's.
-    fn reads(&self, input: usize, wanted: &BTreeSet<Id>) -> BTreeSet<Id> {
+    pub fn reads(&self, input: usize, wanted: &BTreeSet<Id>) -> BTreeSet<Id> {
         let mut read = wanted.clone();
         match self {
             Self::Filter(condition) => read.extend(condition.columns()),

@@ -61,10 +61,9 @@ impl Draft<'_> {
                     &Vec::from_iter(sort.expr.iter().map(|key| &key.expr)),
                 )?;
                 let (step, keep) = (self.close_with(&mut region, keys.clone())?, sort.fetch.map(|rows| rows as u64));
-                Some(Region::of(
-                    self.sorted(step, &sort_keys(&sort.expr, &keys), keep, &region.columns)?,
-                    region.columns,
-                ))
+                let by = sort_keys(&sort.expr, &keys);
+                let sorted = self.sorted(step, &by, keep, &region.columns)?;
+                self.looked_up_late(Region::of(sorted, region.columns), &by, keep)
             }
             LogicalPlan::Limit(limit) => {
                 let (Ok(SkipType::Literal(skip)), Ok(FetchType::Literal(keep))) =

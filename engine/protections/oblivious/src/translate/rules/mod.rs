@@ -6,5 +6,6 @@ mod extremes;
 pub(super) mod join_order;
 mod join_push_up;
 mod keyed_join;
+mod late_lookup;
 pub(super) mod proactive_sharing;
 mod push_down;
