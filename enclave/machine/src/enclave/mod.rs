@@ -11,7 +11,7 @@ mod spread;
 mod steps;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hadal_circuit::Circuit;
@@ -131,9 +131,8 @@ impl EnclaveMachine {
 
     fn keep(&self, bytes: Vec<u8>, width: usize) -> Piece {
         let (size, rows) = (bytes.len(), bytes.len() >> width.ilog2());
-        let fits = |held: usize| Some(held + size).filter(|all| *all <= self.settings.memory / 2);
-        if self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).is_ok() {
-            return Piece::whole(Source::Held { bytes, width, held: Arc::clone(&self.held) }, rows);
+        if let Some(_charge) = self.charge(size) {
+            return Piece::whole(Source::Held { bytes, width, _charge }, rows);
         }
         let spill = || {
             let mut current = self.scratch.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,8 +1,11 @@
 //! Batcher's bitonic network, for any number of rows: the missing ones are taken to stand in front and never move. It
 //! recurses, so each size of cache gets parts that fit it.
 
+use std::sync::Arc;
+
+use super::rope::{self, Piece, Source};
 use super::{BLOCK_ROWS, EnclaveMachine};
-use crate::kernel::{Buffer, GROUP_ROWS, Pass, Quads, Rule, Shape, TILE};
+use crate::kernel::{Buffer, GROUP_ROWS, Narrow, Pass, Quads, Rule, Shape, TILE};
 use crate::{Column, Machine, rows_of};
 
 /// A part this small is finished a layer at a time, in the first cache.
@@ -40,10 +43,10 @@ fn split_every(mut quads: Quads, size: usize) -> Vec<Quads> {
 }
 
 impl EnclaveMachine {
-    /// Takes rows through a buffer. Their number is a multiple of `GROUP_ROWS`.
-    pub(super) fn through(&self, words: &[Column], keys: usize, work: impl FnOnce(Quads)) -> Vec<Column> {
+    /// Takes rows through a buffer, and gives the first that are `kept`. Their number is a multiple of `GROUP_ROWS`.
+    pub(super) fn through(&self, words: &[Column], keys: usize, kept: usize, work: impl FnOnce(Quads)) -> Vec<Column> {
         if self.has_halted() || rows_of(words) == 0 {
-            return words.to_vec();
+            return self.slices(words, 0..kept);
         }
         let mut buffer = Buffer::new(rows_of(words), words.len(), keys);
         let parts = split_every(buffer.quads(), BLOCK_ROWS / 4).into_iter().enumerate();
@@ -59,11 +62,25 @@ impl EnclaveMachine {
             }
         });
         work(buffer.quads());
-        let parts = split_every(buffer.quads(), BLOCK_ROWS / 4).into_iter().map(|quads| (4 * quads.count, quads));
-        self.by_blocks(words.len(), parts.map(|(rows, quads)| (quads, rows)).collect(), &|quads| {
-            let mut outputs: Vec<_> = words.iter().map(|_| Vec::with_capacity(32 * quads.count)).collect();
-            for mut tile in split_every(quads, TILE / 4) {
-                outputs.iter_mut().enumerate().for_each(|(word, bytes)| tile.take(word, bytes));
+        // A copy would cost a pass and fresh pages, but frees the rows that are not kept.
+        let Some(charge) = (2 * kept > rows_of(words)).then(|| self.charge(buffer.bytes())).flatten() else {
+            return self.copied(&buffer, words.len(), kept);
+        };
+        let buffer = Arc::new((buffer, charge));
+        let in_place = |word| rope::column([Piece::whole(Source::Moved { buffer: Arc::clone(&buffer), word }, kept)]);
+        (0..words.len()).map(in_place).collect()
+    }
+
+    fn copied(&self, buffer: &Buffer, words: usize, rows: usize) -> Vec<Column> {
+        self.by_rows(words, rows, &|rows| {
+            let mut outputs: Vec<_> = (0..words).map(|_| Vec::with_capacity(8 * rows.len())).collect();
+            let mut tile = [0; TILE];
+            for start in rows.clone().step_by(TILE) {
+                let tile = &mut tile[..TILE.min(rows.end - start)];
+                for (word, bytes) in outputs.iter_mut().enumerate() {
+                    buffer.read(word, start, tile);
+                    self.settings.path.run(Narrow { words: tile, width: 8, bytes });
+                }
             }
             outputs.into_iter().map(|bytes| self.keep(bytes, 8)).collect()
         })
@@ -71,14 +88,14 @@ impl EnclaveMachine {
 
     pub(super) fn bitonic_sort(&self, words: &[Column], keys: usize) -> Vec<Column> {
         let filled = self.sized(words, rows_of(words).next_multiple_of(GROUP_ROWS), u64::MAX);
-        self.slices(&self.through(&filled, keys, |quads| self.sort_quads(quads, false)), 0..rows_of(words))
+        self.through(&filled, keys, rows_of(words), |quads| self.sort_quads(quads, false))
     }
 
     pub(super) fn bitonic_merge(&self, first: &[Column], second: &[Column], keys: usize) -> Vec<Column> {
         let rows = rows_of(first) + rows_of(second);
         let rising = self.sized(first, rows.next_multiple_of(GROUP_ROWS) - rows_of(second), u64::MAX);
         let peaked = self.stacked(&[rising, second.iter().map(|word| self.reverse(word)).collect()]);
-        self.slices(&self.through(&peaked, keys, |quads| self.butterfly(quads, order(false, NEVER), false)), 0..rows)
+        self.through(&peaked, keys, rows, |quads| self.butterfly(quads, order(false, NEVER), false))
     }
 
     pub(super) fn pass(&self, pass: Pass) {

@@ -5,13 +5,32 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Blocks, EnclaveMachine};
-use crate::kernel::Widen;
+use crate::kernel::{Buffer, Widen};
 use crate::{Column, Halt};
 
 pub(super) enum Source {
     Same(u64),
-    Held { bytes: Vec<u8>, width: usize, held: Arc<AtomicUsize> },
-    Away { blocks: Arc<dyn Blocks>, number: usize, width: usize },
+    Held {
+        bytes: Vec<u8>,
+        width: usize,
+        _charge: Charge,
+    },
+    /// One word of rows that are still where a network left them.
+    Moved {
+        buffer: Arc<(Buffer, Charge)>,
+        word: usize,
+    },
+    Away {
+        blocks: Arc<dyn Blocks>,
+        number: usize,
+        width: usize,
+    },
+}
+
+/// Bytes that count against the columns' half of memory for as long as this lives.
+pub(super) struct Charge {
+    bytes: usize,
+    held: Arc<AtomicUsize>,
 }
 
 #[derive(Clone)]
@@ -31,11 +50,9 @@ pub(super) struct Reader<'a> {
     fetched: Option<Vec<u8>>,
 }
 
-impl Drop for Source {
+impl Drop for Charge {
     fn drop(&mut self) {
-        if let Self::Held { bytes, held, .. } = self {
-            held.fetch_sub(bytes.len(), Ordering::Relaxed);
-        }
+        self.held.fetch_sub(self.bytes, Ordering::Relaxed);
     }
 }
 
@@ -77,6 +94,13 @@ pub(super) fn pieces(column: &Column, rows: Range<usize>) -> Vec<Piece> {
 }
 
 impl EnclaveMachine {
+    /// `None` if that many more do not fit.
+    pub(super) fn charge(&self, bytes: usize) -> Option<Charge> {
+        let fits = |held: usize| Some(held + bytes).filter(|all| *all <= self.settings.memory / 2);
+        self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).ok()?;
+        Some(Charge { bytes, held: Arc::clone(&self.held) })
+    }
+
     pub(super) fn reader(&self, column: &Column, rows: Range<usize>) -> Reader<'_> {
         Reader { machine: self, pieces: pieces(column, rows).into_iter().rev().collect(), fetched: None }
     }
@@ -101,6 +125,7 @@ impl Reader<'_> {
             };
             match &*piece.source {
                 Source::Held { bytes, width, .. } => widen(bytes, *width),
+                Source::Moved { buffer, word } => buffer.0.read(*word, rows.start, now),
                 Source::Away { blocks, number, width } => {
                     let fetch = || blocks.fetch(*number).map_err(|cause| machine.halt(cause)).unwrap_or_default();
                     widen(self.fetched.get_or_insert_with(fetch), *width)

@@ -16,36 +16,44 @@ impl EnclaveMachine {
 
     pub(super) fn compacted(&self, words: &[Column], keep: &Column, bound: usize) -> Vec<Column> {
         let counts = self.scanned(Fold::Sum, &self.constant(0, keep.rows), keep);
-        self.sized(&self.routed(words, [keep, &counts], keep.rows, true), bound, 0)
+        self.sized(&self.routed(words, [keep, &counts], keep.rows, bound.min(keep.rows), true), bound, 0)
     }
 
     pub(super) fn expanded(&self, words: &[Column], is_real: &Column, places: &Column, rows: usize) -> Vec<Column> {
-        self.slices(&self.routed(words, [is_real, places], rows, false), 0..rows)
+        self.routed(words, [is_real, places], rows, rows, false)
     }
 
     /// A compaction's places count from 1.
-    fn routed(&self, words: &[Column], steering: [&Column; 2], rows: usize, compacts: bool) -> Vec<Column> {
+    fn routed(
+        &self,
+        words: &[Column],
+        steering: [&Column; 2],
+        rows: usize,
+        kept: usize,
+        compacts: bool,
+    ) -> Vec<Column> {
         let (c, rows) = (Builder::default(), rows.next_multiple_of(GROUP_ROWS));
         // The network counts its rows from the missing ones in front.
         let place = c.add(c.input(1, 32), c.constant((rows.next_power_of_two() - rows) as u64));
         let place = c.low(c.subtract(place, if compacts { ONE } else { ZERO }), 31);
         let control = c.or(place, c.up(c.xor(place, c.constant(hadal_circuit::ones(31))), 32));
         let control = self.apply(&c, &[c.select(c.input(0, 1), control, ZERO)], &steering.map(Column::clone));
-        self.route(self.sized(&[&control, words].concat(), rows, 0), compacts).split_off(1)
+        self.route(self.sized(&[&control, words].concat(), rows, 0), kept, compacts).split_off(1)
     }
 
     /// Rows that do not fit in memory take their top layer as a circuit.
-    fn route(&self, mut words: Vec<Column>, rises: bool) -> Vec<Column> {
+    fn route(&self, mut words: Vec<Column>, kept: usize, rises: bool) -> Vec<Column> {
         let rows = rows_of(&words);
         if rows <= self.room(words.len()).max(GROUP_ROWS) {
-            return self.through(&words, 0, |quads| self.butterfly(quads, Rule::Route, rises));
+            return self.through(&words, 0, kept, |quads| self.butterfly(quads, Rule::Route, rises));
         }
         if !rises {
             words = self.top_layer(&words);
         }
         let at = rows - larger_part(rows);
-        words = self.stacked(&[0..at, at..rows].map(|part| self.route(self.slices(&words, part), rises)));
-        if rises { self.top_layer(&words) } else { words }
+        words = self
+            .stacked(&[0..at, at..rows].map(|part| self.route(self.slices(&words, part.clone()), part.len(), rises)));
+        self.slices(&if rises { self.top_layer(&words) } else { words }, 0..kept)
     }
 
     fn top_layer(&self, words: &[Column]) -> Vec<Column> {

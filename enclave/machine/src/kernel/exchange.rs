@@ -70,6 +70,24 @@ impl Buffer {
         let (first, Self { quads, words, keys, .. }) = (self.cells[self.skip..].as_mut_ptr().cast(), &*self);
         Quads { first, count: *quads, words: *words, keys: *keys, buffer: PhantomData }
     }
+
+    pub(crate) fn bytes(&self) -> usize {
+        8 * self.cells.len()
+    }
+
+    /// One word of each row from `start` on.
+    #[inline(never)]
+    pub(crate) fn read(&self, word: usize, start: usize, rows: &mut [u64]) {
+        let (quads, flip) = (self.cells[self.skip..].as_chunks::<4>().0, if word < self.keys { SIGN } else { 0 });
+        let quad_of = |row: usize| &quads[row / 4 * self.words + word];
+        let (first, rest) = rows.split_at_mut((start.wrapping_neg() % 4).min(rows.len()));
+        let (middle, last) = rest.as_chunks_mut::<4>();
+        let aligned = start + first.len();
+        for (from, part) in [(start, first), (aligned + 4 * middle.len(), last)] {
+            part.iter_mut().enumerate().for_each(|(at, own)| *own = quad_of(from)[(from + at) % 4] ^ flip);
+        }
+        middle.iter_mut().enumerate().for_each(|(at, own)| *own = quad_of(aligned + 4 * at).map(|row| row ^ flip));
+    }
 }
 
 impl<'a> Quads<'a> {
@@ -85,28 +103,18 @@ impl<'a> Quads<'a> {
         )
     }
 
-    fn column(&mut self, word: usize, from: usize) -> (impl Iterator<Item = &mut [u64; 4]>, u64) {
-        // SAFETY: these quads are borrowed, and no `Pass` has them meanwhile.
-        let all = unsafe { std::slice::from_raw_parts_mut(self.first, self.count * self.words) };
-        (all[from * self.words..].iter_mut().skip(word).step_by(self.words), if word < self.keys { SIGN } else { 0 })
-    }
-
     #[inline(never)]
     pub(crate) fn put(&mut self, word: usize, from: usize, rows: &[u64]) {
-        let (quads, flip) = self.column(word, from);
+        // SAFETY: these quads are borrowed, and no `Pass` has them meanwhile.
+        let all = unsafe { std::slice::from_raw_parts_mut(self.first, self.count * self.words) };
+        let quads = all[from * self.words..].iter_mut().skip(word).step_by(self.words);
+        let flip = if word < self.keys { SIGN } else { 0 };
         // Not `zip`, which divides to find a length. The audit allows no division here, even of public numbers.
         let mut rows = rows.as_chunks::<4>().0.iter();
         for quad in quads {
             let Some(rows) = rows.next() else { return };
             *quad = rows.map(|row| row ^ flip);
         }
-    }
-
-    /// Appends one word of every row, in little-endian bytes.
-    #[inline(never)]
-    pub(crate) fn take(&mut self, word: usize, bytes: &mut Vec<u8>) {
-        let (quads, flip) = self.column(word, 0);
-        quads.for_each(|quad| bytes.extend_from_slice(quad.map(|row| (row ^ flip).to_le_bytes()).as_flattened()));
     }
 
     /// A pass over them all. Of one layer whose pairs do not fill the quads, it takes those that fit.

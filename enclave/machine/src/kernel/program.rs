@@ -182,8 +182,19 @@ impl Kernel for Compute<'_> {
                     .select(V::of(registers[yes].0[quad]), V::of(registers[no].0[quad]))),
                 Work::Fold(fold, from) => {
                     let (mut total, whole) = (V::of(registers[into].0[0]), self.rows / 4);
-                    for quad in registers[from].0.iter().take(whole) {
-                        total = folded(fold, total, V::of(*quad));
+                    let quads = registers[from].0.iter().take(whole).map(|quad| V::of(*quad));
+                    // The compiler leaves the choice inside one loop.
+                    macro_rules! all {
+                        ($fold:expr) => {
+                            for quad in quads {
+                                total = folded($fold, total, quad);
+                            }
+                        };
+                    }
+                    match fold {
+                        Fold::Sum => all!(Fold::Sum),
+                        Fold::Max => all!(Fold::Max),
+                        Fold::Or | Fold::First => all!(Fold::Or),
                     }
                     if let Some(last) = registers[from].0.get(whole) {
                         let is_row = |lane: usize| mask_of((lane < self.rows % 4).into());
