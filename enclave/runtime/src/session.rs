@@ -49,6 +49,8 @@ pub fn environment(memory_limit: usize, scratch: PathBuf) -> Result<Arc<RuntimeE
 /// A `frugal` run is slower. It has one partition and small batches, and joins by sorting: a hash join cannot spill.
 pub fn session_config(partitions: usize, frugal: bool) -> SessionConfig {
     let mut config = SessionConfig::new().with_target_partitions(partitions).with_batch_size(BATCH_ROWS);
+    // MIN and MAX would skip blocks by their values, which no disclosure of a summary says.
+    config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
     if partitions <= FEW_PARTITIONS {
         let optimizer = &mut config.options_mut().optimizer;
         (optimizer.hash_join_single_partition_threshold, optimizer.hash_join_single_partition_threshold_rows) =
