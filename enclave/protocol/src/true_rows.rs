@@ -37,7 +37,9 @@ impl TrueRows {
         let context = context(table);
         let counts = table_key.unwrap_key(&self.key, &context)?.open(&context, &self.counts)?;
         let (counts, []) = counts.as_chunks() else { return Err(Inauthentic) };
-        if counts.len() != segments.len() {
+        // The owner may be another workspace, and only the padded counts were checked with its manifest.
+        let fits = |(segment, count): (&SegmentEntry, &[u8; 8])| u64::from_be_bytes(*count) <= segment.rows;
+        if counts.len() != segments.len() || !segments.iter().zip(counts).all(fits) {
             return Err(Inauthentic);
         }
         segments.iter_mut().zip(counts).for_each(|(segment, count)| segment.rows = u64::from_be_bytes(*count));
