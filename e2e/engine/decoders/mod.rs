@@ -127,6 +127,12 @@ fn an_owners_segment_cannot_have_no_rows_or_end_early() {
 }
 
 #[test]
+fn a_segment_cannot_have_more_true_rows_than_padded_ones() {
+    let with = |rows: u64| (target("true rows").run)(&[rows, 1].map(u64::to_be_bytes).concat());
+    assert!(with(100).is_some() && with(101).is_none() && with(u64::MAX).is_none());
+}
+
+#[test]
 fn a_setting_cannot_size_a_workers_threads_or_a_keyrings_work() {
     let with = |threads: u64| format!("listen = \"\"\ndata = \"data\"\nallow = []\nthreads = {threads}");
     assert!((target("configurations").run)(with(64).as_bytes()).is_some());

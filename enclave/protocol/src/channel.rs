@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, BufReader};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsStream;
-use tokio_util::codec::{Framed, LengthDelimitedCodec};
+use tokio_util::codec::{Decoder, Framed, LengthDelimitedCodec};
 use zeroize::Zeroizing;
 
 use crate::{Greeting, LEVEL, Line, Manifest, Request, TableKeys};
@@ -89,10 +89,18 @@ fn unframed<M: DeserializeOwned>(frame: Option<io::Result<BytesMut>>, level: u32
     Ok((message, frame.split_off(length)))
 }
 
+fn codec() -> LengthDelimitedCodec {
+    LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_codec()
+}
+
+/// What [`Channel::receive`] makes of the bytes that have arrived, for fuzzing without a connection.
+pub fn take_frame<M: DeserializeOwned>(arrived: &mut BytesMut) -> Result<(M, Bytes), ChannelError> {
+    unframed(codec().decode_eof(arrived).transpose(), LEVEL)
+}
+
 impl Channel {
     pub(crate) fn new(stream: Socket, binding: Binding) -> Self {
-        let frames = LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_framed(stream);
-        Self { frames, binding, greeting: Greeting::default() }
+        Self { frames: Framed::new(stream, codec()), binding, greeting: Greeting::default() }
     }
 
     /// Of the worker that this end connected to.

@@ -15,7 +15,7 @@ mod true_rows;
 mod url;
 
 pub use batches::{BatchDecoder, BatchEncoder, compact};
-pub use channel::{Channel, ChannelError, PIECE_BYTES, Release};
+pub use channel::{Channel, ChannelError, PIECE_BYTES, Release, take_frame};
 pub use fault::Fault;
 pub use finding::{Finding, Verdict};
 pub use grant::{Counted, Grant, Ticket, Usage, Visit};

@@ -29,6 +29,12 @@ pub use server::Worker;
 pub use settings::{Access, Settings, Size};
 pub use storage::BucketSettings;
 
+/// The decoders of a worker's own files, for fuzzing.
+pub mod files {
+    pub use crate::collab::Part;
+    pub use crate::storage::{cached_block, identity_in, site_id};
+}
+
 fn explain(what: String) -> impl FnOnce(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{what}: {error}"))
 }

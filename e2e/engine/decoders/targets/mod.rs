@@ -1,9 +1,11 @@
 //! Each decoder, with what its receiver does next, and some valid inputs. `e2e/fuzz` builds this folder too.
 
 mod agreements;
+mod attestation;
 mod documents;
 mod jobs;
 mod networks;
+mod parties;
 mod plans;
 mod sites;
 mod workspace;
@@ -66,6 +68,8 @@ pub fn all() -> impl Iterator<Item = &'static Target> {
         networks::TARGETS,
         documents::TARGETS,
         workspace::TARGETS,
+        parties::TARGETS,
+        attestation::TARGETS,
     ]
     .into_iter()
     .flatten()

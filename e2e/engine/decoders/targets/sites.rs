@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use bytes::BytesMut;
 use hadal_agreement::{Call, Message};
 use hadal_circuit::{Kind, Shape};
-use hadal_crypto::{Digest, PublicIdentity, RecoveryKey, Signed};
+use hadal_crypto::{Digest, PublicIdentity, RecoveryKey, SegmentKey, Signed, TableKey};
 use hadal_oblivious_site::{AnswerBlock, Layout, ObliviousLeakage};
 use hadal_plan::{SegmentId, TableId};
-use hadal_protocol::{BatchDecoder, BatchEncoder, Fault, Reply, Request, SignedManifest, WorkerUrl};
+use hadal_protocol::{
+    BatchDecoder, BatchEncoder, Fault, Reply, Request, SegmentEntry, SignedManifest, TrueRows, WorkerUrl, take_frame,
+};
 use hadal_schemes::{elgamal, ids, paillier};
 use serde_json::json;
 
@@ -16,6 +19,8 @@ use super::{SIGNER, Target, fixtures, text, visits};
 
 pub const TARGETS: &[Target] = &[
     Target { name: "messages", run: message, samples: messages },
+    Target { name: "frames", run: frames, samples: || vec![framed_requests()] },
+    Target { name: "true rows", run: true_rows, samples: || vec![[100, 7].map(u64::to_be_bytes).concat()] },
     Target { name: "batches", run: batches, samples: || vec![stream()] },
     Target { name: "answers", run: answer, samples: answers },
     Target { name: "manifests", run: manifest, samples: manifests },
@@ -52,6 +57,36 @@ fn messages() -> Vec<Vec<u8>> {
         .chain([format!("hadal://host:1/{}", SIGNER.public())])
         .map(Vec::from)
         .collect()
+}
+
+fn framed_requests() -> Vec<u8> {
+    let counted = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes()[..], bytes].concat();
+    let frame = |json: &[u8], payload: &[u8]| counted(&[&counted(json)[..], payload].concat());
+    let requests = messages();
+    [frame(&requests[0], b"a payload"), frame(&requests[1], b"")].concat()
+}
+
+fn frames(input: &[u8]) -> Option<()> {
+    let mut arrived = BytesMut::from(input);
+    while !arrived.is_empty() {
+        take_frame::<Request>(&mut arrived).ok()?;
+    }
+    Some(())
+}
+
+/// Sealed by the table's owner, who may be somebody else than its reader.
+fn true_rows(input: &[u8]) -> Option<()> {
+    const PADDED: u64 = 100;
+    let (table, table_key, key) = (TableId([1; 16]), TableKey::generate(), SegmentKey::generate());
+    let context = [&table.0[..], b"rows"].concat();
+    let wrapped = table_key.wrap_key(&key, &context);
+    let sealed = json!({"key": wrapped, "counts": key.seal(&context, input)});
+    let counts: TrueRows = serde_json::from_str(&sealed.to_string()).unwrap();
+    let entry = SegmentEntry { id: SegmentId([2; 16]), place: 0, rows: PADDED, bytes: 0, key: wrapped, shape: None };
+    let mut segments = [entry.clone(), entry];
+    counts.put_back(&mut segments, table, &table_key).ok()?;
+    assert!(segments.iter().all(|segment| segment.rows <= PADDED));
+    Some(())
 }
 
 pub fn stream() -> Vec<u8> {

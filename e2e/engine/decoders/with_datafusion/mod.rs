@@ -4,6 +4,8 @@ mod collaborations;
 mod segments;
 mod settings;
 mod stages;
+mod totals;
+mod workers;
 
 use std::sync::Arc;
 
@@ -22,5 +24,7 @@ fn texts() -> ArrayRef {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Target> {
-    [segments::TARGETS, stages::TARGETS, collaborations::TARGETS, settings::TARGETS].into_iter().flatten()
+    [segments::TARGETS, stages::TARGETS, collaborations::TARGETS, settings::TARGETS, totals::TARGETS, workers::TARGETS]
+        .into_iter()
+        .flatten()
 }

@@ -28,6 +28,7 @@ pub(crate) use self::calls::{answer, deposit};
 use self::keeper::Keeper;
 pub(crate) use self::link::{gossip_at_start, meet};
 pub(crate) use self::mailbox::Mailboxes;
+pub use self::vault::Part;
 use self::vault::Vault;
 use crate::Settings;
 use crate::threads::held;

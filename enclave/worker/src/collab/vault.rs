@@ -33,8 +33,8 @@ pub(super) struct Vault {
 }
 
 /// A file whose index matches its pin. Each piece is checked as it is read.
-pub(super) struct Part {
-    file: Mutex<File>,
+pub struct Part<F = File> {
+    file: Mutex<F>,
     index: Vec<u8>,
     pub(super) bytes: usize,
 }
@@ -113,14 +113,7 @@ impl Vault {
     }
 
     pub(super) fn part(&self, pin: Digest) -> Option<Part> {
-        let (mut file, mut end) = (File::open(self.file(SHELVES[0][0], pin)).ok()?, [[0; 8]; 2]);
-        let rest = file.seek(SeekFrom::End(-16)).ok()?;
-        file.read_exact(end.as_flattened_mut()).ok().filter(|()| end[1] == *PART_FORMAT)?;
-        let bytes = u64::from_le_bytes(end[0]);
-        let pieces = bytes.div_ceil(Publication::PIECE_BYTES as u64);
-        let mut index = vec![0; rest.checked_sub(bytes).filter(|length| *length == 32 * pieces)? as usize];
-        file.seek(SeekFrom::Start(bytes)).and_then(|_| file.read_exact(&mut index)).ok()?;
-        (Digest::of(&index) == pin).then(|| Part { file: Mutex::new(file), index, bytes: bytes as usize })
+        Part::open(File::open(self.file(SHELVES[0][0], pin)).ok()?, pin)
     }
 
     /// Takes in the deposits with these pins, and removes every other part.
@@ -140,9 +133,19 @@ impl Vault {
     }
 }
 
-impl Part {
+impl<F: Read + Seek> Part<F> {
+    pub fn open(mut file: F, pin: Digest) -> Option<Self> {
+        let (rest, mut end) = (file.seek(SeekFrom::End(-16)).ok()?, [[0; 8]; 2]);
+        file.read_exact(end.as_flattened_mut()).ok().filter(|()| end[1] == *PART_FORMAT)?;
+        let bytes = u64::from_le_bytes(end[0]);
+        let pieces = bytes.div_ceil(Publication::PIECE_BYTES as u64);
+        let mut index = vec![0; rest.checked_sub(bytes).filter(|length| *length == 32 * pieces)? as usize];
+        file.seek(SeekFrom::Start(bytes)).and_then(|_| file.read_exact(&mut index)).ok()?;
+        (Digest::of(&index) == pin).then(|| Self { file: Mutex::new(file), index, bytes: bytes as usize })
+    }
+
     /// `None` if those bytes are not the pinned ones.
-    pub(super) fn read(&self, range: Range<usize>) -> Option<Vec<u8>> {
+    pub fn read(&self, range: Range<usize>) -> Option<Vec<u8>> {
         let (first, last) = (range.start / Publication::PIECE_BYTES, range.end.div_ceil(Publication::PIECE_BYTES));
         let start = first * Publication::PIECE_BYTES;
         let (digests, end) = (self.index.get(32 * first..32 * last)?, self.bytes.min(last * Publication::PIECE_BYTES));
@@ -152,6 +155,6 @@ impl Part {
             file.seek(SeekFrom::Start(start as u64)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
         }
         (Publication::index(&bytes) == digests)
-            .then(|| bytes.get(range.start - start..range.end - start).map(<[u8]>::to_vec))?
+            .then(|| bytes.get(range.start - start..range.end.checked_sub(start)?).map(<[u8]>::to_vec))?
     }
 }

@@ -43,6 +43,11 @@ impl Index {
     }
 }
 
+pub fn cached_block(file: Bytes) -> Option<Bytes> {
+    let (checksum, bytes) = file.split_first_chunk::<CHECKSUM_BYTES>()?;
+    (*checksum == crc32fast::hash(bytes).to_le_bytes()).then(|| file.slice(CHECKSUM_BYTES..))
+}
+
 impl Cache {
     pub(super) fn open(folder: PathBuf, limit: u64) -> Self {
         let mut index = Index::default();
@@ -62,9 +67,7 @@ impl Cache {
             let bytes = index.take(name)?;
             index.add(name, bytes);
         }
-        let file = Bytes::from(fs::read(self.folder.join(name)).ok()?);
-        let (checksum, bytes) = file.split_first_chunk::<CHECKSUM_BYTES>()?;
-        (*checksum == crc32fast::hash(bytes).to_le_bytes()).then(|| file.slice(CHECKSUM_BYTES..))
+        cached_block(fs::read(self.folder.join(name)).ok()?.into())
     }
 
     pub(super) fn put(&self, name: &str, bytes: &[u8]) {

@@ -7,6 +7,11 @@ use hadal_crypto::Identity;
 
 use super::FORMAT;
 
+pub fn identity_in(text: &str) -> Option<Identity> {
+    let seed: [u8; 32] = hex::FromHex::from_hex(text.strip_prefix(FORMAT)?.trim()).ok()?;
+    Some(Identity::from_seed(&seed))
+}
+
 /// Reads the worker's identity, or makes it on a first start.
 pub(crate) fn identity(data: &Path) -> io::Result<Identity> {
     let path = data.join("identity");
@@ -25,9 +30,8 @@ pub(crate) fn identity(data: &Path) -> io::Result<Identity> {
     }
     // The app's worker and the command line's may start together, and the other may be about to write it.
     for _ in 0..20 {
-        let text = fs::read_to_string(&path)?;
-        if let Some(seed) = text.strip_prefix(FORMAT).and_then(|seed| hex::FromHex::from_hex(seed.trim()).ok()) {
-            return Ok(Identity::from_seed(&seed));
+        if let Some(identity) = identity_in(&fs::read_to_string(&path)?) {
+            return Ok(identity);
         }
         std::thread::sleep(Duration::from_millis(50));
     }

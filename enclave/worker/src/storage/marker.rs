@@ -26,7 +26,7 @@ pub(super) fn new(known: Option<&str>) -> io::Result<Vec<u8>> {
     if known.is_some() { Err(other()) } else { Ok(serde_json::to_vec(&marker)?) }
 }
 
-pub(super) fn id(bytes: &[u8], known: Option<&str>) -> io::Result<String> {
+pub fn id(bytes: &[u8], known: Option<&str>) -> io::Result<String> {
     let marker = serde_json::from_slice::<Marker>(bytes).ok().filter(|marker| marker.format == FORMAT);
     let marker = marker.ok_or_else(|| io::Error::other(format!("its {NAME} is damaged, or from a later version")))?;
     Some(marker.id).filter(|id| known.is_none_or(|known| known == id)).ok_or_else(other)

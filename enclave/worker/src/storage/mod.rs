@@ -21,9 +21,12 @@ use tempfile::NamedTempFile;
 
 use self::bucket::Bucket;
 pub use self::bucket::BucketSettings;
+pub use self::cache::cached_block;
 use self::folder::Folder;
 pub(crate) use self::folder::age;
 pub(crate) use self::identity::identity;
+pub use self::identity::identity_in;
+pub use self::marker::id as site_id;
 pub(crate) use self::probe::{probe, refuses_stale_writes};
 pub(crate) use self::quota::{Charge, Usage};
 pub(crate) use self::shelf::{Pin, Shelf};

@@ -19,6 +19,7 @@ use hadal_plan::{Design, Leakage, TablePolicy};
 use hadal_planner::{Designer, Inspection, Protector, Setting, Work};
 
 use crate::recipe::Recipes;
+pub use crate::sums::{open_parts, split_parts};
 
 pub struct Ciphertext;
 

@@ -123,15 +123,7 @@ impl Totals {
         };
         let limbs: Vec<_> = terms.iter().flat_map(limbs).collect();
 
-        let mut parts = Vec::new();
-        for (row, mut left) in answers.iter().map(Option::unwrap_or_default).enumerate() {
-            while !left.is_empty() {
-                let mut rest = left.get(8 * strands.len()..).ok_or_else(damaged)?;
-                ids::skip(&mut rest).map_err(|_| damaged())?;
-                parts.push((row, &left[..left.len() - rest.len()]));
-                left = rest;
-            }
-        }
+        let parts = split_parts(answers, strands.len())?;
         let open = |parts: &[(usize, &[u8])]| open_parts(parts, &strands, &limbs, keys);
         let opened = if answers.values().len() < PARALLEL_BYTES || parts.is_empty() {
             vec![open(&parts)]
@@ -158,8 +150,22 @@ impl Totals {
     }
 }
 
-/// `limbs` are each total's number of them, and whether its last is narrow.
-fn open_parts(
+/// Each part, with its row: a sum for each of the strands, and a list of ids.
+pub fn split_parts(answers: &LargeBinaryArray, strands: usize) -> Result<Vec<(usize, &[u8])>> {
+    let mut parts = Vec::new();
+    for (row, mut left) in answers.iter().map(Option::unwrap_or_default).enumerate() {
+        while !left.is_empty() {
+            let mut rest = left.get(8 * strands..).ok_or_else(damaged)?;
+            ids::skip(&mut rest).map_err(|_| damaged())?;
+            parts.push((row, &left[..left.len() - rest.len()]));
+            left = rest;
+        }
+    }
+    Ok(parts)
+}
+
+/// Of what [`split_parts`] gave. `limbs` are each total's number of them, and whether its last is narrow.
+pub fn open_parts(
     parts: &[(usize, &[u8])],
     strands: &[usize],
     limbs: &[(usize, bool)],
