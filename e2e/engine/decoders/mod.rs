@@ -118,6 +118,39 @@ fn a_delta_encoded_page_cannot_count_more_values_than_it_has() {
 }
 
 #[test]
+fn a_parquet_file_cannot_repeat_its_way_past_memory() {
+    use datafusion::arrow::array::{BooleanArray, DictionaryArray, Int32Array, ListArray, StringViewArray};
+    use datafusion::arrow::buffer::OffsetBuffer;
+    use datafusion::arrow::datatypes::Field;
+    use parquet::basic::Encoding::DELTA_BYTE_ARRAY;
+    use parquet::file::properties::WriterProperties;
+
+    let written = |column: ArrayRef, properties| {
+        let batch = RecordBatch::try_from_iter([("a", column)]).unwrap();
+        let mut writer = parquet::arrow::ArrowWriter::try_new(Vec::new(), batch.schema(), properties).unwrap();
+        writer.write(&batch).and_then(|()| writer.into_inner()).unwrap()
+    };
+    let list = |items: ArrayRef| {
+        let (item, ends) = (Field::new("item", items.data_type().clone(), true), [items.len()]);
+        Arc::new(ListArray::new(item.into(), OffsetBuffer::from_lengths(ends), items, None))
+    };
+    let long = StringArray::from(vec!["x".repeat(100_000)]);
+    let entries = |count| Arc::new(DictionaryArray::new(Int32Array::from(vec![0; count]), Arc::new(long.clone())));
+    let prefixes = |count| {
+        let text = StringViewArray::from(vec![long.value(0)]);
+        let column = datafusion::arrow::compute::take(&text, &Int32Array::from(vec![0; count]), None).unwrap();
+        let properties = WriterProperties::builder().set_dictionary_enabled(false).set_encoding(DELTA_BYTE_ARRAY);
+        written(column, Some(properties.build()))
+    };
+    for file in [written(list(entries(3)), None), prefixes(3), written(list(Arc::new(BooleanArray::new_null(3))), None)]
+    {
+        table(&file).unwrap();
+    }
+    assert_says(table(written(list(entries(1_500)), None)), "unpacks to more than");
+    assert_says(table(prefixes(1_500)), "unpacks to more than");
+}
+
+#[test]
 fn an_owners_segment_cannot_have_no_rows_or_end_early() {
     let Target { run, samples, .. } = target("designed segments");
     let sound = samples().remove(0);

@@ -1,9 +1,9 @@
 //! Parquet and Arrow files, which bring their own types.
 
 mod arrow_lengths;
-mod parquet_deltas;
 mod parquet_file;
 mod parquet_lengths;
+mod parquet_text;
 
 use std::io::{self, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -82,7 +82,8 @@ impl Typed {
     pub(crate) fn survey(self, source: &Source, progress: &Progress) -> Result<File, ImportError> {
         let stream = Stream::bytes(source)?;
         self.guarded(source, || match self {
-            Self::Parquet => Ok(parquet_lengths::check(source, parquet_file::footer(source)?.metadata())?),
+            // It is checked whenever it is opened.
+            Self::Parquet => Ok(()),
             Self::ArrowFile => Ok(arrow_lengths::check_file(source)?),
             Self::ArrowStream => Ok(arrow_lengths::check_stream(stream)?),
         })?;

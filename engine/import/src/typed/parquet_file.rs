@@ -2,22 +2,20 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Schema, TimeUnit};
+use arrow::error::ArrowError;
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::Type;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
-use super::{BATCH_ROWS, Opened};
+use super::{Opened, parquet_lengths};
 use crate::Source;
 use crate::source::Onward;
 
-pub(super) fn footer(source: &Source) -> Result<ArrowReaderMetadata, ParquetError> {
-    ArrowReaderMetadata::load(source, ArrowReaderOptions::new())
-}
-
-pub(super) fn open(source: &Source) -> Result<Opened, ParquetError> {
-    let footer = footer(source)?;
+pub(super) fn open(source: &Source) -> Result<Opened, ArrowError> {
+    let footer = ArrowReaderMetadata::load(source, ArrowReaderOptions::new())?;
+    let batch_rows = parquet_lengths::check(source, footer.metadata())?;
     // Spark's old timestamps reach years that nanoseconds do not, and as nanoseconds they would wrap.
     let stored = footer.parquet_schema().root_schema().get_fields();
     let fields = footer.schema().fields().iter().zip(stored).map(|(field, stored)| match field.data_type() {
@@ -36,7 +34,7 @@ pub(super) fn open(source: &Source) -> Result<Opened, ParquetError> {
     };
     let rows = Some(footer.metadata().row_groups().iter().map(|group| group.num_rows() as u64).sum());
     let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(source.clone(), footer);
-    Ok(Opened { batches: Box::new(reader.with_batch_size(BATCH_ROWS).build()?), rows })
+    Ok(Opened { batches: Box::new(reader.with_batch_size(batch_rows).build()?), rows })
 }
 
 impl Length for Source {

@@ -6,7 +6,8 @@ use std::io::{self, BufReader, Read};
 use parquet::basic::Type;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 
-use super::{BATCH_ROWS, overstated, parquet_deltas};
+use super::parquet_text::{self, Decoded};
+use super::{BATCH_ROWS, overstated};
 use crate::source::Onward;
 use crate::{Source, limits};
 
@@ -19,11 +20,17 @@ const BINARY: u8 = 8;
 const STRUCT: u8 = 12;
 
 // Parquet's encodings.
+const PLAIN_DICTIONARY: u64 = 2;
 const DELTA_LENGTH_BYTE_ARRAY: u64 = 6;
 const DELTA_BYTE_ARRAY: u64 = 7;
+const RLE_DICTIONARY: u64 = 8;
 
 /// The most that a dictionary takes for an entry, beside its bytes.
 const ENTRY_BYTES: u64 = 16;
+/// About what an item of a list takes, beside its text.
+const ITEM_BYTES: u64 = 8;
+/// Where rows are long, a batch has fewer of them.
+const BATCH_BYTES: u64 = 128 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Struct {
@@ -40,7 +47,17 @@ struct Page {
     unpacked: u64,
     /// Of a dictionary.
     entries: u64,
-    has_deltas: bool,
+    /// Of any other, with the NULLs.
+    values: u64,
+    encoding: u64,
+}
+
+/// A column's bytes in one row group.
+struct Chunk {
+    largest_page: u64,
+    /// For each value, in the page where that is most.
+    value: u64,
+    all: u64,
 }
 
 fn byte(reader: &mut impl Read) -> io::Result<u8> {
@@ -99,10 +116,8 @@ impl Struct {
                 (I32, Self::Page, 2) => page.unpacked = natural(reader, i32::MAX as u64)?,
                 (I32, Self::Page, 3) => page.packed = natural(reader, i32::MAX as u64)?,
                 (I32, Self::Dictionary, 1) => page.entries = natural(reader, i32::MAX as u64)?,
-                (I32, Self::Data, 2) | (I32, Self::DataV2, 4) => {
-                    let encoding = natural(reader, i32::MAX as u64)?;
-                    page.has_deltas |= matches!(encoding, DELTA_LENGTH_BYTE_ARRAY | DELTA_BYTE_ARRAY);
-                }
+                (I32, Self::Data | Self::DataV2, 1) => page.values = natural(reader, i32::MAX as u64)?,
+                (I32, Self::Data, 2) | (I32, Self::DataV2, 4) => page.encoding = natural(reader, i32::MAX as u64)?,
                 (I32 | I64, ..) => _ = varint(reader)?,
                 (TRUE | FALSE, ..) => {}
                 (BINARY, ..) => {
@@ -116,36 +131,67 @@ impl Struct {
     }
 }
 
-/// Returns the bytes of its largest page.
-fn check_chunk(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<u64> {
+fn pages(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Vec<Page>> {
     let (start, length) = chunk.byte_range();
-    let (mut rest, mut largest) = (BufReader::new(Onward::new(source, start)).take(length), 0);
-    let mut has_deltas = false;
+    let (mut rest, mut pages) = (BufReader::new(Onward::new(source, start)).take(length), Vec::new());
     while rest.limit() > 0 {
         let mut page = Page::default();
         Struct::Page.read(&mut rest, &mut page, 0)?;
-        let held = page.unpacked.max(page.entries * ENTRY_BYTES);
-        limits::refuse_bomb(page.packed, held)?;
-        largest = largest.max(held);
-        has_deltas |= page.has_deltas;
+        page.unpacked = page.unpacked.max(page.entries * ENTRY_BYTES);
+        limits::refuse_bomb(page.packed, page.unpacked)?;
+        // Only the first may be a dictionary.
+        (page.entries == 0 || pages.is_empty()).then_some(()).ok_or_else(overstated)?;
         rest.set_limit(rest.limit().checked_sub(page.packed).ok_or_else(overstated)?);
         rest.get_mut().seek_relative(page.packed as i64)?;
+        pages.push(page);
     }
-    // Only now is it safe to let the library unpack the pages.
-    Ok(largest + if has_deltas { parquet_deltas::check(source, chunk)? } else { 0 })
+    Ok(pages)
 }
 
-pub(super) fn check(source: &Source, footer: &ParquetMetaData) -> io::Result<()> {
-    let batch_rows = (footer.file_metadata().num_rows() as u64).min(BATCH_ROWS as u64);
-    for column in footer.file_metadata().schema_descr().columns() {
-        // Even a NULL takes this width.
-        if column.physical_type() == Type::FIXED_LEN_BYTE_ARRAY {
-            limits::refuse_bomb(source.size(), batch_rows.saturating_mul(column.type_length() as u64))?;
-        }
+fn measure(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Chunk> {
+    // Only after this is it safe to let the library unpack them.
+    let pages = pages(source, chunk)?;
+    let longest = match chunk.column_type() {
+        Type::BYTE_ARRAY if pages.iter().any(|page| page.entries > 0) => parquet_text::longest_entry(source, chunk)?,
+        _ => 0,
+    };
+    let has_deltas = pages.iter().any(|page| matches!(page.encoding, DELTA_LENGTH_BYTE_ARRAY | DELTA_BYTE_ARRAY));
+    let deltas = if has_deltas { parquet_text::delta_pages(source, chunk)? } else { Vec::new() };
+    let largest = pages.iter().map(|page| page.unpacked).chain(deltas.iter().map(|page| page.bytes)).max();
+    let decoded = |page: &Page| {
+        let bytes = match (chunk.column_type(), page.encoding) {
+            // Even a NULL takes this width.
+            (Type::FIXED_LEN_BYTE_ARRAY, _) => page.values.saturating_mul(chunk.column_descr().type_length() as u64),
+            (_, PLAIN_DICTIONARY | RLE_DICTIONARY) => page.values * longest,
+            _ => page.unpacked,
+        };
+        Decoded { values: page.values, bytes }
+    };
+    let mut own = Chunk { largest_page: largest.unwrap_or(0), value: 0, all: 0 };
+    for Decoded { values, bytes } in pages.iter().map(decoded).chain(deltas).filter(|page| page.values > 0) {
+        own.value = own.value.max(bytes / values);
+        own.all = own.all.saturating_add(bytes).saturating_add(values * ITEM_BYTES);
     }
-    // A page of every column is held at once.
-    footer.row_groups().iter().try_for_each(|group| {
-        let held = group.columns().iter().map(|chunk| check_chunk(source, chunk)).sum::<io::Result<u64>>()?;
-        limits::refuse_bomb(source.size(), held)
-    })
+    Ok(own)
+}
+
+/// Returns the rows to decode at a time.
+pub(super) fn check(source: &Source, footer: &ParquetMetaData) -> io::Result<usize> {
+    let (mut longest_row, mut lists) = (1, 0u64);
+    for group in footer.row_groups() {
+        let (mut held, mut row) = (0u64, 0u64);
+        for column in group.columns() {
+            let chunk = measure(source, column)?;
+            held = held.saturating_add(chunk.largest_page);
+            match column.column_descr().max_rep_level() {
+                0 => row = row.saturating_add(chunk.value),
+                // One row may have all the items.
+                _ => lists = lists.saturating_add(chunk.all),
+            }
+        }
+        // A page of every column is held at once.
+        [held, row, lists].into_iter().try_for_each(|bytes| limits::refuse_bomb(source.size(), bytes))?;
+        longest_row = longest_row.max(row);
+    }
+    Ok((BATCH_BYTES / longest_row).clamp(1, BATCH_ROWS as u64) as usize)
 }
