@@ -191,13 +191,14 @@ fn each_rule_saves_traffic_and_changes_no_answer() {
         world.load("local", "a", numbers("k,day,cost,n", (0..150).map(a)), policy).unwrap();
         let b = (0..60).map(|n| format!("{n},{},name {n},{n:0>120}.", n * n % 31));
         world.load("local", "b", numbers("id,k,name,note", b), policy).unwrap();
+        world.load("local", "c", numbers("k,n", (0..4000).map(|n| format!("{},{n}", n % 70))), "").unwrap();
     }
     let cases = [
         (Rule::KeyedJoin, "SELECT max(name), sum(n) FROM a JOIN b ON a.k = b.id"),
         (Rule::JoinOrder, "SELECT max(n * y.k * x.k) FROM b y JOIN b x ON x.k = y.id JOIN a ON a.k = x.id"),
         (Rule::PushDown, "SELECT n, name FROM a LEFT JOIN b ON a.k + 1 = b.id ORDER BY n DESC NULLS LAST LIMIT 3"),
-        (Rule::LateLookup, "SELECT note, sum(n) FROM a JOIN b ON a.k = b.id GROUP BY id, note ORDER BY 2, id LIMIT 3"),
-        (Rule::LateLookup, "SELECT n, note FROM a FULL JOIN b ON a.k + 25 = b.id ORDER BY n, id LIMIT 9"),
+        (Rule::LateLookup, "SELECT note, sum(n) FROM c JOIN b ON c.k = b.id GROUP BY id, note ORDER BY 2, id LIMIT 3"),
+        (Rule::LateLookup, "SELECT n, note FROM c FULL JOIN b ON c.k + 55 = b.id ORDER BY n, id LIMIT 9"),
         (Rule::JoinPushUp, "SELECT max(n) FROM a JOIN b ON a.k = b.k"),
         (Rule::Decomposition, "SELECT sum(cost), count(*) FROM a JOIN b ON a.k = b.k"),
         (Rule::Extremes, "SELECT count(*) FROM a WHERE EXISTS (SELECT * FROM b WHERE a.k = b.k AND b.id < a.n)"),
