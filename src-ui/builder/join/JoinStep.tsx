@@ -64,6 +64,7 @@ export function JoinStep({ step, outline, before, columns, isFresh, onChange }: 
         <SourcePicker
           source={step.source}
           startsOpen={isFresh}
+          joinedTo={before}
           onChoose={(source, called) => choose.mutate({ source, called })}
         />
         {hasSource && addsColumns && (

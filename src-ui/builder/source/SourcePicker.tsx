@@ -1,6 +1,6 @@
 import { Bookmark, ChevronDown, ListTree, SquareCode, Table2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { StepSource } from "../../backend/generated";
+import type { Step, StepSource, TableInfo } from "../../backend/generated";
 import { useReply } from "../../backend/queries";
 import { useCollaborations } from "../../collab/api";
 import { Popover } from "../../design/Popover";
@@ -9,17 +9,20 @@ import { SearchList, type Choice } from "../../design/SearchList";
 import { useSavedQueries } from "../../saved/api";
 import { isUnchosen } from "../kinds";
 import { useSetting } from "../setting";
+import { relatedTables } from "./related";
 
 const ICONS = { table: Table2, saved: Bookmark, steps: ListTree, sql: SquareCode };
 
 type PickerProps = {
   source: StepSource;
   startsOpen: boolean;
+  /** The steps that it is joined to. Tables that a reference links to theirs come first. */
+  joinedTo?: Step[];
   /** `name` is what the source is called, where it has a name. */
   onChoose: (source: StepSource, name: string | null) => void;
 };
 
-export function SourcePicker({ source, startsOpen, onChoose }: PickerProps): ReactNode {
+export function SourcePicker({ source, startsOpen, joinedTo = [], onChoose }: PickerProps): ReactNode {
   const tables = useReply("tables", {}).data ?? [];
   const collaborations = useCollaborations().data?.filter(({ network }) => !network) ?? [];
   const saved = useSavedQueries().data;
@@ -41,10 +44,12 @@ export function SourcePicker({ source, startsOpen, onChoose }: PickerProps): Rea
       return { group, label, note, icon: <Icon className="muted" />, choose };
     };
     const nested: StepSource = { kind: "steps", steps: [{ kind: "data", source }] };
+    const table = (group: string, { name, rows, owner }: TableInfo) =>
+      choice(group, name, { kind: "table", name }, `${owner ? "read-only · " : ""}${plural(rows, "row")}`);
+    const related = relatedTables(tables, joinedTo);
     return [
-      ...tables.map(({ name, rows, owner }) =>
-        choice("Tables", name, { kind: "table", name }, `${owner ? "read-only · " : ""}${plural(rows, "row")}`),
-      ),
+      ...related.map((one) => table("Related tables", one)),
+      ...tables.filter((one) => !related.includes(one)).map((one) => table("Tables", one)),
       ...collaborations.flatMap(({ members, tables }) =>
         tables.map(({ name }) =>
           choice("Collaborations", name, { kind: "table", name }, plural(members.length, "member")),
