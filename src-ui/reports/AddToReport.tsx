@@ -29,12 +29,14 @@ export function AddToReport({ saved, onClose }: { saved: SavedQuery; onClose: ()
       action={add}
       onClose={onClose}
     >
-      <SelectField
-        label="Report"
-        value={id}
-        options={[...reports.map(({ id, name }) => [id, name] as const), [NEW, "A new report"]]}
-        onChoose={setChosen}
-      />
+      {reports.length > 0 && (
+        <SelectField
+          label="Report"
+          value={id}
+          options={[...reports.map(({ id, name }) => [id, name] as const), [NEW, "A new report"]]}
+          onChoose={setChosen}
+        />
+      )}
       {id === NEW && <TextField label="Name of the report" value={name} onText={setTyped} />}
     </ActionDialog>
   );

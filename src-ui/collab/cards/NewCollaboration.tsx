@@ -56,7 +56,15 @@ export function NewCollaboration({ onClose }: { onClose: () => void }): ReactNod
   if (start.data) return <TermsEditor start={start.data} cards={cards} collaboration={null} onClose={onClose} />;
 
   const coordinator = offer.tables.length === 0 ? "You" : cards.find(({ tables }) => tables.length === 0)?.member.name;
-  const hasMembers = isNetwork ? cards.length >= 2 && coordinator !== undefined : cards.length > 0;
+
+  function nextStep(): string | null {
+    if (!isWord(name)) return "Name the collaboration.";
+    if (!isComplete(offer)) return offer.site ? "Give your name." : "Choose your worker.";
+    if (!isNetwork) return cards.length === 0 ? "Add another member’s card." : null;
+    if (cards.length < 2) return "Add at least two other members’ cards.";
+    return coordinator === undefined ? "One member must offer no table." : null;
+  }
+  const missing = nextStep();
 
   return (
     <Dialog
@@ -115,13 +123,11 @@ export function NewCollaboration({ onClose }: { onClose: () => void }): ReactNod
           <ErrorNotice error={add.error ?? start.error} />
         </div>
         <div className="dialog-foot">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            type="submit"
-            tone="primary"
-            busy={start.isPending}
-            disabled={!isWord(name) || !isComplete(offer) || !hasMembers}
-          >
+          <span className="muted small">{missing}</span>
+          <Button className="push" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button type="submit" tone="primary" busy={start.isPending} disabled={missing !== null}>
             Write the terms
           </Button>
         </div>

@@ -47,15 +47,20 @@ export function OfferFields({
       )}
       <fieldset className="stack tight">
         <legend>Tables that you offer</legend>
-        {tables?.map(({ name, rows }) => (
-          <Checkbox
-            key={name}
-            checked={offer.tables.includes(name)}
-            onToggle={(isOn) => onChange({ tables: toggled(offer.tables, name, isOn) })}
-          >
-            <span className="truncate">{name}</span> <span className="muted small">{plural(rows, "row")}</span>
-          </Checkbox>
-        ))}
+        <div className="offered-tables">
+          {tables?.map(({ name, rows }) => (
+            <Checkbox
+              key={name}
+              checked={offer.tables.includes(name)}
+              onToggle={(isOn) => onChange({ tables: toggled(offer.tables, name, isOn) })}
+            >
+              <span className="truncate" title={name}>
+                {name}
+              </span>{" "}
+              <span className="muted small">{plural(rows, "row")}</span>
+            </Checkbox>
+          ))}
+        </div>
         <p className="muted small">
           {tables?.length === 0
             ? "You have no table of your own. A member with none can still ask."
