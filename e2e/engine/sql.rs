@@ -300,3 +300,26 @@ fn values_at_the_ends_of_their_types_are_counted_and_rounded() {
         assert_eq!(world.answer("SELECT MIN(FLOOR(m)), MAX(CEIL(m)) FROM t").unwrap(), "-100.0 100.0");
     }
 }
+
+#[test]
+fn a_filter_is_not_moved_to_another_column_of_its_name() {
+    let cases = [
+        ("SELECT count(b.v) FROM a RIGHT JOIN b ON a.id = a_id WHERE a.v IS NULL", "24"),
+        ("SELECT sum(b.v), sum(a.v) FROM b JOIN a ON a.id = a_id JOIN c ON k = a.v", "207 7"),
+        (
+            "SELECT count(*) FROM c JOIN (SELECT id FROM a WHERE EXISTS (SELECT 1 FROM b WHERE a_id = a.id AND b.id > a.v)) x ON k = x.id",
+            "2",
+        ),
+        ("SELECT count(*) FROM c JOIN (SELECT id, a_id FROM b UNION ALL SELECT a_id, id FROM b) x ON k = x.id", "2"),
+    ];
+    for world in [World::new(), World::new().for_ciphertext(&cases.map(|(sql, _)| sql).join(";"))] {
+        let tables = [
+            ("a", numbers("id,v", (1..6).map(|n| format!("{n},{n}")))),
+            ("b", numbers("id,a_id,v", (3..30).map(|n| format!("{0},{n},{0}", 100 + n)))),
+            ("c", "k\n3\n4\n".to_owned()),
+        ];
+        let requests = tables.iter().map(|(name, csv)| world.request(name, csv, LOW, hadal_api::ImportMode::Create));
+        world.import("local", requests.collect()).unwrap();
+        cases.iter().for_each(|(sql, rows)| assert_eq!(world.answer(sql).unwrap(), *rows, "{sql}"));
+    }
+}

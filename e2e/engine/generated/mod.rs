@@ -1,5 +1,5 @@
 //! Seeded schemas, policies and queries under every protection. Every fifth seed has extreme values, and every tenth a
-//! table with no rows.
+//! table with no rows. At odd seeds the two tables' columns have the same names.
 
 mod columns;
 mod oracles;
@@ -18,13 +18,27 @@ use crate::world::*;
 
 const QUERIES: usize = 24;
 
+/// Calls both `p3` and `c3` `v3`, and both keys `id`. SQL must then say whose it means.
+fn alike(text: &str, is_sql: bool) -> String {
+    let renamed = |word: &str| match word.as_bytes() {
+        [table @ (b'p' | b'c'), b'0'..=b'9' | b'i', ..] if word.len() == 2 || &word[1..] == "id" => {
+            let whose = if is_sql { format!("{}.", *table as char) } else { String::new() };
+            format!("{whose}{}{}", if word.len() == 2 { "v" } else { "" }, &word[1..])
+        }
+        _ => word.to_owned(),
+    };
+    let pieces = text.split_inclusive(|own: char| !own.is_alphanumeric());
+    let word = |piece: &str| piece.trim_end_matches(|own: char| !own.is_alphanumeric()).len();
+    pieces.map(|piece| renamed(&piece[..word(piece)]) + &piece[word(piece)..]).collect()
+}
+
 /// Returns each query's disclosure. A fault is printed at once, and fails the test once every seed has run.
 fn run(seeds: Range<u64>, protection: Protection, is_at_pool: bool) -> Vec<Disclosure> {
     let mut oracles = Oracles::new();
     let all = Vec::from_iter(seeds.flat_map(|seed| run_seed(seed, protection, is_at_pool, &mut oracles)));
     let count = |verdict| all.iter().filter(|(own, _)| *own == verdict).count();
     println!(
-        "Under {protection}: {} right, {} that overflowed or that DuckDB refused.",
+        "Under {protection}: {} right, {} that overflowed, that DuckDB refused, or whose floats cancelled.",
         count(Some(true)),
         count(Some(false))
     );
@@ -79,10 +93,17 @@ fn run_seed(
     // These mostly finish locally under `ciphertext`, so there only longer runs have them.
     let harder = if is_oblivious || seed > 2 { QUERIES } else { 0 };
     queries.extend((0..harder).map(|_| harder_query(draw, &parent, &child)));
+    let named = |text: String, is_sql| if seed % 2 == 1 { alike(&text, is_sql) } else { text };
+    let (policy, queries) = (named(policy, false), Vec::from_iter(queries.into_iter().map(|sql| named(sql, true))));
+    parent.iter_mut().chain(&mut child).for_each(|column| column.name = named(column.name.clone(), false));
     let (world, policy) = if is_oblivious {
         (
             World { protection: Some(protection), ..World::new() },
-            policy + ["", "[tables.c]\nrow_tier = 50", "[tables.c]\nprimary_key = [\"cid\"]"][seed as usize % 3],
+            policy
+                + &named(
+                    ["", "[tables.c]\nrow_tier = 50", "[tables.c]\nprimary_key = [\"cid\"]"][seed as usize % 3].into(),
+                    false,
+                ),
         )
     } else {
         (World::new().for_ciphertext(&queries[..QUERIES * 2 / 3].join(";")), policy)
@@ -101,7 +122,7 @@ fn run_seed(
                 .collect::<Vec<_>>()
                 .join(",")
         };
-        numbers(&format!("{keys},{}", names.join(",")), ids.map(row))
+        numbers(&format!("{},{}", named(keys.into(), false), names.join(",")), ids.map(row))
     };
     let [parents, children] = [seed % 20 != 15, seed % 10 != 5].map(usize::from);
     let files = [
@@ -151,6 +172,8 @@ fn run_seed(
             Err(failure) if is_extreme && sql.contains(" * ") && failure.message.contains("too large for its type") => {
                 Ok(false)
             }
+            // A padded stage is not run again with wider types.
+            Err(failure) if is_extreme && failure.message.contains("would show that to the server") => Ok(false),
             Err(failure) => Err(failure.message),
         };
         let verdict = verdict.inspect_err(|fault| println!("seed {seed}, under {protection}: {sql}\n{fault}"));

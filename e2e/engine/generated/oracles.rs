@@ -1,6 +1,8 @@
 //! Plain DataFusion and DuckDB, on the same rows.
 
 use datafusion::arrow::array::RecordBatch;
+use datafusion::execution::SessionStateBuilder;
+use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 use datafusion::prelude::{SessionConfig, SessionContext};
 use hadal_bench::DuckDb;
 use hadal_plan::TablePolicy;
@@ -26,6 +28,18 @@ fn agree(ours: &Rows, theirs: &Rows) -> bool {
     ours.len() == theirs.len() && ours.iter().flatten().zip(theirs.iter().flatten()).all(alike)
 }
 
+/// Where floats near 2⁶³ cancel in a sum, its last few thousand depend on the order of the rows.
+fn differ_by_rounding(ours: &Rows, theirs: &Rows) -> bool {
+    let is_huge = |cell: &String| cell.contains('e') && cell.parse::<f64>().is_ok_and(|own| own.abs() > 1e18);
+    let near = |(one, other): (&Option<String>, &Option<String>)| {
+        let [own, their] = [one, other].map(|cell| cell.as_ref().filter(|own| own.contains('.'))?.parse::<f64>().ok());
+        one == other || own.zip(their).is_some_and(|(own, their)| (own - their).abs() <= 1e5 + 1e-9 * own.abs())
+    };
+    ours.len() == theirs.len()
+        && ours.iter().flatten().flatten().any(is_huge)
+        && ours.iter().flatten().zip(theirs.iter().flatten()).all(near)
+}
+
 impl Oracles {
     pub fn new() -> Self {
         let config = SessionConfig::new()
@@ -33,7 +47,11 @@ impl Oracles {
             .set_bool("datafusion.sql_parser.parse_float_as_decimal", true);
         let mut duckdb = DuckDb::start().unwrap();
         duckdb.cells("SET threads = 1").unwrap();
-        Self { plain: SessionContext::new_with_config(config), duckdb }
+        // DataFusion's own moving of filters confuses columns of one name.
+        let mut rules = PhysicalOptimizer::new().rules;
+        rules.retain(|rule| !rule.name().starts_with("FilterPushdown"));
+        let plain = SessionStateBuilder::new_with_default_features().with_config(config);
+        Self { plain: plain.with_physical_optimizer_rules(rules).build().into(), duckdb }
     }
 
     /// No cell of the CSV has a comma. Those before `columns` are integers.
@@ -65,7 +83,9 @@ impl Oracles {
         let plain = plain
             .map(|batches| Rows::from_iter(batches.iter().flat_map(|own| hadal_import::cells_as_text(own).unwrap())));
         // DuckDB's cast rounds.
-        let cut = sql.replace("p2 AS INT", "trunc(p2) AS INT").replace("c2 AS INT", "trunc(c2) AS INT");
+        let cut = ["p2", "c2", "p.v2", "c.v2"].iter().fold(sql.to_owned(), |sql, column| {
+            sql.replace(&format!("{column} AS INT"), &format!("trunc({column}) AS INT"))
+        });
         // DuckDB 2.0.0 can pass a limit where an outer join's NULLs come first.
         let most = sql.rsplit_once("LIMIT ").and_then(|(_, rows)| rows.parse().ok()).unwrap_or(usize::MAX);
         let duckdb = self
@@ -79,6 +99,7 @@ impl Oracles {
             [Some(true), _] | [_, Some(true)] if is_extreme => Ok(true),
             [Some(true), None] => Ok(false),
             [_, None] if is_extreme => Ok(false),
+            _ if duckdb.as_ref().is_ok_and(|theirs| is_extreme && differ_by_rounding(ours, theirs)) => Ok(false),
             _ => Err(format!("  DataFusion: {:?}\n  DuckDB: {:?}", plain.map(spelled), duckdb.map(spelled))),
         }
     }

@@ -7,6 +7,7 @@ mod describe;
 mod eager;
 mod extremes;
 mod faithful;
+mod namesakes;
 mod prepared;
 mod session;
 mod spill;

@@ -14,6 +14,7 @@ use datafusion::prelude::SessionConfig;
 
 use crate::eager::EagerComparisons;
 use crate::extremes::extremes;
+use crate::namesakes::physical_rules;
 use crate::spill::SealedSpills;
 use crate::yielding::YieldingJoins;
 use crate::{Arithmetic, Conversion};
@@ -85,6 +86,7 @@ pub fn session(config: SessionConfig) -> SessionStateBuilder {
     let mut builder = SessionStateBuilder::new()
         .with_config(config)
         .with_default_features()
+        .with_physical_optimizer_rules(physical_rules())
         .with_physical_optimizer_rule(Arc::new(EagerComparisons))
         .with_physical_optimizer_rule(Arc::new(YieldingJoins));
     let exact = Arithmetic::ALL.map(Arithmetic::udf).into_iter().chain(Conversion::ALL.map(Conversion::udf));
