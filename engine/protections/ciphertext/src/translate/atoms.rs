@@ -8,7 +8,7 @@ use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
 use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
 use datafusion::common::{Column, DFSchema, ExprSchema, internal_datafusion_err};
 use datafusion::error::Result;
-use datafusion::logical_expr::{Expr, ExprSchemable};
+use datafusion::logical_expr::{Expr, ExprSchemable, lit};
 use hadal_plan::{Columns, Scheme, Sensitivity};
 use hadal_reencryptor::{Cipher, PaillierKey};
 
@@ -242,5 +242,14 @@ impl Translator<'_> {
         let way = self.readable(atom);
         let is_shown = self.atoms[atom].nulls != Nulls::Hidden && matches!(way.form, Form::Clear | Form::Strand { .. });
         is_shown.then(|| way.site.is_not_null())
+    }
+
+    /// The same as a condition, which may not read a `high` column even if only an outer join gives it NULLs.
+    pub(super) fn has_value(&self, atom: usize) -> Option<Expr> {
+        match &self.atoms[atom] {
+            Atom { nulls: Nulls::Never, .. } => Some(lit(true)),
+            Atom { sensitivity: Sensitivity::High, .. } => None,
+            _ => self.present(atom),
+        }
     }
 }

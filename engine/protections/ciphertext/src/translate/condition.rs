@@ -117,8 +117,8 @@ impl Translator<'_> {
                     Some(else_expr.as_deref().map_or(Some(unknown()), inner)?.into()),
                 )))
             }
-            Expr::IsNotNull(part) => self.present(as_atom(part)?),
-            Expr::IsNull(part) => self.present(as_atom(part)?).map(|present| Expr::Not(present.into())),
+            Expr::IsNotNull(part) => self.has_value(as_atom(part)?),
+            Expr::IsNull(part) => self.has_value(as_atom(part)?).map(|present| Expr::Not(present.into())),
             _ => {
                 let simpler = rules::composites::simplify(self, expr).or_else(|| rules::expansion::expand(self, expr));
                 match simpler {

@@ -1,10 +1,9 @@
 //! Range propagation: a comparison that a column's declared range settles needs no scheme. It is still NULL for NULL.
 
-use datafusion::logical_expr::{Expr, lit};
+use datafusion::logical_expr::Expr;
 
 use crate::recipe::Source;
 use crate::translate::Translator;
-use crate::translate::atoms::Nulls;
 use crate::translate::condition::unknown;
 use crate::values::order_bounds;
 
@@ -16,7 +15,6 @@ pub(super) fn bounds(translator: &Translator, atom: usize) -> Option<(i128, i128
 }
 
 pub(super) fn always(translator: &Translator, atom: usize, verdict: bool) -> Option<Expr> {
-    let is_true =
-        if translator.atoms[atom].nulls == Nulls::Never { lit(true) } else { translator.present(atom)?.or(unknown()) };
+    let is_true = translator.has_value(atom)?.or(unknown());
     Some(if verdict { is_true } else { Expr::Not(is_true.into()) })
 }
