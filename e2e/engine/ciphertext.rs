@@ -344,3 +344,33 @@ fn zero_casts_and_labels_keep_their_meaning() {
     assert_eq!(world.answer(cast).unwrap(), "1 2; 2 2");
     assert_eq!(world.answer(label).unwrap(), "secret 1; NULL 3");
 }
+
+#[test]
+fn a_required_high_column_is_tested_for_null_without_the_site_reading_it() {
+    let world = World::new().for_ciphertext("");
+    let policy = "default_sensitivity = \"none\"
+                  tables.b.columns.v = { sensitivity = \"high\", required = true, range = [0, 9] }";
+    world.load("local", "a", "k\n1\n2\n", policy).unwrap();
+    world.load("local", "b", "j,v\n1,5\n", policy).unwrap();
+    for (from, count) in [
+        ("a FULL JOIN b ON k = j AND v IS NULL", "3"),
+        ("a LEFT JOIN b ON k = j WHERE v IS NULL", "1"),
+        ("a LEFT JOIN b ON k = j WHERE v < 50 OR k = 7", "1"),
+    ] {
+        assert_eq!(world.answer(&format!("SELECT count(*) FROM {from}")).unwrap(), count, "{from}");
+    }
+}
+
+#[test]
+fn it_is_the_default_at_a_site_with_no_enclave_unless_one_is_pinned() {
+    let world = World::new();
+    let worker = world.ordinary_site("plain");
+    world.load("plain", "t", "n\n1\n", "").unwrap();
+    assert_eq!(world.info("t").protection, hadal_plan::Protection::Ciphertext);
+    world.add_site(
+        "plain",
+        &worker.url,
+        hadal_attest::SitePolicy { measurements: vec!["ab".repeat(32)], ..Default::default() },
+    );
+    assert_says(world.load("plain", "u", "n\n1\n", ""), "it was sent no keys");
+}

@@ -30,7 +30,7 @@ pub struct ImportArguments {
     /// [default: the table's own, or local]
     #[arg(long, value_name = "NAME")]
     site: Option<String>,
-    /// enclave, oblivious, ciphertext or shares [default: the table's own, shares at a site of three, or enclave]
+    /// enclave, oblivious, ciphertext or shares [default: the table's own, shares at a site of three, ciphertext at one with no enclave, or enclave]
     #[arg(long, value_parser = protection)]
     protection: Option<Protection>,
     /// Sensitivities, types, keys and facts. Without one, every column is high

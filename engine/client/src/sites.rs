@@ -86,6 +86,17 @@ impl Client {
         Ok(())
     }
 
+    /// A site for which a measurement is pinned cannot deny that it has one: its attestation fails.
+    pub async fn has_enclave(&self, site: &SiteRecord) -> Result<bool, ClientError> {
+        if site.name == LOCAL {
+            return Ok(true);
+        }
+        let connection = self.attested(&site.name, 0).await?;
+        let has_one = connection.claims().is_ok();
+        self.put_back(&site.name, connection);
+        Ok(has_one)
+    }
+
     /// Before any share is sent: gives each of three workers its place for good, unless one has had another.
     pub fn take_seats(&self, site: &SiteRecord) -> Result<(), ClientError> {
         let mut new = Vec::new();

@@ -19,7 +19,6 @@ use crate::rewrite::{Revision, due_tail, full_rows, grouped, merge, recast, run_
 use crate::tables::check_site;
 use crate::{Failure, ImportMode, ImportedTable, TableImport, time};
 
-const DEFAULT_PROTECTION: Protection = Protection::Enclave;
 const USUAL_CELL_BYTES: u64 = 8;
 const NAMED_COLUMNS: usize = 30;
 
@@ -47,8 +46,12 @@ impl Import {
         let stored = existing.map(|table| &table.facts);
         let site =
             self.client.site(self.site.as_deref().or(stored.map(|stored| stored.site.as_str())).unwrap_or(LOCAL))?;
-        let usual = if site.parties() == hadal_client::PARTIES { Protection::Shares } else { DEFAULT_PROTECTION };
-        let protection = self.protection.or(stored.map(|stored| stored.protection)).unwrap_or(usual);
+        let protection = match self.protection.or(stored.map(|stored| stored.protection)) {
+            Some(chosen) => chosen,
+            None if site.parties() == hadal_client::PARTIES => Protection::Shares,
+            None if self.client.has_enclave(&site).await? => Protection::Enclave,
+            None => Protection::Ciphertext,
+        };
         check_site(&self.client, &site, protection)?;
         let mut draft = match (request.mode, existing) {
             (ImportMode::Create, Some(_)) => {
