@@ -29,6 +29,8 @@ const RLE_DICTIONARY: u64 = 8;
 const ENTRY_BYTES: u64 = 16;
 /// About what an item of a list takes, beside its text.
 const ITEM_BYTES: u64 = 8;
+/// A dictionary with no longer entry is taken to have that one in every row, which spares reading the rows.
+const SHORT_ENTRY: u64 = 4096;
 /// Where rows are long, a batch has fewer of them.
 const BATCH_BYTES: u64 = 128 << 20;
 
@@ -155,6 +157,7 @@ fn measure(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Chunk> {
         Type::BYTE_ARRAY if pages.iter().any(|page| page.entries > 0) => parquet_text::longest_entry(source, chunk)?,
         _ => 0,
     };
+    let is_counted = longest > if chunk.column_descr().max_rep_level() > 0 { 0 } else { SHORT_ENTRY };
     let has_deltas = pages.iter().any(|page| matches!(page.encoding, DELTA_LENGTH_BYTE_ARRAY | DELTA_BYTE_ARRAY));
     let deltas = if has_deltas { parquet_text::delta_pages(source, chunk)? } else { Vec::new() };
     let largest = pages.iter().map(|page| page.unpacked).chain(deltas.iter().map(|page| page.bytes)).max();
@@ -162,7 +165,7 @@ fn measure(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Chunk> {
         let bytes = match (chunk.column_type(), page.encoding) {
             // Even a NULL takes this width.
             (Type::FIXED_LEN_BYTE_ARRAY, _) => page.values.saturating_mul(chunk.column_descr().type_length() as u64),
-            (_, PLAIN_DICTIONARY | RLE_DICTIONARY) => page.values * longest,
+            (_, PLAIN_DICTIONARY | RLE_DICTIONARY) => page.values * if is_counted { 0 } else { longest },
             _ => page.unpacked,
         };
         Decoded { values: page.values, bytes }
@@ -171,6 +174,13 @@ fn measure(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Chunk> {
     for Decoded { values, bytes } in pages.iter().map(decoded).chain(deltas).filter(|page| page.values > 0) {
         own.value = own.value.max(bytes / values);
         own.all = own.all.saturating_add(bytes).saturating_add(values * ITEM_BYTES);
+    }
+    if is_counted {
+        if chunk.column_descr().max_rep_level() > 0 {
+            limits::refuse_bomb(source.size(), own.all)?;
+        }
+        let [row, all] = parquet_text::of_rows(source, chunk)?;
+        (own.value, own.all) = (own.value.max(row), own.all.saturating_add(all));
     }
     Ok(own)
 }

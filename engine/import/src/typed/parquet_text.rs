@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use parquet::basic::Encoding;
 use parquet::column::page::Page;
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescriptor;
@@ -15,6 +17,8 @@ use super::parquet_lengths::varint;
 use crate::{Source, limits};
 
 const LENGTH_BYTES: u64 = 4;
+/// Rows whose text is measured together.
+const STRETCH: usize = 32;
 
 /// A page's values, and their bytes once decoded.
 #[derive(Clone, Copy)]
@@ -110,4 +114,18 @@ pub(super) fn delta_pages(source: &Source, chunk: &ColumnChunkMetaData) -> io::R
         all.push(Decoded { values: count, bytes });
     }
     Ok(all)
+}
+
+/// Exact: the bytes of a row where rows are longest, and those of all. A dictionary's entries are not copied.
+pub(super) fn of_rows(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<[u64; 2]> {
+    let mut reader = ColumnReaderImpl::<ByteArrayType>::new(chunk.column_descr_ptr(), Box::new(pages(source, chunk)?));
+    let (mut definitions, mut repetitions, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut longest, mut all) = (0, 0u64);
+    while reader.read_records(STRETCH, Some(&mut definitions), Some(&mut repetitions), &mut texts)?.2 > 0 {
+        let bytes = texts.drain(..).map(|text: ByteArray| text.len() as u64).sum();
+        (longest, all) = (longest.max(bytes), all.saturating_add(bytes));
+        definitions.clear();
+        repetitions.clear();
+    }
+    Ok([longest / STRETCH as u64, all])
 }
