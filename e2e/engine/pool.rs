@@ -169,8 +169,8 @@ fn only_a_key_on_the_roster_with_its_ticket_may_ask_for_rows() {
     let member = |acceptor: &Acceptor| RosterEntry { address: address.clone(), tls_key: acceptor.tls_key() };
     let roster =
         Roster { ticket: Digest([1; 32]), members: vec![member(&guest), member(&host)], place: 0, grain: None };
-    let terms = Grain { partitions: 2, least_rows: 1 };
-    let seat = Seat::take(&door, Roster { place: 1, grain: Some(terms), ..roster.clone() }, terms).unwrap();
+    let grain = Grain { partitions: 2, least_rows: 1 };
+    let seat = Seat::take(&door, Roster { place: 1, grain: Some(grain), ..roster.clone() }, grain).unwrap();
     RUNTIME.spawn(async move {
         while let Ok((socket, _)) = listener.accept().await {
             let accepted =
@@ -184,7 +184,7 @@ fn only_a_key_on_the_roster_with_its_ticket_may_ask_for_rows() {
     });
     let ask = |own: &Arc<Acceptor>, roster: &Roster| {
         let (seat, _) =
-            Seat::take(&Door::new(Arc::clone(own), RUNTIME.handle().clone()), roster.clone(), terms).unwrap();
+            Seat::take(&Door::new(Arc::clone(own), RUNTIME.handle().clone()), roster.clone(), grain).unwrap();
         wait(seat.links.ask(1, Ask::Job)).map(drop)
     };
     assert!(ask(&stranger, &roster).is_err());

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, DefaultHasher};
 
+use crate::gate::bits_of;
 use crate::{Circuit, Gate, ONE, Op, Wire, ZERO, ones};
 
 #[derive(Clone)]
@@ -15,11 +16,7 @@ struct Gates {
     /// It holds of every row, real or not.
     most: Vec<u64>,
     /// With a fixed hash key, so that two runs touch the same addresses.
-    known: HashMap<Gate, Wire, BuildHasherDefault<DefaultHasher>>,
-}
-
-fn bits_of(word: u64) -> u32 {
-    u64::BITS - word.leading_zeros()
+    wires: HashMap<Gate, Wire, BuildHasherDefault<DefaultHasher>>,
 }
 
 impl Default for Builder {
@@ -40,8 +37,8 @@ macro_rules! operations {
 
 impl Builder {
     fn push(&self, gate: Gate, most: u64) -> Wire {
-        let Gates { all, most: bounds, known } = &mut *self.0.borrow_mut();
-        *known.entry(gate).or_insert_with(|| {
+        let Gates { all, most: bounds, wires } = &mut *self.0.borrow_mut();
+        *wires.entry(gate).or_insert_with(|| {
             all.push(gate);
             bounds.push(most);
             Wire(all.len() as u32 - 1)

@@ -15,15 +15,8 @@ pub(crate) struct Date {
 pub(crate) fn date(c: &Builder, days: &Number) -> Date {
     let Date { year, month, day } = unbounded(c, days);
     // The years of the range's ends make it as narrow as it can be, so that grouping by it has a small bound.
-    let [least, most] = [days.least, days.most].map(|end| {
-        let year = unbounded(c, &Number { code: vec![crate::ZERO], least: end, most: end }).year;
-        year.least
-            + year
-                .code
-                .iter()
-                .rev()
-                .fold(ethnum::I256::ZERO, |all, limb| (all << 64) + ethnum::I256::from(c.known(*limb).unwrap_or(0)))
-    });
+    let year_of = |end| unbounded(c, &Number::constant(end)).year.known(c);
+    let (least, most) = (year_of(days.least).unwrap_or(year.least), year_of(days.most).unwrap_or(year.most));
     Date { year: year.ranging(c, least, most), month, day }
 }
 

@@ -100,3 +100,8 @@ impl Circuit {
         self.outputs.iter().map(|wire| words[wire.index()]).collect()
     }
 }
+
+/// How many it takes to write the word.
+pub(crate) fn bits_of(word: u64) -> u32 {
+    u64::BITS - word.leading_zeros()
+}

@@ -1,12 +1,13 @@
 //! Looking a secret code up in a public table, by reading all of the table.
 
+use crate::gate::bits_of;
 use crate::{Builder, Wire, ZERO};
 
 pub(crate) fn look_up(c: &Builder, code: Wire, table: &[u64]) -> Wire {
     if (0..).zip(table).all(|(at, entry)| at == *entry) {
         return code;
     }
-    let bits = (u64::BITS - table.iter().fold(1, |any, entry| any | entry).leading_zeros()).next_power_of_two();
+    let bits = bits_of(table.iter().fold(1, |any, entry| any | entry)).next_power_of_two();
     let in_word = 64 / bits;
     let (word, within) = (c.down(code, in_word.ilog2()), c.low(code, in_word.ilog2()));
     let words = table

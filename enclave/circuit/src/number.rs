@@ -37,6 +37,12 @@ impl Number {
         Self { code: vec![ZERO], least: value, most: value }
     }
 
+    /// Its value, if that is the same in every row.
+    pub(crate) fn known(&self, c: &Builder) -> Option<I256> {
+        let code = self.code.iter().try_rfold(I256::ZERO, |all, limb| Some((all << 64) + I256::from(c.known(*limb)?)));
+        Some(self.least + code?)
+    }
+
     /// A word that is known to be no more than `most`.
     pub fn of_word(c: &Builder, word: Wire, most: u64) -> Self {
         Self::coded(c, &[word], I256::ZERO, most.into())
@@ -64,12 +70,12 @@ impl Number {
         (self.ranging(c, self.least.clamp(least, most), self.most.clamp(least, most)), c.or(is_low, is_high))
     }
 
-    pub fn of_digits(&self, c: &Builder, digits: u32) -> (Self, Wire) {
+    pub fn held_to_digits(&self, c: &Builder, digits: u32) -> (Self, Wire) {
         self.within(c, 1 - power_of_ten(digits), power_of_ten(digits) - 1)
     }
 
     pub(crate) fn fitted(&self, c: &Builder) -> (Self, Wire) {
-        self.of_digits(c, MAX_DIGITS)
+        self.held_to_digits(c, MAX_DIGITS)
     }
 
     pub fn less(&self, c: &Builder, other: &Self) -> Wire {
@@ -112,7 +118,7 @@ impl Number {
     /// The product, and whether the operands were too large for it.
     pub(crate) fn checked_times(&self, c: &Builder, other: &Self) -> (Self, Wire) {
         let (small, large) = if self.size() < other.size() { (self, other) } else { (other, self) };
-        let (small, first) = small.of_digits(c, MAX_DIGITS / 2);
+        let (small, first) = small.held_to_digits(c, MAX_DIGITS / 2);
         let room = (power_of_ten(MAX_DIGITS) - 1) / small.size().max(I256::ONE);
         let (large, second) = large.within(c, -room, room);
         (small.times(c, &large), c.or(first, second))

@@ -28,8 +28,8 @@ fn name(member: &Connection) -> String {
     format!("worker {} ({})", member.party + 1, member.url.address)
 }
 
-async fn terms(lead: &mut Connection) -> Result<Grain, SiteError> {
-    if let (Reply::Seated(terms), _) = lead.prompt_reply().await? { Ok(terms) } else { Err(SiteError::Nonsense) }
+async fn grain(lead: &mut Connection) -> Result<Grain, SiteError> {
+    if let (Reply::Seated(grain), _) = lead.prompt_reply().await? { Ok(grain) } else { Err(SiteError::Nonsense) }
 }
 
 /// The digest of the plan as this member would divide it.
@@ -100,16 +100,16 @@ impl Exchange {
         let keys = stage.logged_keys(std::slice::from_ref(lead)).await?;
         let seated = async {
             stage.request(lead, &keys, supplies, None, Some(roster.clone())).await?;
-            terms(lead).await
+            grain(lead).await
         };
-        let terms = seated.await.map_err(|cause| stage.blame_member(lead, cause))?;
-        if stage.tables.iter().map(|table| table.facts.rows).sum::<u64>() < terms.least_rows as u64 {
+        let grain = seated.await.map_err(|cause| stage.blame_member(lead, cause))?;
+        if stage.tables.iter().map(|table| table.facts.rows).sum::<u64>() < grain.least_rows as u64 {
             stage.client.put_back_all(&stage.site, std::mem::take(&mut others));
         }
         let (stage, keys) = (&*stage, &stage.logged_keys(&others).await?);
         let calls = Vec::from_iter((1..).zip(&mut others).map(|(place, helper)| {
             stage.dealings.saw(&stage.site, helper);
-            let roster = Roster { place, grain: Some(terms), ..roster.clone() };
+            let roster = Roster { place, grain: Some(grain), ..roster.clone() };
             async move {
                 stage.request(helper, keys, supplies, None, Some(roster)).await?;
                 division(helper).await

@@ -28,13 +28,13 @@ impl Connection {
         if turn.is_none() {
             return self.send(&Reply::Ready(None), &[]).await.map(Ok);
         }
-        let terms = Grain { partitions: shared.settings.threads, least_rows: shared.settings.pool_rows };
-        let (seat, mut cues) = match roster.map(|roster| Seat::take(&shared.door, roster, terms)).transpose() {
+        let grain = Grain { partitions: shared.settings.threads, least_rows: shared.settings.pool_rows };
+        let (seat, mut cues) = match roster.map(|roster| Seat::take(&shared.door, roster, grain)).transpose() {
             Ok(taken) => taken.unzip(),
             Err(fault) => return Ok(Err(fault)),
         };
         if seat.as_ref().is_some_and(Seat::leads) {
-            self.send(&Reply::Seated(terms), &[]).await?;
+            self.send(&Reply::Seated(grain), &[]).await?;
         }
         // Leaving this function, however it happens, stops the query.
         let running = AbortOnDropHandle::new(shared.queries.handle.spawn(query::run(

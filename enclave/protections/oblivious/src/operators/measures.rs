@@ -93,7 +93,7 @@ impl Accumulator {
             Measure::Count(_) => (Combine::Sum, Vec::new()),
             Measure::Sum(_) if value.kind == Kind::Float => (Combine::FloatSum, vec![value.float(c)?]),
             Measure::Sum(_) => {
-                let (number, is_large) = value.number()?.of_digits(c, TERM_DIGITS);
+                let (number, is_large) = value.number()?.held_to_digits(c, TERM_DIGITS);
                 c.raise(Flag::Overflow.raised_if(c, c.and(active, is_large)));
                 value = Value::of_number(number.clone(), value.present);
                 (Combine::Sum, number.pieces(c, 64 - spare_bits(rows)))
