@@ -238,7 +238,7 @@ fn a_quote_serves_one_challenge_on_one_connection() {
 
 #[test]
 fn simulation_never_passes_for_hardware_and_is_never_offered() {
-    let world = World::new();
+    let world = World { protection: Some(hadal_plan::Protection::Enclave), ..World::new() };
     let worker = world.site("remote", &[]);
     world.load("remote", "t", "a\n1\n", "").unwrap();
     let explanation = wait(world.engine.explain("SELECT a FROM t".into(), Default::default())).unwrap();

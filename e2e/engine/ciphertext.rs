@@ -277,7 +277,7 @@ fn an_ordinary_site_gets_no_key_no_name_and_no_enclave_table() {
         world.rework("visits", Rework { protection: Some(Protection::Enclave), ..Rework::default() }),
         "does not run in an enclave",
     );
-    world.protection = None;
+    world.protection = Some(Protection::Enclave);
     assert_says(world.load("plain", "t", "a\n1\n", ""), "--protection ciphertext");
 }
 
