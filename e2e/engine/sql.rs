@@ -302,7 +302,7 @@ fn values_at_the_ends_of_their_types_are_counted_and_rounded() {
 }
 
 #[test]
-fn a_filter_is_not_moved_to_another_column_of_its_name() {
+fn a_column_is_not_taken_for_another_of_its_name() {
     let cases = [
         ("SELECT count(b.v) FROM a RIGHT JOIN b ON a.id = a_id WHERE a.v IS NULL", "24"),
         ("SELECT sum(b.v), sum(a.v) FROM b JOIN a ON a.id = a_id JOIN c ON k = a.v", "207 7"),
@@ -311,6 +311,7 @@ fn a_filter_is_not_moved_to_another_column_of_its_name() {
             "2",
         ),
         ("SELECT count(*) FROM c JOIN (SELECT id, a_id FROM b UNION ALL SELECT a_id, id FROM b) x ON k = x.id", "2"),
+        ("SELECT -v AS v FROM a GROUP BY a.v ORDER BY 1 LIMIT 2", "-5; -4"),
     ];
     for world in [World::new(), World::new().for_ciphertext(&cases.map(|(sql, _)| sql).join(";"))] {
         let tables = [

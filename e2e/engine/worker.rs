@@ -195,7 +195,10 @@ fn queries_larger_than_the_memory_limit_finish_through_sealed_spills() {
     for (sql, expected) in [
         ("SELECT COUNT(*) FROM (SELECT note, COUNT(*) AS n FROM t GROUP BY note) WHERE n = 1", "200000"),
         ("SELECT SUM(place) FROM (SELECT ROW_NUMBER() OVER (ORDER BY note) AS place FROM t)", "20000100000"),
-        ("SELECT COUNT(*) FROM t a JOIN t b ON a.note = b.note WHERE a.id <= b.id", "200000"),
+        (
+            "SELECT COUNT(*), MAX(LENGTH(a.note || b.note)) FROM t a JOIN t b ON a.note = b.note WHERE a.id <= b.id",
+            "200000 314",
+        ),
         ("SELECT COUNT(DISTINCT note), COUNT(DISTINCT id % 7), MAX(id) FROM t", "200000 7 199999"),
         ("SELECT COUNT(*) FROM t WHERE note NOT IN (SELECT note FROM t WHERE id >= 10)", "10"),
     ] {

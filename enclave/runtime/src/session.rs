@@ -52,6 +52,9 @@ pub fn session_config(partitions: usize, frugal: bool) -> SessionConfig {
     let mut config = SessionConfig::new().with_target_partitions(partitions).with_batch_size(BATCH_ROWS);
     // MIN and MAX would skip blocks by their values, which no disclosure of a summary says.
     config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
+    // In DataFusion 55 each of these takes one column for another of the same name, and gives wrong rows.
+    config.options_mut().optimizer.enable_topk_aggregation = false;
+    config.options_mut().optimizer.top_down_join_key_reordering = false;
     if partitions <= FEW_PARTITIONS {
         let optimizer = &mut config.options_mut().optimizer;
         (optimizer.hash_join_single_partition_threshold, optimizer.hash_join_single_partition_threshold_rows) =
@@ -78,7 +81,11 @@ pub async fn physical(plan: &LogicalPlan, state: &SessionState) -> Result<Arc<dy
         // With one partition DataFusion joins by hashing whatever it is asked, so it chooses as if for two.
         let builder = SessionStateBuilder::new_from_existing(state.clone()).with_physical_optimizer_rules(Vec::new());
         let choosing = builder.with_config(state.config().clone().with_target_partitions(2)).build();
-        planner.optimize_physical_plan(planner.create_physical_plan(plan, &choosing).await?, state, |_, _| ())
+        // This rule narrows the inputs of a join by sorting, and leaves its condition on the old columns.
+        let rules = state.physical_optimizers().iter().filter(|rule| rule.name() != "ProjectionPushdown");
+        let builder = SessionStateBuilder::new_from_existing(state.clone());
+        let optimizing = builder.with_physical_optimizer_rules(rules.cloned().collect()).build();
+        planner.optimize_physical_plan(planner.create_physical_plan(plan, &choosing).await?, &optimizing, |_, _| ())
     }
 }
 
