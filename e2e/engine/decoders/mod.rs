@@ -148,7 +148,7 @@ fn a_parquet_file_cannot_repeat_its_way_past_memory() {
     }
     // Only one of these is long.
     let mostly_short = StringArray::from_iter_values((0..1_500).map(|at| if at == 0 { long.value(0) } else { "y" }));
-    table(&written(list(Arc::new(mostly_short)), None)).unwrap();
+    table(written(list(Arc::new(mostly_short)), None)).unwrap();
     assert_says(table(written(list(entries(1_500)), None)), "unpacks to more than");
     assert_says(table(prefixes(1_500)), "unpacks to more than");
 }
