@@ -2,16 +2,25 @@
 
 use std::io::{self, Read};
 
+/// The engine's own limit. It stops at a longer frame.
+pub const MAX_REQUEST_BYTES: usize = 32 << 20;
+
 pub fn encode(id: u32, body: &[u8]) -> io::Result<Vec<u8>> {
-    let length = u32::try_from(body.len() + size_of::<u32>()).map_err(io::Error::other)?;
-    Ok([&length.to_le_bytes(), &id.to_le_bytes(), body].concat())
+    let length = body.len() + size_of::<u32>();
+    if length > MAX_REQUEST_BYTES {
+        let fault = format!("The request is larger than {} MiB.", MAX_REQUEST_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, fault));
+    }
+    Ok([&(length as u32).to_le_bytes(), &id.to_le_bytes(), body].concat())
 }
 
+/// Memory is taken as the bytes arrive, whatever length the frame claims.
 pub fn read(pipe: &mut impl Read) -> io::Result<(u32, Vec<u8>)> {
-    let length = read_u32(pipe)? as usize;
-    let mut body = vec![0; length.checked_sub(size_of::<u32>()).ok_or(io::ErrorKind::InvalidData)?];
-    let id = read_u32(pipe)?;
-    pipe.read_exact(&mut body)?;
+    let length = (read_u32(pipe)? as usize).checked_sub(size_of::<u32>()).ok_or(io::ErrorKind::InvalidData)?;
+    let (id, mut body) = (read_u32(pipe)?, Vec::new());
+    if pipe.take(length as u64).read_to_end(&mut body)? < length {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
     Ok((id, body))
 }
 

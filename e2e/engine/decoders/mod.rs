@@ -11,7 +11,7 @@ use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use self::targets::Target;
+use self::targets::{Target, frame};
 use crate::reading_files::table;
 use crate::world::{assert_says, seeds};
 
@@ -55,6 +55,20 @@ fn a_changed_input_is_read_or_refused_and_never_panics() {
 #[test]
 fn so_is_one_whose_decoder_needs_datafusion() {
     check(with_datafusion::all());
+}
+
+#[test]
+fn a_pipes_frame_cannot_size_an_allocation_or_stop_the_engine() {
+    let vast = [&u32::MAX.to_le_bytes()[..], b"\x01\0\0\0abc"].concat();
+    assert_eq!(frame::read(&mut &vast[..]).unwrap_err().kind(), std::io::ErrorKind::UnexpectedEof);
+
+    // The window sends just what the engine takes. Zeros are an empty name and empty arguments.
+    let mut longest = frame::encode(1, &vec![0; frame::MAX_REQUEST_BYTES - 4]).unwrap();
+    assert!((target("pipe requests").run)(&longest).is_some());
+    assert!(frame::encode(1, &vec![0; frame::MAX_REQUEST_BYTES - 3]).is_err());
+    longest[0] += 1;
+    longest.push(0);
+    assert!((target("pipe requests").run)(&longest).is_none());
 }
 
 #[test]

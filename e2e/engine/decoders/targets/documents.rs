@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hadal_crypto::{Digest, SealedFile, Signed};
 use hadal_import::{Extent, PolicyFile, Progress, ReadOptions, Source, survey};
+use hadal_report::{ParameterKind, ReportParameter};
 use serde_json::json;
 
 use super::sites::stream;
@@ -14,6 +15,8 @@ pub const TARGETS: &[Target] = &[
     Target { name: "reports", run: report, samples: || fixtures("", ".report.toml") },
     Target { name: "receipts", run: receipt, samples: receipts },
     Target { name: "questions", run: question, samples: || QUERIES.map(Vec::from).into() },
+    Target { name: "masks", run: mask, samples: || [QUERIES[0], QUERIES[1], MASKED].map(Vec::from).into() },
+    Target { name: "parameters", run: parameter, samples: || PARAMETERS.map(Vec::from).into() },
     Target { name: "files", run: file, samples: files },
 ];
 
@@ -23,6 +26,8 @@ const QUERIES: [&str; 2] = [
     "SELECT b, SUM(a) AS n FROM visits WHERE c BETWEEN 1 AND 2 GROUP BY b ORDER BY n DESC LIMIT 3",
     "WITH x AS (SELECT a FROM visits) SELECT a FROM x UNION ALL SELECT c AS a FROM visits WHERE b IN ('y', 'z')",
 ];
+const MASKED: &str = "SELECT a AS \"a = 'é'\" /* why */ FROM visits WHERE b = $b AND a > -1.5 -- end";
+const PARAMETERS: [&str; 4] = ["2024-01-01..2024-03-31", "last 3 months", "this week", "+1.5e3"];
 
 fn policy(input: &[u8]) -> Option<()> {
     let policy = PolicyFile::parse("policy", text(input)?).ok()?.policy_for("visits", &visits().policy).ok()?;
@@ -60,6 +65,22 @@ fn question(input: &[u8]) -> Option<()> {
     let is_aggregate = |name: &str| ["count", "sum", "avg", "min", "max"].contains(&name);
     let catalog = Catalog { tables: &[visits()], saved: &[], is_aggregate, describe: &|_| Ok(vec![column()]) };
     hadal_builder::open(text(input)?, &catalog).ok().map(drop)
+}
+
+fn mask(input: &[u8]) -> Option<()> {
+    let (sql, high) = (text(input)?, ["a".to_owned()]);
+    drop(hadal_report::mask_name(sql, &high));
+    hadal_report::mask(sql, &high).ok().map(drop)
+}
+
+/// The default of one of a report's.
+fn parameter(input: &[u8]) -> Option<()> {
+    let default = text(input)?;
+    let of =
+        |kind| ReportParameter { name: "p".into(), label: String::new(), kind, from: None, default: default.into() };
+    let all = [ParameterKind::Number, ParameterKind::DateRange].map(of);
+    let bound = hadal_report::bind(&all, &Default::default(), "2024-02-29".parse().unwrap());
+    (!bound.values.is_empty()).then_some(())
 }
 
 fn files() -> Vec<Vec<u8>> {

@@ -3,11 +3,14 @@
 mod agreements;
 mod attestation;
 mod documents;
+#[path = "../../../../src-tauri/src/frame.rs"]
+pub mod frame;
 mod jobs;
 mod networks;
 mod parties;
 mod plans;
 mod sites;
+mod window;
 mod workspace;
 
 use std::sync::{Arc, LazyLock};
@@ -70,6 +73,7 @@ pub fn all() -> impl Iterator<Item = &'static Target> {
         workspace::TARGETS,
         parties::TARGETS,
         attestation::TARGETS,
+        window::TARGETS,
     ]
     .into_iter()
     .flatten()

@@ -28,7 +28,7 @@ fn documents() -> Vec<Vec<u8>> {
     in_letters(|letter| letter["documents"][0].as_str())
 }
 
-fn agreed() -> impl Iterator<Item = Document> {
+pub fn agreed() -> impl Iterator<Item = Document> {
     documents().into_iter().map(|text| Document::read(String::from_utf8(text).unwrap()).unwrap())
 }
 

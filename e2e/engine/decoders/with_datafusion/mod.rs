@@ -1,8 +1,10 @@
 //! The decoders whose crates need DataFusion. `e2e/fuzz` builds this folder with its feature `datafusion`.
 
 mod collaborations;
+mod pipes;
 mod segments;
 mod settings;
+mod sql;
 mod stages;
 mod totals;
 mod workers;
@@ -24,7 +26,16 @@ fn texts() -> ArrayRef {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Target> {
-    [segments::TARGETS, stages::TARGETS, collaborations::TARGETS, settings::TARGETS, totals::TARGETS, workers::TARGETS]
-        .into_iter()
-        .flatten()
+    [
+        segments::TARGETS,
+        stages::TARGETS,
+        collaborations::TARGETS,
+        settings::TARGETS,
+        totals::TARGETS,
+        workers::TARGETS,
+        pipes::TARGETS,
+        sql::TARGETS,
+    ]
+    .into_iter()
+    .flatten()
 }
