@@ -7,10 +7,11 @@ use hadal_api::ImportMode::Append;
 use crate::proxy::tap;
 use crate::world::*;
 
-pub const SHORT_SUITES: &str = "tpch import appends paging builder ashe sums tpch-ciphertext sort tpch-oblivious taxi \
-    mixed-join secrecy federation network";
+/// No other test here checks the answers of TPC-H, and the rest of these take a moment.
+pub const SHORT_SUITES: &str = "tpch tpch-ciphertext tpch-oblivious ashe sort taxi mixed-join";
 /// Too slow in a quick build, even at the least scale.
-pub const LONG_SUITES: &str = "tpch-shares analysts pool advise tpcds growth";
+pub const LONG_SUITES: &str =
+    "import appends paging builder sums secrecy federation network tpch-shares analysts pool advise tpcds growth";
 
 /// The exit status, the output and the errors.
 pub fn run(mut command: Command) -> (i32, String, String) {
@@ -42,7 +43,7 @@ fn it_shares_a_workspace_with_the_app() {
 }
 
 #[test]
-fn failure_exits_1_and_wrong_usage_2_with_nothing_on_the_output() {
+fn a_warning_exits_0_a_failure_1_and_wrong_usage_2_with_nothing_on_the_output() {
     let world = World::new();
     for (arguments, status, words) in [
         (&["query", "SELECT 1 +"][..], 1, "Line 1, column 10"),
@@ -140,16 +141,15 @@ fn the_demo_runs() {
     assert!(status == 0 && output.contains("Pneumonia") && output.contains("simulated enclave"), "{errors}");
 }
 
-fn bench(suites: &str) -> String {
+fn bench(suites: &str) {
     let arguments = ["bench", "--scale", "0.01", "--runs", "1"].into_iter().chain(suites.split(' '));
     let (status, output, errors) = run(World::absent().hadal(&Vec::from_iter(arguments)));
     assert!(status == 0 && output.contains("Every answer was checked"), "{errors}");
-    output
 }
 
 #[test]
 fn the_benchmarks_run_and_check_their_answers() {
-    assert!(bench(SHORT_SUITES).contains("Import of lineitem"));
+    bench(SHORT_SUITES);
 }
 
 #[test]

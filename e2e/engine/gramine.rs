@@ -45,45 +45,53 @@ fn most_threads(trace: &str) -> usize {
     most
 }
 
-#[test]
-fn the_worker_needs_no_call_and_no_thread_that_gramine_lacks() {
+/// `storage` is a section of its configuration.
+fn keeps_within_gramine(storage: &str) {
     let manifest = include_str!("../../enclave/worker/gramine/hadal-worker.manifest.template");
     let max_threads: usize =
         manifest.split_once("sgx.max_threads = ").unwrap().1.lines().next().unwrap().parse().unwrap();
-    let server = Seaweed::start();
-    for storage in [Some(String::new()), server.as_ref().map(|server| server.section("site"))].into_iter().flatten() {
-        let mut world = World::new();
-        let (data, trace) = (world.root.path().join("remote"), world.root.path().join("trace"));
-        let lines = format!(
-            "simulate = true\nallow = [{:?}]\nthreads = 32\nmonitor = \"127.0.0.1:0\"\nlog = \"-\"\n{storage}",
-            world.identity()
-        );
-        // With -D the worker is the child, and the tracer ends with it.
-        let mut command = Command::new("strace");
-        command
-            .args(["-D", "-f", "-s0", "-e", "raw=all", "-e", &format!("inject={MISSING}:error=ENOSYS"), "-o"])
-            .arg(&trace);
-        command.arg(program("hadal-worker")).arg("--config").arg(configure(&data, &lines));
-        let worker = WorkerProcess::of(command, data);
-        world.add_site("remote", &worker.url, simulated());
-        for protection in [Protection::Enclave, Protection::Oblivious, Protection::Ciphertext] {
-            world.protection = Some(protection);
-            world.load("remote", "t", numbers("a", (0..3000).map(|a| a.to_string())), "").unwrap();
-            world.change("remote", "t", "a\n-1\n", Append).unwrap();
-            std::thread::scope(|scope| {
-                for _ in 0..4 {
-                    scope.spawn(|| {
-                        assert_eq!(world.answer("SELECT a FROM t GROUP BY a ORDER BY a LIMIT 1").unwrap(), "-1")
-                    });
-                }
-            });
-            assert!(world.damage().is_empty() && world.last_finding("remote").starts_with("ok storage"));
-            wait(world.engine.drop_table("t".into())).unwrap();
-        }
-        drop(worker);
-        let trace = fs::read_to_string(trace).unwrap();
-        assert_eq!(lacking(&trace), BTreeSet::new());
-        assert!((36..=max_threads - HELPER_THREADS).contains(&most_threads(&trace)), "{}", most_threads(&trace));
-        assert_eq!(lacking(&format!("{trace}\n1 linkat(0x1) = 0")), ["linkat"].into(), "a planted call is found");
+    let mut world = World::new();
+    let (data, trace) = (world.root.path().join("remote"), world.root.path().join("trace"));
+    let lines = format!(
+        "simulate = true\nallow = [{:?}]\nthreads = 32\nmonitor = \"127.0.0.1:0\"\nlog = \"-\"\n{storage}",
+        world.identity()
+    );
+    // With -D the worker is the child, and the tracer ends with it.
+    let mut command = Command::new("strace");
+    command
+        .args(["-D", "-f", "-s0", "-e", "raw=all", "-e", &format!("inject={MISSING}:error=ENOSYS"), "-o"])
+        .arg(&trace);
+    command.arg(program("hadal-worker")).arg("--config").arg(configure(&data, &lines));
+    let worker = WorkerProcess::of(command, data);
+    world.add_site("remote", &worker.url, simulated());
+    for protection in [Protection::Enclave, Protection::Oblivious, Protection::Ciphertext] {
+        world.protection = Some(protection);
+        world.load("remote", "t", numbers("a", (0..3000).map(|a| a.to_string())), "").unwrap();
+        world.change("remote", "t", "a\n-1\n", Append).unwrap();
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope
+                    .spawn(|| assert_eq!(world.answer("SELECT a FROM t GROUP BY a ORDER BY a LIMIT 1").unwrap(), "-1"));
+            }
+        });
+        assert!(world.damage().is_empty() && world.last_finding("remote").starts_with("ok storage"));
+        wait(world.engine.drop_table("t".into())).unwrap();
     }
+    drop(worker);
+    let trace = fs::read_to_string(trace).unwrap();
+    assert_eq!(lacking(&trace), BTreeSet::new());
+    assert!((36..=max_threads - HELPER_THREADS).contains(&most_threads(&trace)), "{}", most_threads(&trace));
+    assert_eq!(lacking(&format!("{trace}\n1 linkat(0x1) = 0")), ["linkat"].into(), "a planted call is found");
+}
+
+#[test]
+fn the_worker_needs_no_call_and_no_thread_that_gramine_lacks() {
+    // The bucket takes seconds to start.
+    std::thread::scope(|scope| {
+        let starting = scope.spawn(Seaweed::start);
+        keeps_within_gramine("");
+        if let Some(server) = starting.join().unwrap() {
+            keeps_within_gramine(&server.section("site"));
+        }
+    });
 }

@@ -13,6 +13,20 @@ use crate::world::*;
 
 /// Begins a block that needs a real server, root or a tool that the tests lack.
 const MARK: &str = "# Needs ";
+const STAND_INS: &str = include_str!("stand_ins.sh");
+
+/// Each block that is not a guide's shell commands: its page, its language, and what reads it or why nothing does.
+const OTHER_BLOCKS: [(&str, &str, &str); 9] = [
+    ("README.md", "sh", "these commands start the tests"),
+    ("architecture.md", "", "the code map"),
+    ("command-line.md", "toml", "the_example_of_a_policy_file_is_read_as_it_stands"),
+    ("networks.md", "rust", "an excerpt"),
+    ("operations.md", "json", "a line of output"),
+    ("operations.md", "toml", "the_files_of_the_operations_guide_are_read_as_they_stand"),
+    ("operations.md", "toml", "the_files_of_the_operations_guide_are_read_as_they_stand"),
+    ("operations.md", "toml", "bucket_example"),
+    ("tables.md", "python", "the_example_in_python_reads_a_segment"),
+];
 
 /// What the manual's pages take for granted. `worker` starts one, and prints its URL.
 const SETTING: &str = r#"
@@ -35,20 +49,43 @@ printf 'default_sensitivity = "low"\ntables.visits.columns.ward.values = ["A", "
 echo 'SELECT ward, SUM(cost) FROM visits GROUP BY ward' | tee costs.sql > queries.sql
 "#;
 
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
 /// The README and each page of the manual, with its text.
 pub fn pages() -> Vec<(PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = repository();
     let files = files_in(&root.join("docs")).into_iter().chain([root.join("README.md")]);
     let pages = files.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
+/// Each with its language.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
 fn blocks_in<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+    blocks(page).filter(|(own, _)| *own == language).map(|(_, block)| block).collect()
+}
+
+fn is_marked(block: &str) -> bool {
+    block.trim_start().starts_with(MARK)
+}
+
+/// Those that have the mark, each with the name that `stand_ins.sh` calls it by.
+fn marked_blocks() -> Vec<(String, String)> {
+    let named = |(path, page): &(PathBuf, String)| {
+        let marked = blocks_in(page, "sh").into_iter().filter(|block| is_marked(block));
+        let name = |number| format!("{}_{number}", path.file_stem().unwrap().display());
+        Vec::from_iter((1..).map(name).zip(marked.map(str::to_owned)))
+    };
+    pages().iter().flat_map(named).collect()
 }
 
 pub fn commands_in(page: &str) -> String {
-    blocks_in(page, "sh").into_iter().filter(|block| !block.trim_start().starts_with(MARK)).collect()
+    blocks_in(page, "sh").into_iter().filter(|block| !is_marked(block)).collect()
 }
 
 fn filled(text: &str, fillings: &[(&str, impl AsRef<str>)]) -> String {
@@ -164,9 +201,11 @@ fn the_examples_of_a_tables_life_and_of_the_workspace_run() {
 
 #[test]
 fn the_examples_of_each_protection_run() {
-    // The proof has tests of its own, and takes long.
+    // The proof has tests of its own, and takes long. Here it goes as far as starting valgrind.
+    let before =
+        r#"without_valgrind() { if PATH=${PATH%%:*} "$@" 2> said; then exit 1; fi; grep 'needs valgrind' said; }"#;
     let oblivious = concat!(include_str!("../../docs/oblivious.md"), include_str!("../../docs/command-line.md"));
-    try_examples(oblivious, "", &[("hadal audit", "hadal explain")]);
+    try_examples(oblivious, before, &[("hadal audit", "without_valgrind hadal audit")]);
     try_examples(include_str!("../../docs/ciphertext.md"), "", &[("helper URL", "helper \"$(worker --simulate)\"")]);
     try_examples(include_str!("../../docs/shares.md"), "", &[]);
     try_examples(
@@ -229,10 +268,53 @@ fn the_files_of_the_operations_guide_are_read_as_they_stand() {
 }
 
 #[test]
-fn every_page_with_commands_is_run_here() {
-    // The README's commands are those that start these tests.
-    for (path, page) in pages().into_iter().filter(|(path, _)| !path.ends_with("README.md")) {
-        let is_run = include_str!("guide.rs").contains(&format!("docs/{}\")", path.file_name().unwrap().display()));
-        assert!(is_run || commands_in(&page).is_empty(), "{}", path.display());
+fn the_example_of_a_policy_file_is_read_as_it_stands() {
+    let (world, policy) = (World::new(), blocks_in(include_str!("../../docs/command-line.md"), "toml")[0]);
+    let load =
+        |cost| world.load("local", "visits", format!("visit_id,patient_id,cost,status\n1,7,{cost},open\n"), policy);
+    assert_says(load(50_001), "outside the range");
+    assert_eq!(load(50_000).unwrap().rows, 1);
+}
+
+#[test]
+fn the_example_in_python_reads_a_segment() {
+    let example = blocks_in(include_str!("../../docs/tables.md"), "python")[0];
+    let folder = run(format!(
+        r#"hadal init
+printf 'ward\nnorth\n' > visits.csv
+echo '{LOW}' > policy.toml
+hadal import visits.csv --policy policy.toml
+hadal export visits --keys --output keys.json
+"$HADAL_PYTHON" - > wards <<'END'
+import json, os
+import pyarrow.parquet as pq
+from pyarrow.parquet.encryption import create_decryption_properties
+keys, site_folder = json.load(open("keys.json")), os.environ["HADAL_WORKSPACE"] + "/local"
+{example}print(rows.column(0)[0])
+END"#
+    ));
+    assert_eq!(fs::read_to_string(folder.path().join("wards")).unwrap(), "north\n");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn the_commands_that_need_a_real_server_run_with_stand_ins() {
+    let functions = String::from_iter(marked_blocks().iter().map(|(name, block)| format!("{name}() {{\n{block}}}\n")));
+    run(format!("repository={:?}\n{functions}{STAND_INS}", repository()));
+}
+
+#[test]
+fn every_block_is_run_here_or_listed_with_its_reason() {
+    let mut others = Vec::new();
+    for (path, page) in pages() {
+        let name = path.file_name().unwrap().display().to_string();
+        let is_followed = include_str!("guide.rs").contains(&format!("docs/{name}\")"));
+        let unrun = blocks(&page).filter(|(language, block)| *language != "sh" || !(is_followed || is_marked(block)));
+        others.extend(unrun.map(|(language, _)| format!("{name} {language}")));
+    }
+    others.sort();
+    assert_eq!(others, OTHER_BLOCKS.map(|(name, language, _)| format!("{name} {language}")));
+    for (name, block) in marked_blocks() {
+        assert!(STAND_INS.contains(&name), "stand_ins.sh does not run {name}:\n{block}");
     }
 }

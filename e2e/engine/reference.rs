@@ -86,6 +86,17 @@ fn the_docs_name_only_real_commands_and_flags() {
 }
 
 #[test]
+fn the_docs_name_only_real_npm_scripts() {
+    let package: serde_json::Value = serde_json::from_str(include_str!("../../package.json")).unwrap();
+    let manual = String::from_iter(pages().into_iter().map(|(_, page)| page));
+    let names = Vec::from_iter(manual.split("npm run ").skip(1).flat_map(|rest| rest.split(['`', ' ', '\n']).next()));
+    assert!(names.len() > 10, "{names:?}");
+    for name in names {
+        assert!(package["scripts"][name].is_string(), "npm run {name}");
+    }
+}
+
+#[test]
 fn every_command_is_listed_in_the_docs_and_run_by_a_test() {
     let e2e = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let sources = ["engine", "app/harness"].iter().flat_map(|folder| files_in(&e2e.join(folder)));

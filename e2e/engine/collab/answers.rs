@@ -203,9 +203,9 @@ fn a_bound_or_a_key_that_does_not_hold_fails_the_answer_and_changes_no_traffic()
         (answer, sent() - before)
     };
     sent_by_b(sql, "0").0.unwrap();
-    let [(none, empty), (two, full), (three, over)] = ["99", "15", "5"].map(|least| sent_by_b(bounded, least));
-    assert_eq!([none.unwrap(), two.unwrap()], ["0", "4"]);
-    assert_says(three, "A bound or a key that the agreement declares does not hold");
+    let [(none, empty), (within, full), (beyond, over)] = ["99", "15", "5"].map(|least| sent_by_b(bounded, least));
+    assert_eq!([none.unwrap(), within.unwrap()], ["0", "4"]);
+    assert_says(beyond, "A bound or a key that the agreement declares does not hold");
     // A slow run adds heartbeats, each in a TLS record of its own.
     let is_alike = |one: usize, other: usize| one.abs_diff(other).is_multiple_of(22 + 4 + 4 + "\"working\"".len());
     assert!(is_alike(empty, full) && is_alike(full, over), "{empty} {full} {over}");

@@ -3,7 +3,7 @@
 use hadal_agreement::Period;
 use hadal_circuit::Literal;
 
-use super::faults::Rogue;
+use super::dishonest::Rogue;
 use super::*;
 
 /// Each value of `least` is another question, and costs ε 1.

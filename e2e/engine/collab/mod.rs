@@ -3,7 +3,7 @@
 mod agreements;
 mod answers;
 mod budgets;
-mod faults;
+mod dishonest;
 mod networks;
 mod noise;
 mod stored;

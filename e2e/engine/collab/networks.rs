@@ -6,7 +6,7 @@ use hadal_collab::WhatIf;
 use hadal_graph::{Vertex, core_periphery, in_the_clear};
 
 use super::budgets::spent;
-use super::faults::Rogue;
+use super::dishonest::Rogue;
 use super::*;
 use crate::secrecy::shown_in;
 

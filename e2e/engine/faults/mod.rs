@@ -5,7 +5,6 @@ use std::fs;
 use std::process::{Command, Output};
 
 use hadal_api::ImportMode::{Append, Create, Replace};
-use hadal_plan::Protection;
 
 use crate::world::*;
 
@@ -78,7 +77,7 @@ fn an_import_lands_whole_or_not_at_all() {
 }
 
 #[test]
-fn so_does_an_append() {
+fn an_append_lands_whole_or_not_at_all() {
     let world = World::with_two_segments();
     let file = world.file("more.csv", "id,n\n4,40\n");
     inject(&world, &["import", &file, "--table", "t", "--append"], |output, place| {
@@ -87,7 +86,7 @@ fn so_does_an_append() {
 }
 
 #[test]
-fn so_does_a_delete() {
+fn a_delete_lands_whole_or_not_at_all() {
     let world = World::with_two_segments();
     inject(&world, &["query", "DELETE FROM t WHERE id > 1", "--yes"], |output, place| {
         world.changed_whole("1 10", output, place)
@@ -131,17 +130,19 @@ fn a_backup_is_whole_or_leaves_the_last_one() {
 
 #[test]
 fn no_key_is_released_for_a_run_that_is_not_paid_for() {
-    let world = World { protection: Some(Protection::Oblivious), ..World::new() };
+    let world = World::oblivious();
     world
         .load("local", "t", numbers("k,n", (0..4000).map(|n| format!("{n},{n}"))), "tables.t.columns.k.repeats = 50")
         .unwrap();
     wait(world.engine.set_budget("t".into(), 1000.0, 1e-3)).unwrap();
     let state = || (world.info("t").budget.unwrap().spent_epsilon, world.releases());
     let (mut before, sql) = (state(), "SELECT COUNT(*), SUM(a.n % (b.n + 1)) FROM t a JOIN t b ON a.k = b.k");
+    let first = before.1;
     inject(&world, &["query", sql, "--epsilon", "1"], |output, place| {
         let (spent, releases) = state();
         let runs = (releases - before.1).max(usize::from(!output.stdout.is_empty()));
         assert!(spent - before.0 >= 0.99 * runs as f64, "{spent} and {releases} after {before:?} and {place}");
         before = (spent, releases);
     });
+    assert!(before.1 > first, "the log shows no release");
 }
