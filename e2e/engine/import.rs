@@ -146,7 +146,7 @@ fn what_may_not_have_been_meant_is_pointed_out() {
         notes,
         [
             "The policy file has no section for t. It describes tt.",
-            "With no values, and so text: b.",
+            "These columns are empty, so they are given the type text: b.",
             "Column c is text, because of line 3."
         ]
     );

@@ -33,6 +33,7 @@ fn storage_and_every_query_add_up_and_outlast_a_rename_and_a_move() {
     wait(world.engine.explain("SELECT * FROM t ORDER BY id".into(), Parameters::new())).unwrap();
     world.answer("SELECT COUNT(*) FROM t WHERE ward = 'oncology'").unwrap();
     assert!(has("t", ": ward: filtered") && !has("t", "sorted") && !has("other", "filtered"));
+    assert!(has("t", "because the site is sent the keys of those rows."));
     // The site has run it all the same.
     world.answer("SELECT ward FROM t WHERE 1 / (id - 1) > 0").unwrap_err();
     assert!(has("t", ": ward id: filtered"));

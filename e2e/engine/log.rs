@@ -22,6 +22,8 @@ fn the_log_has_each_kind_of_event_and_no_constant() {
             .into_iter()
             .all(of_t)
     );
+    let mut queries = entries.iter().filter(|entry| entry.event.kind == EventKind::Query);
+    assert!(queries.all(|entry| entry.event.place.as_deref() == Some("remote")));
     let export = String::from_utf8(wait(world.engine.export_log(None)).unwrap()).unwrap();
     assert!(export.contains("SELECT name FROM t WHERE name IN (?, ?) OR ? = ?") && !export.contains("Marlowe"));
     assert!(

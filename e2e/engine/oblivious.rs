@@ -208,6 +208,21 @@ fn every_kind_of_join_by_a_public_key_gives_the_ordinary_answer() {
 }
 
 #[test]
+fn a_disclosure_gives_each_stored_size_once_and_claims_no_order_of_keys() {
+    let world = World::oblivious();
+    for name in ["t", "u"] {
+        world.load("local", name, "a,b\n1,2\n2,3\n3,4\n", "").unwrap();
+    }
+    let site = |sql: &str| {
+        wait(world.engine.explain(sql.into(), Parameters::new())).unwrap().disclosure.unwrap().sites.remove(0)
+    };
+    let sizes = site("SELECT a FROM t UNION ALL SELECT a FROM u UNION ALL SELECT b FROM t").sizes.unwrap().sizes;
+    let stored = sizes.iter().filter_map(|size| size.of.strip_suffix(", as stored"));
+    assert_eq!(Vec::from_iter(stored), ["t", "u"]);
+    assert_eq!(site("SELECT a FROM t ORDER BY b, a").steps[1], "Sort by t.a, t.b (listed in table order)");
+}
+
+#[test]
 fn a_segment_that_is_changed_swapped_or_cut_is_refused() {
     let world = World::oblivious();
     world.load("local", "t", "a,name\n1,secret\n", "").unwrap();

@@ -45,6 +45,19 @@ pub fn table(content: impl AsRef<[u8]>) -> Result<String, ImportError> {
 }
 
 #[test]
+fn nan_is_said_to_be_missing_only_where_it_is() {
+    let notes = |cells: &str, stored| {
+        let found = load(format!("a\n{}\n", cells.replace(' ', "\n"))).unwrap().0;
+        let mut policy = found.policy();
+        policy.columns[0].column_type = stored;
+        found.notes(&policy, None).into_iter().filter(|note| note.contains("missing")).collect::<Vec<_>>()
+    };
+    assert_eq!(notes("1 2 NaN", ColumnType::Integer), ["Read NaN as missing: a."]);
+    assert!(notes("1 2 NaN", ColumnType::Float).is_empty());
+    assert_eq!(notes("1 2 NaN ?", ColumnType::Float), ["Read placeholders such as NA, ? and - as missing: a."]);
+}
+
+#[test]
 fn a_type_loses_nothing_of_any_cell() {
     for (cells, expected) in [
         ("1 -20 NULL", "integer = 1; -20; NULL"),
@@ -241,7 +254,9 @@ fn a_parquet_page_cannot_claim_more_than_it_could_hold() {
 
         // The dictionary's header has its unpacked length, its packed length and its entries here, each in one byte.
         for (at, words) in [(7, "unpacks to more than"), (9, "not as long as it says"), (12, "unpacks to more than")] {
-            assert_says(table([&file[..at], b"\xfe\xff\xff\xff\x0f", &file[at + 1..]].concat()), words);
+            let refusal =
+                table([&file[..at], b"\xfe\xff\xff\xff\x0f", &file[at + 1..]].concat()).unwrap_err().to_string();
+            assert!(refusal.contains(words) && refusal.contains("damaged") == (at == 9), "{refusal}");
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::path::Path;
 
-use hadal_api::{ExportFormat, Source};
+use hadal_api::{ExportFormat, ImportMode, Source};
 
 use crate::proxy::tap;
 use crate::world::*;
@@ -152,6 +152,27 @@ fn padding_gives_back_every_value_and_the_servers_view_is_real() {
     assert_eq!(view.columns.len(), 2);
     for column in view.columns {
         assert!(column.hex.len() > 100 && hex::encode(&segment[column.offset..]).starts_with(&column.hex));
+    }
+}
+
+/// A damaged page shows whether it is read.
+#[test]
+fn min_and_max_skip_no_block_by_its_values() {
+    let world = World::new();
+    let worker = world.site("remote", &["--threads", "2"]);
+    // It would take several partitions, and enough rows for a bound to be known before the last segment is opened.
+    world.load("remote", "t", numbers("a", (1..=600_000).map(|a| a.to_string())), LOW).unwrap();
+    let first = segments_in(&worker.data);
+    world.change("remote", "t", "a\n50000\n50001\n", ImportMode::Append).unwrap();
+    let last = segments_in(&worker.data).into_iter().find(|segment| !first.contains(segment)).unwrap();
+    let mut bytes = fs::read(&last).unwrap();
+    bytes[20] ^= 1;
+    fs::write(&last, bytes).unwrap();
+
+    assert_eq!(world.answer("SELECT SUM(a) FROM t WHERE a < 3").unwrap(), "3", "a filter skips it");
+    for extreme in ["MIN", "MAX"] {
+        // With no condition, the footers alone would answer.
+        assert_says(world.answer(&format!("SELECT {extreme}(a) FROM t WHERE a % 7 <> 0")), "damaged");
     }
 }
 

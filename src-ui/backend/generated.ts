@@ -760,7 +760,7 @@ export type LearnedPart = { title: string, facts: Array<DisclosedFact>, };
 
 export type LogEntry = { number: number, at: number, previous: string | null, kind: EventKind, text: string, tables: Array<LoggedTable>, 
 /**
- * Where an export or a backup went, or the site that got keys.
+ * Where an export or a backup went, the site that got keys, or those whose tables a query read.
  */
 place: string | null, };
 

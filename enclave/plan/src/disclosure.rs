@@ -149,7 +149,7 @@ impl CheckedPlan {
             });
             let keys = read.clone().filter(|_| model.needs_keys());
             let caveats = [
-                (trust == Trust::Simulated && model.needs_keys()).then_some("With these keys, every column of these segments, now and later."),
+                (trust == Trust::Simulated && model.needs_keys()).then_some("Every column of the rows that a table has when it is queried, then or at any later time, because the site is sent the keys of those rows."),
                 (self.models.iter().flatten().count() > 1 && !model.is_padded()).then_some("Whether its part is fetched, when, and how far, which can depend on the rows from the other parts."),
             ];
             let mut columns = Vec::new();
@@ -243,15 +243,19 @@ impl CheckedPlan {
     /// Each re-encryption takes the next of the `suppliers`.
     fn step<'a>(&self, operator: &Operator, suppliers: &mut impl Iterator<Item = &'a Place>) -> String {
         let list = |lead: &str, columns: &Columns| self.list(lead, columns);
+        // A plan does not declare which of a sort's keys comes first.
+        let keys = |lead: &str, columns: &Columns| {
+            list(lead, columns) + if columns.len() > 1 { " (listed in table order)" } else { "" }
+        };
         match operator {
             Operator::Scan { table, .. } => format!("Read {table}"),
             Operator::Filter { on } => format!("Filter{}", list("on", on)),
             Operator::Join { on } => format!("Join{}", list("on", on)),
             Operator::Aggregate { by, .. } => format!("Summarize{}", list("by", by)),
             Operator::Window { by, order } => {
-                format!("Compute over a window{}{}", list("by", by), list("in order of", order))
+                format!("Compute over a window{}{}", list("by", by), keys("in order of", order))
             }
-            Operator::Sort { by } => format!("Sort{}", list("by", by)),
+            Operator::Sort { by } => format!("Sort{}", keys("by", by)),
             Operator::Limit => "Keep a limited number of rows".to_owned(),
             Operator::Union => "Append the results".to_owned(),
             Operator::Unnest { of } => format!("Expand lists{}", list("from", of)),

@@ -1,5 +1,6 @@
 //! Reading the log, and what it says of where a table's rows have gone.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hadal_client::{Client, Table};
@@ -18,6 +19,13 @@ pub struct Copies {
     pub place: String,
     pub at: u64,
     pub count: u64,
+}
+
+/// Its place is the sites that hold those tables.
+pub(crate) fn query_event(text: String, read: &[&Table]) -> Event {
+    let sites = Vec::from_iter(BTreeSet::from_iter(read.iter().map(|table| table.facts.site.as_str())));
+    let event = Event::new(EventKind::Query, text, read.iter().map(|table| table.logged.clone()));
+    if sites.is_empty() { event } else { event.at(sites.join(", ")) }
 }
 
 /// The latest first.

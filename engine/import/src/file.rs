@@ -5,7 +5,7 @@ use hadal_plan::TablePolicy;
 use crate::grid::{Grid, Origin};
 use crate::names::extension;
 use crate::stream::Stream;
-use crate::typed::Typed;
+use crate::typed::{Checked, Typed};
 use crate::{Doubt, Extent, Found, ImportError, Progress, ReadOptions, Rows, Source};
 
 pub(crate) const SAMPLE_ROWS: usize = 1000;
@@ -25,7 +25,7 @@ pub(crate) struct File {
 pub(crate) enum Content {
     /// Cells of text, whose types must be worked out.
     Grid(Box<Grid>),
-    Typed(Typed),
+    Typed(Checked),
 }
 
 enum Format {
@@ -110,6 +110,11 @@ impl File {
             let position = if is_in_place { Some(own) } else { policy.position(&found.name) };
             positions[position.ok_or_else(|| ImportError::Policy(missing()))?] = Some(own);
         }
+        let changed = || self.source.unreadable("it changed while it was being read. Import it again");
+        // What the survey checked would no longer hold.
+        if self.source.has_changed() {
+            return Err(changed());
+        }
         let mut count = 0;
         let mut counted = |rows: Rows| {
             count += rows.batch.num_rows() as u64;
@@ -123,7 +128,7 @@ impl File {
         };
         match !self.source.has_changed() && (count == self.rows || !self.is_whole()) {
             true => Ok(notes),
-            false => Err(self.source.unreadable("it changed while it was being read. Import it again")),
+            false => Err(changed()),
         }
     }
 }

@@ -17,9 +17,10 @@ pub(crate) fn refuse_bomb(packed: u64, unpacked: u64) -> io::Result<()> {
     if unpacked <= FREE_BYTES || unpacked / EXPANSION <= packed {
         return Ok(());
     }
-    Err(io::Error::other(format!(
+    let why = format!(
         "it unpacks to more than {EXPANSION} times its size. If it is genuine, unpack it or save it as CSV first"
-    )))
+    );
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, why))
 }
 
 pub(crate) fn too_wide() -> String {

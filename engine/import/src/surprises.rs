@@ -88,7 +88,7 @@ impl Survey {
             ),
         ];
         let spoilers = columns.iter().filter_map(Column::spoiler);
-        all(&is_empty, "With no values, and so text")
+        all(&is_empty, "These columns are empty, so they are given the type text")
             .into_iter()
             .chain(spoilers)
             .chain(others.into_iter().flatten())

@@ -40,7 +40,7 @@ pub struct Event {
     pub kind: EventKind,
     pub text: String,
     pub tables: Vec<LoggedTable>,
-    /// Where an export or a backup went, or the site that got keys.
+    /// Where an export or a backup went, the site that got keys, or those whose tables a query read.
     pub place: Option<String>,
 }
 

@@ -17,7 +17,7 @@ pub fn scheme_name(scheme: Scheme) -> &'static str {
         Scheme::Token => "Searchable (tested for one value at a time, by its token)",
         Scheme::Search => "Word search (a keyed Bloom filter for each row)",
         Scheme::Ashe => "ASHE (added up by the site, and decrypted here)",
-        Scheme::Splashe => "SPLASHE (ASHE, spread over one sum for each value of a dimension)",
+        Scheme::Splashe => "SPLASHE (ASHE, spread over one sum for each listed value of a grouping column)",
         Scheme::Paillier => "Paillier (3072 bits: added up, and multiplied by plain numbers, by the site)",
         Scheme::ElGamal => "ElGamal (3072 bits: multiplied by another such column by the site)",
     }
@@ -72,7 +72,7 @@ impl Leakage for CiphertextLeakage {
         );
         let splays = schemes
             .contains(&Scheme::Splashe)
-            .then_some("The number of sums shows how many values its dimension may have.");
+            .then_some("Totals are stored for each listed value of a column that they are grouped by, so the server sees how long that list is.");
         Storage {
             scheme: schemes.into_iter().map(scheme_name).collect::<Vec<_>>().join(". "),
             leaks: strands.into_iter().flat_map(leaks_of).collect(),

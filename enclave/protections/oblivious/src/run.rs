@@ -245,7 +245,7 @@ impl<'a> Run<'a> {
             return Err(Failed::TooLarge);
         }
         match step.action {
-            Action::Scan { .. } => self.context.saw(&format!("{label}, as stored"), rows.frame.rows, false),
+            Action::Scan { .. } => self.context.saw_stored(label, rows.frame.rows),
             Action::Join(_) | Action::Union(_) => self.context.saw(label, rows.frame.rows, false),
             _ => {}
         }

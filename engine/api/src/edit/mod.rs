@@ -159,7 +159,7 @@ impl Engine {
         let edit = Counted::of(client, tables, &sql, parameters).await?;
         let tables: Vec<_> = edit.targets.iter().map(|target| &target.table).collect();
         let text = format!("Counted the rows of: {}", without_constants(&sql));
-        client.workspace().log(Event::new(EventKind::Query, text, tables.iter().map(|table| table.logged.clone())))?;
+        client.workspace().log(crate::log::query_event(text, &tables))?;
         let shared = tables.iter().filter(|table| !table.manifest.readers.is_empty()).map(|table| {
             format!("Table {} is shared. Colleagues' reports lose their results at their next query of it, but what they exported stays.", table.facts.name)
         });

@@ -10,7 +10,6 @@ use hadal_client::{Client, ClientError, SiteError, Spool, Table};
 use hadal_plan::Padding;
 use hadal_planner::{Approach, Parameters, SqlError, Width, without_constants};
 use hadal_protocol::Fault;
-use hadal_workspace::{Event, EventKind};
 
 use super::provenance::read_by;
 use super::{Provenance, Run, plan};
@@ -18,6 +17,7 @@ use crate::Failure;
 use crate::collab::JointQuery;
 use crate::engine::Session;
 use crate::failure::blocking;
+use crate::log::query_event;
 use crate::sharing::latest_tables;
 
 /// So few, because the query itself may be what brings a pool's workers down.
@@ -65,9 +65,8 @@ pub(super) async fn answer(
         let error = match plan(client, &tables, sql, parameters, approach).await {
             Ok(query) => {
                 if !std::mem::replace(&mut is_logged, true) {
-                    let read = read_by(&query, &tables).map(|table| table.logged.clone());
-                    let (event, client) =
-                        (Event::new(EventKind::Query, without_constants(sql), read), Arc::clone(client));
+                    let read = Vec::from_iter(read_by(&query, &tables));
+                    let (event, client) = (query_event(without_constants(sql), &read), Arc::clone(client));
                     blocking(move || client.workspace().log(event)).await?;
                 }
                 let dealings = run.begin_attempt(Arc::clone(&query.schema), query.columns.clone());

@@ -113,8 +113,8 @@ pub async fn run(engine: &Engine, command: CollabCommand) -> Result<(), Failure>
             let drafted = match (file, allow) {
                 (Some(file), _) => engine.draft_agreement(terms_in(engine, &file).await?, Some(name)).await?,
                 (_, Some(sql)) => {
-                    engine.check_query_is_of(&name, &sql)?;
-                    let drafted = engine.draft_amendment(sql.clone(), parameters.into_iter().collect()).await;
+                    let drafted =
+                        engine.draft_amendment_of(Some(&name), sql.clone(), parameters.into_iter().collect()).await;
                     drafted.map_err(|own| query::located(own, &sql))?
                 }
                 _ => engine.draft_without_withdrawn(name).await?,

@@ -48,6 +48,9 @@ pub(super) mod seen {
     /// A number with no mark in it.
     pub const WHOLE: u32 = 1 << 20;
     pub const TRAILING_MINUS: u32 = 1 << 21;
+    /// The two kinds of `MAYBE_MISSING`: what a float can hold, and the rest.
+    pub const NAN: u32 = 1 << 22;
+    pub const PLACEHOLDER: u32 = 1 << 23;
 }
 
 #[derive(Clone, Default)]
@@ -124,7 +127,7 @@ impl Evidence {
         } else if let Some(instant) = Instant::parse(bytes) {
             self.observe_instant(&instant)
         } else if may_be_missing(text) {
-            self.seen |= seen::MAYBE_MISSING;
+            self.seen |= seen::MAYBE_MISSING | if plain::float(text).is_some() { seen::NAN } else { seen::PLACEHOLDER };
             0
         } else if let Some(truths) = Truths::of(text) {
             self.truths.merge(truths);

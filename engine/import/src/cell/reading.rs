@@ -35,6 +35,16 @@ pub(crate) struct Reading {
     pub(crate) remarks: Vec<String>,
 }
 
+/// Not so of a column that is stored as floats.
+const NAN_AS_MISSING: &str = "Read NaN as missing";
+
+impl Reading {
+    /// The remarks that hold of the column as it is `stored`.
+    pub(crate) fn remarks_as(self, stored: Option<ColumnType>) -> impl Iterator<Item = String> {
+        self.remarks.into_iter().filter(move |remark| remark != NAN_AS_MISSING || stored != Some(ColumnType::Float))
+    }
+}
+
 impl Habits {
     /// Fills what is not yet known with what these columns all agree on.
     pub(crate) fn or_shown_by<'a>(self, columns: impl Iterator<Item = &'a Evidence>) -> Self {
@@ -170,7 +180,8 @@ impl Evidence {
             (has_order && !is_day_first, "Read dates with the month first"),
             (self.has(seen::SHORT_YEAR), &short_years),
             (self.has_all(seen::ZONE | seen::NO_ZONE), "Read times that have no zone as UTC"),
-            (self.has(seen::MAYBE_MISSING), "Read placeholders such as NA, ? and - as missing"),
+            (self.has(seen::PLACEHOLDER), "Read placeholders such as NA, ? and - as missing"),
+            (self.has(seen::NAN), NAN_AS_MISSING),
         ];
         let currency = self.unit.filter(|unit| *unit != "%").map(|unit| format!("Removed the sign {unit}"));
         let pair = self.truths.pair().filter(|(yes, _)| self.kinds == BOOLEAN && *yes != "true");

@@ -174,7 +174,7 @@ impl Grid {
                 .origin
                 .shows_percent(*at)
                 .then(|| "Read percentages as the workbook stores them, so that 12.5% is 0.125".to_owned());
-            for remark in self.reading(*at).remarks.into_iter().chain(retyped).chain(shown) {
+            for remark in self.reading(*at).remarks_as(stored).chain(retyped).chain(shown) {
                 if (stored == Some(ColumnType::Text)) == (found.column_type == Some(ColumnType::Text)) {
                     remarks.entry(remark).or_default().push(&found.name);
                 }

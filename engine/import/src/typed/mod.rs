@@ -32,6 +32,14 @@ pub(crate) enum Typed {
     ArrowStream,
 }
 
+/// A file whose lengths the survey has held to its size.
+#[derive(Clone, Copy)]
+pub(crate) struct Checked {
+    format: Typed,
+    /// How many rows of Parquet to decode at a time.
+    batch_rows: usize,
+}
+
 struct Opened {
     batches: Box<dyn RecordBatchReader>,
     /// Where the file says how many it has.
@@ -58,16 +66,19 @@ impl Typed {
     fn guarded<T>(self, source: &Source, work: impl FnOnce() -> Result<T, ArrowError>) -> Result<T, ImportError> {
         let format = if matches!(self, Self::Parquet) { "a Parquet" } else { "an Arrow" };
         let damaged = |cause: String| source.unreadable(format!("it is damaged, or not {format} file ({cause})"));
-        catch_unwind(AssertUnwindSafe(work))
-            .map_err(|_| damaged("its pages do not decode".into()))?
-            .map_err(|error| damaged(error.to_string()))
+        catch_unwind(AssertUnwindSafe(work)).map_err(|_| damaged("its pages do not decode".into()))?.map_err(|error| {
+            match error {
+                ArrowError::IoError(_, own) if own.kind() == io::ErrorKind::FileTooLarge => source.unreadable(own),
+                _ => damaged(error.to_string()),
+            }
+        })
     }
 
-    fn open(self, source: &Source) -> Result<Opened, ImportError> {
+    fn open(self, source: &Source, batch_rows: usize) -> Result<Opened, ImportError> {
         let stream = Stream::bytes(source)?;
         self.guarded(source, || {
             Ok(match self {
-                Self::Parquet => parquet_file::open(source)?,
+                Self::Parquet => parquet_file::open(source, batch_rows)?,
                 Self::ArrowFile => Opened {
                     batches: Box::new(FileReader::try_new(BufReader::new(Onward::new(source, 0)), None)?),
                     rows: None,
@@ -81,13 +92,12 @@ impl Typed {
 
     pub(crate) fn survey(self, source: &Source, progress: &Progress) -> Result<File, ImportError> {
         let stream = Stream::bytes(source)?;
-        self.guarded(source, || match self {
-            // It is checked whenever it is opened.
-            Self::Parquet => Ok(()),
-            Self::ArrowFile => Ok(arrow_lengths::check_file(source)?),
-            Self::ArrowStream => Ok(arrow_lengths::check_stream(stream)?),
+        let batch_rows = self.guarded(source, || match self {
+            Self::Parquet => parquet_file::check(source),
+            Self::ArrowFile => Ok(arrow_lengths::check_file(source).map(|()| BATCH_ROWS)?),
+            Self::ArrowStream => Ok(arrow_lengths::check_stream(stream).map(|()| BATCH_ROWS)?),
         })?;
-        let Opened { mut batches, rows: stated } = self.open(source)?;
+        let Opened { mut batches, rows: stated } = self.open(source, batch_rows)?;
         let (schema, mut notes) = (batches.schema(), Vec::new());
         if schema.fields().len() > limits::COLUMNS {
             return Err(source.unreadable(limits::too_wide()));
@@ -118,10 +128,13 @@ impl Typed {
             }
         }
         progress.advance(source.size())?;
-        let (source, rows, content) = (source.clone(), stated.unwrap_or(rows), Content::Typed(self));
+        let (source, rows, content) =
+            (source.clone(), stated.unwrap_or(rows), Content::Typed(Checked { format: self, batch_rows }));
         Ok(File { source, columns, rows, sample, notes, doubts: Vec::new(), content })
     }
+}
 
+impl Checked {
     /// `positions` gives the place in the file of each of the policy's columns.
     pub(crate) fn read(
         self,
@@ -131,8 +144,9 @@ impl Typed {
         progress: &Progress,
         take: &mut dyn FnMut(Rows) -> Result<(), ImportError>,
     ) -> Result<(), ImportError> {
-        let (Opened { mut batches, rows }, schema, mut before) = (self.open(source)?, policy.schema(), 0);
-        while let Some(whole) = self.guarded(source, || batches.next().transpose())? {
+        let (Opened { mut batches, rows }, schema, mut before) =
+            (self.format.open(source, self.batch_rows)?, policy.schema(), 0);
+        while let Some(whole) = self.format.guarded(source, || batches.next().transpose())? {
             for start in (0..whole.num_rows()).step_by(BATCH_ROWS) {
                 let (batch, places) =
                     (whole.slice(start, BATCH_ROWS.min(whole.num_rows() - start)), Places::RowsAfter(before));

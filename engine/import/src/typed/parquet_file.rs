@@ -13,9 +13,14 @@ use super::{Opened, parquet_lengths};
 use crate::Source;
 use crate::source::Onward;
 
-pub(super) fn open(source: &Source) -> Result<Opened, ArrowError> {
+/// Returns the rows to decode at a time. Only after this is it safe to open the file.
+pub(super) fn check(source: &Source) -> Result<usize, ArrowError> {
     let footer = ArrowReaderMetadata::load(source, ArrowReaderOptions::new())?;
-    let batch_rows = parquet_lengths::check(source, footer.metadata())?;
+    Ok(parquet_lengths::check(source, footer.metadata())?)
+}
+
+pub(super) fn open(source: &Source, batch_rows: usize) -> Result<Opened, ArrowError> {
+    let footer = ArrowReaderMetadata::load(source, ArrowReaderOptions::new())?;
     // Spark's old timestamps reach years that nanoseconds do not, and as nanoseconds they would wrap.
     let stored = footer.parquet_schema().root_schema().get_fields();
     let fields = footer.schema().fields().iter().zip(stored).map(|(field, stored)| match field.data_type() {

@@ -133,7 +133,7 @@ impl Struct {
     }
 }
 
-fn pages(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Vec<Page>> {
+fn headers(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Vec<Page>> {
     let (start, length) = chunk.byte_range();
     let (mut rest, mut pages) = (BufReader::new(Onward::new(source, start)).take(length), Vec::new());
     while rest.limit() > 0 {
@@ -150,14 +150,8 @@ fn pages(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Vec<Page>> 
     Ok(pages)
 }
 
-fn measure(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Chunk> {
-    // Only after this is it safe to let the library unpack them.
-    let pages = pages(source, chunk)?;
-    let longest = match chunk.column_type() {
-        Type::BYTE_ARRAY if pages.iter().any(|page| page.entries > 0) => parquet_text::longest_entry(source, chunk)?,
-        _ => 0,
-    };
-    let is_counted = longest > if chunk.column_descr().max_rep_level() > 0 { 0 } else { SHORT_ENTRY };
+/// Without decoding a row. Each use of the dictionary is taken as `entry` bytes.
+fn by_pages(source: &Source, chunk: &ColumnChunkMetaData, pages: &[Page], entry: u64) -> io::Result<Chunk> {
     let has_deltas = pages.iter().any(|page| matches!(page.encoding, DELTA_LENGTH_BYTE_ARRAY | DELTA_BYTE_ARRAY));
     let deltas = if has_deltas { parquet_text::delta_pages(source, chunk)? } else { Vec::new() };
     let largest = pages.iter().map(|page| page.unpacked).chain(deltas.iter().map(|page| page.bytes)).max();
@@ -165,7 +159,7 @@ fn measure(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Chunk> {
         let bytes = match (chunk.column_type(), page.encoding) {
             // Even a NULL takes this width.
             (Type::FIXED_LEN_BYTE_ARRAY, _) => page.values.saturating_mul(chunk.column_descr().type_length() as u64),
-            (_, PLAIN_DICTIONARY | RLE_DICTIONARY) => page.values * if is_counted { 0 } else { longest },
+            (_, PLAIN_DICTIONARY | RLE_DICTIONARY) => page.values * entry,
             _ => page.unpacked,
         };
         Decoded { values: page.values, bytes }
@@ -175,14 +169,26 @@ fn measure(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Chunk> {
         own.value = own.value.max(bytes / values);
         own.all = own.all.saturating_add(bytes).saturating_add(values * ITEM_BYTES);
     }
-    if is_counted {
-        if chunk.column_descr().max_rep_level() > 0 {
-            limits::refuse_bomb(source.size(), own.all)?;
-        }
-        let [row, all] = parquet_text::of_rows(source, chunk)?;
-        (own.value, own.all) = (own.value.max(row), own.all.saturating_add(all));
-    }
     Ok(own)
+}
+
+fn measure(source: &Source, chunk: &ColumnChunkMetaData, is_list: bool) -> io::Result<Chunk> {
+    // Only after this is it safe to let the library unpack them.
+    let pages = headers(source, chunk)?;
+    let longest = match chunk.column_type() {
+        Type::BYTE_ARRAY if pages.iter().any(|page| page.entries > 0) => parquet_text::longest_entry(source, chunk)?,
+        _ => 0,
+    };
+    if longest == 0 || (longest <= SHORT_ENTRY && !is_list) {
+        return by_pages(source, chunk, &pages, longest);
+    }
+    // The dictionary's text is counted row by row, and one row of a list may have all the items.
+    let rest = by_pages(source, chunk, &pages, 0)?;
+    if is_list {
+        limits::refuse_bomb(source.size(), rest.all)?;
+    }
+    let [row, all] = parquet_text::of_rows(source, chunk)?;
+    Ok(Chunk { value: rest.value.max(row), all: rest.all.saturating_add(all), ..rest })
 }
 
 /// Returns the rows to decode at a time.
@@ -191,12 +197,13 @@ pub(super) fn check(source: &Source, footer: &ParquetMetaData) -> io::Result<usi
     for group in footer.row_groups() {
         let (mut held, mut row) = (0u64, 0u64);
         for column in group.columns() {
-            let chunk = measure(source, column)?;
+            let is_list = column.column_descr().max_rep_level() > 0;
+            let chunk = measure(source, column, is_list)?;
             held = held.saturating_add(chunk.largest_page);
-            match column.column_descr().max_rep_level() {
-                0 => row = row.saturating_add(chunk.value),
+            match is_list {
+                false => row = row.saturating_add(chunk.value),
                 // One row may have all the items.
-                _ => lists = lists.saturating_add(chunk.all),
+                true => lists = lists.saturating_add(chunk.all),
             }
         }
         // A page of every column is held at once.

@@ -85,13 +85,13 @@ fn run(bytes: &mut &[u8], most: u64) -> io::Result<u64> {
     Ok(total)
 }
 
-fn pages(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<SerializedPageReader<Source>> {
+fn page_reader(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<SerializedPageReader<Source>> {
     Ok(SerializedPageReader::new(Arc::new(source.clone()), chunk, 0, None)?)
 }
 
 /// Of the dictionary, which is the chunk's first page.
 pub(super) fn longest_entry(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<u64> {
-    let page = pages(source, chunk)?.next().ok_or_else(overstated)??;
+    let page = page_reader(source, chunk)?.next().ok_or_else(overstated)??;
     let mut bytes = &page.buffer()[..];
     (0..page.num_values()).try_fold(0, |longest, _| Ok(longest.max(measured(&mut bytes)?.len() as u64)))
 }
@@ -99,7 +99,7 @@ pub(super) fn longest_entry(source: &Source, chunk: &ColumnChunkMetaData) -> io:
 /// The pages of delta-encoded text.
 pub(super) fn delta_pages(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<Vec<Decoded>> {
     let mut all = Vec::new();
-    for page in pages(source, chunk)? {
+    for page in page_reader(source, chunk)? {
         let page = page?;
         let runs = match page.encoding() {
             Encoding::DELTA_LENGTH_BYTE_ARRAY => 1,
@@ -118,7 +118,8 @@ pub(super) fn delta_pages(source: &Source, chunk: &ColumnChunkMetaData) -> io::R
 
 /// Exact: the bytes of a row where rows are longest, and those of all. A dictionary's entries are not copied.
 pub(super) fn of_rows(source: &Source, chunk: &ColumnChunkMetaData) -> io::Result<[u64; 2]> {
-    let mut reader = ColumnReaderImpl::<ByteArrayType>::new(chunk.column_descr_ptr(), Box::new(pages(source, chunk)?));
+    let mut reader =
+        ColumnReaderImpl::<ByteArrayType>::new(chunk.column_descr_ptr(), Box::new(page_reader(source, chunk)?));
     let (mut definitions, mut repetitions, mut texts) = (Vec::new(), Vec::new(), Vec::new());
     let (mut longest, mut all) = (0, 0u64);
     while reader.read_records(STRETCH, Some(&mut definitions), Some(&mut repetitions), &mut texts)?.2 > 0 {

@@ -28,6 +28,8 @@ pub(crate) struct Frame<'a> {
     columns: RefCell<Vec<Column>>,
 }
 
+const AS_STORED: &str = ", as stored";
+
 impl<'a> Context<'a> {
     pub(crate) fn new(machine: &'a dyn Machine, is_joint: bool) -> Self {
         Self { machine, is_joint, flags: RefCell::default(), sizes: RefCell::default() }
@@ -38,7 +40,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn saw(&self, of: &str, rows: usize, is_private: bool) {
-        let (mut sizes, later) = (self.sizes.borrow_mut(), format!("{of}, later"));
+        let (mut sizes, later) = (self.sizes.borrow_mut(), format!("{of}, resized for the next step"));
         let before = sizes.last().filter(|last| last.of == of || last.of == later).map(|last| last.rows);
         if before != Some(rows as u64) {
             let of = if before.is_some() { later } else { of.to_owned() };
@@ -46,8 +48,15 @@ impl<'a> Context<'a> {
         }
     }
 
+    pub(crate) fn saw_stored(&self, table: &str, rows: usize) {
+        self.saw(&format!("{table}{AS_STORED}"), rows, false);
+    }
+
+    /// A table's stored size is given once, however often it is read.
     pub(crate) fn sizes(&self) -> Vec<PaddedSize> {
-        self.sizes.borrow().clone()
+        let sizes = self.sizes.borrow();
+        let is_new = |at: &usize| !sizes[*at].of.ends_with(AS_STORED) || !sizes[..*at].contains(&sizes[*at]);
+        (0..sizes.len()).filter(is_new).map(|at| sizes[at].clone()).collect()
     }
 
     pub(crate) fn flags(&'a self) -> Column {

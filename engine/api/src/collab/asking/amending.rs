@@ -37,27 +37,31 @@ impl JointQuery {
 }
 
 impl Engine {
-    /// For a caller that names the collaboration too, since a query's tables alone decide which one it amends.
-    pub fn check_query_is_of(&self, collaboration: &str, sql: &str) -> Result<(), Failure> {
-        let session = self.session()?;
-        let meant = session.client.collaboration(collaboration)?.record;
-        match JointQuery::of(&session, &session.client.tables()?, sql, &Parameters::new())? {
-            Some(query) if query.collaboration.record.id != meant.id => Err(refusal(format!(
-                "that query reads the tables of {0}, not of {1}. Amend {0}, or use the tables that `hadal collab show {1}` lists",
-                query.name(),
-                meant.name
-            ))),
-            _ => Ok(()),
-        }
-    }
-
     /// The one that `Explanation::amendment` describes.
     pub async fn draft_amendment(&self, sql: String, parameters: Parameters) -> Result<Drafted, Failure> {
+        self.draft_amendment_of(None, sql, parameters).await
+    }
+
+    /// A query's tables alone decide which collaboration it amends. If one is `named`, any other is refused.
+    pub async fn draft_amendment_of(
+        &self,
+        named: Option<&str>,
+        sql: String,
+        parameters: Parameters,
+    ) -> Result<Drafted, Failure> {
         let session = self.session()?;
+        let meant = named.map(|name| session.client.collaboration(name)).transpose()?.map(|own| own.record);
         let query = JointQuery::of(&session, &session.client.tables()?, &sql, &parameters)?;
         let query = query.ok_or_else(|| {
             refusal("that query names no table of a collaboration. `hadal collab show NAME` lists them")
         })?;
+        if let Some(meant) = meant.filter(|meant| meant.id != query.collaboration.record.id) {
+            return Err(refusal(format!(
+                "that query reads the tables of {0}, not of {1}. Amend {0}, or use the tables that `hadal collab show {1}` lists",
+                query.name(),
+                meant.name
+            )));
+        }
         if let Some(name) = query.unset_parameter() {
             return Err(SqlError::MissingParameter(name).into());
         }
