@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::keywords::Keyword;
-use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
+use datafusion::sql::sqlparser::tokenizer::{Location, Token, Tokenizer};
 use hadal_agreement::Terms;
 use hadal_plan::same_name;
-use hadal_planner::{Parameters, offset};
+use hadal_planner::Parameters;
 
 use crate::local_name;
 
@@ -22,11 +22,26 @@ pub(crate) enum Lexeme {
     Sign(String),
 }
 
+/// Finds the byte at which a token's place is, without reading the text again for each.
+fn offsets(sql: &str) -> impl Fn(Location) -> usize {
+    let (mut lines, mut characters) = (vec![0], Vec::new());
+    for (byte, character) in sql.char_indices().skip_while(|(_, own)| *own == '\u{feff}') {
+        characters.push(byte);
+        lines.extend((character == '\n').then_some(characters.len()));
+    }
+    move |place| {
+        let byte =
+            lines.get(place.line as usize - 1).and_then(|first| characters.get(first + place.column as usize - 1));
+        byte.copied().unwrap_or(sql.len())
+    }
+}
+
 /// Each with its bytes. None for text that is not SQL.
 pub(crate) fn lexemes(sql: &str) -> Vec<(Lexeme, Range<usize>)> {
     let tokens = Tokenizer::new(&GenericDialect, sql.trim_start_matches('\u{feff}'))
         .tokenize_with_location()
         .unwrap_or_default();
+    let offset = offsets(sql);
     let (mut all, mut ends_value) = (Vec::<(Lexeme, Range<usize>)>::new(), [false; 2]);
     for token in
         tokens.into_iter().filter(|own| !matches!(own.token, Token::Whitespace(_) | Token::SemiColon | Token::EOF))
@@ -60,8 +75,8 @@ pub(crate) fn lexemes(sql: &str) -> Vec<(Lexeme, Range<usize>)> {
             Lexeme::Sign(sign) => sign == ")",
             Lexeme::Constant(..) | Lexeme::Parameter(_) => true,
         };
-        let start = all.pop_if(|_| is_joined).map_or_else(|| offset(sql, token.span.start), |(_, before)| before.start);
-        all.push((lexeme, start..offset(sql, token.span.end)));
+        let start = all.pop_if(|_| is_joined).map_or_else(|| offset(token.span.start), |(_, before)| before.start);
+        all.push((lexeme, start..offset(token.span.end)));
         ends_value = [ends_value[1], is_value];
     }
     all
@@ -135,4 +150,16 @@ pub(crate) fn likeness(agreed: &str, asked: &str, given: &Parameters) -> Likenes
         }
     }
     if is_same { Likeness::Same(values) } else { Likeness::Near }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_lexeme_has_its_own_bytes() {
+        let sql = "\u{feff}SELECT 'é\nü', -- ß\r\n\n  -1, :ward";
+        let spelled = Vec::from_iter(lexemes(sql).into_iter().map(|(_, bytes)| &sql[bytes]));
+        assert_eq!(spelled, ["SELECT", "'é\nü'", ",", "-1", ",", ":ward"]);
+    }
 }
