@@ -46,7 +46,8 @@ impl Ask {
         }
     }
 
-    pub(crate) fn at(path: &str) -> Option<Self> {
+    /// Reads the path of a member's request.
+    pub fn at(path: &str) -> Option<Self> {
         match path.strip_prefix('/')?.split_once('/') {
             Some((stage, partition)) => {
                 Some(Self::Rows { stage: stage.parse().ok()?, partition: partition.parse().ok()? })

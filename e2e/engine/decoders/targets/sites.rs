@@ -1,15 +1,16 @@
 //! What the engine and a site send each other, and what a site stores.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytes::BytesMut;
 use hadal_agreement::{Call, Message};
 use hadal_circuit::{Kind, Shape};
-use hadal_crypto::{Digest, PublicIdentity, RecoveryKey, SegmentKey, Signed, TableKey};
+use hadal_crypto::{Digest, KEY_BYTES, PublicIdentity, RecoveryKey, SegmentKey, Signed, TableKey};
 use hadal_oblivious_site::{AnswerBlock, Layout, ObliviousLeakage};
 use hadal_plan::{SegmentId, TableId};
 use hadal_protocol::{
-    BatchDecoder, BatchEncoder, Fault, Reply, Request, SegmentEntry, SignedManifest, TrueRows, WorkerUrl, take_frame,
+    BatchDecoder, BatchEncoder, Fault, Manifest, Reply, Request, SegmentEntry, SignedManifest, TableKeys, TrueRows,
+    WorkerUrl, take_frame,
 };
 use hadal_schemes::{elgamal, ids, paillier};
 use serde_json::json;
@@ -24,6 +25,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "batches", run: batches, samples: || vec![stream()] },
     Target { name: "answers", run: answer, samples: answers },
     Target { name: "manifests", run: manifest, samples: manifests },
+    Target { name: "released keys", run: released_keys, samples: releases },
     Target { name: "heads", run: head, samples: || fixtures("oblivious", ".parquet") },
     Target { name: "ids", run: id_list, samples: id_lists },
     Target {
@@ -125,12 +127,33 @@ fn manifests() -> Vec<Vec<u8>> {
     files.map(|file| serde_json::from_slice::<SignedManifest>(&file).unwrap().text.into()).collect()
 }
 
+fn signed(input: &[u8]) -> Option<SignedManifest> {
+    Some(SignedManifest { signature: SIGNER.sign(Signed::Manifest, input), text: text(input)?.to_owned() })
+}
+
 fn manifest(input: &[u8]) -> Option<()> {
-    let signed = SignedManifest { signature: SIGNER.sign(Signed::Manifest, input), text: text(input)?.to_owned() };
+    let signed = signed(input)?;
     let manifest = signed.verify(&SIGNER.public()).ok()?;
     let policy = manifest.layout.as_ref().map_or(visits().policy, |layout| layout.policy());
     let facts = manifest.facts(signed.digest(), "t".into(), "s".into(), policy, None);
     (manifest.key_for(&SIGNER).is_err() && facts.check_storage(&ObliviousLeakage).is_ok()).then_some(())
+}
+
+/// Those of one query.
+static TABLES: LazyLock<Vec<Manifest>> =
+    LazyLock::new(|| manifests().iter().map(|own| signed(own).unwrap().verify(&SIGNER.public()).unwrap()).collect());
+
+fn releases() -> Vec<Vec<u8>> {
+    vec![vec![7; TABLES.iter().map(|table| (1 + table.segments.len()) * KEY_BYTES).sum()]]
+}
+
+fn released_keys(mut input: &[u8]) -> Option<()> {
+    for table in TABLES.iter() {
+        let (before, keys) = (input.len(), TableKeys::take(&mut input, table)?);
+        assert_eq!(keys.segments.len(), table.segments.len());
+        assert_eq!(before - input.len(), (1 + keys.segments.len()) * KEY_BYTES);
+    }
+    Some(())
 }
 
 fn head(input: &[u8]) -> Option<()> {

@@ -1,9 +1,10 @@
-//! A worker's own files, which its host can change.
+//! A worker's own files, which its host can change, and what the others in its pool ask of it.
 
 use std::io::Cursor;
 
 use hadal_agreement::Publication;
 use hadal_crypto::Digest;
+use hadal_pool::Ask;
 use hadal_worker::files::{Part, cached_block, identity_in, site_id};
 
 use super::targets::{Target, text};
@@ -24,6 +25,11 @@ pub const TARGETS: &[Target] = &[
         name: "identities",
         run: |input| identity_in(text(input)?).map(drop),
         samples: || vec![format!("hadal-site/1 {}\n", "01".repeat(32)).into()],
+    },
+    Target {
+        name: "pool asks",
+        run: |input| Ask::at(text(input)?).map(drop),
+        samples: || ["/job", "/2/15"].map(Vec::from).into(),
     },
 ];
 
