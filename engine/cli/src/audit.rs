@@ -89,6 +89,10 @@ pub async fn run(engine: &Engine, arguments: AuditArguments) -> Result<(), Failu
         for path in Path::all() {
             print(format!("\nStage {number} of {}, with the {} kernels", stages.len(), path.name()))?;
             has_passed &= passes(&case, path)?;
+            // A real leak may be in only some kernels, so all are checked. The planted one is the same in each.
+            if arguments.plant_leak && !has_passed {
+                break;
+            }
         }
     }
     let scanned = instructions(&bundled_setup().worker_program).map_err(Failure::other)?;
