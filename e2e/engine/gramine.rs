@@ -91,7 +91,7 @@ fn the_worker_needs_no_call_and_no_thread_that_gramine_lacks() {
         let starting = scope.spawn(Seaweed::start);
         keeps_within_gramine("");
         if let Some(server) = starting.join().unwrap() {
-            keeps_within_gramine(&server.section("site"));
+            keeps_within_gramine(&server.section("gramine"));
         }
     });
 }

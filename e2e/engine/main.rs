@@ -57,3 +57,9 @@ mod test_platform;
 mod worker;
 mod workspace;
 mod world;
+
+/// Its name comes first, so that SeaweedFS warms up while other tests run.
+#[test]
+fn a_bucket_server_starts() {
+    seaweed::Seaweed::start();
+}
