@@ -130,16 +130,16 @@ fn no_kernel_has_an_instruction_of_variable_time() {
 
 #[test]
 fn a_reviewer_audits_a_query_of_their_own() {
-    let run = |flags: &[&str]| {
-        let output =
-            WORLD.hadal(&[&["audit", "SELECT id FROM people", "--rows", "4"], flags].concat()).output().unwrap();
-        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let review = |flags: &[&str]| {
+        let (status, output, errors) =
+            run(WORLD.hadal(&[&["audit", "SELECT id FROM people", "--rows", "4"], flags].concat()));
+        (status == 0, output + &errors)
     };
-    let (has_passed, said) = run(&[]);
+    let (has_passed, said) = review(&[]);
     assert!(
         has_passed && said.contains("portable kernels") && said.contains("memory accesses") && !said.contains("FAIL"),
         "{said}"
     );
-    let (has_passed, said) = run(&["--plant-leak"]);
+    let (has_passed, said) = review(&["--plant-leak"]);
     assert!(!has_passed && said.contains("FAIL  The instructions differ"), "{said}");
 }

@@ -5,7 +5,6 @@ use std::process::Command;
 
 use futures::{StreamExt, TryStreamExt};
 use hadal_api::ImportMode::Append;
-use hadal_api::SitePolicy;
 use hadal_crypto::{Digest, Signed};
 use hadal_plan::{Protection, TableId};
 use hadal_protocol::{Manifest, Request};
@@ -51,8 +50,7 @@ fn trio(world: &World, server: &Seaweed, prefixes: [&str; 3]) -> [WorkerProcess;
         let lines = format!("allow = [{:?}]\n{}", world.identity(), server.section(prefixes[party]));
         WorkerProcess::configured(world.root.path().join(format!("party-{party}")), &lines)
     });
-    let urls = workers.iter().map(|worker| worker.url.clone()).collect();
-    wait(world.engine.add_site("remote".into(), urls, SitePolicy::default(), true)).unwrap();
+    world.add_trio("remote", &workers);
     workers
 }
 

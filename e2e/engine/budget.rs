@@ -67,10 +67,7 @@ fn a_budget_falls_and_then_refuses() {
     let releases = world.releases();
     assert_says(world.privately(JOIN), "privacy budget of table t is spent");
     assert_eq!((world.spent("t"), world.releases()), (1.0, releases));
-    let (output, warnings) = {
-        let output = world.hadal(&["explain", JOIN, "--epsilon", "1"]).output().unwrap();
-        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
-    };
+    let (_, output, warnings) = run(world.hadal(&["explain", JOIN, "--epsilon", "1"]));
     assert!(
         output.contains("with noise") && output.contains("It spends ε") && warnings.contains("is spent"),
         "{output}{warnings}"
@@ -81,7 +78,7 @@ fn a_budget_falls_and_then_refuses() {
     wait(world.engine.rename_table("t".into(), "u".into())).unwrap();
     wait(world.engine.set_budget("u".into(), 1.8, 1e-6)).unwrap();
     assert_eq!(world.spent("u"), 1.0);
-    assert!(world.hadal(&["budget", "reset", "u"]).output().unwrap().status.success());
+    assert_eq!(run(world.hadal(&["budget", "reset", "u"])).0, 0);
     assert_eq!(world.spent("u"), 0.0);
 }
 

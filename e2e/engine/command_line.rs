@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use hadal_api::ImportMode::Append;
 
 use crate::proxy::tap;
+pub use crate::world::run;
 use crate::world::*;
 
 /// No other test here checks the answers of TPC-H, and the rest of these take a moment.
@@ -12,16 +13,6 @@ pub const SHORT_SUITES: &str = "tpch tpch-ciphertext tpch-oblivious ashe sort ta
 /// Too slow in a quick build, even at the least scale.
 pub const LONG_SUITES: &str =
     "import appends paging builder sums secrecy federation network tpch-shares analysts pool advise tpcds growth";
-
-/// The exit status, the output and the errors.
-pub fn run(mut command: Command) -> (i32, String, String) {
-    let output = command.output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
-}
 
 #[test]
 fn it_shares_a_workspace_with_the_app() {

@@ -44,8 +44,7 @@ fn write_stored_formats() {
     world.change("remote", "visits", "id,ward,name,cost,day,paid\n4,A,Late,2.25,2024-03-01,false\n", Append).unwrap();
 
     for (world, name) in [(&world, "workspace"), (&colleague, "colleague")] {
-        wait(world.engine.lock()).unwrap();
-        eventually("the catalog was closed", || !world.folder().join("catalog.sqlite-wal").exists());
+        world.close();
         copy(&world.folder(), &folder.join(name));
     }
     copy(&worker.data, &folder.join("site"));
@@ -140,8 +139,7 @@ fn write_stored_formats_of_ciphertext() {
     world.load("local", "a", rows, EVERY_SCHEME).unwrap();
     world.load("local", "b", "town,pay\n3,10\n16,5\n3,20\n", EVERY_SCHEME).unwrap();
     world.load("local", "c", "fee\n4\n-7\n", EVERY_SCHEME).unwrap();
-    wait(world.engine.lock()).unwrap();
-    eventually("the catalog was closed", || !world.folder().join("catalog.sqlite-wal").exists());
+    world.close();
     copy(&world.folder(), &folder);
 }
 
@@ -190,8 +188,7 @@ fn write_every_shape(world: &World, name: &str, policy: &str) {
         .unwrap();
     wait(world.engine.set_budget("a".into(), 3.0, 1e-6)).unwrap();
     wait(world.engine.measure_table("a".into(), 1.0)).unwrap();
-    wait(world.engine.lock()).unwrap();
-    eventually("the catalog was closed", || !world.folder().join("catalog.sqlite-wal").exists());
+    world.close();
     copy(&world.folder(), &folder);
 }
 

@@ -7,9 +7,8 @@ use hadal_api::{ImportMode, RunStatus};
 use hadal_crypto::{Digest, Identity};
 use hadal_plan::Padding;
 use hadal_pool::{Ask, Door, Seat};
-use hadal_protocol::{Acceptor, Grain, Greeting, Peer, Request, Roster, RosterEntry};
+use hadal_protocol::{Acceptor, Fault, Grain, Greeting, Peer, Request, Roster, RosterEntry};
 
-use crate::command_line::run;
 use crate::proxy::splice;
 use crate::world::*;
 
@@ -187,11 +186,15 @@ fn only_a_key_on_the_roster_with_its_ticket_may_ask_for_rows() {
             Seat::take(&Door::new(Arc::clone(own), RUNTIME.handle().clone()), roster.clone(), grain).unwrap();
         wait(seat.links.ask(1, Ask::Job)).map(drop)
     };
-    assert!(ask(&stranger, &roster).is_err());
-    assert!(ask(&guest, &Roster { ticket: Digest([2; 32]), ..roster.clone() }).is_err());
+    assert_says(ask(&stranger, &roster), "it has given up the query");
+    // The link is dropped, and the words depend on what the guest was doing just then.
+    let dropped = ask(&guest, &Roster { ticket: Digest([2; 32]), ..roster.clone() });
+    let Err(Fault::Link { from: 0, to: 1, cause }) = dropped else { panic!("{dropped:?}") };
+    assert!(!cause.contains("given up") && !cause.contains("no answer"), "{cause}");
     ask(&guest, &roster).unwrap();
     drop(seat);
-    assert!(ask(&guest, &roster).is_err(), "a roster ends with its query");
+    // A roster ends with its query.
+    assert_says(ask(&guest, &roster), "it has given up the query");
 }
 
 #[test]

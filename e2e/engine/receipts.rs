@@ -12,9 +12,10 @@ use crate::world::*;
 
 fn hadal(world: &World, arguments: &[&str]) -> Result<String, String> {
     let viewer = world.file("viewer.js", "/* </script> */");
-    let output = world.hadal(arguments).current_dir(world.inputs.path()).env("HADAL_VIEWER", viewer).output().unwrap();
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr) + &text(&output.stdout)) }
+    let mut command = world.hadal(arguments);
+    command.current_dir(world.inputs.path()).env("HADAL_VIEWER", viewer);
+    let (status, output, errors) = run(command);
+    if status == 0 { Ok(output) } else { Err(errors + &output) }
 }
 
 /// A file's text, or that of all the files in it.
@@ -33,15 +34,10 @@ fn an_export_verifies_with_no_workspace_until_a_byte_changes() {
     let world = shop();
     weekly(&world);
     let verify = |file: &str, signer: &str| {
-        let output = world
-            .hadal(&["report", "verify", file, "--signer", signer])
-            .current_dir(world.inputs.path())
-            .env("HADAL_WORKSPACE", "none")
-            .env_remove("HADAL_PASSPHRASE")
-            .output()
-            .unwrap();
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        if output.status.success() { Ok(text) } else { Err(text) }
+        let mut command = world.hadal(&["report", "verify", file, "--signer", signer]);
+        command.current_dir(world.inputs.path()).env("HADAL_WORKSPACE", "none").env_remove("HADAL_PASSPHRASE");
+        let (status, output, errors) = run(command);
+        if status == 0 { Ok(output + &errors) } else { Err(output + &errors) }
     };
     for name in ["weekly.html", "weekly.xlsx", "weekly.zip"] {
         hadal(&world, &["report", "run", "weekly", "--param", "city=Rome", "--output", name]).unwrap();

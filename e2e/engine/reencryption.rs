@@ -26,10 +26,10 @@ fn disclosure(world: &World, sql: &str) -> Disclosure {
 /// The columns whose keys go to an enclave.
 fn delegated(world: &World, sql: &str) -> Vec<String> {
     let sites = disclosure(world, sql).sites;
-    let (helpers, others): (Vec<_>, Vec<_>) = sites.into_iter().partition(|site| site.reencrypts_for.is_some());
+    let (reencryptors, others): (Vec<_>, Vec<_>) = sites.into_iter().partition(|site| site.reencrypts_for.is_some());
     assert!(others.iter().all(|site| site.keys.is_empty()));
-    assert!(helpers.iter().all(|site| site.trust == Trust::Simulated && !site.keys.is_empty()));
-    helpers.into_iter().flat_map(|site| site.columns).map(|column| column.column).collect()
+    assert!(reencryptors.iter().all(|site| site.trust == Trust::Simulated && !site.keys.is_empty()));
+    reencryptors.into_iter().flat_map(|site| site.columns).map(|column| column.column).collect()
 }
 
 fn releases(world: &World) -> String {
@@ -45,32 +45,32 @@ fn an_enclave_reencrypts_where_it_is_named_attested_and_quicker() {
     world.set_link_speed("plain", 1000.0);
     assert!(delegated(&world, SQL).is_empty());
 
-    let mut helper = world.reencryptor_for("plain");
+    let mut reencryptor = world.reencryptor_for("plain");
     assert_eq!(delegated(&world, SQL), ["note"]);
     assert_eq!(world.answer(SQL).unwrap(), expected);
     assert!(releases(&world).contains("people.note, for one re-encryption, to a simulated enclave"));
     world.part_keys("people", "plain");
     assert_eq!(delegated(&world, SQL), ["id", "person", "note"]);
     assert_eq!(world.answer(SQL).unwrap(), expected);
-    assert_says(wait(world.engine.remove_site("helper".into())), "re-encrypts for plain");
+    assert_says(wait(world.engine.remove_site("reencryptor".into())), "re-encrypts for plain");
 
     // It is attested like any enclave, and one that fails gets nothing.
     let (logged, pinned) = (releases(&world), SitePolicy { measurements: vec!["ab".repeat(32)], ..Default::default() });
-    world.add_site("helper", &helper.url, pinned);
-    assert_says(world.answer(SQL), "Site helper: it was sent no keys");
+    world.add_site("reencryptor", &reencryptor.url, pinned);
+    assert_says(world.answer(SQL), "Site reencryptor: it was sent no keys");
     assert_eq!(releases(&world), logged);
-    world.add_site("helper", &helper.url, simulated());
-    helper.child.kill().unwrap();
+    world.add_site("reencryptor", &reencryptor.url, simulated());
+    reencryptor.child.kill().unwrap();
     assert_says(world.answer(SQL), "hadal site reencrypt plain --here");
     let warnings = wait(world.engine.preview_rework("people".into(), Rework::default())).unwrap().seen.join(" ");
-    assert!(warnings.contains("Site helper was sent some of its keys, into a simulated enclave"), "{warnings}");
+    assert!(warnings.contains("Site reencryptor was sent some of its keys, into a simulated enclave"), "{warnings}");
 
     world.set_link_speed("plain", 1e9);
     assert!(delegated(&world, SQL).is_empty());
     assert_eq!(world.answer(SQL).unwrap(), expected);
     for (site, enclave, words) in [
         ("plain", "plain", "for itself"),
-        ("helper", "plain", "Pin its measurement"),
+        ("reencryptor", "plain", "Pin its measurement"),
         ("plain", "local", "Name a server"),
     ] {
         assert_says(wait(world.engine.set_reencryptor(site.into(), Some(enclave.into()))), words);
@@ -98,7 +98,7 @@ fn is_served(url: &str, site: &Identity, ticket: Ticket, rows: &RecordBatch) -> 
 #[test]
 fn only_the_signed_conversion_is_done_and_only_once() {
     let (world, _worker) = clinic(&[SQL], VISITS);
-    let helper = world.reencryptor_for("plain");
+    let reencryptor = world.reencryptor_for("plain");
     world.set_link_speed("plain", 1000.0);
     let client = Client::new(Workspace::unlock(&world.folder(), PASSPHRASE).unwrap(), setup()).unwrap();
     let mut tables: Vec<_> = client.tables().unwrap().into_iter().map(|table| table.facts).collect();
@@ -123,7 +123,7 @@ fn only_the_signed_conversion_is_done_and_only_once() {
         RecordBatch::try_new(Arc::clone(&schema), columns.collect()).unwrap()
     };
     let offer = |plan: &Plan, sign: &dyn Fn(&Channel) -> Grant| {
-        let mut channel = connect(&helper.url, owner);
+        let mut channel = connect(&reencryptor.url, owner);
         let attested =
             Verifier::intel().verify(&Evidence::Simulated, &simulated(), channel.binding(), &[0; 32], 0).unwrap();
         wait(channel.release_keys(&attested, Release::Strands(&keys))).unwrap();
@@ -135,16 +135,16 @@ fn only_the_signed_conversion_is_done_and_only_once() {
     let honest = whole.only(at);
 
     let (_open, grant) = signed(&honest).unwrap();
-    assert!(!is_served(&helper.url, &Identity::generate(), grant.ticket, &rows(3)));
-    assert!(!is_served(&helper.url, &site, Digest([0; 32]), &rows(3)));
-    assert!(is_served(&helper.url, &site, grant.ticket, &rows(3)));
+    assert!(!is_served(&reencryptor.url, &Identity::generate(), grant.ticket, &rows(3)));
+    assert!(!is_served(&reencryptor.url, &site, Digest([0; 32]), &rows(3)));
+    assert!(is_served(&reencryptor.url, &site, grant.ticket, &rows(3)));
     let (_other, waiting) = signed(&honest).unwrap();
-    assert!(!is_served(&helper.url, &site, grant.ticket, &rows(3)));
-    assert!(!is_served(&helper.url, &site, waiting.ticket, &rows(42)));
+    assert!(!is_served(&reencryptor.url, &site, grant.ticket, &rows(3)));
+    assert!(!is_served(&reencryptor.url, &site, waiting.ticket, &rows(42)));
     let (_third, waiting) = signed(&honest).unwrap();
     let numbers: ArrayRef = Arc::new(datafusion::arrow::array::UInt64Array::from(vec![1]));
     let other_columns = RecordBatch::try_from_iter([("a", Arc::clone(&numbers)), ("b", numbers)]).unwrap();
-    assert!(!is_served(&helper.url, &site, waiting.ticket, &other_columns));
+    assert!(!is_served(&reencryptor.url, &site, waiting.ticket, &other_columns));
 
     assert_says(offer(&honest, &|_| grant.clone()).map(drop), "not signed");
     let by_the_site = |channel: &Channel| Grant::sign(&site, site.public(), &honest.encode(), channel.binding());
@@ -208,7 +208,7 @@ fn paillier_scales_sums_and_elgamal_multiplies_at_the_site() {
     assert!(!steps(PRODUCT).ends_with("Summarize"));
     assert_eq!(answers(), ["1 5.00; 2 -28.00; 3 0.00; NULL NULL", "-66.50"]);
 
-    let _helper = world.reencryptor_for("plain");
+    let _reencryptor = world.reencryptor_for("plain");
     assert_eq!(delegated(&world, PRODUCT), ["price", "rate"]);
     assert!(steps(PRODUCT).ends_with("Summarize"), "{}", steps(PRODUCT));
     assert_eq!(answers()[1], "-66.50");

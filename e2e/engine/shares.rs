@@ -20,19 +20,14 @@ impl World {
         let identities = Vec::from_iter([self].iter().chain(readers).map(|world| world.identity()));
         let flags = Vec::from_iter(["--allow"].into_iter().chain(identities.iter().map(String::as_str)));
         let workers = ["a", "b", "c"].map(|name| WorkerProcess::start(self.root.path().join(name), &flags, ""));
-        self.add_trio(&workers);
+        self.add_trio("trio", &workers);
         workers
-    }
-
-    fn add_trio(&self, workers: &[WorkerProcess; 3]) {
-        let urls = workers.iter().map(|worker| worker.url.clone()).collect();
-        wait(self.engine.add_site("trio".into(), urls, SitePolicy::default(), true)).unwrap();
     }
 
     fn restart(&self, workers: &mut [WorkerProcess; 3], party: usize) {
         workers[party].child.kill().and_then(|()| workers[party].child.wait()).unwrap();
         workers[party] = WorkerProcess::start(workers[party].data.clone(), &["--allow", &self.identity()], "");
-        self.add_trio(workers);
+        self.add_trio("trio", workers);
     }
 
     fn predicted(&self, sql: &str, without: Rules) -> Traffic {

@@ -97,9 +97,8 @@ pub fn sql_query(sql: &str) -> Value {
 
 impl World {
     pub fn outline(&self, question: &Question) -> Outline {
-        // On a thread of the runtime, whose stack is large enough for planning.
-        let (engine, question) = (self.engine.clone(), question.clone());
-        wait(RUNTIME.spawn(async move { engine.outline(question, Default::default()).await })).unwrap().unwrap()
+        let question = question.clone();
+        planning(self, |engine| async move { engine.outline(question, Default::default()).await }).unwrap()
     }
 
     pub fn ask(&self, question: &Question) -> Result<String, Failure> {

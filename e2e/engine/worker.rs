@@ -153,16 +153,16 @@ fn a_plan_must_only_read_its_segments_and_do_what_it_declares() {
 
     let (context, outside) = (SessionContext::new(), world.inputs.path().join("written.csv"));
     wait(context.register_csv("file", world.file("on-the-server.csv", "a\n1\n"), CsvReadOptions::new())).unwrap();
-    for sql in [
-        "SELECT * FROM file".to_owned(),
-        format!("COPY (SELECT 1) TO '{}'", outside.display()),
-        "CREATE VIEW v AS SELECT 1".to_owned(),
+    for (sql, words) in [
+        ("SELECT * FROM file".to_owned(), "reads something other than the segments"),
+        (format!("COPY (SELECT 1) TO '{}'", outside.display()), "not provided for file format"),
+        ("CREATE VIEW v AS SELECT 1".to_owned(), "only queries that read can be run"),
     ] {
         let logical = wait(context.state().create_logical_plan(&sql)).unwrap();
         let body = [&[1], &datafusion_proto::bytes::logical_plan_to_bytes(&logical).unwrap()[..]].concat();
         let place = Place::Site { name: "remote".into(), protection: Protection::Enclave };
         let plan = Plan { parameters: vec![], stages: vec![Stage { place, inputs: vec![], operators: vec![], body }] };
-        assert!(owner.run(&mut channel, &plan).is_err(), "{sql}");
+        assert_says(owner.run(&mut channel, &plan), words);
     }
     assert!(!outside.exists());
 }
@@ -175,7 +175,7 @@ fn a_stage_that_is_placed_elsewhere_is_not_run_unchecked() {
     let honest =
         wait(world.engine.site_stages("SELECT a FROM t", &Default::default(), Default::default())).unwrap().0.remove(0);
     run(honest.clone()).unwrap();
-    assert!(run(Stage { place: Place::Local, inputs: vec![], operators: vec![], ..honest }).is_err());
+    assert_says(run(Stage { place: Place::Local, inputs: vec![], operators: vec![], ..honest }), "one stage at a time");
 }
 
 #[test]
@@ -192,6 +192,15 @@ fn queries_larger_than_the_memory_limit_finish_through_sealed_spills() {
             LOW,
         )
         .unwrap();
+    let is_readable = |spill: &Vec<u8>| String::from_utf8_lossy(spill).contains("secret");
+    let scratch = world.inputs.path().join("scratch");
+    let unsealed =
+        world.export(&world.run("SELECT note FROM t WHERE id < 10", &[]).unwrap(), hadal_api::ExportFormat::Arrow);
+    let mut planted = std::fs::create_dir(&scratch).and_then(|()| tempfile::tempfile_in(&scratch)).unwrap();
+    planted.write_all(&unsealed).unwrap();
+    let found = crate::secrecy::scratch_files("self", world.inputs.path());
+    assert!(found.iter().any(is_readable), "the search finds rows that are spilled in the clear");
+
     for (sql, expected) in [
         ("SELECT COUNT(*) FROM (SELECT note, COUNT(*) AS n FROM t GROUP BY note) WHERE n = 1", "200000"),
         ("SELECT SUM(place) FROM (SELECT ROW_NUMBER() OVER (ORDER BY note) AS place FROM t)", "20000100000"),
@@ -206,7 +215,7 @@ fn queries_larger_than_the_memory_limit_finish_through_sealed_spills() {
             let (running, mut spilled) = (scope.spawn(|| assert_eq!(world.answer(sql).unwrap(), expected)), 0);
             while !running.is_finished() && spilled < 1 << 20 {
                 for spill in crate::secrecy::scratch_files(&worker.child.id().to_string(), &worker.data) {
-                    assert!(!String::from_utf8_lossy(&spill).contains("secret"));
+                    assert!(!is_readable(&spill));
                     spilled += spill.len();
                 }
                 std::thread::sleep(std::time::Duration::from_millis(20));

@@ -29,6 +29,20 @@ fn only_the_passphrase_or_the_recovery_key_unlocks() {
 }
 
 #[test]
+fn a_users_passphrase_is_always_stretched_in_full() {
+    let costs = |world: &World| {
+        let keyring: serde_json::Value =
+            serde_json::from_slice(&fs::read(world.folder().join("keyring.json")).unwrap()).unwrap();
+        ["memory_kib", "passes", "lanes"].map(|cost| keyring["argon2id"][cost].as_u64().unwrap())
+    };
+    let (real, cheap) = (World::absent(), World::new());
+    wait(real.engine.create_workspace(PASSPHRASE.into())).unwrap();
+    assert_eq!([costs(&real), costs(&cheap)], [[64 << 10, 3, 4], [8, 1, 1]]);
+    wait(cheap.engine.change_passphrase(PASSPHRASE.into(), "a new passphrase".into())).unwrap();
+    assert_eq!(costs(&cheap), costs(&real));
+}
+
+#[test]
 fn a_keyring_that_is_damaged_or_too_new_says_so() {
     let world = World::new();
     let path = world.folder().join("keyring.json");

@@ -72,7 +72,8 @@ impl World {
 
     pub fn trusting(verifier: Verifier) -> Self {
         let world = Self::without_workspace(verifier);
-        wait(world.engine.create_workspace(PASSPHRASE.into())).unwrap();
+        hadal_workspace::Workspace::create_for_tests(&world.folder(), PASSPHRASE).unwrap();
+        wait(world.engine.unlock(PASSPHRASE.into())).unwrap();
         world
     }
 
@@ -105,6 +106,12 @@ impl World {
 
     pub fn folder(&self) -> PathBuf {
         self.root.path().join("workspace")
+    }
+
+    /// Locks the workspace, and waits until its folder can be copied.
+    pub fn close(&self) {
+        wait(self.engine.lock()).unwrap();
+        eventually("the catalog was closed", || !self.folder().join("catalog.sqlite-wal").exists());
     }
 
     pub fn identity(&self) -> String {
@@ -180,6 +187,11 @@ impl World {
         wait(self.engine.add_site(name.into(), vec![url.into()], policy, true)).unwrap();
     }
 
+    pub fn add_trio(&self, name: &str, workers: &[WorkerProcess; 3]) {
+        let urls = workers.iter().map(|worker| worker.url.clone()).collect();
+        wait(self.engine.add_site(name.into(), urls, SitePolicy::default(), true)).unwrap();
+    }
+
     /// Moves a table away and back, which gives it keys that the tables that it joins do not have.
     pub fn part_keys(&self, table: &str, home: &str) {
         let _away = self.ordinary_site("away");
@@ -189,11 +201,11 @@ impl World {
         }
     }
 
-    /// Lets a simulated enclave, the site `helper`, re-encrypt for a site.
+    /// Lets a simulated enclave, the site `reencryptor`, re-encrypt for a site.
     pub fn reencryptor_for(&self, site: &str) -> WorkerProcess {
-        let helper = self.site("helper", &[]);
-        wait(self.engine.set_reencryptor(site.into(), Some("helper".into()))).unwrap();
-        helper
+        let reencryptor = self.site("reencryptor", &[]);
+        wait(self.engine.set_reencryptor(site.into(), Some("reencryptor".into()))).unwrap();
+        reencryptor
     }
 
     /// As if earlier runs had measured it.
@@ -271,6 +283,24 @@ impl World {
             .stdin(Stdio::null());
         command
     }
+}
+
+/// The exit status, the output and the errors.
+pub fn run(mut command: Command) -> (i32, String, String) {
+    let output = command.output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+/// On a thread of the runtime, whose stack is large enough for planning.
+pub fn planning<F: Future<Output: Send + 'static> + Send + 'static>(
+    world: &World,
+    work: impl FnOnce(Arc<Engine>) -> F,
+) -> F::Output {
+    wait(RUNTIME.spawn(work(world.engine.clone()))).unwrap()
 }
 
 pub fn simulated() -> SitePolicy {

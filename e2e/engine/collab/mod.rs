@@ -44,14 +44,6 @@ impl std::ops::Index<usize> for Study {
     }
 }
 
-/// On a thread of the runtime, whose stack is large enough for planning.
-pub fn planning<F: Future<Output: Send + 'static> + Send + 'static>(
-    world: &World,
-    work: impl FnOnce(Arc<Engine>) -> F,
-) -> F::Output {
-    wait(RUNTIME.spawn(work(world.engine.clone()))).unwrap()
-}
-
 pub fn copy_folder(from: &Path, to: &Path) {
     let _ = fs::remove_dir_all(to);
     crate::fixtures::copy(from, to);

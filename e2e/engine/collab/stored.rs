@@ -42,8 +42,7 @@ fn store(study: &Study, kind: &str, answer: String) {
     let letter = study[0].agreement_file();
     for (member, name) in study.0.iter().zip(NAMES) {
         member.world.sync();
-        wait(member.world.engine.lock()).unwrap();
-        eventually("the catalog was closed", || !member.world.folder().join("catalog.sqlite-wal").exists());
+        member.world.close();
         copy_folder(&member.world.folder(), &folder.join(name).join("workspace"));
         copy_folder(&member.worker.data, &folder.join(name).join("site"));
         fs::write(folder.join(name).join("member.hadal-card"), &member.card).unwrap();

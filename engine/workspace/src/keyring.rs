@@ -25,7 +25,7 @@ pub(crate) struct Keyring {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stretch {
+pub(crate) struct Stretch {
     memory_kib: u32,
     passes: u32,
     lanes: u32,
@@ -35,8 +35,13 @@ struct Stretch {
 
 impl Stretch {
     /// RFC 9106's second recommended setting.
-    fn fresh() -> Self {
+    pub(crate) fn fresh() -> Self {
         Self { memory_kib: 64 << 10, passes: 3, lanes: 4, salt: hadal_crypto::random() }
+    }
+
+    /// The least that Argon2 takes.
+    pub(crate) fn for_tests() -> Self {
+        Self { memory_kib: 8, passes: 1, lanes: 1, ..Self::fresh() }
     }
 
     fn key(&self, passphrase: &str) -> Option<PassphraseKey> {
@@ -52,20 +57,29 @@ pub(crate) fn path(folder: &Path) -> PathBuf {
 }
 
 impl Keyring {
-    pub(crate) fn new(master: &MasterKey, passphrase: &str, recovery: &RecoveryKey) -> Result<Self, WorkspaceError> {
-        Self::wrapping(master, passphrase, recovery.wrap_key(master, &[]))
+    pub(crate) fn new(
+        master: &MasterKey,
+        passphrase: &str,
+        argon2id: Stretch,
+        recovery: &RecoveryKey,
+    ) -> Result<Self, WorkspaceError> {
+        Self::wrapping(master, passphrase, argon2id, recovery.wrap_key(master, &[]))
     }
 
     /// The recovery key stays valid.
     pub(crate) fn with_passphrase(self, master: &MasterKey, passphrase: &str) -> Result<Self, WorkspaceError> {
-        Self::wrapping(master, passphrase, self.under_recovery_key)
+        Self::wrapping(master, passphrase, Stretch::fresh(), self.under_recovery_key)
     }
 
-    fn wrapping(master: &MasterKey, passphrase: &str, under_recovery_key: Sealed) -> Result<Self, WorkspaceError> {
+    fn wrapping(
+        master: &MasterKey,
+        passphrase: &str,
+        argon2id: Stretch,
+        under_recovery_key: Sealed,
+    ) -> Result<Self, WorkspaceError> {
         if passphrase.chars().count() < MIN_PASSPHRASE_CHARS {
             return Err(WorkspaceError::ShortPassphrase(MIN_PASSPHRASE_CHARS));
         }
-        let argon2id = Stretch::fresh();
         let under_passphrase = argon2id.key(passphrase).ok_or(WorkspaceError::WrongPassphrase)?.wrap_key(master, &[]);
         Ok(Self { format: FORMAT, argon2id, under_passphrase, under_recovery_key })
     }

@@ -6,7 +6,7 @@ use hadal_plan::TableId;
 use rusqlite::TransactionBehavior;
 
 use crate::catalog::Catalog;
-use crate::keyring::{self, Keyring};
+use crate::keyring::{self, Keyring, Stretch};
 use crate::{Event, EventKind, Transaction, WorkspaceError};
 
 /// An unlocked workspace. Dropping it locks it.
@@ -39,11 +39,21 @@ impl Workspace {
     }
 
     pub fn create(folder: &Path, passphrase: &str) -> Result<(Self, RecoveryKey), WorkspaceError> {
+        Self::create_with(folder, passphrase, Stretch::fresh())
+    }
+
+    /// Its passphrase is hardly stretched, and so is quick to guess. No command may call this.
+    #[doc(hidden)]
+    pub fn create_for_tests(folder: &Path, passphrase: &str) -> Result<(Self, RecoveryKey), WorkspaceError> {
+        Self::create_with(folder, passphrase, Stretch::for_tests())
+    }
+
+    fn create_with(folder: &Path, passphrase: &str, stretch: Stretch) -> Result<(Self, RecoveryKey), WorkspaceError> {
         if Self::exists(folder) {
             return Err(WorkspaceError::Exists(folder.to_owned()));
         }
         let (master, recovery) = (MasterKey::generate(), RecoveryKey::generate());
-        let keyring = Keyring::new(&master, passphrase, &recovery)?;
+        let keyring = Keyring::new(&master, passphrase, stretch, &recovery)?;
         make_private_folder(folder)?;
         keyring.write(folder, false)?;
         let made = Catalog::create(folder).and_then(|()| Self::with_key(folder, master));
