@@ -23,7 +23,7 @@ test("three answers recommend a protection, and the table moves to it", async ({
   await scan(page, "comparing protections");
 
   await app.button("Move to oblivious").click();
-  await expect(app.dialog).toContainText("The protection was enclave, and is now oblivious");
+  await expect(app.dialog).toContainText("The protection is enclave, and will be oblivious");
   await table.confirm("Move 1 table");
   await expect(table.outcome).toContainText("Moved to the protection oblivious");
   await expect(page.getByRole("columnheader", { name: /^oblivious/ })).toContainText("now");

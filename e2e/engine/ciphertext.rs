@@ -249,6 +249,37 @@ fn a_round_trip_keeps_a_join_at_the_site_after_a_pattern_or_a_move() {
 }
 
 #[test]
+fn a_shared_key_is_disclosed_and_once_exposed_is_given_to_no_other_column() {
+    let (world, _worker) = clinic(&[], 50);
+    let stored = |table: &str| world.info(table).disclosure[0].learns.clone();
+    let learned = || {
+        let parts = wait(world.engine.learned("people".into())).unwrap().sites.remove(0).parts;
+        let facts = parts.into_iter().flat_map(|part| part.facts);
+        facts.filter(|fact| fact.columns.contains(&"id".into())).map(|fact| fact.text).collect::<String>()
+    };
+    assert_eq!(world.answer("SELECT band FROM people WHERE id = 7").unwrap(), "b1");
+    assert!(stored("visits").contains("It shares a key") && stored("people").contains("Not the values"));
+    assert!(learned().contains("It has the key of visits.person"), "{}", learned());
+
+    let mut policy = world.info("visits").policy;
+    policy.columns[0].sensitivity = Sensitivity::None;
+    world.rework("visits", Rework { policy: Some(policy), ..Rework::default() }).unwrap();
+    let is_told = |text: String| assert!(text.contains(Design::EXPOSED) && !text.contains("Not the values"), "{text}");
+    let explained = wait(world.engine.explain("SELECT id FROM people".into(), Default::default())).unwrap();
+    is_told(explained.disclosure.unwrap().sites[0].columns[0].learns.clone());
+    is_told(stored("people"));
+    is_told(learned());
+
+    let policy = "default_sensitivity = \"low\"\ntables.doses.columns.person.references = \"people.id\"";
+    world.load("plain", "doses", "person\n1\n1\n2\n", policy).unwrap();
+    assert!(!stored("doses").contains(Design::EXPOSED) && !learned().contains("doses.person"));
+    world.rework("people", Rework::default()).unwrap();
+    is_told(stored("people"));
+    assert!(!learned().contains("doses.person"));
+    assert_eq!(world.answer("SELECT COUNT(*) FROM doses JOIN people ON id = person").unwrap(), "3");
+}
+
+#[test]
 fn advice_is_followed_and_the_meter_offers_a_safer_choice() {
     const SQL: &str = "SELECT SUM(cost) FROM visits WHERE day < 100";
     let (world, _worker) = clinic(&["SELECT room, COUNT(*) FROM visits GROUP BY room"], 8_000);

@@ -162,10 +162,17 @@ fn three_answers_give_a_protection_or_say_that_none_will_do() {
             .all(|words| text.contains(words)),
         "{text}"
     );
-    assert!(
-        said(&["--move-to", "local"]).contains("No protection hides")
-            && world.info("visits").protection == Protection::Enclave
-    );
+    assert!(said(&["--move-to", "local"]).contains("the protection is already enclave"));
+    assert!(said(&["--budget", "0"]).contains("from 1 to 1000"));
+    let _worker = world.ordinary_site("plain");
+    assert!(said(&["--move-to", "plain"]).contains("No protection hides"));
+    assert!(said(&["--enclave", "yes", "--move-to", "plain", "--yes"]).contains("has none that this workspace trusts"));
+    assert!(world.info("visits").unfinished.is_none());
+    assert!(said(&[]).contains("What is said of ciphertext is for site plain"));
+    let text = said(&["--watched", "yes", "--protection", "ciphertext", "--move-to", "plain"]);
+    for words in ["goes against your answer", "is local, and will be plain", "will learn of cost", "It shares a key"] {
+        assert!(text.contains(words), "{words}: {text}");
+    }
     assert!(said(&["--enclave", "yes", "--move-to", "local"]).contains("Nothing was moved"));
     assert!(
         said(&["--enclave", "yes", "--move-to", "local", "--yes"])
@@ -183,6 +190,9 @@ fn the_longest_text_of_a_segment_counts_and_a_query_that_would_be_split_is_named
     let workload = |workload: &str| Planning { workload: Some(workload.into()), ..Planning::default() };
     let comparison = wait(world.engine.compare_protections("notes".into(), workload(""))).unwrap();
     assert!(comparison.choices[1].stored_bytes > Some(64 * 33_000));
+    let labelled = workload("-- all-wards\nSELECT * FROM wards;\n-- A remark\nSELECT id FROM wards");
+    let comparison = wait(world.engine.compare_protections("wards".into(), labelled)).unwrap();
+    assert_eq!(comparison.queries, ["all-wards", "Query 2"]);
     let comparison = wait(world.engine.compare_protections("visits".into(), Planning::default())).unwrap();
     assert!(comparison.notes[1].starts_with("Noted also reads notes"), "{:?}", comparison.notes);
 }

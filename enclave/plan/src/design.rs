@@ -1,6 +1,7 @@
 //! How a table is stored at a site that has no keys. Each column becomes one or more *strands*, each under a scheme.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -67,6 +68,12 @@ pub struct Layout {
 #[derive(Serialize, Deserialize)]
 pub struct Design {
     pub layout: Layout,
+    /// The columns that were given a key for joins. Others may have lent theirs to a later table.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub linked: BTreeSet<usize>,
+    /// The columns of which [`Self::EXPOSED`] is true.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub exposed: BTreeSet<usize>,
     /// What each strand holds, and its keys, in the protection's own encoding.
     secret: String,
     #[serde(skip)]
@@ -127,8 +134,25 @@ impl Layout {
 }
 
 impl Design {
+    pub const EXPOSED: &str = "The values may be known: it has shared a key with a column that a site then held in the clear, and new keys cannot undo that.";
+
     pub fn new(layout: Layout, secret: String) -> Arc<Self> {
-        Arc::new(Self { layout, secret, parsed: OnceLock::new() })
+        Self::with_links(layout, secret, BTreeSet::new())
+    }
+
+    pub fn with_links(layout: Layout, secret: String, linked: BTreeSet<usize>) -> Arc<Self> {
+        Arc::new(Self { layout, linked, exposed: BTreeSet::new(), secret, parsed: OnceLock::new() })
+    }
+
+    /// The same strands and keys, with these columns exposed too.
+    pub fn exposing(&self, columns: impl IntoIterator<Item = usize>) -> Arc<Self> {
+        Arc::new(Self {
+            layout: self.layout.clone(),
+            linked: self.linked.clone(),
+            exposed: self.exposed.iter().copied().chain(columns).collect(),
+            secret: self.secret.clone(),
+            parsed: self.parsed.clone(),
+        })
     }
 
     /// Parsed once. `None` at a site, and for a design from a later version.

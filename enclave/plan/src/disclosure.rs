@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    CheckedPlan, ColumnLeak, ColumnRef, Columns, Input, Leakage, Operator, Place, Protection, Sensitivity, Sizes,
-    Stage, TableFacts, Target, Trust,
+    CheckedPlan, ColumnLeak, ColumnRef, Columns, Design, Input, Leakage, Operator, Place, Protection, Sensitivity,
+    Sizes, Stage, TableFacts, Target, Trust,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -82,6 +82,13 @@ pub struct AgreedDisclosure {
     pub is_stored: bool,
 }
 
+impl ColumnDisclosure {
+    const NOTHING: &str = "Neither the values, nor which are equal or larger.";
+    const NO_VALUES: &str = "Not the values.";
+    /// How `learns` begins while the values are hidden.
+    pub const DENIALS: [&str; 2] = [Self::NOTHING, Self::NO_VALUES];
+}
+
 fn column_disclosure(
     table: &TableFacts,
     position: usize,
@@ -94,9 +101,9 @@ fn column_disclosure(
     let hidden = match trust {
         Trust::Simulated if model.needs_keys() => Some("The administrator can read the values once a query has run."),
         Trust::OneHost | Trust::Trial => Some("Whoever has two of the workers' folders can read the values."),
-        _ if leaks.contains(&ColumnLeak::Values) => None,
-        _ if leaks.is_empty() => Some("Neither the values, nor which are equal or larger."),
-        _ => Some("Not the values."),
+        _ if leaks.contains(&ColumnLeak::Values) || storage.caveats.contains(&Design::EXPOSED) => None,
+        _ if leaks.is_empty() => Some(ColumnDisclosure::NOTHING),
+        _ => Some(ColumnDisclosure::NO_VALUES),
     };
     let words: Vec<_> = leaks.iter().map(|leak| leak.words()).collect();
     let shown = words.chunk_by(|one, other| one.0 == other.0).map(|alike| {

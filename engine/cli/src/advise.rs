@@ -4,7 +4,9 @@ use std::io::IsTerminal;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use hadal_api::{Engine, Failure, Forecast, ProtectionChoice, ProtectionComparison, Recommendation, Servers};
+use hadal_api::{
+    Engine, Failure, Forecast, ProtectionChoice, ProtectionComparison, Recommendation, ReworkPreview, Servers,
+};
 use hadal_plan::Protection;
 use indicatif::DecimalBytes;
 
@@ -61,7 +63,8 @@ fn print_choice(choice: &ProtectionChoice) -> Result<(), Failure> {
     let ProtectionChoice { protection, is_present, trusts, learns, shows, sites, obstacles, .. } = choice;
     print(format!("\n{protection}{}", if *is_present { ", which it has now" } else { "" }))?;
     let shown = shows.iter().map(|own| format!("{}: {}", own.text.trim_end_matches('.'), own.columns.join(", ")));
-    let parts: [(_, Vec<_>); 4] = [
+    let parts: [(_, Vec<_>); 5] = [
+        ("At site", sites.iter().take(1).map(|own| own.site.clone()).collect()),
         ("You trust", vec![trusts.clone()]),
         ("It learns", shown.chain(learns.iter().cloned()).collect()),
         ("Sites", sites.iter().map(|own| format!("{}: {}", own.site, own.headline)).collect()),
@@ -95,6 +98,22 @@ fn print_comparison(
     print_columns(notes.iter().map(|note| [note.clone()]))
 }
 
+fn describe_move(table: &str, ReworkPreview { changes, warnings, disclosure, design, .. }: &ReworkPreview) {
+    remarks(table, changes);
+    let mut alike = Vec::<(&str, Vec<&str>)>::new();
+    for own in disclosure {
+        match alike.iter_mut().find(|(learns, _)| *learns == own.learns) {
+            Some((_, columns)) => columns.push(&own.column),
+            None => alike.push((&own.learns, vec![&own.column])),
+        }
+    }
+    for (learns, columns) in alike {
+        remarks(table, &[format!("What the site will learn of {}: {learns}", columns.join(", "))]);
+    }
+    design.iter().for_each(|design| remarks(table, &design.notes));
+    remarks(table, warnings);
+}
+
 pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Failure> {
     let AdviseArguments { table, enclave, watched, three_servers, planning, move_to, protection, yes, format } =
         arguments;
@@ -108,9 +127,20 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
     let recommendation = engine.recommend_protection(servers).await?;
     if let Some(site) = move_to {
         let (tables, notes) = engine.tables_to_move(&table, &planning).await?;
-        let protection = protection.or(recommendation.protection).ok_or_else(|| Failure::other(recommendation.why))?;
-        for (table, own) in engine.move_remarks(&tables, &site, protection, &planning)? {
-            remarks(&table, &own);
+        // The answers are about servers, and this computer is none.
+        let is_local = site.eq_ignore_ascii_case("local");
+        let protection = protection.or(recommendation.protection).or(is_local.then_some(Protection::Enclave));
+        let protection = protection.ok_or_else(|| Failure::other(recommendation.why))?;
+        for (table, preview) in engine.preview_move(tables.clone(), site.clone(), protection, planning.clone()).await? {
+            describe_move(&table, &preview);
+        }
+        if !is_local {
+            let given = Servers {
+                has_enclave: enclave != Some(false),
+                is_watched: watched == Some(true),
+                has_three: three_servers != Some(false),
+            };
+            remarks("warning", &engine.against_answers(given, protection)?);
         }
         remarks("note", &notes);
         if !(yes || (std::io::stdin().is_terminal() && agrees("Move them?"))) {

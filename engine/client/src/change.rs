@@ -17,8 +17,8 @@ pub struct Change {
     pub(crate) client: Arc<Client>,
     /// The tables as they were when the lock was taken.
     pub before: Vec<Table>,
-    drafts: Vec<Draft>,
-    dropped: Vec<Table>,
+    pub(crate) drafts: Vec<Draft>,
+    pub(crate) dropped: Vec<Table>,
     _lock: WriterLock,
 }
 
@@ -74,9 +74,11 @@ impl Change {
 
     /// `also` is part of the same transaction. Returns what the sites have yet to do, and why. They will at the next connection.
     pub async fn commit(
-        self,
+        mut self,
         also: impl FnOnce(&Transaction) -> Result<(), WorkspaceError>,
     ) -> Result<Vec<String>, ClientError> {
+        self.mark_exposed().await?;
+        let shared = self.shared_keys()?;
         let signed =
             self.drafts.iter().map(|draft| self.client.sign(draft, &draft.name, &draft.segments, Signed::Manifest));
         let old = |new: &Table| self.before.iter().find(|old| old.facts.id == new.facts.id);
@@ -100,7 +102,7 @@ impl Change {
                 .map(|work| work.site)
                 .collect();
             also(catalog)?;
-            stored.iter().try_for_each(|own| disclosed::note(catalog, own))?;
+            stored.iter().chain(&shared).try_for_each(|own| disclosed::note(catalog, own))?;
             let mut made = versions.iter().filter(|(old, _)| old.is_none()).filter_map(|(_, new)| new.as_ref());
             made.try_for_each(|new| disclosed::begin(catalog, new.facts.id, exists))?;
             versions.iter().try_for_each(|(old, new)| succeed(catalog, *old, new.as_ref()))?;

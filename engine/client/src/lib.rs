@@ -13,6 +13,7 @@ mod error;
 mod exchange;
 mod headroom;
 mod holdings;
+mod join_keys;
 mod ledger;
 mod local;
 mod order;

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use hadal_plan::{
-    ColumnLeak, ColumnRef, Columns, Leakage, Operator, Protection, Scheme, Sensitivity, Shape, Storage, Strand,
+    ColumnLeak, ColumnRef, Columns, Design, Leakage, Operator, Protection, Scheme, Sensitivity, Shape, Storage, Strand,
     TableFacts,
 };
 
@@ -73,10 +73,20 @@ impl Leakage for CiphertextLeakage {
         let splays = schemes
             .contains(&Scheme::Splashe)
             .then_some("Totals are stored for each listed value of a column that they are grouped by, so the server sees how long that list is.");
+        let design = table.design.as_deref();
+        let exposed = design.is_some_and(|own| own.exposed.contains(&column)).then_some(Design::EXPOSED);
+        // The narrow ones are places in the column's own list, and their keys are never shared.
+        let may_share = |strand: &&Strand| {
+            leaks_of(strand).contains(&ColumnLeak::Equality) && !matches!(strand.shape, Shape::U8 | Shape::U32)
+        };
+        let joined = strands.iter().any(may_share).then(|| match design.is_some_and(|own| own.linked.contains(&column)) {
+            true => "It shares a key with the columns that it joins, so the stored data alone shows which of their rows match its rows.",
+            false => "If a join shares its key with another column, the stored data alone shows which rows of the two match.",
+        });
         Storage {
             scheme: schemes.into_iter().map(scheme_name).collect::<Vec<_>>().join(". "),
             leaks: strands.into_iter().flat_map(leaks_of).collect(),
-            caveats: [lengths, kept, splays].into_iter().flatten().collect(),
+            caveats: [exposed, joined, lengths, kept, splays].into_iter().flatten().collect(),
         }
     }
 

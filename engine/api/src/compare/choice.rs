@@ -54,13 +54,16 @@ pub struct Destination {
     pub headline: String,
 }
 
+pub(super) fn may_have_keys(site: &SiteRecord) -> bool {
+    (site.name == LOCAL || site.policy.allow_simulated || !site.policy.measurements.is_empty())
+        && trust_in(site) != Trust::Ordinary
+}
+
 /// A table that has the protection already is taken where it is.
 fn destinations(client: &Client, table: &TableFacts, leakage: &dyn Leakage) -> Result<Vec<Destination>, Failure> {
     let mut sites = client.sites()?;
     sites.retain(|site| check_site(client, site, leakage.protection()).is_ok());
-    let may_have_keys =
-        |site: &SiteRecord| site.name == LOCAL || site.policy.allow_simulated || !site.policy.measurements.is_empty();
-    sites.retain(|site| !leakage.needs_keys() || (may_have_keys(site) && trust_in(site) != Trust::Ordinary));
+    sites.retain(|site| !leakage.needs_keys() || may_have_keys(site));
     sites.sort_by_key(|site| {
         let is_away = site.name != table.site;
         let is_simulated = site.policy.allow_simulated && leakage.needs_keys();

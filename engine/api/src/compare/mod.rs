@@ -14,6 +14,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use self::subject::Subject;
+use crate::design::check_storage_budget;
 use crate::{Engine, Failure};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -36,9 +37,17 @@ impl Engine {
         planning: Planning,
     ) -> Result<ProtectionComparison, Failure> {
         let session = self.session()?;
-        let (subject, mut choices) = (Subject::of(&session, &table, planning).await?, Vec::new());
+        check_storage_budget(&planning)?;
+        let (mut subject, mut choices) = (Subject::of(&session, &table, planning).await?, Vec::new());
         for protector in session.client.protectors() {
-            choices.push(choice::choice(&session, &subject, *protector).await?);
+            let choice = choice::choice(&session, &subject, *protector).await?;
+            if let ([first, _, ..], Some(_)) = (&choice.sites[..], protector.designer()) {
+                subject.notes.push(format!(
+                    "What is said of {} is for site {}. At another, columns may share keys with the tables there and show more. A move says so before it starts.",
+                    choice.protection, first.site
+                ));
+            }
+            choices.push(choice);
         }
         Ok(ProtectionComparison {
             tables: subject.samples.iter().map(|own| own.facts.name.clone()).collect(),

@@ -7,11 +7,12 @@ use hadal_plan::{Planning, Protection, TableFacts};
 use hadal_planner::{Designed, Keys};
 use hadal_workspace::Rework;
 
+use super::choice::may_have_keys;
 use super::subject::Group;
-use crate::design::{check_storage_budget, design};
+use crate::design::design;
 use crate::engine::Session;
 use crate::jobs::Job;
-use crate::tables::{check_site, preview, remarks, rework_one};
+use crate::tables::{check_site, preview, rework_one};
 use crate::{Engine, Failure, ReworkPreview, Summary};
 
 fn is_at(table: &TableFacts, site: &str, protection: Protection) -> bool {
@@ -86,6 +87,12 @@ fn leaving(
 ) -> Result<(Vec<TableFacts>, String), Failure> {
     let (all, site, mut leaving) = (client.tables()?, client.site(site)?, Vec::<TableFacts>::new());
     check_site(client, &site, protection)?;
+    if client.protector(protection)?.leakage().needs_keys() && !may_have_keys(&site) {
+        return Err(Failure::other(format!(
+            "the protection {protection} sends keys to an enclave, and site {} has none that this workspace trusts. Choose another site, or the protection ciphertext",
+            site.name
+        )));
+    }
     for name in tables {
         let facts = &table_named(&all, name)?.owned()?.facts;
         let stays = is_at(facts, &site.name, protection) || leaving.iter().any(|own| own.id == facts.id);
@@ -109,23 +116,6 @@ impl Engine {
     ) -> Result<(Vec<String>, Vec<String>), Failure> {
         let Group { tables, notes, .. } = Group::of(&self.session()?, table, planning).await?;
         Ok((tables.into_iter().map(|table| table.facts.name).collect(), notes))
-    }
-
-    /// The changes and warnings of [`preview_move`](Self::preview_move), without designing the tables.
-    pub fn move_remarks(
-        &self,
-        tables: &[String],
-        site: &str,
-        protection: Protection,
-        planning: &Planning,
-    ) -> Result<Vec<(String, Vec<String>)>, Failure> {
-        let client = &self.session()?.client;
-        let (tables, site) = leaving(client, tables, site, protection)?;
-        check_storage_budget(planning)?;
-        let of = |facts: TableFacts| {
-            remarks(client, &client.table(&facts.name)?, to(&site, protection)).map(|own| (facts.name, own))
-        };
-        tables.into_iter().map(of).collect()
     }
 
     /// For each table that would move, by its name.

@@ -26,10 +26,19 @@ pub struct Recommendation {
 }
 
 impl Servers {
+    fn objections(self, leakage: &dyn Leakage) -> impl Iterator<Item = &'static str> {
+        let all = [
+            (!self.has_enclave && leakage.needs_keys()).then_some("no enclave is trusted: it sends keys to one"),
+            (!self.has_three && leakage.parties() > 1)
+                .then_some("there are no three independent servers: it needs them"),
+            (self.is_watched && !leakage.is_padded())
+                .then_some("it must be hidden which rows match: whoever runs the server can learn that"),
+        ];
+        all.into_iter().flatten()
+    }
+
     fn suit(self, leakage: &dyn Leakage) -> bool {
-        (self.has_enclave || !leakage.needs_keys())
-            && (self.has_three || leakage.parties() == 1)
-            && (!self.is_watched || leakage.is_padded())
+        self.objections(leakage).next().is_none()
     }
 }
 
@@ -58,6 +67,13 @@ impl Engine {
         let trusts = Vec::from_iter(self.session()?.client.sites()?.iter().map(trust_in));
         let has_enclave = trusts.iter().any(|trust| matches!(trust, Trust::Sgx | Trust::Tdx));
         Ok(Servers { has_enclave, is_watched: true, has_three: trusts.contains(&Trust::Split) })
+    }
+
+    /// A sentence for each answer that the protection goes against.
+    pub fn against_answers(&self, servers: Servers, protection: Protection) -> Result<Vec<String>, Failure> {
+        let leakage = self.session()?.client.protector(protection)?.leakage();
+        let say = |answer| format!("The protection {protection} goes against your answer that {answer}.");
+        Ok(servers.objections(leakage).map(say).collect())
     }
 
     /// The first that suits, in the order of `PROTECTORS`.

@@ -18,7 +18,7 @@ const REMEMBERED_QUERIES: usize = 100;
 
 /// A query of a workload.
 pub(crate) struct Wanted {
-    /// That of a saved query, or its place in a file. One from the history has none.
+    /// That of a saved query, or its label or place in a file. One from the history has none.
     pub(crate) name: Option<String>,
     pub(crate) sql: String,
     pub(crate) parameters: Parameters,
@@ -73,12 +73,19 @@ fn stand_in(place: usize, name: &str, column_type: Option<ColumnType>) -> String
     }
 }
 
+/// A comment of one word on the line above `statement`, which is a slice of `text`.
+fn label<'a>(text: &'a str, statement: &str) -> Option<&'a str> {
+    let before = text.get(..statement.as_ptr().addr().checked_sub(text.as_ptr().addr())?)?;
+    let word = before.trim_end().lines().next_back()?.trim().strip_prefix("--")?.trim();
+    (!word.contains([' ', ';']) && word.starts_with(char::is_alphanumeric)).then_some(word)
+}
+
 /// The queries that were given, or else the saved ones and then the history, the latest first.
 pub(crate) fn wanted(session: &Arc<Session>, planning: &Planning) -> Result<Vec<Wanted>, Failure> {
     let Some(text) = &planning.workload else { return remembered(session) };
     let each = statements(text).map_err(|fault| Failure::sql(format!("the workload cannot be read: {fault}")))?;
     let query = |(number, sql): (u32, &str)| Wanted {
-        name: Some(format!("Query {number}")),
+        name: Some(label(text, sql).map_or_else(|| format!("Query {number}"), str::to_owned)),
         sql: sql.to_owned(),
         parameters: planning.parameters.clone(),
         is_saved: false,

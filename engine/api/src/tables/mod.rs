@@ -18,7 +18,7 @@ use hadal_plan::{ColumnDisclosure, DesignInfo, Protection, Sensitivity, TablePol
 use hadal_workspace::{Colleague, Event, EventKind, SiteRecord};
 pub use learned::{Learned, LearnedPart, SiteLearned};
 pub use rework::{ReworkPreview, Unfinished};
-pub(crate) use rework::{preview, remarks, rework, rework_one};
+pub(crate) use rework::{preview, rework, rework_one};
 use serde::Serialize;
 use ts_rs::TS;
 pub use upkeep::TableHealth;

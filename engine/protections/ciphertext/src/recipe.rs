@@ -315,6 +315,8 @@ impl Recipes {
             strands.extend(self.strands(&self.all[at]));
         }
         let sensitivities = self.policy.columns.iter().map(|column| column.sensitivity).collect();
-        Design::new(Layout { sensitivities, strands }, serde_json::to_string(&self).expect("recipes are plain data"))
+        let linked = self.all.iter().filter(|recipe| recipe.is_linked).flat_map(|recipe| recipe.source.columns());
+        let secret = serde_json::to_string(&self).expect("recipes are plain data");
+        Design::with_links(Layout { sensitivities, strands }, secret, linked.collect())
     }
 }

@@ -14,8 +14,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::preview::ReworkPreview;
-use self::preview::{OLD_COPIES, changes, warnings};
-pub(crate) use self::preview::{preview, remarks};
+pub(crate) use self::preview::preview;
+use self::preview::{DONE, OLD_COPIES, changes, warnings};
 use super::learned::seen;
 use super::{check_site, turn_now};
 use crate::engine::Session;
@@ -177,7 +177,7 @@ pub(crate) async fn rework_one(
     let (client, table) = (Arc::clone(change.client()), table_named(&change.before, table)?.clone());
     let rework = normalized(&client, &table, rework)?;
     let (changes, mut warnings, seen) =
-        (changes(&table, &rework), warnings(&client, &table, &rework)?, seen(&client, &table)?);
+        (changes(&table, &rework, DONE), warnings(&client, &table, &rework)?, seen(&client, &table)?);
     let outcome = job.unless_cancelled(encrypt_again(session, &mut change, &table, &rework, designed, job)).await;
     let (work, unchecked) = match change.undo_if_failed(outcome).await {
         Ok(done) => done,

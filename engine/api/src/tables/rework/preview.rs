@@ -1,5 +1,7 @@
 //! What a rework changes, and what its owner should know first.
 
+use std::fmt::Display;
+
 use hadal_client::{Client, LOCAL, Table, trust_in};
 use hadal_plan::{ColumnDisclosure, DesignInfo, Protection, Sensitivity, TableFacts, Trust, stored_disclosure};
 use hadal_workspace::Rework;
@@ -23,14 +25,15 @@ pub struct ReworkPreview {
     pub design: Option<DesignInfo>,
 }
 
-pub(super) fn changes(table: &Table, rework: &Rework) -> Vec<String> {
+/// Words for a change from one thing to another.
+type Tense = fn(&dyn Display, &dyn Display) -> String;
+pub(super) const DONE: Tense = |old, new| format!("was {old}, and is now {new}");
+const PROPOSED: Tense = |old, new| format!("is {old}, and will be {new}");
+
+pub(super) fn changes(table: &Table, rework: &Rework, tense: Tense) -> Vec<String> {
     let (facts, mut changes) = (&table.facts, Vec::new());
-    changes.extend(rework.site.as_ref().map(|site| format!("The site was {}, and is now {site}.", facts.site)));
-    changes.extend(
-        rework
-            .protection
-            .map(|protection| format!("The protection was {}, and is now {protection}.", facts.protection)),
-    );
+    changes.extend(rework.site.as_ref().map(|site| format!("The site {}.", tense(&facts.site, site))));
+    changes.extend(rework.protection.map(|new| format!("The protection {}.", tense(&facts.protection, &new))));
     for policy in rework.policy.iter() {
         if policy.primary_key != facts.policy.primary_key {
             changes.push(match policy.primary_key.is_empty() {
@@ -46,8 +49,8 @@ pub(super) fn changes(table: &Table, rework: &Rework) -> Vec<String> {
         for (was, now) in facts.policy.columns.iter().zip(&policy.columns) {
             let mut say =
                 |differs: bool, what: String| changes.extend(differs.then(|| format!("Column {} {what}.", now.name)));
-            say(was.sensitivity != now.sensitivity, format!("was {}, and is now {}", was.sensitivity, now.sensitivity));
-            say(was.column_type != now.column_type, format!("was {}, and is now {}", was.column_type, now.column_type));
+            say(was.sensitivity != now.sensitivity, tense(&was.sensitivity, &now.sensitivity));
+            say(was.column_type != now.column_type, tense(&was.column_type, &now.column_type));
             let reference = now
                 .references
                 .as_ref()
@@ -134,16 +137,10 @@ pub(crate) fn preview(
 ) -> Result<ReworkPreview, Failure> {
     let (rework, leakage) = (normalized(client, table, rework)?, client.protector(facts.protection)?.leakage());
     Ok(ReworkPreview {
-        changes: changes(table, &rework),
+        changes: changes(table, &rework, PROPOSED),
         warnings: warnings(client, table, &rework)?,
         seen: [seen(client, table)?, vec![OLD_COPIES.to_owned()]].concat(),
         disclosure: stored_disclosure(facts, leakage, trust_in(&client.site(&facts.site)?)),
         design: crate::design::describe(client, facts, notes),
     })
-}
-
-/// The preview's changes and warnings, which need no design.
-pub(crate) fn remarks(client: &Client, table: &Table, rework: Rework) -> Result<Vec<String>, Failure> {
-    let rework = normalized(client, table, rework)?;
-    Ok([changes(table, &rework), warnings(client, table, &rework)?].concat())
 }

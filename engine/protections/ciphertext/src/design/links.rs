@@ -25,6 +25,13 @@ fn stored_key(table: &TableFacts, column: usize) -> Option<SharedKey> {
     recipe.key.clone().filter(|_| recipes.codes(recipe).is_none())
 }
 
+/// It stays so under any later design, since a site can match the rows that it is sent with those that it had.
+pub(super) fn is_exposed(table: &TableFacts, column: usize) -> bool {
+    let Some(design) = table.design.as_deref().filter(|design| !design.exposed.is_empty()) else { return false };
+    let was = Recipes::of(Some(design)).ok().and_then(|old| old.policy.position(&table.policy.columns[column].name));
+    was.is_some_and(|was| design.exposed.contains(&was))
+}
+
 pub(super) fn common_keys(table: &TableFacts, other: &TableFacts) -> Vec<(usize, usize)> {
     let editions = |table: &TableFacts| {
         Vec::from_iter(
@@ -53,7 +60,8 @@ impl Links {
         links
     }
 
-    /// Whether it was new, and allowed. A `low` column shares no key with a plain one, which would give it away.
+    /// Whether it was new, and allowed. A `low` column shares no key with a plain or an exposed one, which would
+    /// give it away.
     pub(super) fn add(
         &mut self,
         commission: &Commission,
@@ -72,6 +80,21 @@ impl Links {
             first.column_type == second.column_type && first.column_type != ColumnType::Float && one.site == other.site;
         let is_known = self.0.iter().any(|group| ends.iter().all(|end| group.contains(end)));
         if is_known || !is_fit || [first.sensitivity, second.sensitivity] != [Sensitivity::Low; 2] {
+            return false;
+        }
+        let exposed = [is_exposed(one, ends[0].1), is_exposed(other, ends[1].1)];
+        if exposed[0] != exposed[1] {
+            let mut names = [format!("{}.{}", one.name, first.name), format!("{}.{}", other.name, second.name)];
+            names.rotate_left(usize::from(exposed[0]));
+            let [hidden, known] = names;
+            let note = format!(
+                "Column {hidden} shares no key with {known}, whose values the site may know. So the site cannot join them by itself."
+            );
+            for (table, _) in ends {
+                if let Some(sketch) = sketches.get_mut(table).filter(|sketch| !sketch.notes.contains(&note)) {
+                    sketch.notes.push(note.clone());
+                }
+            }
             return false;
         }
         for (table, column) in ends {

@@ -67,7 +67,8 @@ impl Designer for DataPlanner {
     }
 
     fn describe(&self, table: &TableFacts) -> Option<DesignInfo> {
-        Some(words::describe(&*Recipes::of(table.design.as_deref()).ok()?))
+        let design = table.design.as_deref()?;
+        Some(words::describe(&*Recipes::of(Some(design)).ok()?, &design.exposed))
     }
 }
 
@@ -75,11 +76,10 @@ impl Designer for DataPlanner {
 fn tables(commission: &Commission, sketches: &[Sketch], links: &Links) -> Vec<TableFacts> {
     let mut recipes: Vec<_> = sketches.iter().map(Sketch::recipes).collect();
     links.give_keys(commission, &mut recipes);
-    let designed = commission
-        .subjects
-        .iter()
-        .zip(recipes)
-        .map(|(table, recipes)| TableFacts { design: Some(recipes.into_design()), ..table.clone() });
+    let designed = commission.subjects.iter().zip(recipes).map(|(table, recipes)| {
+        let exposed = (0..table.policy.columns.len()).filter(|column| links::is_exposed(table, *column));
+        TableFacts { design: Some(recipes.into_design().exposing(exposed)), ..table.clone() }
+    });
     designed.chain(commission.neighbours.iter().cloned()).collect()
 }
 

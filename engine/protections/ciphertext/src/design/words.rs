@@ -1,7 +1,9 @@
 //! A design, as the analyst reads it.
 
+use std::collections::BTreeSet;
+
 use hadal_ciphertext_site::{leaks_of, scheme_name};
-use hadal_plan::{ColumnDesign, ColumnType, DesignInfo, Part, Scheme, SchemeUse, Sensitivity, Shape};
+use hadal_plan::{ColumnDesign, ColumnType, Design, DesignInfo, Part, Scheme, SchemeUse, Sensitivity, Shape};
 
 use crate::recipe::{Reason, Recipe, Recipes, Source, Term};
 
@@ -97,7 +99,7 @@ fn reveals(recipes: &Recipes, recipe: &Recipe) -> String {
     }
 }
 
-pub(super) fn describe(recipes: &Recipes) -> DesignInfo {
+pub(super) fn describe(recipes: &Recipes, exposed: &BTreeSet<usize>) -> DesignInfo {
     let column = |(position, column): (usize, &hadal_plan::ColumnPolicy)| {
         let mut own: Vec<_> = recipes.all.iter().filter(|recipe| recipe.source.columns().contains(&position)).collect();
         own.sort_by_key(|recipe| (recipe.source != Source::Column(position), recipe.scheme));
@@ -106,7 +108,10 @@ pub(super) fn describe(recipes: &Recipes) -> DesignInfo {
             name: scheme_name(recipe.scheme).to_owned(),
             holds: holds(recipes, &recipe.source),
             why: why(recipe),
-            reveals: reveals(recipes, recipe),
+            reveals: match exposed.contains(&position) && recipe.source == Source::Column(position) {
+                true => format!("{} {}", reveals(recipes, recipe), Design::EXPOSED),
+                false => reveals(recipes, recipe),
+            },
             bytes: if recipe.source.columns()[0] == position { bytes(recipes, recipe) } else { 0 },
         };
         let shows = |recipe: &&Recipe| matches!(recipe.scheme, Scheme::Deterministic | Scheme::Order);
