@@ -62,3 +62,32 @@ fn rows_can_be_paged_before_the_end_but_not_exported() {
     wait(world.engine.cancel_run(run.clone())).unwrap();
     assert_says(wait(world.engine.export_run(run, Csv, None)), "not complete");
 }
+
+#[test]
+fn no_file_goes_into_the_workspace_and_only_a_backup_replaces_a_backup() {
+    let world = World::new();
+    world.load("local", "t", "id\n1\n", LOW).unwrap();
+    let export = |path: &str| wait(world.engine.export_table("t".into(), Csv, Some(path.into())));
+    let back_up = |path: &str| wait(world.engine.backup(Vec::new(), Some(path.into())));
+    let names = ["keyring.json", "catalog.sqlite", "new.csv", "local/new.csv", "../workspace/keyring.json"];
+    let mut inside = names.map(|name| world.folder().join(name)).to_vec();
+    #[cfg(unix)]
+    for (link, target, rest) in [("folder", world.folder(), "folder/new.csv"), ("file", inside[0].clone(), "file")] {
+        std::os::unix::fs::symlink(target, world.root.path().join(link)).unwrap();
+        inside.push(world.root.path().join(rest));
+    }
+    for path in inside.iter().map(|path| path.to_str().unwrap()) {
+        assert_says(export(path), "the workspace's own files");
+        assert_says(back_up(path), "the workspace's own files");
+        assert_says(wait(world.engine.export_log(Some(path.into()))), "the workspace's own files");
+    }
+    let logged = wait(world.engine.log(None, 10, vec![hadal_api::EventKind::Export, hadal_api::EventKind::Backup]));
+    assert!(logged.unwrap().is_empty());
+
+    let beside = format!("{}-copy", world.folder().display());
+    for write in [export(&beside), export(&beside), back_up(&beside), back_up(&beside)] {
+        write.unwrap();
+    }
+    assert_says(export(&beside), "it is a backup");
+    World::absent().restore(&std::fs::read(&beside).unwrap(), PASSPHRASE, None).unwrap();
+}

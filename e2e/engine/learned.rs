@@ -4,6 +4,7 @@ use hadal_api::*;
 use hadal_plan::Protection;
 use hadal_workspace::Disclosed;
 
+use crate::collab::{BY_WARD, ENCLAVES, GROUPS, Study, VISIT_COLUMNS, local, query, table, visits};
 use crate::world::*;
 
 const ROWS: &str = "id,ward,<b>cost\n1,maternity,10\n2,oncology,20\n";
@@ -14,6 +15,19 @@ fn facts(site: &SiteLearned) -> Vec<String> {
         Vec::from_iter(part.facts.iter().map(|own| format!("{}: {}: {}", part.title, own.columns.join(" "), own.text)))
     };
     site.parts.iter().flat_map(of).collect()
+}
+
+fn page(world: &World, table: &str) -> String {
+    String::from_utf8(wait(world.engine.export_learned(table.into(), None)).unwrap()).unwrap()
+}
+
+fn seen(world: &World, table: &str) -> String {
+    wait(world.engine.preview_rework(table.into(), Rework::default())).unwrap().seen.join("\n")
+}
+
+#[track_caller]
+fn assert_has(text: &str, all: &[&str]) {
+    all.iter().for_each(|words| assert!(text.contains(words), "no {words:?} in {text}"));
 }
 
 fn records(world: &World) -> Vec<Disclosed> {
@@ -28,7 +42,7 @@ fn storage_and_every_query_add_up_and_outlast_a_rename_and_a_move() {
     world.load("old", "other", ROWS, LOW).unwrap();
     let learned = |table: &str| wait(world.engine.learned(table.into())).unwrap();
     let has = |table: &str, fact: &str| facts(&learned(table).sites[0]).iter().any(|own| own.ends_with(fact));
-    assert!(learned("t").sites[0].lines.concat().contains("never sent it") && !has("t", "filtered"));
+    assert!(learned("t").sites[0].lines.concat().contains("has no release") && !has("t", "filtered"));
 
     wait(world.engine.explain("SELECT * FROM t ORDER BY id".into(), Parameters::new())).unwrap();
     world.answer("SELECT COUNT(*) FROM t WHERE ward = 'oncology'").unwrap();
@@ -69,4 +83,107 @@ fn a_record_says_when_it_began_late_and_goes_with_its_table() {
     );
     wait(world.engine.drop_table("t".into())).unwrap();
     assert_eq!(records(&world), []);
+}
+
+#[test]
+fn a_failed_import_and_a_dropped_table_show_with_the_next_of_their_name() {
+    let world = World::new();
+    let _worker = world.site("sim", &[]);
+    world.load("sim", "failed", "id\n1\n1\n", "tables.failed.primary_key = [\"id\"]").unwrap_err();
+    world.load("sim", "first", ROWS, LOW).unwrap();
+    world.answer("SELECT MAX(id) FROM first").unwrap();
+    wait(world.engine.rename_table("first".into(), "dropped".into())).unwrap();
+    wait(world.engine.drop_table("dropped".into())).unwrap();
+    world.load("local", "other", ROWS, LOW).unwrap();
+    assert!(seen(&world, "other").contains("no server saw it") && !page(&world, "other").contains("earlier table"));
+
+    for name in ["failed", "dropped"] {
+        world.load("local", name, ROWS, LOW).unwrap();
+        let renamed = format!("{name}_again");
+        wait(world.engine.rename_table(name.into(), renamed.clone())).unwrap();
+        let (page, seen) = (page(&world, &renamed), seen(&world, &renamed));
+        assert_has(&page, &["Site sim, protection enclave, for an earlier table", "them into a simulated enclave"]);
+        assert_has(&seen, &["Of an earlier table of this name: Site sim has held", "them into a simulated enclave"]);
+        assert!(!seen.contains("no server saw it"));
+    }
+}
+
+#[test]
+fn a_restored_workspace_says_what_it_cannot_know() {
+    let (world, laptop) = (World::new(), World::absent());
+    world.load("local", "t", ROWS, LOW).unwrap();
+    laptop.restore(&wait(world.engine.backup(Vec::new(), None)).unwrap(), PASSPHRASE, None).unwrap();
+    for text in [page(&laptop, "t"), seen(&laptop, "t")] {
+        assert_has(&text, &["between that backup and the restore is missing"]);
+        assert!(!text.contains("never sent") && !text.contains("no server saw it"), "{text}");
+    }
+    assert!(!page(&world, "t").contains("restore"));
+}
+
+#[test]
+fn a_preview_names_the_server_that_a_table_has_left() {
+    let world = World::new();
+    let _worker = world.ordinary_site("plain");
+    world.load("local", "t", ROWS, LOW).unwrap();
+    for (site, protection) in [("plain", Protection::Ciphertext), ("local", Protection::Enclave)] {
+        let rework = Rework { site: Some(site.into()), protection: Some(protection), ..Rework::default() };
+        world.rework("t", rework).unwrap();
+    }
+    let seen = seen(&world, "t");
+    assert!(seen.contains("Site plain has held the encrypted table") && !seen.contains("Site local"), "{seen}");
+}
+
+#[test]
+fn a_collaboration_shows_with_its_keys_and_queries() {
+    let study = Study::of(2, visits);
+    study.agree(ENCLAVES, &[table("visits", 2, "rows = 8", VISIT_COLUMNS), query("q", BY_WARD, GROUPS, "")].concat());
+    study[0].answer(&local(BY_WARD)).unwrap();
+    let given = ["Sealed its rows as visits", "to a simulated enclave", "which keeps them"];
+    assert_has(&page(&study[0], "visits"), &given);
+    assert_has(&page(&study[0], "visits"), &["Collaboration s", "asked it 1 time: SELECT ward", "collab audit s"]);
+    assert_has(&seen(&study[0], "visits"), &given);
+}
+
+#[test]
+fn printed_results_are_told_from_exports_and_the_page_is_only_html() {
+    let world = World::new();
+    world.load("local", "t", ROWS, LOW).unwrap();
+    assert!(world.hadal(&["query", "SELECT MAX(id) FROM t"]).output().unwrap().status.success());
+    let printed = page(&world, "t");
+    assert!(printed.contains("standard output 1 time") && !printed.contains("export"), "{printed}");
+    wait(world.engine.export_keys("t".into(), None)).unwrap();
+    assert_has(&page(&world, "t"), &["standard output 1 time", "1 export from it"]);
+
+    let export = |name: &str| wait(world.engine.export_learned("t".into(), Some(world.file(name, ""))));
+    assert_says(export("review.pdf"), "only as HTML");
+    export("review.HTML").unwrap();
+}
+
+#[test]
+fn a_reencryptor_shows_for_a_table_that_only_shares_the_key() {
+    let world = World::new().for_ciphertext(
+        "SELECT COUNT(*) FROM visits JOIN people ON id = person; SELECT COUNT(*) FROM bills JOIN people ON id = payer",
+    );
+    let _worker = world.ordinary_site("plain");
+    let policy = format!(
+        "{LOW}\ntables.people.primary_key = [\"id\"]\n\
+         tables.visits.columns.person.references = \"people.id\"\ntables.bills.columns.payer.references = \"people.id\""
+    );
+    let requests =
+        [("people", "id", 40), ("visits", "person", 400), ("bills", "payer", 40)].map(|(name, column, rows)| {
+            world.request(
+                name,
+                numbers(column, (0..rows).map(|row| (row % 40).to_string())),
+                &policy,
+                ImportMode::Create,
+            )
+        });
+    world.import("plain", requests.into()).unwrap();
+    world.set_link_speed("plain", 1000.0);
+    let _helper = world.reencryptor_for("plain");
+    world.part_keys("visits", "plain");
+    assert_eq!(world.answer("SELECT COUNT(*) FROM visits JOIN people ON id = person").unwrap(), "400");
+    assert_has(&page(&world, "people"), &["Site helper, re-encrypting for plain"]);
+    assert_has(&page(&world, "bills"), &["Site helper, re-encrypting for plain", "It shares a key with"]);
+    assert_has(&seen(&world, "bills"), &["Site helper was sent some of its keys, into a simulated enclave"]);
 }

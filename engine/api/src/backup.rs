@@ -12,7 +12,7 @@ use crate::{Engine, Failure};
 
 impl Engine {
     pub async fn backup(&self, sites: Vec<String>, path: Option<String>) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_backup(path.as_ref())?;
         let session = self.session()?;
         let client = Arc::clone(&session.client);
         client.restrictions().check_exit(hadal_client::Exit::Backups)?;

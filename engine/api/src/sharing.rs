@@ -79,7 +79,7 @@ impl Engine {
         name: String,
         path: Option<String>,
     ) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         let client = &self.session()?.client;
         let unfit = |why: &str| {
             Failure::other(format!(

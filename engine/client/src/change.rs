@@ -6,9 +6,7 @@ use std::sync::Arc;
 use hadal_crypto::Signed;
 use hadal_plan::same_name;
 use hadal_protocol::Request;
-use hadal_workspace::{
-    BudgetRecord, Chore, Disclosed, Errand, Reworking, TableRecord, Transaction, WorkspaceError, WriterLock,
-};
+use hadal_workspace::{BudgetRecord, Chore, Errand, Reworking, TableRecord, Transaction, WorkspaceError, WriterLock};
 
 use crate::errands::{discard, sweep};
 use crate::{Client, ClientError, Draft, Table, disclosed, rework};
@@ -150,7 +148,7 @@ pub(crate) fn supersede(catalog: &Transaction, old: Option<&Table>, new: Option<
         if new.is_none() {
             catalog.forget_files_of(old.facts.id)?;
             catalog.remove::<BudgetRecord>(&old.facts.id.to_string())?;
-            catalog.remove::<Disclosed>(&old.facts.id.to_string())?;
+            disclosed::end(catalog, &old.logged)?;
         }
     }
     if let Some(new) = new {

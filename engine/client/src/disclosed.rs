@@ -1,16 +1,17 @@
 //! Noting what a site is about to learn of a table, before it is sent anything. So a query that fails still counts.
 
 use hadal_plan::{
-    CheckedPlan, ColumnDisclosure, Input, Protection, SiteDisclosure, TableFacts, TableId, Trust, stored_disclosure,
+    CheckedPlan, ColumnDisclosure, ColumnRef, Columns, Input, Protection, SiteDisclosure, TableFacts, TableId, Trust,
+    stored_disclosure,
 };
 use hadal_workspace::{
-    Disclosed, DisclosedFact, DisclosedTo, SiteRecord, Through, Transaction, WorkspaceError, now_ms,
+    Disclosed, DisclosedFact, DisclosedTo, LoggedTable, SiteRecord, Through, Transaction, WorkspaceError, now_ms,
 };
 
-use crate::{Client, ClientError, Table, trust_in};
+use crate::{Client, ClientError, LOCAL, Table, trust_in};
 
 /// What one site learns of one table.
-pub(crate) type Disclosing = (TableId, DisclosedTo);
+pub(crate) type Disclosing = (LoggedTable, DisclosedTo);
 
 fn say(to: &mut DisclosedTo, through: Through, text: &str, column: Option<&str>) {
     // So that columns of which the same is said come together.
@@ -42,8 +43,9 @@ fn of_query(site: &SiteRecord, disclosure: &SiteDisclosure, table: &str) -> Disc
 
 /// The table's record with that added, and whether that changed it.
 fn added(catalog: &Transaction, (table, to): &Disclosing) -> Result<(Disclosed, bool), WorkspaceError> {
-    let known = catalog.get::<Disclosed>(&table.to_string())?;
-    let mut all = known.clone().unwrap_or(Disclosed { table: *table, since: Some(now_ms()), sites: Vec::new() });
+    let known = catalog.get::<Disclosed>(&table.id.to_string())?;
+    let new = || Disclosed { table: table.id, name: table.name.clone(), since: Some(now_ms()), sites: Vec::new() };
+    let mut all = known.clone().unwrap_or_else(new);
     all.add(to.clone());
     let is_new = known.as_ref() != Some(&all);
     Ok((all, is_new))
@@ -54,7 +56,20 @@ pub(crate) fn note(catalog: &Transaction, disclosing: &Disclosing) -> Result<(),
     if is_new { catalog.put(&all) } else { Ok(()) }
 }
 
-/// For a table that has just been made. The records of imports that never landed go at the same time.
+/// A server may keep what it saw of a table that is gone, so such a record stays.
+fn outlasts_its_table(record: &Disclosed) -> bool {
+    record.sites.iter().any(|own| own.site != LOCAL)
+}
+
+/// For a table that is being dropped.
+pub(crate) fn end(catalog: &Transaction, table: &LoggedTable) -> Result<(), WorkspaceError> {
+    match catalog.get::<Disclosed>(&table.id.to_string())?.filter(outlasts_its_table) {
+        Some(own) => catalog.put(&Disclosed { name: table.name.clone(), ..own }),
+        None => catalog.remove::<Disclosed>(&table.id.to_string()),
+    }
+}
+
+/// For a table that has just been made. The records of imports that failed on this computer go at the same time.
 pub(crate) fn begin(
     catalog: &Transaction,
     table: TableId,
@@ -62,7 +77,7 @@ pub(crate) fn begin(
 ) -> Result<(), WorkspaceError> {
     catalog.all::<Disclosed>()?.into_iter().try_for_each(|own| match own.table {
         id if id == table => catalog.put(&Disclosed { since: None, ..own }),
-        id if exists(id) => Ok(()),
+        id if exists(id) || outlasts_its_table(&own) => Ok(()),
         id => catalog.remove::<Disclosed>(&id.to_string()),
     })
 }
@@ -74,7 +89,7 @@ impl Client {
         for own in stored_disclosure(table, leakage, trust_in(&site)) {
             say(&mut to, Through::Storage, &own.learns, Some(&own.column));
         }
-        Ok((table.id, to))
+        Ok((LoggedTable { id: table.id, name: table.name.clone() }, to))
     }
 
     /// Most queries show nothing new, and then nothing is written.
@@ -91,19 +106,65 @@ impl Client {
         let (sites, inputs) =
             (self.sites()?, Vec::from_iter(checked.plan().stages.iter().flat_map(|stage| &stage.inputs)));
         let named = |name: &str| sites.iter().find(|site| site.name == name);
-        let read = tables.iter().map(|table| &table.facts);
-        let read =
-            Vec::from_iter(read.filter(|own| inputs.contains(&&Input::Table { id: own.id, manifest: own.manifest })));
+        let is_read = |own: &TableFacts| inputs.contains(&&Input::Table { id: own.id, manifest: own.manifest });
+        let read = Vec::from_iter(tables.iter().filter(|table| is_read(&table.facts)));
         let mut all = Vec::new();
         for disclosure in checked.disclosure(&|name| named(name).map_or(Trust::Unverified, trust_in)).sites {
-            let concerns = |table: &&&TableFacts| match disclosure.reencrypts_for {
+            let concerns = |table: &TableFacts| match disclosure.reencrypts_for {
                 None => (&table.site, table.protection) == (&disclosure.site, disclosure.protection),
                 Some(_) => disclosure.keys.iter().any(|own| own.table == table.name),
             };
-            let each = read.iter().filter(concerns).zip(std::iter::repeat(named(&disclosure.site)));
-            all.extend(each.filter_map(|(table, site)| Some((table.id, of_query(site?, &disclosure, &table.name)))));
+            let Some(site) = named(&disclosure.site) else { continue };
+            let each = read.iter().filter(|table| concerns(&table.facts));
+            all.extend(each.map(|table| (table.logged.clone(), of_query(site, &disclosure, &table.facts.name))));
+            if disclosure.reencrypts_for.is_some() {
+                all.extend(self.of_shared_keys(site, &disclosure, tables)?);
+            }
         }
         self.disclose(&all)
+    }
+
+    /// What a re-encryptor's keys open besides the columns for which they are sent.
+    fn of_shared_keys(
+        &self,
+        site: &SiteRecord,
+        disclosure: &SiteDisclosure,
+        tables: &[Table],
+    ) -> Result<Vec<Disclosing>, ClientError> {
+        let find = |own: &ColumnDisclosure| {
+            let table = tables.iter().find(|table| table.facts.name == own.table)?;
+            Some(ColumnRef { table: own.table.clone(), position: table.facts.policy.position(&own.column)? })
+        };
+        let tell = |(table, column): (LoggedTable, String)| {
+            let mut to = to_site(site, disclosure.protection, &disclosure.headline);
+            to.reencrypts_for.clone_from(&disclosure.reencrypts_for);
+            let text = "It shares a key with a column whose keys the enclave was sent, so those may open it too.";
+            say(&mut to, Through::Queries, text, Some(&column));
+            (table, to)
+        };
+        let sent = disclosure.columns.iter().filter_map(find).collect();
+        Ok(self.sharing_keys(&sent, tables)?.into_iter().map(tell).collect())
+    }
+
+    /// The other columns, of any table, that have a key in common with these of a query's `tables`.
+    pub(crate) fn sharing_keys(
+        &self,
+        of: &Columns,
+        tables: &[Table],
+    ) -> Result<Vec<(LoggedTable, String)>, ClientError> {
+        let (others, mut all) = (self.tables()?, Vec::new());
+        let is_among = |table: &Table, position| of.contains(&ColumnRef { table: table.facts.name.clone(), position });
+        for table in tables.iter().filter(|table| of.iter().any(|column| column.table == table.facts.name)) {
+            let Some(designer) = self.protector(table.facts.protection)?.designer() else { continue };
+            for other in &others {
+                for (own, theirs) in designer.common_keys(&table.facts, &other.facts) {
+                    if is_among(table, own) && !is_among(other, theirs) {
+                        all.push((other.logged.clone(), other.facts.policy.columns[theirs].name.clone()));
+                    }
+                }
+            }
+        }
+        Ok(all)
     }
 
     /// With what its present storage shows, even if it is older than its record.

@@ -121,6 +121,13 @@ impl Run<'_> {
                 let of: Columns = plan.stages[source].reencryptions().flat_map(|(of, _)| of.clone()).collect();
                 let tables =
                     self.tables.iter().filter(|table| of.iter().any(|column| column.table == table.facts.name));
+                let mut tables = Vec::from_iter(tables.map(|table| table.logged.clone()));
+                let sharing = self.client.sharing_keys(&of, self.tables);
+                for (table, _) in sharing.map_err(|error| DataFusionError::External(error.into()))? {
+                    if !tables.contains(&table) {
+                        tables.push(table);
+                    }
+                }
                 supplies.push(Supplier::Enclave(Delegated {
                     asked: self.supplied(asked, spool, spooled)?,
                     enclave: name.clone(),
@@ -128,7 +135,7 @@ impl Run<'_> {
                     keys: Arc::clone(&delegation.keys),
                     to: supply.how.to,
                     columns: self.checked.names(&of),
-                    tables: tables.map(|table| table.logged.clone()).collect(),
+                    tables,
                 }));
                 Ok(())
             })?;

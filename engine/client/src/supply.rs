@@ -31,7 +31,7 @@ pub(crate) struct Delegated {
     pub(crate) plan: Vec<u8>,
     pub(crate) keys: Arc<StrandKeys>,
     pub(crate) to: Target,
-    /// For the log: the columns whose keys go, by name, and their tables.
+    /// For the log: the columns whose keys go, by name, and the tables that those keys open.
     pub(crate) columns: Vec<String>,
     pub(crate) tables: Vec<LoggedTable>,
 }

@@ -144,6 +144,14 @@ impl BackupReader {
     }
 }
 
+/// Whether a file is there that begins as a backup does, of any workspace and version.
+pub fn is_backup(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == MAGIC.as_bytes()
+}
+
 impl Workspace {
     /// Writes the keyring and the catalog as of one moment. The caller adds the segments.
     pub fn begin_backup<'a>(&self, output: &'a mut dyn Write, _: Consent<ForBackup>) -> io::Result<BackupWriter<'a>> {

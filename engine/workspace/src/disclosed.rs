@@ -1,6 +1,6 @@
 //! The disclosures of one table, added up. It has names of columns and sentences of Hadal's own, and no value.
 
-use hadal_plan::{Protection, TableId};
+use hadal_plan::{ColumnDisclosure, Design, Protection, TableId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -9,6 +9,9 @@ use crate::catalog::record;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Disclosed {
     pub table: TableId,
+    /// What it was called when it was dropped, or else when this record began.
+    #[serde(default)]
+    pub name: String,
     /// When this record began, unless the table began with it.
     pub since: Option<u64>,
     pub sites: Vec<DisclosedTo>,
@@ -50,7 +53,30 @@ pub enum Through {
 }
 
 impl DisclosedTo {
+    /// Takes back that the values of these columns are hidden, and keeps the rest of what was said with it.
+    fn retract(&mut self, exposed: &[String]) {
+        for fact in std::mem::take(&mut self.facts) {
+            let Some(rest) = ColumnDisclosure::DENIALS.iter().find_map(|denial| fact.text.strip_prefix(denial)) else {
+                self.merge(fact);
+                continue;
+            };
+            let (known, hidden): (Vec<_>, Vec<_>) = fact.columns.iter().cloned().partition(|own| exposed.contains(own));
+            for (text, columns) in [(fact.text.as_str(), hidden), (rest.trim_start(), known)] {
+                if !text.is_empty() && !columns.is_empty() {
+                    self.merge(DisclosedFact { text: text.to_owned(), columns, ..fact.clone() });
+                }
+            }
+        }
+    }
+
     pub fn add(&mut self, new: DisclosedFact) {
+        if new.text.starts_with(Design::EXPOSED) {
+            self.retract(&new.columns);
+        }
+        self.merge(new);
+    }
+
+    fn merge(&mut self, new: DisclosedFact) {
         match self.facts.iter_mut().find(|own| (own.through, &own.text) == (new.through, &new.text)) {
             Some(known) => extend(&mut known.columns, new.columns),
             None => self.facts.push(new),

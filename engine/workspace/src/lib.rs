@@ -11,7 +11,7 @@ mod log;
 mod records;
 mod workspace;
 
-pub use backup::{BackupReader, BackupSecret, BackupWriter};
+pub use backup::{BackupReader, BackupSecret, BackupWriter, is_backup};
 pub use catalog::{Record, Transaction};
 pub use collaborations::{AgreementRecord, AuditRecord, CollaborationRecord, MailboxRecord};
 pub use disclosed::{Disclosed, DisclosedFact, DisclosedTo, Through};

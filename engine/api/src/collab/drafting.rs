@@ -158,7 +158,7 @@ impl Engine {
         names_only: Option<bool>,
         path: Option<String>,
     ) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         let client = &self.session()?.client;
         client.restrictions().check_exit(Exit::Sharing)?;
         let (site, all, name) = (client.site(&site)?, client.tables()?, member.trim().to_owned());

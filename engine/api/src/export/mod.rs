@@ -1,6 +1,7 @@
 //! A finished result as a file. This is the one place where rows are written in the clear, and only when asked.
 
 mod csv;
+mod destination;
 pub(crate) mod document;
 mod json;
 mod table;
@@ -47,6 +48,9 @@ pub enum ExportFormat {
     Xlsx,
 }
 
+/// The place that the log has for what was printed.
+pub(crate) const STANDARD_OUTPUT: &str = "standard output";
+
 type Output<'a> = &'a mut (dyn Write + Send);
 
 impl Engine {
@@ -77,7 +81,7 @@ impl Engine {
 
     /// For an export that the log already has, or that holds no data.
     pub async fn write_file(&self, path: Option<String>, bytes: Bytes) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         blocking(move || deliver(path, |output| output.write_all(&bytes))).await
     }
 
@@ -105,7 +109,7 @@ impl Engine {
         tables: impl IntoIterator<Item = String>,
         path: Option<&String>,
     ) -> Result<(), Failure> {
-        self.allow_path(path)?;
+        self.allow_output(path)?;
         let (client, names) = (&self.session()?.client, BTreeSet::from_iter(tables));
         exit.map(|exit| client.restrictions().check_exit(exit)).transpose()?;
         let tables = names.iter().filter_map(|name| client.table(name).ok()).map(|table| table.logged);
@@ -119,12 +123,12 @@ impl Engine {
         match path {
             Some(path) => std::path::absolute(path).map_or_else(|_| path.clone(), |path| path.display().to_string()),
             None if self.refuses_paths.load(Ordering::Relaxed) => "a browser's downloads".to_owned(),
-            None => "standard output".to_owned(),
+            None => STANDARD_OUTPUT.to_owned(),
         }
     }
 }
 
-/// Returns what `write` writes, or puts it at `path`, whole or not at all.
+/// Returns what `write` writes, or puts it at `path`, whole or not at all. [`Engine::allow_output`] comes first.
 pub(crate) fn deliver(path: Option<String>, write: impl FnOnce(Output) -> io::Result<()>) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     let Some(path) = path else { return write(&mut bytes).map(|()| bytes).map_err(Failure::other) };

@@ -119,7 +119,7 @@ impl Engine {
 
     pub async fn write_policy(&self, tables: Vec<NamedPolicy>, path: Option<String>) -> Result<Vec<u8>, Failure> {
         self.session()?;
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         blocking(move || deliver(path, |output| output.write_all(hadal_import::write_policy(&tables).as_bytes()))).await
     }
 }

@@ -15,7 +15,7 @@ use crate::{Engine, Failure, FailureKind};
 
 impl Engine {
     pub async fn export_definition(&self, report: String, path: Option<String>) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         let (report, mut unused) = (self.report(&report)?, self.saved_queries().await?);
         let (mut wanted, mut queries) = (report.saved(), Vec::new());
         // A part from a later version still names its queries by their paths.

@@ -149,7 +149,7 @@ impl Engine {
         allow_high: bool,
         path: Option<String>,
     ) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         let session = self.session()?;
         let previewed = session.previews.get(&preview)?;
         refuse_high(&previewed.raw_high, allow_high)?;

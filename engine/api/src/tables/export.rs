@@ -22,7 +22,7 @@ impl Engine {
         format: ExportFormat,
         path: Option<String>,
     ) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         let table = self.session()?.client.table(&table)?;
         let run =
             self.session()?.ask(format!("SELECT * FROM {}", quoted(&table.facts.name)), Parameters::new()).await?;
@@ -30,7 +30,7 @@ impl Engine {
     }
 
     pub async fn export_keys(&self, table: String, path: Option<String>) -> Result<Vec<u8>, Failure> {
-        self.allow_path(path.as_ref())?;
+        self.allow_output(path.as_ref())?;
         let client = Arc::clone(&self.session()?.client);
         client.restrictions().check_exit(hadal_client::Exit::Keys)?;
         let table = client.table(&table)?;

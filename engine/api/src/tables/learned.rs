@@ -1,18 +1,20 @@
 //! What sites have learned of a table so far: from its record of disclosures, and from the log.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
+use std::path::Path;
 
-use hadal_client::{Client, LOCAL, SIMULATED, Table};
-use hadal_plan::counted;
-use hadal_workspace::{DisclosedFact, DisclosedTo, Event, EventKind, Through};
+use hadal_client::{Client, LOCAL, Table};
+use hadal_plan::{counted, same_name};
+use hadal_workspace::{Disclosed, DisclosedFact, DisclosedTo, Restored, Through};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::logged::{Contributed, Logged};
 use super::review::document;
 use crate::export::deliver;
 use crate::failure::blocking;
-use crate::time::day;
-use crate::{Engine, Failure};
+use crate::time::{day, minute};
+use crate::{Engine, Failure, FailureKind};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Learned {
@@ -41,54 +43,102 @@ pub struct LearnedPart {
     pub facts: Vec<DisclosedFact>,
 }
 
-/// What the log has of one table.
-#[derive(Default)]
-struct Logged {
-    /// By site: how often it was sent keys, and how many of those went into a simulated enclave.
-    releases: BTreeMap<String, (usize, usize)>,
-    queries: Vec<u64>,
-    exports: usize,
-    was_shared: bool,
+const EARLIER: &str = "an earlier table of this name";
+
+/// The record and the log, of one table or of several together.
+struct Account {
+    disclosed: Disclosed,
+    logged: Logged,
 }
 
-impl Logged {
+struct History {
+    own: Account,
+    /// Of the tables that had one of its names and are gone: dropped ones, and imports that failed.
+    earlier: Account,
+    restored: Option<Restored>,
+}
+
+impl History {
     fn of(client: &Client, table: &Table) -> Result<Self, Failure> {
-        let is_about = |event: &Event| event.tables.iter().any(|own| own.id == table.facts.id);
-        let mut all = Self { was_shared: !table.manifest.readers.is_empty(), ..Self::default() };
-        for entry in client.workspace().entries(u64::MAX, usize::MAX, is_about)? {
-            match (entry.event.kind, entry.event.place) {
-                (EventKind::Keys, Some(site)) => {
-                    let (count, simulated) = all.releases.entry(site).or_default();
-                    (*count, *simulated) = (*count + 1, *simulated + usize::from(entry.event.text.contains(SIMULATED)));
-                }
-                (EventKind::Query, _) => all.queries.push(entry.at),
-                (EventKind::Export, _) => all.exports += 1,
-                (EventKind::Share, _) => all.was_shared = true,
-                _ => {}
-            }
-        }
-        Ok(all)
+        let (workspace, id, present) = (client.workspace(), table.facts.id, client.tables()?);
+        let (records, restored) =
+            workspace.read(|catalog| Ok((catalog.all::<Disclosed>()?, catalog.get::<Restored>("")?)))?;
+        let entries = workspace.entries(u64::MAX, usize::MAX, |_| true)?;
+        let logged = entries.iter().flat_map(|entry| &entry.event.tables).map(|own| (own.id, &own.name));
+        let recorded = records.iter().map(|own| (own.table, &own.name));
+        let named = HashSet::<_>::from_iter(logged.chain(recorded).chain([(id, &table.facts.name)]));
+        let names = Vec::from_iter(named.iter().filter(|(own, _)| *own == id).map(|(_, name)| *name));
+        let alike = named.iter().filter(|(_, name)| names.iter().any(|own| same_name(own, name))).map(|(id, _)| *id);
+        let gone = Vec::from_iter(alike.filter(|id| present.iter().all(|own| own.facts.id != *id)));
+
+        let account =
+            |disclosed, tables: &[_]| Account { disclosed, logged: Logged::of(&entries, tables, restored.is_some()) };
+        let mut own = account(client.disclosed(table)?, &[id]);
+        own.logged.was_shared |= !table.manifest.readers.is_empty();
+        let mut earlier = account(Disclosed { table: id, name: String::new(), since: None, sites: Vec::new() }, &gone);
+        let sites = records.iter().filter(|own| gone.contains(&own.table)).flat_map(|own| &own.sites);
+        sites.filter(|own| own.site != LOCAL).for_each(|own| earlier.disclosed.add(own.clone()));
+        earlier.logged.releases.remove(LOCAL);
+        Ok(Self { own, earlier, restored })
     }
 
-    fn keys_at(&self, site: &str) -> String {
-        match self.releases.get(site).copied().unwrap_or_default() {
-            (0, _) => "By the log, this workspace has never sent it the table's keys.".to_owned(),
-            (all, _) if site == LOCAL => format!("By the log, it was sent the table's keys {}.", counted(all, "time")),
-            (all, 0) => format!(
-                "By the log, it was sent the table's keys {}, always into an attested enclave.",
-                counted(all, "time")
-            ),
-            (all, simulated) => format!(
-                "By the log, it was sent the table's keys {}, {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that.",
-                counted(all, "time")
-            ),
-        }
+    /// What is known to be missing.
+    fn gaps(&self) -> Vec<String> {
+        let restored = self.restored.as_ref().map(|own| {
+            format!(
+                "This workspace was restored from the backup of {}. All that happened between that backup and the restore is missing here, as it is for any earlier restore: sites may have been sent rows, queries and keys that this does not show.",
+                minute(own.as_of)
+            )
+        });
+        let began = self.own.disclosed.since.map(|since| {
+            format!(
+                "This record began on {}. Earlier queries, and earlier sites and protections, are not in it.",
+                day(since)
+            )
+        });
+        restored.into_iter().chain(began).collect()
+    }
+}
+
+impl Account {
+    /// The sites that were sent keys and of which the record has nothing.
+    fn unrecorded(&self) -> impl Iterator<Item = &String> {
+        self.logged.releases.keys().filter(|site| self.disclosed.sites.iter().all(|own| own.site != **site))
     }
 
-    fn colleagues(&self) -> Option<String> {
-        self.was_shared.then(|| {
-            "Colleagues' queries may have shown more, and sent keys too, which is not counted here.".to_owned()
-        })
+    fn sections(&self, holds: impl Fn(&DisclosedTo) -> bool) -> Vec<SiteLearned> {
+        let sites = self.disclosed.sites.iter().map(|own| site_learned(own, holds(own), &self.logged));
+        sites.chain(self.logged.collaborations.iter().map(|(name, own)| collaboration_learned(name, own))).collect()
+    }
+
+    /// What servers have seen, in short. `what` is the table.
+    fn seen(&self, client: &Client, what: &str) -> Result<Vec<String>, Failure> {
+        let held = self.disclosed.sites.iter().filter(|own| own.site != LOCAL && own.reencrypts_for.is_none());
+        let mut seen = Vec::new();
+        for own in held.clone() {
+            let (site, always) = (&own.site, client.protector(own.protection)?.leakage().always().join(" "));
+            let keys = self.logged.keys_at(site);
+            seen.push(format!("Site {site} has held {what}, and may have kept copies. {keys}"));
+            seen.push(format!("From the table and each query on it, site {site} has learned this. {always}"));
+        }
+        let is_other = |site: &String| site != LOCAL && held.clone().all(|own| own.site != *site);
+        for (other, (_, simulated)) in self.logged.releases.iter().filter(|(site, _)| is_other(site)) {
+            seen.push(match simulated {
+                0 => format!("Site {other} was sent some of its keys, into an attested enclave."),
+                _ => format!("Site {other} was sent some of its keys, into a simulated enclave. Its administrator may have read those columns, whatever is said of them below, and new keys cannot undo that. The log names them."),
+            });
+        }
+        for (name, own) in &self.logged.collaborations {
+            seen.push(format!("Its rows went to the collaboration {name}. {}", own.given.join(" ")));
+        }
+        seen.extend(self.logged.colleagues());
+        for own in held {
+            let columns = [Through::Storage, Through::Queries].into_iter().flat_map(|through| facts(own, through));
+            let said =
+                |fact: DisclosedFact| format!("Of {}, at site {}: {}", fact.columns.join(", "), own.site, fact.text);
+            seen.extend(columns.filter(|fact| !fact.columns.is_empty()).map(said));
+        }
+        Ok(seen)
     }
 }
 
@@ -111,7 +161,7 @@ fn facts(own: &DisclosedTo, through: Through) -> Vec<DisclosedFact> {
     own.facts.iter().filter(|fact| fact.through == through).filter_map(news).collect()
 }
 
-fn site_learned(own: &DisclosedTo, table: &Table, logged: &Logged) -> SiteLearned {
+fn site_learned(own: &DisclosedTo, is_present: bool, logged: &Logged) -> SiteLearned {
     let role = own
         .reencrypts_for
         .as_ref()
@@ -130,30 +180,39 @@ fn site_learned(own: &DisclosedTo, table: &Table, logged: &Logged) -> SiteLearne
     let parts = parts.map(|(through, title)| LearnedPart { title, facts: facts(own, through) });
     SiteLearned {
         title: format!("Site {}, {role}", own.site),
-        is_present: holds(own, table),
+        is_present,
         lines: trust.iter().map(dated).chain(at).chain([logged.keys_at(&own.site)]).collect(),
         parts: parts.into_iter().filter(|part| !part.facts.is_empty()).collect(),
     }
 }
 
+fn collaboration_learned(name: &str, own: &Contributed) -> SiteLearned {
+    let asked =
+        own.asked.iter().map(|(sql, count)| format!("This workspace asked it {}: {sql}", counted(*count, "time")));
+    let rest = format!(
+        "These keys and queries are all of this workspace's in the collaboration since the rows went to it, of whichever table. Other members' queries, and what their workers learn in a run, are not counted here: see the agreement and the audit log (hadal collab audit {name})."
+    );
+    SiteLearned {
+        title: format!("Collaboration {name}"),
+        is_present: false,
+        lines: own.given.iter().cloned().chain(asked).chain([rest]).collect(),
+        parts: Vec::new(),
+    }
+}
+
 fn learned(client: &Client, table: &Table) -> Result<Learned, Failure> {
-    let (disclosed, logged) = (client.disclosed(table)?, Logged::of(client, table)?);
-    let queries = match logged.queries.len() {
-        0 => "queries (none so far)".to_owned(),
+    let history = History::of(client, table)?;
+    let (History { own, earlier, .. }, logged) = (&history, &history.own.logged);
+    let queries = match logged.queries {
+        0 => "queries (the log has none)".to_owned(),
         1 => "1 query".to_owned(),
         count => format!("{count} queries"),
     };
     let mut notes = vec![format!(
         "This adds up the disclosures of the table's storage, of this workspace's {queries} on it, and of its imports and edits. A site may keep all that it has seen."
     )];
-    let unrecorded = logged.releases.keys().filter(|site| disclosed.sites.iter().all(|own| own.site != **site));
-    notes.extend(disclosed.since.map(|since| {
-        format!(
-            "This record began on {}. Earlier queries, and earlier sites and protections, are not in it.",
-            day(since)
-        )
-    }));
-    notes.extend(unrecorded.map(|site| format!("Site {site} is not in it. {}", logged.keys_at(site))));
+    notes.extend(history.gaps());
+    notes.extend(own.unrecorded().map(|site| format!("Site {site} is not in it. {}", logged.keys_at(site))));
     notes.extend(table.owner.map(|_| {
         "The table is shared with you. Its owner's queries, and other colleagues', are not counted.".to_owned()
     }));
@@ -162,43 +221,39 @@ fn learned(client: &Client, table: &Table) -> Result<Learned, Failure> {
     notes.extend(
         spent.map(|spent| format!("Noisy sizes count as having shown {spent}, since its budget was last reset.")),
     );
-    notes.extend((logged.exports > 0).then(|| {
+    notes.extend((logged.printed > 0).then(|| {
         format!(
-            "The log has {} from it, counting any to a collaboration. What was exported is not counted here.",
-            counted(logged.exports, "export")
+            "Results from it were printed to this computer's standard output {}. The log cannot tell whether that was a screen, a pipe or a file.",
+            counted(logged.printed, "time")
         )
     }));
-    let mut sites = Vec::from_iter(disclosed.sites.iter().map(|own| site_learned(own, table, &logged)));
+    notes.extend((logged.exports > 0).then(|| {
+        format!("The log has {} from it. What was exported is not counted here.", counted(logged.exports, "export"))
+    }));
+    let (mut sites, before) = (own.sections(|own| holds(own, table)), earlier.sections(|_| false));
     sites.sort_by_key(|own| !own.is_present);
+    notes.extend((!before.is_empty()).then(|| {
+        format!("It also has what servers learned of {EARLIER}, which was dropped or whose import did not finish. That may have had the same rows.")
+    }));
+    notes.extend(
+        earlier.unrecorded().map(|site| format!("Site {site} had keys of {EARLIER}. {}", earlier.logged.keys_at(site))),
+    );
+    notes
+        .extend(earlier.logged.was_shared.then(|| format!("Colleagues had {EARLIER}. Their queries are not counted.")));
+    sites.extend(before.into_iter().map(|own| SiteLearned { title: format!("{}, for {EARLIER}", own.title), ..own }));
     Ok(Learned { table: table.facts.name.clone(), notes, sites })
 }
 
 /// In short, for one who is about to move the table or change its keys.
 pub(super) fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
-    let (site, logged) = (&table.facts.site, Logged::of(client, table)?);
-    let disclosed = client.disclosed(table)?;
-    if disclosed.sites.iter().all(|own| own.site == LOCAL) && logged.releases.keys().all(|site| site == LOCAL) {
-        return Ok(vec!["Until now the table has been on this computer, where no server saw it.".to_owned()]);
+    let history = History::of(client, table)?;
+    let earlier = history.earlier.seen(client, "it encrypted")?.into_iter().map(|line| format!("Of {EARLIER}: {line}"));
+    let mut seen = [history.gaps(), history.own.seen(client, "the encrypted table")?, earlier.collect()].concat();
+    if seen.is_empty() {
+        seen.push("Until now the table has been on this computer, where no server saw it.".to_owned());
     }
-    let always = client.protector(table.facts.protection)?.leakage().always().join(" ");
-    let mut seen = vec![
-        format!("Site {site} has held the encrypted table, and may have kept copies."),
-        format!("From the table and each query on it, it has learned this. {always}"),
-        logged.keys_at(site),
-    ];
-    for (other, (_, simulated)) in logged.releases.iter().filter(|(other, _)| *other != site && *other != LOCAL) {
-        seen.push(match simulated {
-            0 => format!("Site {other} was sent some of its keys, into an attested enclave."),
-            _ => format!("Site {other} was sent some of its keys, into a simulated enclave. Its administrator may have read those columns, whatever is said of them below, and new keys cannot undo that. The log names them."),
-        });
-    }
-    seen.extend(logged.colleagues());
-    let present = disclosed.sites.iter().filter(|own| holds(own, table));
-    let columns =
-        present.flat_map(|own| [Through::Storage, Through::Queries].map(|through| facts(own, through))).flatten();
-    seen.extend(
-        columns.filter(|own| !own.columns.is_empty()).map(|own| format!("Of {}: {}", own.columns.join(", "), own.text)),
-    );
+    let mut said = HashSet::new();
+    seen.retain(|line| said.insert(line.clone()));
     Ok(seen)
 }
 
@@ -210,6 +265,13 @@ impl Engine {
     }
 
     pub async fn export_learned(&self, table: String, path: Option<String>) -> Result<Vec<u8>, Failure> {
+        let extension = path.as_ref().and_then(|path| Path::new(path).extension());
+        if extension.is_some_and(|own| !own.eq_ignore_ascii_case("html") && !own.eq_ignore_ascii_case("htm")) {
+            return Err(Failure::new(
+                FailureKind::File,
+                "this page is written only as HTML. Name a file that ends in .html. For a PDF, print that from a browser",
+            ));
+        }
         let (client, own) = (&self.session()?.client, self.learned(table.clone()).await?);
         let page = document(&own, &client.table(&table)?.facts.policy, client.workspace().identity().public());
         self.note_export(None, &format!("what sites have learned of {}", own.table), [], path.as_ref())?;

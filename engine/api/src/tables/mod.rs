@@ -3,6 +3,7 @@
 mod budget;
 mod export;
 mod learned;
+mod logged;
 mod measure;
 mod rename;
 mod review;

@@ -59,7 +59,11 @@ pub(super) async fn document(
             preview.card_csv(&card, allow_high)?
         }
         (Format::Html, _) => export(DocumentFormat::Html)?,
-        (Format::Pdf, _) => pdf::print(&export(DocumentFormat::Html)?, output.as_deref())?,
+        (Format::Pdf, _) => {
+            // Printing already writes beside it.
+            engine.allow_output(output.as_ref())?;
+            pdf::print(&export(DocumentFormat::Html)?, output.as_deref())?
+        }
         (Format::Xlsx, _) => export(DocumentFormat::Xlsx)?,
         (Format::Csv, _) => export(DocumentFormat::Csv)?,
         (Format::Receipts, _) => json(serde_json::to_string_pretty(&preview.document.receipts()))?,
