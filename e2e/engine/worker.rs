@@ -208,6 +208,14 @@ fn queries_larger_than_the_memory_limit_finish_through_sealed_spills() {
             "SELECT COUNT(*), MAX(LENGTH(a.note || b.note)) FROM t a JOIN t b ON a.note = b.note WHERE a.id <= b.id",
             "200000 314",
         ),
+        (
+            "SELECT COUNT(*) FROM t a JOIN (SELECT note FROM t UNION ALL SELECT note FROM t) b ON a.note = b.note",
+            "400000",
+        ),
+        (
+            "SELECT MAX(place) FROM (SELECT RANK() OVER (ORDER BY note) AS place FROM (SELECT note FROM t UNION ALL SELECT note FROM t))",
+            "399999",
+        ),
         ("SELECT COUNT(DISTINCT note), COUNT(DISTINCT id % 7), MAX(id) FROM t", "200000 7 199999"),
         ("SELECT COUNT(*) FROM t WHERE note NOT IN (SELECT note FROM t WHERE id >= 10)", "10"),
     ] {

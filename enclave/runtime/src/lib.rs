@@ -4,16 +4,14 @@ mod arithmetic;
 mod body;
 mod conversion;
 mod describe;
-mod eager;
 mod extremes;
 mod faithful;
-mod namesakes;
 mod prepared;
+mod rules;
 mod session;
 mod spill;
 mod table;
 mod trouble;
-mod yielding;
 
 pub use arithmetic::Arithmetic;
 pub use body::{decode_body, encode_body};

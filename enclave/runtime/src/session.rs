@@ -12,11 +12,9 @@ use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use datafusion::prelude::SessionConfig;
 
-use crate::eager::EagerComparisons;
 use crate::extremes::extremes;
-use crate::namesakes::physical_rules;
+use crate::rules::{WithOptions, rules, turn_off};
 use crate::spill::SealedSpills;
-use crate::yielding::YieldingJoins;
 use crate::{Arithmetic, Conversion};
 
 /// Plans are walked recursively, and an unoptimized build's frames are large.
@@ -50,11 +48,7 @@ pub fn environment(memory_limit: usize, scratch: PathBuf) -> Result<Arc<RuntimeE
 /// A `frugal` run is slower. It has one partition and small batches, and joins by sorting: a hash join cannot spill.
 pub fn session_config(partitions: usize, frugal: bool) -> SessionConfig {
     let mut config = SessionConfig::new().with_target_partitions(partitions).with_batch_size(BATCH_ROWS);
-    // MIN and MAX would skip blocks by their values, which no disclosure of a summary says.
-    config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
-    // In DataFusion 55 each of these takes one column for another of the same name, and gives wrong rows.
-    config.options_mut().optimizer.enable_topk_aggregation = false;
-    config.options_mut().optimizer.top_down_join_key_reordering = false;
+    turn_off(&mut config.options_mut().optimizer);
     if partitions <= FEW_PARTITIONS {
         let optimizer = &mut config.options_mut().optimizer;
         (optimizer.hash_join_single_partition_threshold, optimizer.hash_join_single_partition_threshold_rows) =
@@ -62,7 +56,8 @@ pub fn session_config(partitions: usize, frugal: bool) -> SessionConfig {
     }
     if frugal {
         config = config.with_target_partitions(1).with_batch_size(1024).with_sort_spill_reservation_bytes(1 << 20);
-        config = config.with_repartition_file_scans(false);
+        // A union has a partition for each branch, and sorts of them all at once would share the memory.
+        config = config.with_repartition_file_scans(false).with_repartition_sorts(false);
         config.options_mut().optimizer.prefer_hash_join = false;
     }
     config
@@ -79,23 +74,19 @@ pub async fn physical(plan: &LogicalPlan, state: &SessionState) -> Result<Arc<dy
         planner.create_physical_plan(plan, state).await
     } else {
         // With one partition DataFusion joins by hashing whatever it is asked, so it chooses as if for two.
-        let builder = SessionStateBuilder::new_from_existing(state.clone()).with_physical_optimizer_rules(Vec::new());
-        let choosing = builder.with_config(state.config().clone().with_target_partitions(2)).build();
-        // This rule narrows the inputs of a join by sorting, and leaves its condition on the old columns.
-        let rules = state.physical_optimizers().iter().filter(|rule| rule.name() != "ProjectionPushdown");
+        let rules = WithOptions(state.physical_optimizers().to_vec(), Arc::clone(state.config_options()));
         let builder = SessionStateBuilder::new_from_existing(state.clone());
-        let optimizing = builder.with_physical_optimizer_rules(rules.cloned().collect()).build();
-        planner.optimize_physical_plan(planner.create_physical_plan(plan, &choosing).await?, &optimizing, |_, _| ())
+        let builder = builder.with_physical_optimizer_rules(vec![Arc::new(rules)]);
+        planner
+            .create_physical_plan(plan, &builder.with_config(state.config().clone().with_target_partitions(2)).build())
+            .await
     }
 }
 
 pub fn session(config: SessionConfig) -> SessionStateBuilder {
-    let mut builder = SessionStateBuilder::new()
-        .with_config(config)
-        .with_default_features()
-        .with_physical_optimizer_rules(physical_rules())
-        .with_physical_optimizer_rule(Arc::new(EagerComparisons))
-        .with_physical_optimizer_rule(Arc::new(YieldingJoins));
+    let rules = rules(&config.options().optimizer);
+    let mut builder =
+        SessionStateBuilder::new().with_config(config).with_default_features().with_physical_optimizer_rules(rules);
     let exact = Arithmetic::ALL.map(Arithmetic::udf).into_iter().chain(Conversion::ALL.map(Conversion::udf));
     builder.scalar_functions().get_or_insert_default().extend(exact);
     builder.aggregate_functions().get_or_insert_default().extend(extremes());

@@ -14,6 +14,7 @@ mod float_beside_decimal;
 mod literals;
 mod null_aware_in;
 mod operators;
+mod outer_types;
 mod quantified;
 mod repeated_columns;
 mod rounding;
@@ -24,6 +25,7 @@ mod sum_beside_distinct;
 mod syntax;
 mod table_sample;
 mod times;
+mod unions;
 mod whole_decimals;
 mod widen;
 
@@ -78,6 +80,8 @@ pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
         rule("times", times::rewrite),
         rule("rounding", rounding::rewrite),
         rule("whole_decimals", whole_decimals::rewrite),
+        rule("unions", unions::rewrite),
+        rule("outer_types", outer_types::rewrite),
         rule("quantified", quantified::rewrite),
         rule("correlated", correlated::rewrite),
     ];

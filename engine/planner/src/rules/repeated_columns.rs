@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use datafusion::sql::sqlparser::ast::{Expr, Ident, Query, Select, SelectItem, VisitMut, VisitorMut};
+use datafusion::sql::sqlparser::ast::{Expr, Ident, Query, Select, SelectItem, SetExpr, VisitMut, VisitorMut};
 
 struct Rename;
 
@@ -13,6 +13,11 @@ pub(super) fn rewrite(query: &mut Query) {
 
 impl VisitorMut for Rename {
     type Break = ();
+
+    fn pre_visit_query(&mut self, query: &mut Query) -> ControlFlow<()> {
+        name_apart(&mut query.body, false);
+        ControlFlow::Continue(())
+    }
 
     fn pre_visit_select(&mut self, select: &mut Select) -> ControlFlow<()> {
         let has_wildcard = select
@@ -63,14 +68,34 @@ impl VisitorMut for Rename {
                 _ => continue,
             };
             if is_repeated {
-                *item = SelectItem::ExprWithAlias {
-                    expr: expr.clone(),
-                    alias: Ident::with_quote('"', format!("column{}", position + 1)),
-                };
+                *item = by_position(expr, position);
             }
         }
         ControlFlow::Continue(())
     }
+}
+
+/// A set operation drops the qualifiers that tell `a.name` from `b.name`.
+fn name_apart(body: &mut SetExpr, is_branch: bool) {
+    match body {
+        SetExpr::SetOperation { left, right, .. } => [left, right].into_iter().for_each(|side| name_apart(side, true)),
+        SetExpr::Query(query) if is_branch => name_apart(&mut query.body, true),
+        SetExpr::Select(select) if is_branch => {
+            let mut seen = HashSet::new();
+            for (position, item) in select.projection.iter_mut().enumerate() {
+                if let SelectItem::UnnamedExpr(expr @ Expr::CompoundIdentifier(parts)) = &*item
+                    && !seen.insert(parts.last().map(key))
+                {
+                    *item = by_position(expr, position);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn by_position(expr: &Expr, position: usize) -> SelectItem {
+    SelectItem::ExprWithAlias { expr: expr.clone(), alias: Ident::with_quote('"', format!("column{}", position + 1)) }
 }
 
 fn key(name: &Ident) -> String {

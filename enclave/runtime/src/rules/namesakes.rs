@@ -14,7 +14,6 @@ use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_expr::expressions::Column;
 use datafusion::physical_optimizer::PhysicalOptimizerRule;
-use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 use datafusion::physical_plan::filter_pushdown::{
     ChildFilterDescription, ChildPushdownResult, FilterDescription, FilterPushdownPhase, FilterPushdownPropagation,
 };
@@ -24,23 +23,16 @@ use datafusion::physical_plan::{
     ChildStats, DisplayAs, DisplayFormatType, ExecutionPlan, PlanProperties, StatisticsArgs,
 };
 
-type Plan = Arc<dyn ExecutionPlan>;
-type Rule = Arc<dyn PhysicalOptimizerRule + Send + Sync>;
+use super::{Plan, Rule};
 
 #[derive(Debug)]
-struct Fenced(Rule);
+pub(super) struct Fenced(pub(super) Rule);
 
 #[derive(Debug)]
 struct Fence {
     input: Plan,
     /// The columns whose filters may pass.
     open: HashSet<usize>,
-}
-
-/// DataFusion's own, with those that move filters fenced.
-pub(crate) fn physical_rules() -> Vec<Rule> {
-    let fenced = |rule: Rule| if rule.name().starts_with("FilterPushdown") { Arc::new(Fenced(rule)) } else { rule };
-    PhysicalOptimizer::new().rules.into_iter().map(fenced).collect()
 }
 
 fn names(plan: &Plan) -> Vec<String> {

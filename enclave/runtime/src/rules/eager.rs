@@ -18,7 +18,7 @@ use datafusion::physical_plan::filter::{FilterExec, FilterExecBuilder};
 
 /// It must follow the rules that read conditions, which cannot see into its function.
 #[derive(Debug)]
-pub(crate) struct EagerComparisons;
+pub(super) struct EagerComparisons;
 
 impl PhysicalOptimizerRule for EagerComparisons {
     fn optimize(&self, plan: Arc<dyn ExecutionPlan>, config: &ConfigOptions) -> Result<Arc<dyn ExecutionPlan>> {
