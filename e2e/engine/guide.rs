@@ -136,7 +136,7 @@ fn run(mut script: String) -> tempfile::TempDir {
     let (world, folder) = (World::absent(), tempfile::tempdir().unwrap());
     let path = format!("{}:{}", program("hadal").parent().unwrap().display(), std::env::var("PATH").unwrap());
     let output = Command::new("bash")
-        .args(["-euc", &format!("trap 'kill $(jobs -p)' EXIT\n{script}")])
+        .args(["-euc", &format!("trap 'for job in $(jobs -p); do kill $job; done' EXIT\n{script}")])
         .current_dir(folder.path())
         .envs([
             ("PATH", &*path),

@@ -183,7 +183,7 @@ fn a_reencryptor_shows_for_a_table_that_only_shares_the_key() {
     let _helper = world.reencryptor_for("plain");
     world.part_keys("visits", "plain");
     assert_eq!(world.answer("SELECT COUNT(*) FROM visits JOIN people ON id = person").unwrap(), "400");
-    assert_has(&page(&world, "people"), &["Site helper, re-encrypting for plain"]);
-    assert_has(&page(&world, "bills"), &["Site helper, re-encrypting for plain", "It shares a key with"]);
-    assert_has(&seen(&world, "bills"), &["Site helper was sent some of its keys, into a simulated enclave"]);
+    assert_has(&page(&world, "people"), &["Site reencryptor, re-encrypting for plain"]);
+    assert_has(&page(&world, "bills"), &["Site reencryptor, re-encrypting for plain", "It shares a key with"]);
+    assert_has(&seen(&world, "bills"), &["Site reencryptor was sent some of its keys, into a simulated enclave"]);
 }

@@ -1,7 +1,10 @@
 //! Seeded schemas, policies and queries under every protection. Every fifth seed has extreme values, and every tenth a
-//! table with no rows. At odd seeds the two tables' columns have the same names.
+//! table with no rows. At odd seeds the two tables' columns have the same names. Some workers have five threads, and
+//! some so little memory that a query which sorts runs frugally.
 
+mod algorithms;
 mod columns;
+mod nested;
 mod oracles;
 mod queries;
 
@@ -12,6 +15,7 @@ use hadal_api::ImportMode;
 use hadal_plan::{Disclosure, Padding, Protection};
 
 use self::columns::{Column, Kind, pick};
+use self::nested::nested_query;
 use self::oracles::Oracles;
 use self::queries::{harder_query, query};
 use crate::world::*;
@@ -34,8 +38,11 @@ fn alike(text: &str, is_sql: bool) -> String {
 
 /// Returns each query's disclosure. A fault is printed at once, and fails the test once every seed has run.
 fn run(seeds: Range<u64>, protection: Protection, is_at_pool: bool) -> Vec<Disclosure> {
-    let mut oracles = Oracles::new();
-    let all = Vec::from_iter(seeds.flat_map(|seed| run_seed(seed, protection, is_at_pool, &mut oracles)));
+    let oracles = &mut Oracles::new();
+    let each = || Vec::from_iter(seeds.flat_map(|seed| run_seed(seed, protection, is_at_pool, oracles)));
+    // Planning needs the stack that the engine's own threads have, which a test's lacks.
+    let thread = std::thread::Builder::new().stack_size(16 << 20);
+    let all = std::thread::scope(|scope| thread.spawn_scoped(scope, each).unwrap().join().unwrap());
     let count = |verdict| all.iter().filter(|(own, _)| *own == verdict).count();
     println!(
         "Under {protection}: {} right, {} that overflowed, that DuckDB refused, or whose floats cancelled.",
@@ -96,6 +103,11 @@ fn run_seed(
     let named = |text: String, is_sql| if seed % 2 == 1 { alike(&text, is_sql) } else { text };
     let (policy, queries) = (named(policy, false), Vec::from_iter(queries.into_iter().map(|sql| named(sql, true))));
     parent.iter_mut().chain(&mut child).for_each(|column| column.name = named(column.name.clone(), false));
+    // Each many-to-many join multiplies a padded size, so there these are few and shallow.
+    let is_padded = matches!(protection, Protection::Oblivious | Protection::Shares);
+    let (count, readings) = (if is_padded || is_at_pool { 4 } else { harder }, if is_padded { 2 } else { 4 });
+    let (ids, own_draw) = (if seed % 2 == 1 { ["id"; 2] } else { ["pid", "cid"] }, &mut Rng::with_seed(!seed));
+    let nested = Vec::from_iter((0..count).map(|_| nested_query(own_draw, &parent, &child, ids, readings)));
     let (world, policy) = if is_oblivious {
         (
             World { protection: Some(protection), ..World::new() },
@@ -137,7 +149,12 @@ fn run_seed(
         world.set_link_speed("far", if seed % 6 == 5 { 1e7 } else { 10.0 });
         workers
     });
-    let site = if workers.is_some() || pool.is_some() { "far" } else { "local" };
+    let flags = [&[][..], &["--threads", "5"], &["--threads", "3", "--memory-limit", "16M"]];
+    let flags = Some(flags[(seed / 2 % 3) as usize]).filter(|flags| !flags.is_empty());
+    let is_tuned =
+        !is_at_pool && workers.is_none() && matches!(protection, Protection::Enclave | Protection::Ciphertext);
+    let tuned = flags.filter(|_| is_tuned).map(|flags| world.site("far", flags));
+    let site = if workers.is_some() || pool.is_some() || tuned.is_some() { "far" } else { "local" };
     world.import(site, vec![request("p", &files[0]), request("c", &files[1])]).unwrap();
     world.change(site, "c", &files[2], ImportMode::Append).unwrap();
     // So large that private padding pays on tables this small.
@@ -166,7 +183,7 @@ fn run_seed(
         }
         let verdict = match world.padded_rows(sql, padding) {
             Ok(ours) => oracles
-                .judge(sql, &ours, is_extreme)
+                .judge(sql, &ours, is_extreme, nested.contains(sql))
                 .map_err(|theirs| format!("  Hadal: {:?}\n{theirs}", spelled(ours))),
             // Integers end at 38 digits, which the product of two extremes can pass.
             Err(failure) if is_extreme && sql.contains(" * ") && failure.message.contains("too large for its type") => {
@@ -182,7 +199,7 @@ fn run_seed(
             wait(world.engine.explain_padded(sql.to_string(), Default::default(), padding)).unwrap().disclosure,
         )
     };
-    queries.iter().map(judged).collect()
+    queries.iter().chain(&nested).map(judged).collect()
 }
 
 #[test]

@@ -10,34 +10,33 @@ use hadal_plan::TablePolicy;
 use super::columns::Column;
 use crate::world::*;
 
-type Rows = Vec<Vec<Option<String>>>;
+pub type Rows = Vec<Vec<Option<String>>>;
 
 pub struct Oracles {
     plain: SessionContext,
     duckdb: DuckDb,
 }
 
+/// Whether the answers are equal, but for numbers that are `near`.
+fn alike(ours: &Rows, theirs: &Rows, near: impl Fn(usize, f64, f64) -> bool) -> bool {
+    let number = |cell: &Option<String>| cell.as_ref()?.parse().ok();
+    let cells = ours.iter().zip(theirs).flat_map(|(own, their)| own.iter().zip(their).enumerate());
+    ours.len() == theirs.len()
+        && cells.into_iter().all(|(column, (own, their))| {
+            own == their || number(own).zip(number(their)).is_some_and(|(own, their)| near(column, own, their))
+        })
+}
+
 /// Plain DataFusion cuts an average of decimals short.
-fn agree(ours: &Rows, theirs: &Rows) -> bool {
-    let alike = |(one, other): (&Option<String>, &Option<String>)| match [one, other]
-        .map(|cell| cell.as_ref().and_then(|cell| cell.parse::<f64>().ok()))
-    {
-        [Some(one), Some(other)] => (one - other).abs() <= 1e-4 + 1e-9 * one.abs(),
-        _ => one == other,
-    };
-    ours.len() == theirs.len() && ours.iter().flatten().zip(theirs.iter().flatten()).all(alike)
+fn is_near(own: f64, their: f64) -> bool {
+    (own - their).abs() <= 1e-4 + 1e-9 * own.abs()
 }
 
 /// Where floats near 2⁶³ cancel in a sum, its last few thousand depend on the order of the rows.
 fn differ_by_rounding(ours: &Rows, theirs: &Rows) -> bool {
     let is_huge = |cell: &String| cell.contains('e') && cell.parse::<f64>().is_ok_and(|own| own.abs() > 1e18);
-    let near = |(one, other): (&Option<String>, &Option<String>)| {
-        let [own, their] = [one, other].map(|cell| cell.as_ref().filter(|own| own.contains('.'))?.parse::<f64>().ok());
-        one == other || own.zip(their).is_some_and(|(own, their)| (own - their).abs() <= 1e5 + 1e-9 * own.abs())
-    };
-    ours.len() == theirs.len()
-        && ours.iter().flatten().flatten().any(is_huge)
-        && ours.iter().flatten().zip(theirs.iter().flatten()).all(near)
+    let has_huge = |column: usize| ours.iter().any(|row| row[column].as_ref().is_some_and(is_huge));
+    alike(ours, theirs, |column, own, their| is_near(own, their) || (has_huge(column) && (own - their).abs() <= 1e5))
 }
 
 impl Oracles {
@@ -77,8 +76,8 @@ impl Oracles {
     }
 
     /// Whether it could be judged, or what the oracles say. On extreme values DataFusion wraps and DuckDB refuses or
-    /// rounds, so there one that agrees will do.
-    pub fn judge(&mut self, sql: &str, ours: &Rows, is_extreme: bool) -> Result<bool, String> {
+    /// rounds, so there one that agrees will do. It confuses the columns of nested queries, so there DuckDB will do.
+    pub fn judge(&mut self, sql: &str, ours: &Rows, is_extreme: bool, is_nested: bool) -> Result<bool, String> {
         let plain = wait(async { self.plain.sql(sql).await?.collect().await }).map_err(|error| error.to_string());
         let plain = plain
             .map(|batches| Rows::from_iter(batches.iter().flat_map(|own| hadal_import::cells_as_text(own).unwrap())));
@@ -93,10 +92,12 @@ impl Oracles {
             .cells(&cut)
             .map(|(_, rows)| Rows::from_iter(rows.into_iter().take(most)))
             .map_err(|error| error.to_string());
-        let verdicts = [&plain, &duckdb].map(|theirs| theirs.as_ref().ok().map(|theirs| agree(ours, theirs)));
+        let verdicts = [&plain, &duckdb]
+            .map(|theirs| theirs.as_ref().ok().map(|theirs| alike(ours, theirs, |_, own, their| is_near(own, their))));
         match verdicts {
             [Some(true), Some(true)] => Ok(true),
             [Some(true), _] | [_, Some(true)] if is_extreme => Ok(true),
+            [_, Some(true)] if is_nested => Ok(true),
             [Some(true), None] => Ok(false),
             [_, None] if is_extreme => Ok(false),
             _ if duckdb.as_ref().is_ok_and(|theirs| is_extreme && differ_by_rounding(ours, theirs)) => Ok(false),
