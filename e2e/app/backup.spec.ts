@@ -47,6 +47,7 @@ test("a backup mends a lost segment, and on a new computer brings everything bac
   await app.button("Restore").click();
   await expect(page.getByRole("main").getByRole("alert")).toContainText(/passphrase/i);
   await app.field("Use the recovery key instead").check();
+  await expect(page.getByRole("main").getByRole("alert")).toBeHidden();
   await app.field("Recovery key").fill(recoveryKey);
   await app.field("New passphrase").fill("a new passphrase");
   await app.field("Repeat it").fill("a new passphrase");

@@ -80,6 +80,29 @@ test("a sum that a join repeats is marked, and can count each row once", async (
   await builder.run();
   await expect(app.result.locator(".notice")).toHaveCount(0);
   await expectAnswer(app, "SELECT region, sum(income) FROM patients GROUP BY region ORDER BY region");
+
+  await app.run("SELECT sum(p.income) FROM patients p JOIN visits v ON p.patient_id = v.patient_id");
+  await expect(app.result.locator(".notice")).toContainText(/more than once.*income/);
+});
+
+test("a partly covered period is marked in the grid, with no column of its own", async ({ app, machine }) => {
+  await app.importFile(machine.file("sales.csv", "day,amount\n2024-01-15,9\n2024-02-01,1\n2024-02-29,2\n"));
+  const builder = new Builder(app);
+  await builder.start("sales");
+  const summary = await builder.summarize([["Sum", "amount"]], ["day"]);
+  await summary.getByRole("button", { name: "Preview" }).click();
+  await expect(summary.getByRole("cell")).toHaveText(["2024-01-01*", "9", "2024-02-01", "3"]);
+  await builder.run();
+  await expect(app.result).toContainText("* The data covers only part of this period.");
+  await app.cell(1, 2).click();
+  await app.page.keyboard.press("s");
+  await app.expectRows([
+    ["2024-02-01", "3"],
+    ["2024-01-01*", "9"],
+  ]);
+  await app.cell(2, 1).click({ button: "right" });
+  await app.page.getByRole("menuitem", { name: "Filter by this", exact: true }).click();
+  await app.expectRows([["2024-01-01*", "9"]]);
 });
 
 test("later steps follow a rename, say why a removal breaks them, and come back with undo", async ({ app, page }) => {

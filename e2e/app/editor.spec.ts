@@ -82,3 +82,16 @@ test("a failure at run time takes the place of the result", async ({ app }) => {
   await expect(app.result.getByRole("alert")).toContainText(/zero/i);
   await expect(app.button("Export")).toBeDisabled();
 });
+
+test("tabs that do not fit are listed in a menu", async ({ app, page }) => {
+  const all = app.button(/^All \d+ tabs$/);
+  await app.button("New query").click();
+  await expect(all).toBeHidden();
+  for (let tabs = 1; tabs < 10; tabs++) await app.button("New query").click();
+  await all.click();
+  await page.getByRole("menuitemcheckbox", { name: "Query 1", exact: true }).click();
+  await expect(page.getByRole("tab", { selected: true })).toHaveText("Query 1");
+  await expect(app.tab("Query 1")).toBeInViewport();
+  await page.setViewportSize({ width: 2000, height: 860 });
+  await expect(all).toBeHidden();
+});

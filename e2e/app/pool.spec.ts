@@ -40,6 +40,7 @@ test("a pool of three divides a query, does without a worker, and takes another"
 
   await app.button("farm simulated").click();
   await expect(members).toContainText(["Answered", "Did not answer", "Answered"]);
+  await expect(app.field("What was checked")).toBeHidden();
   await app.button("Remove worker 2").click();
   await app.dialog.getByRole("button", { name: "Remove" }).click();
   await expect(members).toHaveCount(2);

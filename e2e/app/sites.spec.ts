@@ -53,7 +53,7 @@ test("a simulated worker is refused where hardware is expected", async ({ app, m
   await app.field("Accepted measurements").fill("ab".repeat(32));
   await app.button("Add and verify").click();
 
-  await expect(app.button("clinic refused")).toBeVisible();
+  await expect(app.button("clinic failed")).toBeVisible();
   await expect(page.getByRole("main").getByRole("alert")).toContainText(/simulated|SGX/);
 
   await app.button("Approve a worker version").click();

@@ -80,7 +80,7 @@ test("a move leaves the app usable, and once cancelled can be resumed", async ({
     await table.open("notes");
     await table.manage("Change site or protection");
     await app.field("Site").selectOption("local");
-    await expect(app.dialog.getByRole("region", { name: "What lab has already seen" })).toBeVisible();
+    await expect(app.dialog.getByRole("region", { name: "What servers have already seen" })).toBeVisible();
     await scan(page, "move");
 
     // Enough to begin, and far less than the table.

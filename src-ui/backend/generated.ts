@@ -1199,7 +1199,7 @@ planning?: Planning, };
 
 export type ReworkPreview = { changes: Array<string>, warnings: Array<string>, 
 /**
- * What the present site has already seen, and cannot be made to forget.
+ * What servers have already seen, and cannot be made to forget.
  */
 seen: Array<string>, 
 /**

@@ -34,6 +34,15 @@ export function RestoreForm({ status, onRestored, onBack }: RestoreProps): React
     },
     onError: () => setProgress(null),
   });
+
+  /** The last failure was of another file, or another kind of secret. */
+  function afresh<T>(set: (value: T) => void): (value: T) => void {
+    return (value) => {
+      set(value);
+      if (restore.isError) restore.reset();
+    };
+  }
+
   return (
     <GateForm
       title="Restore from a backup"
@@ -41,8 +50,8 @@ export function RestoreForm({ status, onRestored, onBack }: RestoreProps): React
       status={status}
       onSubmit={restore.mutate}
     >
-      <BackupChooser file={file} onChoose={setFile} />
-      <Checkbox checked={byKey} onToggle={setByKey}>
+      <BackupChooser file={file} onChoose={afresh(setFile)} />
+      <Checkbox checked={byKey} onToggle={afresh(setByKey)}>
         Use the recovery key instead
       </Checkbox>
       {byKey ? (

@@ -33,7 +33,8 @@ export function BuilderTab({ tab, question }: { tab: Tab; question: Question }):
   const parameters = useMemo(() => withValues(tab.parameters), [tab.parameters]);
   const outlined = useOutline(question, parameters, usePadding(id), (query, running, first, padding) => {
     followHeadings(tab, first, running);
-    startRun(id, query, { query: { kind: "steps", question }, parameters, warnings: running.warnings }, padding);
+    const [warnings, columns] = [running.warnings, running.steps.at(-1)?.columns];
+    startRun(id, query, { query: { kind: "steps", question }, parameters, warnings, columns }, padding);
   });
   const { outline, padded, isCurrent, error, run } = outlined;
   useDrilledRun(question, outlined);

@@ -3,7 +3,7 @@ import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Figure } from "../backend/generated";
 import { SensitivityIcon } from "../sensitivity/Sensitivity";
-import { labelOf } from "./columns";
+import { labelOf, rawHighOf } from "./columns";
 import { notesOf } from "./notes";
 import { SingleNumber } from "./SingleNumber";
 import type { Pick } from "./pick";
@@ -25,7 +25,7 @@ type FigureViewProps = {
 export function FigureView(props: FigureViewProps): ReactNode {
   const { figure, warnings = [] } = props;
   // A table's headings carry the icon themselves.
-  const high = figure.kind === "table" ? [] : figure.columns.filter(({ rawHigh }) => rawHigh).map(labelOf);
+  const high = figure.kind === "table" ? [] : rawHighOf(figure).map(labelOf);
   return (
     <div className="figure" data-kind={figure.kind} tabIndex={isSheet(figure.kind) ? undefined : 0}>
       <Drawing {...props} />

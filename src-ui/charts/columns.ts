@@ -43,3 +43,10 @@ export function splitValues(rows: Row[], column: Placed): (string | null)[] {
   const values = distinct(rows, column);
   return hasOwnOrder ? values : values.sort(compare);
 }
+
+/** The ends of a histogram's bins are of the same column as their starts, so they are not named again. */
+export function rawHighOf({ kind, columns }: Figure): FigureColumn[] {
+  const [start, end] = columns.filter(({ part }) => part === "by");
+  const repeated = kind === "histogram" && start?.rawHigh ? end : undefined;
+  return columns.filter((column) => column.rawHigh && column !== repeated);
+}

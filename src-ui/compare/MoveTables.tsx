@@ -50,8 +50,8 @@ export function MoveTables({ table, tables, choice, onClose }: MoveTablesProps):
       <ErrorNotice error={error} />
       {!previews && !error && <Loading />}
       <Remarks tone="warning" sentences={[...new Set(previews?.flatMap(([, { warnings }]) => warnings))]} />
-      {previews?.map(([name, preview], at) => (
-        <details key={name} className="rework-after" open={at === 0}>
+      {previews?.map(([name, preview]) => (
+        <details key={name} className="rework-after" open>
           <summary>Table {name}</summary>
           <div className="stack">
             <Previewed preview={{ ...preview, warnings: [] }} table={all.find((own) => own.name === name) ?? table} />

@@ -8,6 +8,8 @@ import { keepMovedFocus } from "./Popover";
 /** One with nothing to run is left out. */
 export type MenuItem = {
   label: string;
+  /** Where labels may repeat. */
+  id?: string;
   icon?: LucideIcon;
   checked?: boolean;
   /** It leads to something else in the menu's place, so the menu is not told to close. */
@@ -44,11 +46,11 @@ export function MenuItems({ sections }: { sections: MenuItem[][] }): ReactNode {
     .filter((items) => items.length > 0)
     .map((items, at) => (
       <DropdownMenu.Group key={at} className="menu-section">
-        {items.map(({ label, icon: Icon, checked, staysOpen, run }) => {
+        {items.map(({ label, id = label, icon: Icon, checked, staysOpen, run }) => {
           const Item = checked === undefined ? DropdownMenu.Item : DropdownMenu.CheckboxItem;
           return (
             <Item
-              key={label}
+              key={id}
               className="menu-item"
               checked={checked}
               onSelect={(event) => {

@@ -1,13 +1,25 @@
 import "./desk.css";
-import { History, ListTree, Plus, ScrollText, Server, Settings, Table2, X, type LucideIcon } from "lucide-react";
+import {
+  ChevronsRight,
+  History,
+  ListTree,
+  Plus,
+  ScrollText,
+  Server,
+  Settings,
+  Table2,
+  X,
+  type LucideIcon,
+} from "lucide-react";
 import { Tabs } from "radix-ui";
-import { useEffect, useRef, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { openBuilder } from "../builder/open";
 import { COLLABORATION_ICON } from "../collab/words";
 import { Button, IconButton } from "../design/Button";
+import { Menu } from "../design/Menu";
 import { useSavedQueries } from "../saved/api";
 import { hasChanges } from "../saved/content";
-import { closeTab, openTab, showPage, useDesk, type Page } from "./desk";
+import { closeTab, openTab, showPage, showTab, useDesk, type Page } from "./desk";
 import { iconOf } from "./icons";
 
 /** The value of the passing tab that shows a page. */
@@ -28,16 +40,18 @@ export function TabBar(): ReactNode {
   const { desk, page } = useDesk();
   const saved = useSavedQueries().data ?? [];
   const list = useRef<HTMLDivElement>(null);
+  const [overflows, setOverflows] = useState(false);
   useEffect(() => {
     const tabs = list.current;
     if (!tabs) return;
     // It reports at once, and again when the window narrows.
-    const observer = new ResizeObserver(() =>
-      tabs.querySelector("[aria-selected=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" }),
-    );
+    const observer = new ResizeObserver(() => {
+      setOverflows(tabs.scrollWidth > tabs.clientWidth);
+      tabs.querySelector("[aria-selected=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" });
+    });
     observer.observe(tabs);
     return () => observer.disconnect();
-  }, [desk.active, page]);
+  }, [desk.active, desk.tabs.length, page]);
 
   return (
     <div className="tab-bar">
@@ -68,6 +82,21 @@ export function TabBar(): ReactNode {
             />
           )}
         </Tabs.List>
+      )}
+      {overflows && desk.tabs.length > 0 && (
+        <Menu
+          label={`All ${desk.tabs.length} tabs`}
+          icon={ChevronsRight}
+          sections={[
+            desk.tabs.map((tab) => ({
+              id: tab.id,
+              label: tab.title,
+              icon: iconOf(tab),
+              checked: !page && tab.id === desk.active,
+              run: () => showTab(tab.id),
+            })),
+          ]}
+        />
       )}
       <IconButton icon={Plus} label="New query" onClick={() => openTab()} />
       <Button tone="quiet" icon={ListTree} aria-label="Build a new query" onClick={() => openBuilder()}>

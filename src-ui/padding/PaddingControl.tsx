@@ -8,6 +8,7 @@ import { CountField } from "../design/CountField";
 import { Checkbox } from "../design/Field";
 import { Notice } from "../design/Notice";
 import { count } from "../design/quantities";
+import { reveal } from "../design/reveal";
 import { MOST_EPSILON, predicted } from "./amounts";
 import { choosePadding, usePadding } from "./choice";
 import { isFull, type PaddedPlan } from "./plan";
@@ -62,10 +63,12 @@ export function PaddingControl({ tab, plan }: { tab: string; plan: PaddedPlan })
         </>
       )}
       {isPlanned && plan.refusal && (
-        <Notice tone="error">
-          <p>{messageOf(plan.refusal)}</p>
-          <Button onClick={padInFull}>Use full padding</Button>
-        </Notice>
+        <div ref={reveal}>
+          <Notice tone="error">
+            <p>{messageOf(plan.refusal)}</p>
+            <Button onClick={padInFull}>Use full padding</Button>
+          </Notice>
+        </div>
       )}
       <MoreChoices hasEnclave={plan.hasEnclave} padding={padding} onChange={onChange} />
     </section>

@@ -13,13 +13,14 @@ import { locate, type Excerpt } from "../editor/excerpt";
 import { SqlEditor } from "../editor/SqlEditor";
 import { usePadding } from "../padding/choice";
 import { ResultPane } from "../results/ResultPane";
-import { startRun } from "../results/runs";
+import { startRun, warnOf, type Origin } from "../results/runs";
 import { useReportSites } from "../sites/inView";
 import { Parameters } from "./Parameters";
 import type { Query } from "./query";
 import { QueryBar } from "./QueryBar";
 import { QueryLayout } from "./QueryLayout";
 import { useDisclosedRun } from "./useDisclosedRun";
+import { warningsOf } from "./warnings";
 
 export function SqlTab({ tab }: { tab: Tab }): ReactNode {
   const { parameters, chart } = tab;
@@ -30,12 +31,9 @@ export function SqlTab({ tab }: { tab: Tab }): ReactNode {
     { sql: excerpt.text, parameters },
     (query, { isEdit }, padding) => {
       if (isEdit) return setEdit(query);
-      startRun(
-        tab.id,
-        query,
-        { query: { kind: "sql", sql: query.sql }, parameters: query.parameters, warnings: [] },
-        padding,
-      );
+      const origin: Origin = { query: { kind: "sql", sql: query.sql }, parameters: query.parameters, warnings: [] };
+      startRun(tab.id, query, origin, padding);
+      void warningsOf(query).then((warnings) => warnOf(tab.id, origin, warnings));
     },
     usePadding(tab.id),
   );

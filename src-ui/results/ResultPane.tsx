@@ -84,7 +84,12 @@ function Summary({ result }: { result: Result }): ReactNode {
       </>
     );
   const { elapsedMs, traffic } = result.run.status;
-  return `${rows} in ${duration(elapsedMs)}${traffic ? `, with ${byteSize(traffic.bytes)} between the workers` : ""}`;
+  const text = `${rows} in ${duration(elapsedMs)}${traffic ? `, with ${byteSize(traffic.bytes)} between the workers` : ""}`;
+  return (
+    <span className="truncate" title={text}>
+      {text}
+    </span>
+  );
 }
 
 type BodyProps = { tab: Tab; result: Result | undefined; view: { chart: Chart | null } | null };
@@ -131,6 +136,7 @@ function Rows({ tab, result: { origin, sort, sorted }, run }: ShownProps): React
     <>
       <Grid
         run={sorted ?? run}
+        outlined={origin.columns}
         sort={sorted?.sort ?? null}
         onSort={isDone ? (column) => void sortResult(tab.id, nextSort(sort, column)) : undefined}
         drills={drillsAt}

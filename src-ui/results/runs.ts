@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { call, release } from "../backend/call";
 import { EngineError, isCancellation } from "../backend/failure";
-import type { Padding, Query as Written, RunStatus, Tab } from "../backend/generated";
+import type { Padding, Query as Written, RunStatus, StepColumn, Tab } from "../backend/generated";
 import { isSame } from "../backend/isSame";
 import { refresh } from "../backend/queries";
 import { toastError } from "../design/toasts";
@@ -13,7 +13,13 @@ import { withValues, type Query } from "../query/query";
 export type Run = { id: string; status: RunStatus };
 export type Sort = { column: number; descending: boolean };
 /** What was run, as the analyst wrote it. The tab may have been edited since. */
-export type Origin = { query: Written; parameters: Record<string, string>; warnings: string[] };
+export type Origin = {
+  query: Written;
+  parameters: Record<string, string>;
+  warnings: string[];
+  /** The last step's, if the builder ran it. */
+  columns?: StepColumn[];
+};
 export type Result = {
   origin: Origin;
   query: Query;
@@ -94,6 +100,11 @@ export function startRun(owner: string, query: Query, origin: Origin, padding: P
           ...(padding.epsilon === null ? [] : ["tables" as const]),
         ),
     );
+}
+
+/** Adds warnings that were found after the run began, unless another run has taken its place. */
+export function warnOf(owner: string, origin: Origin, warnings: string[]): void {
+  if (useResults.getState()[owner]?.origin === origin) update(owner, { origin: { ...origin, warnings } });
 }
 
 export function stopRun(owner: string): void {

@@ -26,8 +26,8 @@ export function Previewed({ preview, table }: { preview: ReworkPreview; table: T
           <DesignView design={design} rows={table.rows} before={table.design} />
         </details>
       )}
-      <Sentences title={`What ${table.site} has already seen`} sentences={seen} />
-      <details className="rework-after">
+      <Sentences title="What servers have already seen" sentences={seen} />
+      <details className="rework-after" open>
         <summary>What the site will learn from storing it</summary>
         <ColumnLeaks columns={disclosure} />
       </details>

@@ -51,7 +51,10 @@ export function SettingsPage(): ReactNode {
         <Setting title="Backup" text="If this computer is lost, so are your keys, unless you have a backup.">
           <Button onClick={() => setDialog("backup")}>Back up</Button>
         </Setting>
-        <Setting title="Verify" text="Reads every segment of every table, and names the damaged ones.">
+        <Setting
+          title="Verify"
+          text="Tables are stored in files called segments. This reads them all, and names the damaged ones."
+        >
           <Button disabled={isBusy} onClick={() => verify(null)}>
             Verify all tables
           </Button>

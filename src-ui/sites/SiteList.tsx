@@ -21,7 +21,7 @@ export function SiteList(): ReactNode {
           >
             <TrustIcon site={site} />
             <span className="truncate">{site.name}</span>{" "}
-            <span className="nav-note">{site.attestation?.refusal ? "refused" : TRUST[site.trust].label}</span>
+            <span className="nav-note">{site.attestation?.refusal ? "failed" : TRUST[site.trust].label}</span>
           </button>
         </li>
       ))}

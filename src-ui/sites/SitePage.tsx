@@ -40,7 +40,7 @@ function Site({ site, sites }: { site: SiteInfo; sites: SiteInfo[] }): ReactNode
   const canPool = name !== LOCAL_SITE && !hasParties(site);
   const [dialog, setDialog] = useState<"edit" | "approve" | "remove" | null>(null);
   const close = () => setDialog(null);
-  const findings = useFindings(name);
+  const findings = useFindings(site);
   const verifying = useIsMutating({ mutationKey: verificationKey(name) }) > 0;
   const catchUp = useMutation({ mutationFn: () => call("catchUp", { site: name }), onSettled: refreshCatalog });
 

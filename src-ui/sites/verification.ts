@@ -1,6 +1,6 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { call } from "../backend/call";
-import type { Finding } from "../backend/generated";
+import type { Finding, SiteInfo } from "../backend/generated";
 import { cache, refreshCatalog } from "../backend/queries";
 import { toast, toastError } from "../design/toasts";
 
@@ -39,7 +39,9 @@ export function checkSite(name: string): void {
   start(name, () => check(name));
 }
 
-/** What the last check in this window found. */
-export function useFindings(name: string): Finding[] {
-  return useQuery<Finding[]>({ queryKey: findingsKey(name), queryFn: skipToken }).data ?? [];
+/** What the last check in this window found, unless the site has since been refused or has lost a worker. */
+export function useFindings({ name, attestation }: SiteInfo): Finding[] {
+  const { data = [], dataUpdatedAt } = useQuery<Finding[]>({ queryKey: findingsKey(name), queryFn: skipToken });
+  const hasFault = attestation && (attestation.refusal !== null || attestation.absent.length > 0);
+  return hasFault && attestation.at > dataUpdatedAt ? [] : data;
 }

@@ -5,14 +5,15 @@ import { Notice } from "../design/Notice";
 import { count } from "../design/quantities";
 import { verdict } from "./health";
 
-export function HealthReport({ tables }: { tables: TableHealth[] }): ReactNode {
+export function HealthReport({ tables, isInSettings }: { tables: TableHealth[]; isInSettings: boolean }): ReactNode {
   const { isSound, text } = verdict(tables);
   const isMendable = tables.some(({ damaged }) => damaged.length > 0);
   return (
     <div className="stack tight" role="status">
       <Notice tone={isSound ? "good" : "error"}>
         {text}
-        {isMendable && " A backup that holds the same segments can put them back: see Mend from a backup, in Settings."}
+        {isMendable &&
+          ` A backup that holds the same segments can put them back: see Mend from a backup, ${isInSettings ? "below" : "in Settings"}.`}
       </Notice>
       {!isSound && (
         <table className="sheet" aria-label="Damage">

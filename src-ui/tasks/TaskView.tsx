@@ -24,7 +24,7 @@ export function TaskView({ subject }: { subject: Subject }): ReactNode {
     <div key="ending" ref={reveal} className="task-ending">
       {task.kind === "failed" && <ErrorNotice error={task.error} />}
       {task.kind === "changed" && <SummaryView summary={task.summary} brief />}
-      {task.kind === "verified" && <HealthReport tables={task.tables} />}
+      {task.kind === "verified" && <HealthReport tables={task.tables} isInSettings={subject === null} />}
       <IconButton icon={X} label="Dismiss this outcome" onClick={() => dismissTask(subject)} />
     </div>
   );

@@ -45,7 +45,7 @@ pub enum TableCommand {
         protection: Option<Protection>,
         #[command(flatten)]
         planning: PlanningArguments,
-        /// Say what would change, and what the present site has already seen
+        /// Say what would change, and what servers have already seen
         #[arg(long, visible_alias = "dry-run")]
         preview: bool,
     },

@@ -1,12 +1,13 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { LoaderCircle, Play } from "lucide-react";
 import { memo, useState, type ReactNode } from "react";
-import type { StepOutline } from "../../backend/generated";
+import type { StepColumn, StepOutline } from "../../backend/generated";
 import { Button } from "../../design/Button";
 import { ErrorNotice, Notice } from "../../design/Notice";
 import { plural } from "../../design/quantities";
 import { useSettled } from "../../design/useSettled";
 import type { Query } from "../../query/query";
+import { hasMarks, markOf, PARTIAL_NOTE, shownColumns, shownPage } from "../../results/values/partial";
 import { SensitivityIcon } from "../../sensitivity/Sensitivity";
 import { useSetting } from "../setting";
 import { fetchPreview, PREVIEW_ROWS, type Previewed } from "./fetchPreview";
@@ -14,7 +15,7 @@ import { fetchPreview, PREVIEW_ROWS, type Previewed } from "./fetchPreview";
 const TYPING_PAUSE_MS = 300;
 const LONGEST_SHOWN = 200;
 
-export function Preview({ outline: { sql, previewWaits } }: { outline: StepOutline }): ReactNode {
+export function Preview({ outline: { sql, previewWaits, columns } }: { outline: StepOutline }): ReactNode {
   const { parameters, isCurrent } = useSetting();
   const key = JSON.stringify({ sql, parameters });
   const settled = useSettled(key, TYPING_PAUSE_MS);
@@ -46,7 +47,7 @@ export function Preview({ outline: { sql, previewWaits } }: { outline: StepOutli
       );
     }
     if (reply.error) return <ErrorNotice error={reply.error} />;
-    if (reply.data) return <Rows {...reply.data} />;
+    if (reply.data) return <Rows {...reply.data} outlined={columns} />;
     return (
       <p className="row muted">
         <LoaderCircle className="spinner" /> Fetching the first rows…
@@ -61,9 +62,13 @@ export function Preview({ outline: { sql, previewWaits } }: { outline: StepOutli
   );
 }
 
-const Rows = memo(function Rows({ columns, page, isMadeUp }: Previewed): ReactNode {
-  if (!page)
+type RowsProps = Previewed & { outlined: StepColumn[] };
+
+const Rows = memo(function Rows({ columns: all, page: whole, isMadeUp, outlined }: RowsProps): ReactNode {
+  if (!whole)
     return <p className="muted">{isMadeUp ? "No made-up row matches, though real ones may." : "No rows match."}</p>;
+  const shown = shownColumns(all.length, outlined);
+  const [columns, page] = [shown.map(({ at }) => all[at]!), shownPage(whole, shown)];
   return (
     <>
       {isMadeUp && (
@@ -94,6 +99,7 @@ const Rows = memo(function Rows({ columns, page, isMadeUp }: Previewed): ReactNo
                 {columns.map((_, at) => (
                   <td key={at} data-kind={page.kinds[at]}>
                     {page.cell(row, at)?.slice(0, LONGEST_SHOWN) ?? <span className="null">NULL</span>}
+                    {markOf(page, row, at)}
                   </td>
                 ))}
               </tr>
@@ -101,6 +107,7 @@ const Rows = memo(function Rows({ columns, page, isMadeUp }: Previewed): ReactNo
           </tbody>
         </table>
       </div>
+      {hasMarks(page) && <p className="muted small">{PARTIAL_NOTE}</p>}
       {!isMadeUp && (
         <p className="muted small">
           {page.rows < PREVIEW_ROWS ? plural(page.rows, "row") : `The first ${PREVIEW_ROWS} rows`}

@@ -10,12 +10,11 @@ import { Button } from "../../design/Button";
 import { keepMovedFocus } from "../../design/Popover";
 import { toast, toastError } from "../../design/toasts";
 import { RawHighConsent } from "../../sensitivity/RawHighConsent";
+import { rawHighOf } from "../columns";
 import { pngOf } from "./png";
 import { pictureOf } from "./svg";
 
 type Image = { figure: Figure; title: string; warnings: string[]; format: "png" | "svg" };
-
-const rawHighOf = ({ columns }: Figure) => columns.filter(({ rawHigh }) => rawHigh).map(({ name }) => name);
 
 async function saveImage({ figure, title, warnings, format }: Image): Promise<void> {
   const picture = pictureOf(figure, title, warnings);
@@ -75,7 +74,11 @@ function Confirmation({ image, onClose }: { image: Image; onClose: () => void })
       action={() => saveImage(image)}
       onClose={onClose}
     >
-      <RawHighConsent places={rawHighOf(image.figure)} allowed={allowHigh} onToggle={setAllowHigh} />
+      <RawHighConsent
+        places={rawHighOf(image.figure).map(({ name }) => name)}
+        allowed={allowHigh}
+        onToggle={setAllowHigh}
+      />
     </ActionDialog>
   );
 }

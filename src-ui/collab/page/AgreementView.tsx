@@ -42,7 +42,7 @@ export function AgreementView({ collaboration }: { collaboration: CollaborationI
           )}
         </div>
         <p className="muted small">
-          Digest <code>{digest}</code>
+          Its digest, the same in every member’s copy: <code>{digest}</code>
         </p>
       </div>
       <Signatures signatures={info.signatures} />

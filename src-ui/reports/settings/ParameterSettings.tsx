@@ -81,7 +81,7 @@ function Definition({ parameter, onEdit, onRemove }: DefinitionProps): ReactNode
         label="Name"
         mono
         value={name}
-        hint={name && slots.join(", ")}
+        hint={name && `In SQL: ${slots.join(", ")}`}
         onText={(text) => onEdit({ name: text.replace(/\W/g, "_") })}
       />
       <TextField label="Label" value={label} placeholder={name} onText={(label) => onEdit({ label })} />

@@ -1,6 +1,7 @@
 import "./grid.css";
 import {
   useId,
+  useMemo,
   useRef,
   useState,
   type CSSProperties,
@@ -8,12 +9,14 @@ import {
   type MouseEvent,
   type ReactNode,
 } from "react";
+import type { StepColumn } from "../../backend/generated";
 import { copyText } from "../../design/clipboard";
 import { hasModifier, shortcut } from "../../design/keys";
 import { count, plural } from "../../design/quantities";
 import { Failed } from "../../design/states";
 import { toast, toastError } from "../../design/toasts";
 import type { Run, Sort } from "../runs";
+import { hasMarks, PARTIAL_NOTE, shownColumns } from "../values/partial";
 import { CellViewer, type ViewedCell } from "./CellViewer";
 import { cellsAsText } from "./copy";
 import { GridMenu, openMenuAt, type GridCommand } from "./GridMenu";
@@ -30,6 +33,7 @@ import { gutterWidth } from "./widths";
 
 type GridProps = {
   run: Run;
+  outlined: StepColumn[] | undefined;
   sort: Sort | null;
   onSort: ((column: number) => void) | undefined;
   /** Where a cell or a heading can lead. A heading has no cells. */
@@ -37,8 +41,11 @@ type GridProps = {
 };
 
 /** `run` may grow, or give way to the same rows in another order. Other columns need another key. */
-export function Grid({ run, sort, onSort, drills }: GridProps): ReactNode {
-  const { rows, columns } = run.status;
+export function Grid({ run, outlined, sort, onSort, drills }: GridProps): ReactNode {
+  const { rows, columns: all } = run.status;
+  const shown = useMemo(() => shownColumns(all.length, outlined), [all.length, outlined]);
+  const columns = shown.map(({ at }) => all[at]!);
+  const sortBy = (column: number) => onSort && (() => onSort(shown[column]!.at));
   const scroller = useRef<HTMLDivElement>(null);
   const focusId = useId();
   const [viewed, setViewed] = useState<ViewedCell | null>(null);
@@ -46,7 +53,7 @@ export function Grid({ run, sort, onSort, drills }: GridProps): ReactNode {
 
   const gutter = gutterWidth(count(rows));
   const down = useRowWindow(scroller, rows);
-  const pages = usePages(run, down.first, down.last);
+  const pages = usePages(run, shown, down.first, down.last);
   const topPage = pages.holding(down.first);
   const across = useColumns(scroller, columns, topPage, gutter);
   const extent = { rows, columns: columns.length, rowsInView: Math.floor(down.viewHeight / ROW_HEIGHT) };
@@ -93,7 +100,7 @@ export function Grid({ run, sort, onSort, drills }: GridProps): ReactNode {
     if (letter === "c") copy(event.shiftKey);
     else if (letter === "a") selecting.selectAll();
     else if (event.key === "Enter") view();
-    else if (event.key.toLowerCase() === "s" && !letter) onSort?.(focus.column);
+    else if (event.key.toLowerCase() === "s" && !letter) sortBy(focus.column)?.();
     else if (event.key.toLowerCase() === "d" && !letter)
       openMenuAt(event.shiftKey ? headingInFocus() : document.getElementById(focusId));
     else if (!selecting.onKey(event)) return;
@@ -105,13 +112,13 @@ export function Grid({ run, sort, onSort, drills }: GridProps): ReactNode {
   const heading = menuAt?.heading ?? null;
   const commands =
     heading !== null
-      ? [{ label: "Sort by this column", run: onSort && (() => onSort(heading)) }]
+      ? [{ label: "Sort by this column", run: sortBy(heading) }]
       : [
           { label: "Copy", keys: shortcut("C"), run: () => copy(false) },
           { label: "Copy with column names", keys: shortcut("⇧ C"), run: () => copy(true) },
           { label: "Select all", keys: shortcut("A"), run: selecting.selectAll },
           { label: "View the whole value", keys: "Enter", run: view },
-          { label: "Sort by this column", keys: "S", run: onSort && (() => onSort(focus.column)) },
+          { label: "Sort by this column", keys: "S", run: sortBy(focus.column) },
         ];
   const focusIsDrawn =
     focus.row >= down.first && focus.row <= down.last && across.inView.some(({ index }) => index === focus.column);
@@ -151,8 +158,8 @@ export function Grid({ run, sort, onSort, drills }: GridProps): ReactNode {
                     index={index}
                     kind={topPage?.kinds[index]}
                     place={{ left: start, width: size }}
-                    order={sort?.column !== index ? undefined : sort.descending ? "descending" : "ascending"}
-                    onSort={onSort && (() => onSort(index))}
+                    order={sort?.column !== shown[index]!.at ? undefined : sort.descending ? "descending" : "ascending"}
+                    onSort={sortBy(index)}
                     onResize={(width) => across.resize(index, width)}
                   />
                 ))}
@@ -174,6 +181,7 @@ export function Grid({ run, sort, onSort, drills }: GridProps): ReactNode {
           </div>
         </div>
       </GridMenu>
+      {[topPage, pages.holding(down.last)].some(hasMarks) && <p className="grid-note small muted">{PARTIAL_NOTE}</p>}
       {rows === 0 && <p className="grid-cover empty muted">No rows match.</p>}
       {pages.error !== null && (
         <div className="grid-cover">

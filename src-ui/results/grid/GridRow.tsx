@@ -2,6 +2,7 @@ import type { VirtualItem } from "@tanstack/react-virtual";
 import type { ReactNode } from "react";
 import { count } from "../../design/quantities";
 import type { Page } from "../values/page";
+import { markOf } from "../values/partial";
 import { PAGE_ROWS } from "./Pages";
 import { boundsOf, contains, type Selection } from "./selection";
 
@@ -40,6 +41,7 @@ export function GridRow({ row, top, page, columns, selection, focusId }: RowProp
             style={{ left: start, width: size }}
           >
             {text === null ? <span className="null">NULL</span> : text?.slice(0, LONGEST_SHOWN).replace(/\r?\n/g, "↵")}
+            {markOf(page, row % PAGE_ROWS, column)}
           </div>
         );
       })}

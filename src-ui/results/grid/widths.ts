@@ -1,4 +1,5 @@
 import type { Page } from "../values/page";
+import { markOf } from "../values/partial";
 
 /** Cells are in a fixed-width font, so widths need no measuring. */
 const CHARACTER = 7.25;
@@ -13,7 +14,8 @@ export const gutterWidth = (lastLabel: string): number => Math.ceil(Math.max(3, 
 /** Wide enough for a column's name and for its values in one page. */
 export function fittedWidth(name: string, column: number, page: Page | undefined): number {
   let longest = 4;
-  for (let row = 0; page && row < page.rows; row++) longest = Math.max(longest, page.cell(row, column)?.length ?? 0);
+  for (let row = 0; page && row < page.rows; row++)
+    longest = Math.max(longest, (page.cell(row, column)?.length ?? 0) + markOf(page, row, column).length);
   // Later rows often hold larger numbers.
   if (page?.kinds[column] === "number") longest = Math.max(longest + 3, 9);
   const content = Math.max(longest * CHARACTER, name.length * CHARACTER + HEADER_ICONS);

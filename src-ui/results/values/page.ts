@@ -11,6 +11,7 @@ export type Page = {
   kinds: ValueKind[];
   /** A cell's exact text, or null for NULL. */
   cell: (row: number, column: number) => string | null;
+  isPartial?: (row: number, column: number) => boolean;
 };
 
 // By default a decoder drops a byte order mark, which here is part of the value.

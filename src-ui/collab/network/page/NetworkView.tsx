@@ -49,7 +49,7 @@ export function NetworkView({ collaboration }: ViewProps): ReactNode {
         }}
       </Loaded>
       <section className="stack tight">
-        <h2>Members with a vertex</h2>
+        <h2>Members that supply data</h2>
         <table className="sheet" aria-label="Versions and budgets">
           <thead>
             <tr>

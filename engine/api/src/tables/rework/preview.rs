@@ -18,7 +18,7 @@ pub(super) const OLD_COPIES: &str = "New keys do not shut out an old copy or bac
 pub struct ReworkPreview {
     pub changes: Vec<String>,
     pub warnings: Vec<String>,
-    /// What the present site has already seen, and cannot be made to forget.
+    /// What servers have already seen, and cannot be made to forget.
     pub seen: Vec<String>,
     /// What the site will learn from the stored table afterwards.
     pub disclosure: Vec<ColumnDisclosure>,
