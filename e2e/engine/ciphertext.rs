@@ -277,6 +277,11 @@ fn a_shared_key_is_disclosed_and_once_exposed_is_given_to_no_other_column() {
     is_told(stored("people"));
     assert!(!learned().contains("doses.person"));
     assert_eq!(world.answer("SELECT COUNT(*) FROM doses JOIN people ON id = person").unwrap(), "3");
+
+    let mut policy = world.info("visits").policy;
+    policy.columns[0].sensitivity = Sensitivity::Low;
+    world.rework("visits", Rework { policy: Some(policy), ..Rework::default() }).unwrap();
+    is_told(stored("visits"));
 }
 
 #[test]

@@ -173,9 +173,10 @@ fn three_answers_give_a_protection_or_say_that_none_will_do() {
     for words in ["goes against your answer", "is local, and will be plain", "will learn of cost", "It shares a key"] {
         assert!(text.contains(words), "{words}: {text}");
     }
-    assert!(said(&["--enclave", "yes", "--move-to", "local"]).contains("Nothing was moved"));
+    assert!(said(&["--enclave", "yes", "--move-to", "local"]).contains("the protection is already enclave"));
+    assert!(said(&["--protection", "oblivious", "--move-to", "local"]).contains("Nothing was moved"));
     assert!(
-        said(&["--enclave", "yes", "--move-to", "local", "--yes"])
+        said(&["--protection", "oblivious", "--move-to", "local", "--yes"])
             .contains("Moved to the protection oblivious, at site local: visits, wards")
     );
 }

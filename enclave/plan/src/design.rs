@@ -134,7 +134,7 @@ impl Layout {
 }
 
 impl Design {
-    pub const EXPOSED: &str = "The values may be known: it has shared a key with a column that a site then held in the clear, and new keys cannot undo that.";
+    pub const EXPOSED: &str = "The values may be known: a site has held it in the clear, or a column that shared its key, and new keys cannot undo that.";
 
     pub fn new(layout: Layout, secret: String) -> Arc<Self> {
         Self::with_links(layout, secret, BTreeSet::new())

@@ -129,7 +129,7 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
         let (tables, notes) = engine.tables_to_move(&table, &planning).await?;
         // The answers are about servers, and this computer is none.
         let is_local = site.eq_ignore_ascii_case("local");
-        let protection = protection.or(recommendation.protection).or(is_local.then_some(Protection::Enclave));
+        let protection = protection.or(is_local.then_some(Protection::Enclave)).or(recommendation.protection);
         let protection = protection.ok_or_else(|| Failure::other(recommendation.why))?;
         for (table, preview) in engine.preview_move(tables.clone(), site.clone(), protection, planning.clone()).await? {
             describe_move(&table, &preview);

@@ -82,6 +82,8 @@ pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
         rule("whole_decimals", whole_decimals::rewrite),
         rule("unions", unions::rewrite),
         rule("outer_types", outer_types::rewrite),
+        // Only now do references to outer columns have their true types.
+        rule("float_beside_outer_column", float_beside_decimal::rewrite),
         rule("quantified", quantified::rewrite),
         rule("correlated", correlated::rewrite),
     ];

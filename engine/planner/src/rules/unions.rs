@@ -1,12 +1,12 @@
-//! A union starts with its first branch's names and types. DataFusion gives the others those names only where they
-//! are projections, and fails if it later drops the first. It keeps those types even where a rule has changed them.
+//! A union starts with its first branch's names. DataFusion gives the others those names only where they are
+//! projections, and fails if it later drops the first.
 
 use std::sync::Arc;
 
 use datafusion::common::alias::AliasGenerator;
 use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
-use datafusion::logical_expr::{LogicalPlan, Projection, Union};
+use datafusion::logical_expr::{LogicalPlan, Projection};
 
 pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transformed<LogicalPlan>> {
     let LogicalPlan::Union(mut union) = plan else { return Ok(Transformed::no(plan)) };
@@ -17,5 +17,5 @@ pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transform
             *branch = Arc::new(LogicalPlan::Projection(whole));
         }
     }
-    Ok(Transformed::yes(LogicalPlan::Union(Union::try_new_with_loose_types(union.inputs)?)))
+    Ok(Transformed::yes(LogicalPlan::Union(union)))
 }

@@ -27,9 +27,11 @@ fn stored_key(table: &TableFacts, column: usize) -> Option<SharedKey> {
 
 /// It stays so under any later design, since a site can match the rows that it is sent with those that it had.
 pub(super) fn is_exposed(table: &TableFacts, column: usize) -> bool {
-    let Some(design) = table.design.as_deref().filter(|design| !design.exposed.is_empty()) else { return false };
-    let was = Recipes::of(Some(design)).ok().and_then(|old| old.policy.position(&table.policy.columns[column].name));
-    was.is_some_and(|was| design.exposed.contains(&was))
+    let (Some(design), now) = (table.design.as_deref(), &table.policy.columns[column]) else { return false };
+    let Ok(old) = Recipes::of(Some(design)) else { return false };
+    let is_raised =
+        |was: usize| old.policy.columns[was].sensitivity == Sensitivity::None && now.sensitivity != Sensitivity::None;
+    old.policy.position(&now.name).is_some_and(|was| design.exposed.contains(&was) || is_raised(was))
 }
 
 pub(super) fn common_keys(table: &TableFacts, other: &TableFacts) -> Vec<(usize, usize)> {
