@@ -81,11 +81,16 @@ impl Writer<'_> {
     }
 
     fn filtered(&mut self, readings: u8, depth: u8) -> Source {
-        let apart = u8::from(readings > 1 && self.draw.u8(..4) == 0);
+        let apart = if readings > 1 && self.draw.u8(..3) == 0 { self.draw.u8(1..readings.min(3)) } else { 0 };
         let source = self.joined(readings - apart, depth);
         let mut conditions = Vec::from_iter(self.draw.bool().then(|| self.condition(&source)));
-        if apart == 1 {
-            let (inner, not) = (self.single(1, depth), *pick(self.draw, &["", "", "NOT "]));
+        if apart > 0 {
+            let (mut inner, not) = (self.single(1, depth), *pick(self.draw, &["", "", "NOT "]));
+            if apart == 2 {
+                let other = self.single(1, 0);
+                let from = format!("{} CROSS JOIN {}", inner.from, other.from);
+                inner = Source { from, values: [inner.values, other.values].concat() };
+            }
             let ([own, their], from) = ([&source, &inner].map(|side| self.value(side, false)), &inner.from);
             let ([one, other], op) =
                 ([&source, &inner].map(|side| self.value(side, false)), pick(self.draw, &COMPARISONS));

@@ -121,7 +121,7 @@ impl Planner<'_> {
             types.push(sql_type(*column_type).ok_or_else(unfit)?);
         }
         let mut query = parameters::in_order(query, &Vec::from_iter(declared.iter().map(|(name, _)| name.clone())))?;
-        rules::rewrite_syntax(&mut query, Approach::default())?;
+        rules::rewrite_syntax(&mut query, Approach::default(), &state)?;
         let plan = prepared(&state, query, types).await.map_err(|error| SqlError::among(error, &tokens))?;
         let read = scanned_tables(&plan);
         if let Some(function) = unsteady_function(&plan)? {

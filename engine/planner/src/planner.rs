@@ -122,7 +122,7 @@ impl Planner<'_> {
             let types = unbound.ok().and_then(|plan| plan.get_parameter_types().ok()).unwrap_or_default();
             parameters::bind(&mut query, values, &types)?;
         }
-        rules::rewrite_syntax(&mut query, approach)?;
+        rules::rewrite_syntax(&mut query, approach, &state)?;
         let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
         let plan = state.optimize(&plan)?;
         refuse_unplannable_subqueries(&plan)?;
@@ -165,7 +165,7 @@ impl Planner<'_> {
     pub async fn describe(&self, sql: &str) -> Result<Vec<(Field, Columns)>, SqlError> {
         let Parsed { tokens, written, mut query, names, state, .. } = self.parsed(sql, Approach::default())?;
         parameters::blank(&mut query);
-        rules::rewrite_syntax(&mut query, Approach::default())?;
+        rules::rewrite_syntax(&mut query, Approach::default(), &state)?;
         let plan = logical_plan(&state, query).await.map_err(|error| SqlError::among(error, &tokens))?;
         let plan = state.analyzer().execute_and_check(plan, state.config_options(), |_, _| ())?;
         let schema = plan.schema().as_arrow();
@@ -175,7 +175,7 @@ impl Planner<'_> {
     }
 }
 
-async fn logical_plan(state: &SessionState, query: Query) -> datafusion::error::Result<LogicalPlan> {
+pub(crate) async fn logical_plan(state: &SessionState, query: Query) -> datafusion::error::Result<LogicalPlan> {
     let plan = state.statement_to_plan(Statement::Statement(Box::new(ast::Statement::Query(Box::new(query))))).await?;
     let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
     read_only.verify_plan(&plan).map_err(|_| plan_datafusion_err!("a query cannot change or make a table"))?;

@@ -9,7 +9,9 @@ use datafusion::common::alias::AliasGenerator;
 use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
 use datafusion::logical_expr::expr::{InSubquery, SetComparison};
-use datafusion::logical_expr::{Expr, ExprSchemable, LogicalPlan, Operator, Projection, Union, cast};
+use datafusion::logical_expr::{
+    Expr, ExprSchemable, LogicalPlan, LogicalPlanBuilder, Operator, Projection, Union, Values, cast,
+};
 
 use super::rewrite_expressions;
 
@@ -18,6 +20,7 @@ const CHOOSE_AMONG_ARGUMENTS: [&str; 6] = ["coalesce", "greatest", "least", "nul
 pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transformed<LogicalPlan>> {
     match plan {
         LogicalPlan::Union(union) => reconcile_union(union).map(Transformed::yes),
+        LogicalPlan::Values(values) => rewrite_expressions(reconcile_values(values)?, reconcile),
         LogicalPlan::Join(mut join) => {
             // USING, INTERSECT and EXCEPT have pairs of keys in place of a condition.
             for (left, right) in &mut join.on {
@@ -105,4 +108,22 @@ fn reconcile_union(union: Union) -> Result<LogicalPlan> {
     };
     let inputs = union.inputs.iter().map(reconciled).collect::<Result<_>>()?;
     Union::try_new_with_loose_types(inputs).map(LogicalPlan::Union)
+}
+
+/// Here DataFusion has made its decimals already, with a cast around each cell.
+fn reconcile_values(mut rows: Values) -> Result<LogicalPlan> {
+    let written = |cell: &Expr| match cell {
+        Expr::Cast(own) if matches!(own.field.data_type(), DataType::Decimal128(_, 15..)) => (*own.expr).clone(),
+        _ => cell.clone(),
+    };
+    let is_float = |cell: &Expr| type_of(cell, &DFSchema::empty()).is_floating();
+    let is_mixed = |at: &usize| rows.values.iter().any(|row| !is_float(&row[*at]) && is_float(&written(&row[*at])));
+    let mixed = Vec::from_iter((0..rows.schema.fields().len()).filter(is_mixed));
+    if mixed.is_empty() {
+        return Ok(LogicalPlan::Values(rows));
+    }
+    for row in &mut rows.values {
+        mixed.iter().for_each(|at| row[*at] = cast(written(&row[*at]), DataType::Float64));
+    }
+    LogicalPlanBuilder::values(rows.values)?.build()
 }

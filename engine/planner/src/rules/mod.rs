@@ -26,32 +26,47 @@ mod syntax;
 mod table_sample;
 mod times;
 mod unions;
+mod unsound_shortcuts;
+mod using;
 mod whole_decimals;
 mod widen;
 
 use std::sync::Arc;
 
-use datafusion::common::DFSchema;
 use datafusion::common::alias::AliasGenerator;
 use datafusion::common::config::ConfigOptions;
 use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::error::Result;
+use datafusion::execution::SessionState;
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Expr, LogicalPlan};
 use datafusion::optimizer::{AnalyzerRule, OptimizerRule};
 use datafusion::sql::sqlparser::ast::Query;
+use futures::FutureExt;
 
 pub(crate) use correlated::UNPLANNABLE;
 pub(crate) use operators::operators;
 
+use crate::planner::logical_plan;
 use crate::{Approach, SqlError, Width};
 
 /// The rules that must act before types are known, because they change them.
-pub(crate) fn rewrite_syntax(
-    query: &mut Query,
-    Approach { width, has_far_dates, .. }: Approach,
-) -> Result<(), SqlError> {
+pub(crate) fn rewrite_syntax(query: &mut Query, approach: Approach, state: &SessionState) -> Result<(), SqlError> {
+    let columns_of = |mut probe: Query| {
+        rewrite_alone(&mut probe, approach).ok()?;
+        // Planning has nothing to wait for, since the tables are in memory.
+        Some(logical_plan(state, probe).now_or_never()?.ok()?.schema().columns())
+    };
+    if using::is_needed(query) {
+        using::rewrite(query, &columns_of)?;
+    }
+    rewrite_alone(query, approach)
+}
+
+/// Those that need to know nothing of the tables.
+fn rewrite_alone(query: &mut Query, Approach { width, has_far_dates, .. }: Approach) -> Result<(), SqlError> {
     table_sample::refuse(query)?;
     repeated_columns::rewrite(query);
     cast_names::rewrite(query);
@@ -88,6 +103,7 @@ pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
         rule("correlated", correlated::rewrite),
     ];
     let mut after = vec![
+        rule("unsound_shortcuts", unsound_shortcuts::rewrite),
         rule("bag_operations", bag_operations::rewrite),
         rule("null_aware_in", null_aware_in::rewrite),
         rule("exists_as_value", exists_as_value::rewrite),
@@ -143,4 +159,9 @@ fn rewrite_expressions(
     let schema = merge_schema(&plan.inputs());
     let mended = transform_expressions(plan, |mut part| mend(&mut part, &schema).map(|()| Transformed::yes(part)))?;
     mended.map_data(LogicalPlan::recompute_schema)
+}
+
+/// A literal, as it is before any cast.
+fn constant(expr: &Expr) -> Option<&ScalarValue> {
+    if let Expr::Cast(own) = expr { constant(&own.expr) } else { expr.as_literal() }
 }

@@ -5,6 +5,8 @@ use std::ops::ControlFlow;
 
 use datafusion::sql::sqlparser::ast::{Expr, Ident, Query, Select, SelectItem, SetExpr, VisitMut, VisitorMut};
 
+use super::syntax::folded;
+
 struct Rename;
 
 pub(super) fn rewrite(query: &mut Query) {
@@ -37,16 +39,16 @@ impl VisitorMut for Rename {
         for (position, item) in select.projection.iter_mut().enumerate() {
             let (expr, is_repeated) = match &*item {
                 SelectItem::ExprWithAlias { expr, alias } => {
-                    (expr, !seen.insert(key(alias)) || qualified.contains(&key(alias)))
+                    (expr, !seen.insert(folded(alias)) || qualified.contains(&folded(alias)))
                 }
                 SelectItem::UnnamedExpr(expr @ Expr::Identifier(name)) => {
-                    (expr, has_wildcard || !seen.insert(key(name)) || qualified.contains(&key(name)))
+                    (expr, has_wildcard || !seen.insert(folded(name)) || qualified.contains(&folded(name)))
                 }
                 // Columns of two tables may share a name, as long as nothing unqualified has it.
                 SelectItem::UnnamedExpr(expr @ Expr::CompoundIdentifier(parts)) => {
-                    let name = parts.last().map(key).unwrap_or_default();
+                    let name = parts.last().map(folded).unwrap_or_default();
                     let is_taken =
-                        seen.contains(&name) || !seen.insert(parts.iter().map(key).collect::<Vec<_>>().join("."));
+                        seen.contains(&name) || !seen.insert(parts.iter().map(folded).collect::<Vec<_>>().join("."));
                     qualified.insert(name);
                     let is_in_wildcard =
                         expanded.iter().any(|table| expr.to_string().to_lowercase().starts_with(&format!("{table}.")));
@@ -84,7 +86,7 @@ fn name_apart(body: &mut SetExpr, is_branch: bool) {
             let mut seen = HashSet::new();
             for (position, item) in select.projection.iter_mut().enumerate() {
                 if let SelectItem::UnnamedExpr(expr @ Expr::CompoundIdentifier(parts)) = &*item
-                    && !seen.insert(parts.last().map(key))
+                    && !seen.insert(parts.last().map(folded))
                 {
                     *item = by_position(expr, position);
                 }
@@ -96,8 +98,4 @@ fn name_apart(body: &mut SetExpr, is_branch: bool) {
 
 fn by_position(expr: &Expr, position: usize) -> SelectItem {
     SelectItem::ExprWithAlias { expr: expr.clone(), alias: Ident::with_quote('"', format!("column{}", position + 1)) }
-}
-
-fn key(name: &Ident) -> String {
-    if name.quote_style.is_some() { name.value.clone() } else { name.value.to_lowercase() }
 }

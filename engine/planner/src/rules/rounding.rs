@@ -7,7 +7,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, ExprSchemable, LogicalPlan, lit};
 use hadal_runtime::Arithmetic;
 
-use super::rewrite_expressions;
+use super::{constant, rewrite_expressions};
 
 pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transformed<LogicalPlan>> {
     rewrite_expressions(plan, |expr, schema| {
@@ -17,6 +17,14 @@ pub(super) fn rewrite(plan: LogicalPlan, _: &AliasGenerator) -> Result<Transform
                 call.args.first().filter(|value| matches!(value.get_type(schema), Ok(DataType::Float64)))
         {
             *expr = Arithmetic::Round.udf().call(vec![value.clone(), call.args.get(1).cloned().unwrap_or(lit(0i64))]);
+        }
+        // A decimal's type depends on the places only while they are a literal, and coercion would wrap them in a cast.
+        if let Expr::ScalarFunction(call) = expr
+            && call.name() == "round"
+            && let Some(places) = call.args.get_mut(1)
+            && let Some(Ok(fitted)) = constant(places).map(|own| own.cast_to(&DataType::Int32))
+        {
+            *places = lit(fitted);
         }
         if let Expr::Cast(cast) = expr
             && let DataType::Decimal128(_, places) = *cast.field.data_type()

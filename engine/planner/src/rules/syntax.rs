@@ -13,6 +13,11 @@ use hadal_runtime::Conversion;
 use crate::SqlError;
 use crate::parse::parameter_name;
 
+/// A name as DataFusion reads it.
+pub(super) fn folded(name: &Ident) -> String {
+    if name.quote_style.is_some() { name.value.clone() } else { name.value.to_lowercase() }
+}
+
 pub(super) fn function_name(function: &Function) -> String {
     function.name.to_string().to_lowercase()
 }

@@ -25,8 +25,22 @@ pub(super) fn is_left_to_datafusion(expr: &Expr, parent: &LogicalPlan) -> bool {
         Expr::ScalarSubquery(_) => {
             matches!(parent, LogicalPlan::Filter(_) | LogicalPlan::Projection(_)) && is_total_by_equality(rows)
         }
-        _ => conditions(rows).is_some_and(|conditions| conditions.iter().all(|part| part.any_column_refs())),
+        _ => conditions(rows).is_some_and(|conditions| {
+            conditions.iter().all(|part| part.any_column_refs()) && !has_namesakes(rows, &conditions)
+        }),
     }
+}
+
+/// DataFusion brings the conditions' columns up beside the subquery's own, under one alias, and then goes by name.
+fn has_namesakes(rows: &LogicalPlan, conditions: &[&Expr]) -> bool {
+    let brought = Vec::from_iter(conditions.iter().flat_map(|part| part.column_refs()));
+    let mut beside = Vec::from_iter(brought.iter().copied().cloned());
+    let mut node = rows;
+    while let LogicalPlan::Projection(_) | LogicalPlan::Distinct(_) = node {
+        beside.extend(node.schema().columns());
+        node = node.inputs()[0];
+    }
+    brought.iter().any(|own| beside.iter().any(|other| other.name == own.name && other != *own))
 }
 
 fn is_total_by_equality(rows: &LogicalPlan) -> bool {
@@ -36,7 +50,8 @@ fn is_total_by_equality(rows: &LogicalPlan) -> bool {
         && !rows.contains_outer_reference()
         && !list.input.contains_outer_reference()
         && matches!(&*total.input, LogicalPlan::Filter(_))
-        && conditions(&total.input).is_some_and(|conditions| conditions.into_iter().all(is_equality))
+        && conditions(&total.input)
+            .is_some_and(|conditions| !has_namesakes(rows, &conditions) && conditions.into_iter().all(is_equality))
 }
 
 fn is_equality(condition: &Expr) -> bool {
