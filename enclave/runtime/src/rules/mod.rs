@@ -4,6 +4,7 @@ mod eager;
 mod gathering;
 mod missing_sorts;
 mod namesakes;
+mod nulled_constants;
 mod yielding;
 
 use std::sync::Arc;
@@ -37,7 +38,9 @@ pub(crate) fn rules(optimizer: &OptimizerOptions) -> Vec<Rule> {
     };
     let own: [Rule; 2] = [Arc::new(eager::EagerComparisons), Arc::new(yielding::YieldingJoins)];
     let frugal = (!optimizer.prefer_hash_join).then(|| Arc::new(gathering::Gathering) as Rule);
-    PhysicalOptimizer::new().rules.into_iter().filter_map(changed).chain(own).chain(frugal).collect()
+    let first: [Rule; 1] = [Arc::new(nulled_constants::NulledConstants)];
+    let usual = PhysicalOptimizer::new().rules.into_iter().filter_map(changed);
+    first.into_iter().chain(usual).chain(own).chain(frugal).collect()
 }
 
 /// Rules that go by these options, whatever the session's are.

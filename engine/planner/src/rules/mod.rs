@@ -17,6 +17,7 @@ mod operators;
 mod outer_types;
 mod quantified;
 mod repeated_columns;
+mod repeated_keys;
 mod rounding;
 mod row_in;
 mod signed_zero;
@@ -91,6 +92,7 @@ pub(crate) fn analysis(coercion: Rules, frugal: bool) -> Rules {
     let rule = |name, rewrite| Arc::new(NodeRule { name, rewrite }) as Arc<dyn AnalyzerRule + Send + Sync>;
     let before = vec![
         rule("empty_subquery", empty_subquery::rewrite as Rewrite),
+        rule("repeated_keys", repeated_keys::rewrite),
         rule("float_beside_decimal", float_beside_decimal::rewrite),
         rule("times", times::rewrite),
         rule("rounding", rounding::rewrite),
