@@ -3,6 +3,7 @@ import { stop } from "./harness/programs";
 import { PASSPHRASE, STAFF_CSV } from "./harness/staff";
 import { load } from "./harness/stock";
 import { expect, test } from "./harness/test";
+import { watch } from "./harness/watch";
 
 test("tabs and unsaved text survive a killed engine, and are never in the browser's storage", async ({
   app,
@@ -14,7 +15,11 @@ test("tabs and unsaved text survive a killed engine, and are never in the browse
   await app.write("SELECT 'second secret, unfinish");
   await app.field("Name of this tab").fill("Secret draft");
   await expect(app.statusLine).toContainText("Tabs saved");
-  expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toMatch(/secret/i);
+  const stored = () => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+  expect(await stored()).not.toMatch(/secret/i);
+  // The control: text planted there is found.
+  await page.evaluate(() => localStorage.setItem("planted", "a secret"));
+  expect(await stored()).toMatch(/secret/i);
 
   await stop(engine.child, "SIGKILL");
   await page.goto((await machine.startEngine()).url);
@@ -148,4 +153,21 @@ test("closing a tab can be undone, and so can folding a part of the sidebar", as
   await expect(app.editor).toHaveCount(0);
   await app.button("Undo").click();
   await expect(app.editor).toContainText("kept");
+});
+
+test("the watch on every test notices a stray request, a breach of policy and an error", async ({
+  browser,
+  engine,
+}) => {
+  // A page of its own, or the planted faults would fail this test.
+  const page = await browser.newPage();
+  const faults = watch(page, () => []);
+  await page.goto(engine.url);
+  await page.evaluate(() => {
+    document.head.append(Object.assign(document.createElement("script"), { text: "0" }));
+    void Promise.reject(new Error("planted"));
+  });
+  for (const fault of [/^request to/, /Content Security Policy/, /planted/])
+    await expect.poll(() => faults).toContainEqual(expect.stringMatching(fault));
+  await page.close();
 });

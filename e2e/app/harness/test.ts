@@ -4,6 +4,7 @@ import { Machine } from "./Machine";
 import type { Server } from "./programs";
 import { Seed } from "./Seed";
 import { PASSPHRASE } from "./staff";
+import { watch } from "./watch";
 
 type Fixtures = {
   machine: Machine;
@@ -36,20 +37,10 @@ export const test = base.extend<Fixtures>({
   },
 
   watch: [
-    async ({ page, context, machine, engine }, use) => {
-      const faults: string[] = [];
-      context.on("request", (request) => {
-        const { origin, protocol } = new URL(request.url());
-        const isInside = protocol === "data:" || machine.origins().includes(origin);
-        if (!isInside) faults.push(`request to ${request.url()}`);
-      });
+    async ({ page, machine, engine }, use) => {
       // Monaco loads parts of itself late, and throws if a test has killed the engine that serves them.
-      page.on("pageerror", (error) => engine.child.killed || faults.push(error.stack || error.message));
-      page.on(
-        "console",
-        (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
-      );
-
+      const mayThrow = () => engine.child.killed;
+      const faults = watch(page, () => machine.origins(), mayThrow);
       await use();
       expect(faults).toEqual([]);
     },
