@@ -2,7 +2,7 @@
 
 mod agreements;
 mod attestation;
-mod documents;
+pub mod documents;
 #[path = "../../../../src-tauri/src/frame.rs"]
 pub mod frame;
 mod jobs;
@@ -19,7 +19,6 @@ use hadal_crypto::{Digest, Identity};
 use hadal_plan::*;
 use serde_json::Value;
 
-pub use self::documents::file;
 use super::arrow;
 
 pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../e2e/fixtures");

@@ -14,7 +14,8 @@ use hadal_crypto::SegmentKey;
 use hadal_plan::{ColumnType, Design, Protection, Sensitivity, Shape, TableFacts, TablePolicy};
 use hadal_planner::{Commission, Keys, Protector};
 
-use super::targets::{Target, file, visits};
+use super::targets::documents::file;
+use super::targets::{Target, visits};
 use super::{ROWS, numbers, texts};
 
 pub const TARGETS: &[Target] = &[

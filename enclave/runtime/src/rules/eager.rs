@@ -7,46 +7,30 @@ use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray};
 use datafusion::arrow::buffer::BooleanBuffer;
 use datafusion::arrow::datatypes::{DataType, Schema};
 use datafusion::common::config::ConfigOptions;
-use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
+use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
 use datafusion::logical_expr::{ColumnarValue, Operator, Volatility, create_udf};
 use datafusion::physical_expr::expressions::{BinaryExpr, Column, Literal};
 use datafusion::physical_expr::{PhysicalExpr, ScalarFunctionExpr, conjunction, split_conjunction};
-use datafusion::physical_optimizer::PhysicalOptimizerRule;
-use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::filter::{FilterExec, FilterExecBuilder};
 
+use super::Plan;
+
 /// It must follow the rules that read conditions, which cannot see into its function.
-#[derive(Debug)]
-pub(super) struct EagerComparisons;
-
-impl PhysicalOptimizerRule for EagerComparisons {
-    fn optimize(&self, plan: Arc<dyn ExecutionPlan>, config: &ConfigOptions) -> Result<Arc<dyn ExecutionPlan>> {
-        let rewrite = |node: Arc<dyn ExecutionPlan>| {
-            let Some(filter) = node.downcast_ref::<FilterExec>() else { return Ok(Transformed::no(node)) };
-            let schema = filter.input().schema();
-            let (plain, others): (Vec<_>, Vec<_>) =
-                split_conjunction(filter.predicate()).into_iter().cloned().partition(|part| is_plain(part, &schema));
-            if plain.len() < 2 {
-                return Ok(Transformed::no(node));
-            }
-            let invoke = Arc::new(|parts: &[ColumnarValue]| Ok(all(&ColumnarValue::values_to_arrays(parts)?).into()));
-            let types = vec![DataType::Boolean; plain.len()];
-            let function = create_udf("hadal_all", types, DataType::Boolean, Volatility::Immutable, invoke);
-            let first = ScalarFunctionExpr::try_new(Arc::new(function), plain, &schema, Arc::new(config.clone()))?;
-            let predicate = conjunction([Arc::new(first) as _].into_iter().chain(others));
-            Ok(Transformed::yes(Arc::new(FilterExecBuilder::from(filter).with_predicate(predicate).build()?) as _))
-        };
-        plan.transform_up(rewrite).data()
+pub(super) fn rewrite(node: Plan, config: &ConfigOptions) -> Result<Transformed<Plan>> {
+    let Some(filter) = node.downcast_ref::<FilterExec>() else { return Ok(Transformed::no(node)) };
+    let schema = filter.input().schema();
+    let (plain, others): (Vec<_>, Vec<_>) =
+        split_conjunction(filter.predicate()).into_iter().cloned().partition(|part| is_plain(part, &schema));
+    if plain.len() < 2 {
+        return Ok(Transformed::no(node));
     }
-
-    fn name(&self) -> &str {
-        "eager_comparisons"
-    }
-
-    fn schema_check(&self) -> bool {
-        true
-    }
+    let invoke = Arc::new(|parts: &[ColumnarValue]| Ok(all(&ColumnarValue::values_to_arrays(parts)?).into()));
+    let types = vec![DataType::Boolean; plain.len()];
+    let function = create_udf("hadal_all", types, DataType::Boolean, Volatility::Immutable, invoke);
+    let first = ScalarFunctionExpr::try_new(Arc::new(function), plain, &schema, Arc::new(config.clone()))?;
+    let predicate = conjunction([Arc::new(first) as _].into_iter().chain(others));
+    Ok(Transformed::yes(Arc::new(FilterExecBuilder::from(filter).with_predicate(predicate).build()?) as _))
 }
 
 /// It cannot fail, and takes about a nanosecond for a row. An equality is left, for what DataFusion infers from it.

@@ -3,33 +3,18 @@
 use std::sync::Arc;
 
 use datafusion::common::config::ConfigOptions;
-use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
+use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
-use datafusion::physical_optimizer::PhysicalOptimizerRule;
 use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
 use datafusion::physical_plan::repartition::RepartitionExec;
 
 use super::Plan;
 
-#[derive(Debug)]
-pub(super) struct Gathering;
-
-impl PhysicalOptimizerRule for Gathering {
-    fn optimize(&self, plan: Plan, _: &ConfigOptions) -> Result<Plan> {
-        let gather = |node: Plan| match node.downcast_ref::<RepartitionExec>() {
-            Some(own) if own.partitioning().partition_count() == 1 && !own.preserve_order() => {
-                Ok(Transformed::yes(Arc::new(CoalescePartitionsExec::new(Arc::clone(own.input()))) as Plan))
-            }
-            _ => Ok(Transformed::no(node)),
-        };
-        plan.transform_up(gather).data()
-    }
-
-    fn name(&self) -> &str {
-        "gathering"
-    }
-
-    fn schema_check(&self) -> bool {
-        true
+pub(super) fn rewrite(node: Plan, _: &ConfigOptions) -> Result<Transformed<Plan>> {
+    match node.downcast_ref::<RepartitionExec>() {
+        Some(own) if own.partitioning().partition_count() == 1 && !own.preserve_order() => {
+            Ok(Transformed::yes(Arc::new(CoalescePartitionsExec::new(Arc::clone(own.input()))) as Plan))
+        }
+        _ => Ok(Transformed::no(node)),
     }
 }

@@ -6,43 +6,26 @@ use std::sync::Arc;
 
 use datafusion::common::config::ConfigOptions;
 use datafusion::common::internal_err;
-use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
+use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
-use datafusion::physical_optimizer::PhysicalOptimizerRule;
 use datafusion::physical_plan::sorts::sort::SortExec;
 use datafusion::physical_plan::{ChildSatisfactionOptions, replace_children_if_necessary};
 
 use super::Plan;
 
-#[derive(Debug)]
-pub(super) struct MissingSorts;
-
-impl PhysicalOptimizerRule for MissingSorts {
-    fn optimize(&self, plan: Plan, _: &ConfigOptions) -> Result<Plan> {
-        let mend = |node: Plan| {
-            let (mut inputs, spread) =
-                (Vec::from_iter(node.children().into_iter().cloned()), node.input_distribution_requirements());
-            for (at, (input, needed)) in inputs.iter_mut().zip(node.required_input_ordering()).enumerate() {
-                let options = ChildSatisfactionOptions::new().with_allow_subset(true);
-                if !spread.child_satisfaction(at, input.as_ref(), options)?.is_satisfied() {
-                    return internal_err!("the rows are not dealt out as {} needs", node.name());
-                }
-                if let Some(needed) = needed.map(|needed| needed.into_single())
-                    && !input.properties().equivalence_properties().ordering_satisfy_requirement(needed.clone())?
-                {
-                    *input = Arc::new(SortExec::new(needed.into(), Arc::clone(input)).with_preserve_partitioning(true));
-                }
-            }
-            replace_children_if_necessary(node, inputs).map(Transformed::yes)
-        };
-        plan.transform_up(mend).data()
+pub(super) fn rewrite(node: Plan, _: &ConfigOptions) -> Result<Transformed<Plan>> {
+    let (mut inputs, spread) =
+        (Vec::from_iter(node.children().into_iter().cloned()), node.input_distribution_requirements());
+    for (at, (input, needed)) in inputs.iter_mut().zip(node.required_input_ordering()).enumerate() {
+        let options = ChildSatisfactionOptions::new().with_allow_subset(true);
+        if !spread.child_satisfaction(at, input.as_ref(), options)?.is_satisfied() {
+            return internal_err!("the rows are not dealt out as {} needs", node.name());
+        }
+        if let Some(needed) = needed.map(|needed| needed.into_single())
+            && !input.properties().equivalence_properties().ordering_satisfy_requirement(needed.clone())?
+        {
+            *input = Arc::new(SortExec::new(needed.into(), Arc::clone(input)).with_preserve_partitioning(true));
+        }
     }
-
-    fn name(&self) -> &str {
-        "missing_sorts"
-    }
-
-    fn schema_check(&self) -> bool {
-        true
-    }
+    replace_children_if_necessary(node, inputs).map(Transformed::yes)
 }

@@ -10,6 +10,7 @@ mod yielding;
 use std::sync::Arc;
 
 use datafusion::common::config::{ConfigOptions, OptimizerOptions};
+use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::error::Result;
 use datafusion::physical_optimizer::PhysicalOptimizerRule;
 use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
@@ -27,20 +28,44 @@ pub(crate) fn turn_off(optimizer: &mut OptimizerOptions) {
 }
 
 pub(crate) fn rules(optimizer: &OptimizerOptions) -> Vec<Rule> {
+    let own = |name, rewrite: Rewrite| Arc::new(NodeRule { name, rewrite }) as Rule;
     let changed = |rule: Rule| -> Option<Rule> {
         match rule.name() {
             name if name.starts_with("FilterPushdown") => Some(Arc::new(namesakes::Fenced(rule))),
             // It narrows the inputs of a join by sorting, and leaves its condition on the old columns.
             "ProjectionPushdown" if !optimizer.prefer_hash_join => None,
-            "SanityCheckPlan" => Some(Arc::new(missing_sorts::MissingSorts)),
+            "SanityCheckPlan" => Some(own("missing_sorts", missing_sorts::rewrite)),
             _ => Some(rule),
         }
     };
-    let own: [Rule; 2] = [Arc::new(eager::EagerComparisons), Arc::new(yielding::YieldingJoins)];
-    let frugal = (!optimizer.prefer_hash_join).then(|| Arc::new(gathering::Gathering) as Rule);
-    let first: [Rule; 1] = [Arc::new(nulled_constants::NulledConstants)];
-    let usual = PhysicalOptimizer::new().rules.into_iter().filter_map(changed);
-    first.into_iter().chain(usual).chain(own).chain(frugal).collect()
+    let mut rules = vec![own("nulled_constants", nulled_constants::rewrite)];
+    rules.extend(PhysicalOptimizer::new().rules.into_iter().filter_map(changed));
+    rules.extend([own("eager_comparisons", eager::rewrite), own("yielding_joins", yielding::rewrite)]);
+    rules.extend((!optimizer.prefer_hash_join).then(|| own("gathering", gathering::rewrite)));
+    rules
+}
+
+type Rewrite = fn(Plan, &ConfigOptions) -> Result<Transformed<Plan>>;
+
+/// Applies a rewrite to every node, from the leaves up.
+#[derive(Debug)]
+struct NodeRule {
+    name: &'static str,
+    rewrite: Rewrite,
+}
+
+impl PhysicalOptimizerRule for NodeRule {
+    fn optimize(&self, plan: Plan, config: &ConfigOptions) -> Result<Plan> {
+        Ok(plan.transform_up(|node| (self.rewrite)(node, config))?.data)
+    }
+
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn schema_check(&self) -> bool {
+        true
+    }
 }
 
 /// Rules that go by these options, whatever the session's are.

@@ -6,23 +6,19 @@ use std::sync::Arc;
 
 use datafusion::common::JoinType;
 use datafusion::common::config::ConfigOptions;
-use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
+use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
 use datafusion::functions::math::random;
 use datafusion::logical_expr::Operator;
 use datafusion::physical_expr::expressions::{Column, binary, case, lit};
 use datafusion::physical_expr::utils::collect_columns;
 use datafusion::physical_expr::{PhysicalExpr, ScalarFunctionExpr};
-use datafusion::physical_optimizer::PhysicalOptimizerRule;
 use datafusion::physical_plan::aggregates::AggregateExec;
 use datafusion::physical_plan::joins::{HashJoinExec, NestedLoopJoinExec, SortMergeJoinExec};
 use datafusion::physical_plan::projection::ProjectionExec;
 use datafusion::physical_plan::replace_children_if_necessary;
 
 use super::Plan;
-
-#[derive(Debug)]
-pub(super) struct NulledConstants;
 
 fn join_type(node: &Plan) -> Option<JoinType> {
     let hashed = node.downcast_ref::<HashJoinExec>().map(|join| *join.join_type());
@@ -78,25 +74,12 @@ fn veiled(side: &Plan, places: HashSet<usize>, config: &ConfigOptions) -> Result
     Ok(Arc::new(ProjectionExec::try_new(values.collect::<Result<Vec<_>>>()?, Arc::clone(side))?))
 }
 
-impl PhysicalOptimizerRule for NulledConstants {
-    fn optimize(&self, plan: Plan, config: &ConfigOptions) -> Result<Plan> {
-        let mend = |node: Plan| {
-            let doubtful = doubtful(&node);
-            if doubtful.iter().all(HashSet::is_empty) {
-                return Ok(Transformed::no(node));
-            }
-            let sides = node.children().into_iter().zip(doubtful).map(|(side, places)| veiled(side, places, config));
-            let sides = sides.collect::<Result<_>>()?;
-            replace_children_if_necessary(node, sides).map(Transformed::yes)
-        };
-        plan.transform_up(mend).data()
+pub(super) fn rewrite(node: Plan, config: &ConfigOptions) -> Result<Transformed<Plan>> {
+    let doubtful = doubtful(&node);
+    if doubtful.iter().all(HashSet::is_empty) {
+        return Ok(Transformed::no(node));
     }
-
-    fn name(&self) -> &str {
-        "nulled_constants"
-    }
-
-    fn schema_check(&self) -> bool {
-        true
-    }
+    let sides = node.children().into_iter().zip(doubtful).map(|(side, places)| veiled(side, places, config));
+    let sides = sides.collect::<Result<_>>()?;
+    replace_children_if_necessary(node, sides).map(Transformed::yes)
 }
