@@ -21,5 +21,5 @@ for (const manifest of [[], windowManifest]) {
   cargo(["fmt", ...manifest, "--all", "--check"]);
   cargo(["clippy", ...manifest, "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]);
 }
-// Its other files are the tests', and building it takes a nightly compiler.
+// Its other files are the tests', and building it compiles every dependency again.
 cargo(["fmt", "--manifest-path", "e2e/fuzz/Cargo.toml", "--check"]);
