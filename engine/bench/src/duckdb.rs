@@ -30,15 +30,16 @@ impl DuckDb {
             .map_err(|_| MISSING)?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(MISSING)?;
         let mut duckdb = Self { child, input, output: BufReader::new(output) };
-        duckdb.cells(DIALECT).map(|_| duckdb)
+        duckdb.cells(DIALECT).map_err(|_| MISSING)?;
+        Ok(duckdb)
     }
 
     /// The seconds that it took, and its rows.
     pub fn cells(&mut self, sql: &str) -> Result<(f64, Cells)> {
-        let mut line = String::new();
-        writeln!(self.input, "{}", serde_json::Value::from(sql)).map_err(|_| MISSING)?;
+        let (mut line, ended) = (String::new(), || format!("DuckDB ended before it answered {sql}"));
+        writeln!(self.input, "{}", serde_json::Value::from(sql)).map_err(|_| ended())?;
         self.output.read_line(&mut line)?;
-        Ok(serde_json::from_str::<std::result::Result<_, String>>(&line).map_err(|_| MISSING)??)
+        Ok(serde_json::from_str::<std::result::Result<_, String>>(&line).map_err(|_| ended())??)
     }
 
     pub(crate) fn timed(&mut self, sql: &str) -> Result<(f64, Rows)> {

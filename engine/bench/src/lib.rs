@@ -118,7 +118,7 @@ enum Suite {
     Network,
     /// What `hadal advise` predicts for the 22 queries, beside what they take after each move
     Advise,
-    /// TPC-DS at a hundredth of the scale, under every protection. Only when it is named: it needs DuckDB, with its tpcds extension
+    /// TPC-DS at a hundredth of the scale but at least 0.01, under every protection. Only when it is named: it needs DuckDB, with its tpcds extension
     Tpcds,
     /// The 22 queries at ten times the scale, with 4 GiB. Only when it is named: scale 1 needs 25 GB of disk
     Growth,

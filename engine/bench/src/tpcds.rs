@@ -9,7 +9,7 @@ use hadal_plan::Protection;
 use crate::answers::{Rows, agree};
 use crate::measure::{BASELINE_TOLERANCE, timed, timed_plain};
 use crate::workspaces::{imported, planning_for};
-use crate::{DuckDb, Result, Settings, baseline};
+use crate::{DuckDb, LEAST_SCALE, Result, Settings, baseline};
 
 /// The specification's keys. Every other table's is its first column.
 const KEYS: [(&str, &[&str]); 7] = [
@@ -78,7 +78,9 @@ async fn is_at_site(engine: &Engine, sql: &str) -> Result<bool> {
 }
 
 pub(crate) async fn run(settings: &Settings, folder: &Path) -> Result<()> {
-    let (folder, scale, mut faults) = (folder.join("tpcds"), settings.scale / 100.0, 0);
+    // Below the least scale, DuckDB's generator never ends.
+    let scale = (settings.scale / 100.0).max(LEAST_SCALE);
+    let (folder, mut faults) = (folder.join("tpcds"), 0);
     std::fs::create_dir_all(&folder)?;
     let mut oracles = Oracles { plain: SessionContext::new_with_config(baseline::config()), duckdb: DuckDb::start()? };
     let (files, policy) = generate(&mut oracles, &folder, scale).await?;
