@@ -30,6 +30,7 @@ mod import;
 mod learned;
 mod log;
 mod loopback;
+mod memory;
 mod model;
 mod oblivious;
 mod operations;

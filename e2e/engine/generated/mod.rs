@@ -149,8 +149,7 @@ fn run_seed(
         world.set_link_speed("far", if seed % 6 == 5 { 1e7 } else { 10.0 });
         workers
     });
-    // Less than two ordinary sorts reserve, yet enough that each of many groupings gets its 2 MiB for text.
-    let flags = [&[][..], &["--threads", "5"], &["--threads", "3", "--memory-limit", "19M"]];
+    let flags = [&[][..], &["--threads", "5"], &["--threads", "3", "--memory-limit", "16M"]];
     let flags = Some(flags[(seed / 2 % 3) as usize]).filter(|flags| !flags.is_empty());
     let is_tuned =
         !is_at_pool && workers.is_none() && matches!(protection, Protection::Enclave | Protection::Ciphertext);

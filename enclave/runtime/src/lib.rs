@@ -6,6 +6,7 @@ mod conversion;
 mod describe;
 mod extremes;
 mod faithful;
+mod memory;
 mod prepared;
 mod rules;
 mod session;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use datafusion::error::Result;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
-use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::LogicalPlan;
@@ -13,6 +12,7 @@ use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use datafusion::prelude::SessionConfig;
 
 use crate::extremes::extremes;
+use crate::memory::SharedMemory;
 use crate::rules::{WithOptions, rules, turn_off};
 use crate::spill::SealedSpills;
 use crate::{Arithmetic, Conversion};
@@ -40,7 +40,7 @@ pub fn threads(count: usize) -> io::Result<tokio::runtime::Runtime> {
 pub fn environment(memory_limit: usize, scratch: PathBuf) -> Result<Arc<RuntimeEnv>> {
     let spills = DiskManagerMode::Custom(Arc::new(SealedSpills(scratch)));
     RuntimeEnvBuilder::new()
-        .with_memory_pool(Arc::new(FairSpillPool::new(memory_limit)))
+        .with_memory_pool(Arc::new(SharedMemory::new(memory_limit)))
         .with_disk_manager_builder(DiskManagerBuilder::default().with_mode(spills))
         .build_arc()
 }
