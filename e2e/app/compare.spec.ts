@@ -1,7 +1,7 @@
 import { scan } from "./harness/axe";
 import { Builder } from "./harness/Builder";
 import { STAFF_CSV } from "./harness/staff";
-import { load } from "./harness/stock";
+import { addSite, identityOf, load } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
 import { expect, test } from "./harness/test";
 
@@ -27,4 +27,41 @@ test("three answers recommend a protection, and the table moves to it", async ({
   await table.confirm("Move 1 table");
   await expect(table.outcome).toContainText("Moved to the protection oblivious");
   await expect(page.getByRole("columnheader", { name: /^oblivious/ })).toContainText("now");
+});
+
+test("a move against the answers is warned of, and a table can be brought home", async ({
+  app,
+  seed,
+  machine,
+  page,
+}) => {
+  const table = new TablePage(app);
+  await addSite(seed, "cloud", (await machine.startSimulatedWorker(await identityOf(seed))).url);
+  await load(seed, STAFF_CSV, "staff", "cloud");
+  await app.refresh();
+  await table.open("staff");
+  await app.tab("Compare protections").click();
+
+  await app.button("Move to ciphertext").click();
+  await expect(app.dialog).toContainText("goes against your answer that it must be hidden which rows match");
+  await app.button("Cancel").click();
+
+  const patterns = app.field("Must patterns be hidden from the servers?");
+  await patterns.selectOption("no");
+  await app.tab("Learned so far").click();
+  await app.tab("Compare protections").click();
+  await expect(patterns).toHaveValue("no");
+  await app.button("Move to ciphertext").click();
+  await expect(app.dialog).toContainText("and will be ciphertext");
+  await expect(app.dialog).not.toContainText("goes against");
+  await app.button("Cancel").click();
+
+  await patterns.selectOption("yes");
+  await app.button("Move to this computer").click();
+  await expect(app.dialog).toContainText("The site is cloud, and will be local");
+  await expect(app.dialog).not.toContainText("goes against");
+  await table.confirm("Move 1 table");
+  await expect(table.outcome).toContainText("at site local");
+  await expect(page.locator(".compare-advice")).toContainText("No protection hides");
+  await expect(app.button("Move to this computer")).toBeHidden();
 });

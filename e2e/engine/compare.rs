@@ -196,4 +196,40 @@ fn the_longest_text_of_a_segment_counts_and_a_query_that_would_be_split_is_named
     assert_eq!(comparison.queries, ["all-wards", "Query 2"]);
     let comparison = wait(world.engine.compare_protections("visits".into(), Planning::default())).unwrap();
     assert!(comparison.notes[1].starts_with("Noted also reads notes"), "{:?}", comparison.notes);
+
+    let objections = |protection| {
+        let (table, site) = ("visits".into(), "local".into());
+        wait(world.engine.move_objections(table, site, protection, comparison.servers, Planning::default())).unwrap()
+    };
+    assert_eq!(objections(Protection::Oblivious), comparison.notes[1..2]);
+    assert_eq!(objections(Protection::Enclave), [""; 0], "that is where notes is");
+
+    let broken = workload("SELEC x; SELECT * FROM nothing; SELECT id FROM wards");
+    let (_, notes) = wait(world.engine.tables_to_move("wards", &broken)).unwrap();
+    assert!(notes.len() == 2 && notes.iter().all(|note| note.contains("was left out")), "{notes:?}");
+}
+
+#[test]
+fn before_a_move_one_is_told_that_the_site_could_once_read_the_table() {
+    let world = World::new();
+    let _workers = (world.site("open", &[]), world.ordinary_site("plain"));
+    world.load("open", "costs", visits(0..3), "").unwrap();
+    world.answer("SELECT SUM(cost) FROM costs").unwrap();
+    let said = |site| {
+        let output = world.hadal(&["advise", "costs", "--watched", "no", "--move-to", site]).output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let (there, elsewhere, known) = (said("open"), said("plain"), "may know those values already");
+    assert!(there.contains(known) && !elsewhere.contains(known), "{there}{elsewhere}");
+    assert!(elsewhere.contains("already seen: Site open has held"), "{elsewhere}");
+    assert!(!elsewhere.contains("columns marked none"), "every column is high: {elsewhere}");
+
+    let compared = || wait(world.engine.compare_protections("costs".into(), Planning::default())).unwrap().choices;
+    let ciphertext = compared().into_iter().find(|own| own.protection == Protection::Ciphertext).unwrap();
+    assert!(ciphertext.sites[0].site == "open" && ciphertext.obstacles[0].contains(known), "{ciphertext:?}");
+
+    let moving =
+        world.engine.start_move(vec!["costs".into()], "plain".into(), Protection::Ciphertext, Planning::default());
+    world.finish(wait(moving)).unwrap();
+    assert_eq!(Vec::from_iter(compared()[0].sites.iter().map(|own| own.site.clone())), ["local", "open"]);
 }

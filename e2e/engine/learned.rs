@@ -102,8 +102,8 @@ fn a_failed_import_and_a_dropped_table_show_with_the_next_of_their_name() {
         let renamed = format!("{name}_again");
         wait(world.engine.rename_table(name.into(), renamed.clone())).unwrap();
         let (page, seen) = (page(&world, &renamed), seen(&world, &renamed));
-        assert_has(&page, &["Site sim, protection enclave, for an earlier table", "them into a simulated enclave"]);
-        assert_has(&seen, &["Of an earlier table of this name: Site sim has held", "them into a simulated enclave"]);
+        assert_has(&page, &["Site sim, protection enclave, for an earlier table", "each into a simulated enclave"]);
+        assert_has(&seen, &["Of an earlier table of this name: Site sim has held", "each into a simulated enclave"]);
         assert!(!seen.contains("no server saw it"));
     }
 }
@@ -186,4 +186,18 @@ fn a_reencryptor_shows_for_a_table_that_only_shares_the_key() {
     assert_has(&page(&world, "people"), &["Site reencryptor, re-encrypting for plain"]);
     assert_has(&page(&world, "bills"), &["Site reencryptor, re-encrypting for plain", "It shares a key with"]);
     assert_has(&seen(&world, "bills"), &["Site reencryptor was sent some of its keys, into a simulated enclave"]);
+}
+
+#[test]
+fn an_export_to_a_folder_that_does_not_exist_is_refused_and_not_logged() {
+    let world = World::new();
+    world.load("local", "visits", ROWS, "").unwrap();
+    let is_logged = |name: &str| {
+        let path = world.inputs.path().join(name).display().to_string();
+        let outcome = wait(world.engine.export_learned("visits".into(), Some(path)));
+        (outcome, String::from_utf8(world.hadal(&["log"]).output().unwrap().stdout).unwrap().contains("Exported"))
+    };
+    let (refused, logged) = is_logged("absent/review.html");
+    assert_says(refused, "its folder does not exist");
+    assert!(!logged && is_logged("review.html").1);
 }

@@ -16,6 +16,9 @@ fn a_small_step_may_pass_its_even_share_while_there_is_room() {
     assert_eq!(granted, 5);
     steps[0].free();
     steps[15].try_grow(3 * MIB).unwrap();
+    // The rest have their shares and no more.
+    steps[5..15].iter().for_each(|step| step.try_grow(MIB).unwrap());
+    assert!(steps[5..].iter().all(|step| step.try_grow(1).is_err()));
 }
 
 #[test]

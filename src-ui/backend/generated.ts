@@ -1845,6 +1845,8 @@ export type Commands = {
   /** For the table and the others that its queries read. It fetches one segment of each, and runs no query. */
   compareProtections: { args: { table: string, planning: Planning, }, reply: ProtectionComparison },
   recommendProtection: { args: { servers: Servers, }, reply: Recommendation },
+  /** The answers that the move goes against, and the queries whose tables it parts. */
+  moveObjections: { args: { table: string, site: string, protection: Protection, servers: Servers, planning: Planning, }, reply: Array<string> },
   /** What `startMove` would do to each table, which is designed together with the others. */
   previewMove: { args: { tables: Array<string>, site: string, protection: Protection, planning: Planning, }, reply: Array<[string, ReworkPreview]> },
   /** A job that reworks each table in turn. Those that are there already stay as they are. */

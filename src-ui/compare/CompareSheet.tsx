@@ -54,6 +54,7 @@ export function CompareSheet({ comparison: { choices, queries }, recommended, on
           {row("The site learns", (choice) => (
             <Learns choice={choice} />
           ))}
+          {queries.length > 0 && row("Each query", ({ protection }) => <strong>{protection}</strong>)}
           {queries.map((title, at) =>
             row(title, ({ forecasts }) => <Cost forecasts={forecasts.slice(at, at + 1)} />, at),
           )}

@@ -2,12 +2,15 @@ import "./compare.css";
 import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { call } from "../backend/call";
-import type { ProtectionChoice, ProtectionComparison, Servers, TableInfo } from "../backend/generated";
+import type { ProtectionChoice, ProtectionComparison, TableInfo } from "../backend/generated";
 import { useReply } from "../backend/queries";
+import { Button } from "../design/Button";
 import { ErrorNotice, Notice } from "../design/Notice";
 import { Loaded, Loading } from "../design/states";
 import { planningOf, USUAL_PLANNING } from "../schemes/planning";
+import { LOCAL_SITE } from "../sites/trust";
 import { useIsBusy } from "../tasks/tasks";
+import { giveAnswers, useAnswers } from "./answers";
 import { CompareSheet } from "./CompareSheet";
 import { MoveTables } from "./MoveTables";
 import { Questions } from "./Questions";
@@ -31,20 +34,29 @@ export function CompareView({ table }: { table: TableInfo }): ReactNode {
   );
 }
 
+/** The protection enclave, with no other site to choose. */
+function onThisComputer({ choices }: ProtectionComparison): ProtectionChoice | null {
+  const choice = choices.find(({ protection }) => protection === "enclave");
+  const sites = choice?.sites.filter(({ site }) => site === LOCAL_SITE) ?? [];
+  return choice && sites.length > 0 ? { ...choice, isPresent: false, sites } : null;
+}
+
 function Compared({ table, comparison }: { table: TableInfo; comparison: ProtectionComparison }): ReactNode {
-  const [servers, setServers] = useState<Servers>(comparison.servers);
+  const servers = useAnswers(comparison.servers);
   const [moving, setMoving] = useState<ProtectionChoice | null>(null);
   const { data: advice, error } = useReply("recommendProtection", { servers });
   const { tables, queries, notes } = comparison;
+  const home = advice?.protection === null && table.site !== LOCAL_SITE ? onThisComputer(comparison) : null;
   return (
     <div className="stack">
-      <Questions servers={servers} onAnswer={setServers} />
+      <Questions servers={servers} onAnswer={giveAnswers} />
       <ErrorNotice error={error} />
       <div role="status" className="compare-advice">
         {advice && (
           <Notice tone={advice.protection ? "good" : "warning"}>
             {advice.protection && <strong>Choose {advice.protection}. </strong>}
             {advice.why}
+            {home && <Button onClick={() => setMoving(home)}>Move to this computer</Button>}
           </Notice>
         )}
       </div>
@@ -63,7 +75,9 @@ function Compared({ table, comparison }: { table: TableInfo; comparison: Protect
           {note}
         </p>
       ))}
-      {moving && <MoveTables table={table} tables={tables} choice={moving} onClose={() => setMoving(null)} />}
+      {moving && (
+        <MoveTables table={table} tables={tables} choice={moving} servers={servers} onClose={() => setMoving(null)} />
+      )}
     </div>
   );
 }

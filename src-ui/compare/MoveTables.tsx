@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { call } from "../backend/call";
-import type { ProtectionChoice, TableInfo } from "../backend/generated";
+import type { ProtectionChoice, Servers, TableInfo } from "../backend/generated";
 import { useReply } from "../backend/queries";
 import { ActionDialog } from "../design/ActionDialog";
 import { ErrorNotice, Remarks } from "../design/Notice";
@@ -13,19 +13,30 @@ import { planningOf, USUAL_PLANNING } from "../schemes/planning";
 import { lookUnder } from "../sites/trust";
 import { runTask } from "../tasks/tasks";
 
-type MoveTablesProps = { table: TableInfo; tables: string[]; choice: ProtectionChoice; onClose: () => void };
+type MoveTablesProps = {
+  table: TableInfo;
+  tables: string[];
+  choice: ProtectionChoice;
+  servers: Servers;
+  onClose: () => void;
+};
 
-export function MoveTables({ table, tables, choice, onClose }: MoveTablesProps): ReactNode {
+export function MoveTables({ table, tables, choice, servers, onClose }: MoveTablesProps): ReactNode {
   const { protection, isPresent } = choice;
   const sites = choice.sites.slice(isPresent ? 1 : 0);
   const [site, setSite] = useState(sites[0]?.site ?? table.site);
   const all = useReply("tables", {}).data ?? [];
-  const move = { tables, site, protection, planning: planningOf(USUAL_PLANNING) };
-  const { data: previews, error } = useQuery({
-    queryKey: ["previewMove", move],
-    queryFn: () => call("previewMove", move),
+  const planning = planningOf(USUAL_PLANNING);
+  const move = { tables, site, protection, planning };
+  const { data, error } = useQuery({
+    queryKey: ["previewMove", move, servers],
+    queryFn: async () => ({
+      previews: await call("previewMove", move),
+      objections: await call("moveObjections", { table: table.name, site, protection, servers, planning }),
+    }),
     gcTime: 0,
   });
+  const previews = data?.previews;
 
   async function start(): Promise<void> {
     void runTask(table.name, `Moving to ${protection}`, "changed", await call("startMove", move));
@@ -49,12 +60,17 @@ export function MoveTables({ table, tables, choice, onClose }: MoveTablesProps):
       />
       <ErrorNotice error={error} />
       {!previews && !error && <Loading />}
+      <Remarks tone="warning" sentences={data?.objections ?? []} />
       <Remarks tone="warning" sentences={[...new Set(previews?.flatMap(([, { warnings }]) => warnings))]} />
       {previews?.map(([name, preview]) => (
         <details key={name} className="rework-after" open>
           <summary>Table {name}</summary>
           <div className="stack">
-            <Previewed preview={{ ...preview, warnings: [] }} table={all.find((own) => own.name === name) ?? table} />
+            <Previewed
+              preview={{ ...preview, warnings: [] }}
+              table={all.find((own) => own.name === name) ?? table}
+              isPastLast
+            />
           </div>
         </details>
       ))}

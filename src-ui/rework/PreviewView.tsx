@@ -14,8 +14,16 @@ export function PreviewView({ reply, table }: { reply: UseQueryResult<ReworkPrev
   return reply.data ? <Previewed preview={reply.data} table={table} /> : <Loading />;
 }
 
-export function Previewed({ preview, table }: { preview: ReworkPreview; table: TableInfo }): ReactNode {
+type PreviewedProps = {
+  preview: ReworkPreview;
+  table: TableInfo;
+  /** In choosing a protection, what the site will learn matters first. */
+  isPastLast?: boolean;
+};
+
+export function Previewed({ preview, table, isPastLast = false }: PreviewedProps): ReactNode {
   const { changes, warnings, seen, disclosure, design } = preview;
+  const past = <Sentences title="What servers have already seen" sentences={seen} />;
   return (
     <>
       <Sentences title="What changes" sentences={changes} />
@@ -26,11 +34,12 @@ export function Previewed({ preview, table }: { preview: ReworkPreview; table: T
           <DesignView design={design} rows={table.rows} before={table.design} />
         </details>
       )}
-      <Sentences title="What servers have already seen" sentences={seen} />
+      {!isPastLast && past}
       <details className="rework-after" open>
         <summary>What the site will learn from storing it</summary>
         <ColumnLeaks columns={disclosure} />
       </details>
+      {isPastLast && past}
       <p className="muted">You can query the table meanwhile. If the work is interrupted, it can be resumed.</p>
     </>
   );

@@ -48,6 +48,11 @@ impl ColumnLeak {
         }
     }
 
+    /// A sentence about one query, for a page that is about many.
+    pub fn of_any_query(sentence: &str) -> String {
+        sentence.replace("This query", "A query")
+    }
+
     /// Who or what shows it, and what is shown. Leaks with the same first part share a sentence.
     pub fn words(self) -> (&'static str, &'static str) {
         const SEES: &str = "The server sees";

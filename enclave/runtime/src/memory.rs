@@ -1,6 +1,7 @@
 //! How the steps of all running queries share the memory limit.
 
 use std::fmt::{self, Display, Formatter};
+use std::sync::Mutex;
 
 use datafusion::error::Result;
 use datafusion::execution::memory_pool::{FairSpillPool, MemoryConsumer, MemoryLimit, MemoryPool, MemoryReservation};
@@ -13,17 +14,20 @@ const SMALL_STEP_BYTES: usize = 4 << 20;
 pub(crate) struct SharedMemory {
     even: FairSpillPool,
     limit: usize,
+    /// So that two small steps do not both take the last room.
+    turn: Mutex<()>,
 }
 
 impl SharedMemory {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { even: FairSpillPool::new(limit), limit }
+        Self { even: FairSpillPool::new(limit), limit, turn: Mutex::new(()) }
     }
 }
 
 impl MemoryPool for SharedMemory {
     fn try_grow(&self, reservation: &MemoryReservation, additional: usize) -> Result<()> {
         self.even.try_grow(reservation, additional).or_else(|refusal| {
+            let _turn = self.turn.lock();
             let is_small = reservation.size() + additional <= SMALL_STEP_BYTES;
             let has_room = self.reserved() + additional <= self.limit;
             (is_small && has_room).then(|| self.grow(reservation, additional)).ok_or(refusal)

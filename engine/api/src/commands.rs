@@ -156,6 +156,8 @@ commands! {
     /// For the table and the others that its queries read. It fetches one segment of each, and runs no query.
     "compareProtections" => compare_protections(table: String, planning: Planning) -> [ProtectionComparison];
     "recommendProtection" => recommend_protection(servers: Servers) -> [Recommendation];
+    /// The answers that the move goes against, and the queries whose tables it parts.
+    "moveObjections" => move_objections(table: String, site: String, protection: Protection, servers: Servers, planning: Planning) -> [Vec<String>];
     /// What `startMove` would do to each table, which is designed together with the others.
     "previewMove" => preview_move(tables: Vec<String>, site: String, protection: Protection, planning: Planning) -> [Vec<(String, ReworkPreview)>];
     /// A job that reworks each table in turn. Those that are there already stay as they are.

@@ -30,8 +30,8 @@ impl DuckDb {
             .map_err(|_| MISSING)?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(MISSING)?;
         let mut duckdb = Self { child, input, output: BufReader::new(output) };
-        duckdb.cells(DIALECT).map_err(|_| MISSING)?;
-        Ok(duckdb)
+        duckdb.cells("SELECT 1").map_err(|_| MISSING)?;
+        duckdb.cells(DIALECT).map(|_| duckdb)
     }
 
     /// The seconds that it took, and its rows.

@@ -98,8 +98,9 @@ fn print_comparison(
     print_columns(notes.iter().map(|note| [note.clone()]))
 }
 
-fn describe_move(table: &str, ReworkPreview { changes, warnings, disclosure, design, .. }: &ReworkPreview) {
+fn describe_move(table: &str, ReworkPreview { changes, warnings, seen, disclosure, design }: &ReworkPreview) {
     remarks(table, changes);
+    remarks(&format!("{table}, already seen"), seen);
     let mut alike = Vec::<(&str, Vec<&str>)>::new();
     for own in disclosure {
         match alike.iter_mut().find(|(learns, _)| *learns == own.learns) {
@@ -127,21 +128,18 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
     let recommendation = engine.recommend_protection(servers).await?;
     if let Some(site) = move_to {
         let (tables, notes) = engine.tables_to_move(&table, &planning).await?;
-        // The answers are about servers, and this computer is none.
         let is_local = site.eq_ignore_ascii_case("local");
         let protection = protection.or(is_local.then_some(Protection::Enclave)).or(recommendation.protection);
         let protection = protection.ok_or_else(|| Failure::other(recommendation.why))?;
         for (table, preview) in engine.preview_move(tables.clone(), site.clone(), protection, planning.clone()).await? {
             describe_move(&table, &preview);
         }
-        if !is_local {
-            let given = Servers {
-                has_enclave: enclave != Some(false),
-                is_watched: watched == Some(true),
-                has_three: three_servers != Some(false),
-            };
-            remarks("warning", &engine.against_answers(given, protection)?);
-        }
+        let given = Servers {
+            has_enclave: enclave != Some(false),
+            is_watched: watched == Some(true),
+            has_three: three_servers != Some(false),
+        };
+        remarks("warning", &engine.move_objections(table, site.clone(), protection, given, planning.clone()).await?);
         remarks("note", &notes);
         if !(yes || (std::io::stdin().is_terminal() && agrees("Move them?"))) {
             return Err(Failure::other("nothing was moved. Add --yes to go ahead"));
@@ -157,5 +155,8 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
     let [enclave, watched, three] =
         [servers.has_enclave, servers.is_watched, servers.has_three].map(|is| if is { "yes" } else { "no" });
     print(format!("\nWith --enclave {enclave} --watched {watched} --three-servers {three}:"))?;
-    print(recommended.map_or(why.clone(), |own| format!("Choose {own}. {why} Add --move-to SITE to move there.")))
+    print(match recommended {
+        Some(own) => format!("Choose {own}. {why} Add --move-to SITE to move there."),
+        None => format!("{why} If the table is at a server, --move-to local brings it here."),
+    })
 }

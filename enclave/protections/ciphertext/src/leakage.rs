@@ -80,7 +80,7 @@ impl Leakage for CiphertextLeakage {
             leaks_of(strand).contains(&ColumnLeak::Equality) && !matches!(strand.shape, Shape::U8 | Shape::U32)
         };
         let joined = strands.iter().any(may_share).then(|| match design.is_some_and(|own| own.linked.contains(&column)) {
-            true => "It shares a key with the columns that it joins, so the stored data alone shows which of their rows match its rows. A site that knows their values, as from having held them in the clear, so learns its own.",
+            true => "It shares a key with the columns that it joins, so the stored data alone shows which of their rows match its rows. If the site knows those columns' values, say from having held them in the clear, it learns this one's too.",
             false => "If a join shares its key with another column, the stored data alone shows which rows of the two match.",
         });
         Storage {

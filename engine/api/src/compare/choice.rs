@@ -17,7 +17,7 @@ use super::subject::Subject;
 use crate::Failure;
 use crate::engine::Session;
 use crate::failure::blocking;
-use crate::tables::check_site;
+use crate::tables::{check_site, once_open_to};
 
 /// The tables under one protection.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -59,15 +59,17 @@ pub(super) fn may_have_keys(site: &SiteRecord) -> bool {
         && trust_in(site) != Trust::Ordinary
 }
 
-/// A table that has the protection already is taken where it is.
+/// A table that has the protection already is taken where it is. This computer comes before a simulated enclave
+/// elsewhere, unless the table is there now.
 fn destinations(client: &Client, table: &TableFacts, leakage: &dyn Leakage) -> Result<Vec<Destination>, Failure> {
     let mut sites = client.sites()?;
     sites.retain(|site| check_site(client, site, leakage.protection()).is_ok());
     sites.retain(|site| !leakage.needs_keys() || may_have_keys(site));
     sites.sort_by_key(|site| {
         let is_away = site.name != table.site;
-        let is_simulated = site.policy.allow_simulated && leakage.needs_keys();
-        (is_away || table.protection != leakage.protection(), site.name == LOCAL, is_simulated, is_away)
+        let is_simulated = site.policy.allow_simulated && leakage.needs_keys() && site.name != LOCAL;
+        let changes = is_away || table.protection != leakage.protection();
+        (changes, is_simulated && is_away, site.name == LOCAL, is_simulated, is_away)
     });
     let destination = |site: &SiteRecord| {
         let trust = trust_in(site).under(leakage);
@@ -89,7 +91,7 @@ fn shown(mut leaks: Vec<(Shows, usize, usize)>, tables: &[TableFacts]) -> Vec<Sh
         own => format!("{}.{own}", tables[table].name),
     };
     let sentence = |alike: &[(Shows, usize, usize)]| {
-        let words = |(who, what): (&str, &str)| format!("{} {what}.", who.replace("This query", "A query"));
+        let words = |(who, what): (&str, &str)| format!("{} {what}.", ColumnLeak::of_any_query(who));
         let text = alike[0].0.map(ColumnLeak::words).map_or_else(str::to_owned, words);
         ShownLeak { text, columns: alike.iter().map(name).collect() }
     };
@@ -118,6 +120,10 @@ pub(super) async fn choice(
         sites,
     };
     let site = choice.sites.first().map_or(LOCAL, |own| &own.site);
+    // Where keys are sent, the site's headline says as much.
+    for table in present.iter().filter(|_| !leakage.needs_keys()) {
+        choice.obstacles.extend(once_open_to(client, &client.table(&table.name)?, site)?);
+    }
     let stored = async {
         let (moved, samples) =
             (designed(session, &present, site, protection, &subject.planning).await?, Arc::clone(&subject.samples));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hadal_client::{Client, table_named};
+use hadal_client::{Client, LOCAL, table_named};
 use hadal_plan::{Planning, Protection, TableFacts};
 use hadal_planner::{Designed, Keys};
 use hadal_workspace::Rework;
@@ -13,7 +13,7 @@ use crate::design::design;
 use crate::engine::Session;
 use crate::jobs::Job;
 use crate::tables::{check_site, preview, rework_one};
-use crate::{Engine, Failure, ReworkPreview, Summary};
+use crate::{Engine, Failure, ReworkPreview, Servers, Summary};
 
 fn is_at(table: &TableFacts, site: &str, protection: Protection) -> bool {
     table.site == site && table.protection == protection
@@ -116,6 +116,22 @@ impl Engine {
     ) -> Result<(Vec<String>, Vec<String>), Failure> {
         let Group { tables, notes, .. } = Group::of(&self.session()?, table, planning).await?;
         Ok((tables.into_iter().map(|table| table.facts.name).collect(), notes))
+    }
+
+    /// The answers that a comparison's move goes against, and the queries whose tables it parts. Contacts no site.
+    pub async fn move_objections(
+        &self,
+        table: String,
+        site: String,
+        protection: Protection,
+        servers: Servers,
+        planning: Planning,
+    ) -> Result<Vec<String>, Failure> {
+        let session = self.session()?;
+        let (site, group) = (session.client.site(&site)?.name, Group::of(&session, &table, &planning).await?);
+        // The answers are about servers, and this computer is none.
+        let against = if site == LOCAL { Vec::new() } else { self.against_answers(servers, protection)? };
+        Ok([against, group.left_behind(|table| !is_at(table, &site, protection))].concat())
     }
 
     /// For each table that would move, by its name.

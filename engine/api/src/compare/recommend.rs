@@ -70,7 +70,7 @@ impl Engine {
     }
 
     /// A sentence for each answer that the protection goes against.
-    pub fn against_answers(&self, servers: Servers, protection: Protection) -> Result<Vec<String>, Failure> {
+    pub(super) fn against_answers(&self, servers: Servers, protection: Protection) -> Result<Vec<String>, Failure> {
         let leakage = self.session()?.client.protector(protection)?.leakage();
         let say = |answer| format!("The protection {protection} goes against your answer that {answer}.");
         Ok(servers.objections(leakage).map(say).collect())
@@ -85,8 +85,8 @@ impl Engine {
         let why = match allowed {
             Some(leakage) => why(*leakage),
             None if suited.is_empty() => {
-                "No protection hides which rows match from one ordinary server. Keep the table on this computer, or \
-                 find an enclave or three separate servers."
+                "No protection hides which rows match from one ordinary server. The table belongs on this computer \
+                 until you find an enclave or three separate servers."
             }
             None => "Your administrator allows none of the protections that suit these servers.",
         };

@@ -34,8 +34,10 @@ pub(super) struct Subject {
 pub(super) struct Group {
     /// The table first.
     pub(super) tables: Vec<Table>,
-    /// On what is left out, or would not move.
+    /// On what is left out.
     pub(super) notes: Vec<String>,
+    /// The titles of queries that read one of the tables, each with those of its tables that would not move.
+    divided: Vec<(String, Vec<TableFacts>)>,
     others: Vec<TableFacts>,
     /// Those that read the table.
     queries: Vec<Planned>,
@@ -65,7 +67,8 @@ async fn planned(planner: &Planner<'_>, table: &str, queries: Vec<Wanted>, notes
                 all.push(Planned { query, plan, reads });
             }
             Err(fault) => {
-                notes.extend(may_read.then(|| format!("{} was left out. {}", query.title(), Failure::from(fault))))
+                let matters = may_read || query.is_given();
+                notes.extend(matters.then(|| format!("{} was left out. {}", query.title(), Failure::from(fault))))
             }
         }
     }
@@ -95,21 +98,34 @@ impl Group {
         let tables = Vec::from_iter([table].into_iter().chain(partners).cloned());
 
         let is_moved = |name: &String| tables.iter().any(|own| own.facts.name == *name);
-        for Planned { query, reads, .. } in rest.iter().filter(|own| own.reads.iter().any(is_moved)) {
-            let left = Vec::from_iter(reads.iter().filter(|name| !is_moved(name)).cloned()).join(", ");
-            notes.extend((!left.is_empty()).then(|| {
-                format!("{} also reads {left}, which would not move. It would then fetch rows, and finish on this computer.", query.title())
-            }));
-        }
-        let others = facts.iter().filter(|other| !is_moved(&other.name)).cloned().collect();
-        Ok(Self { tables, notes, others, queries })
+        let others = Vec::from_iter(facts.iter().filter(|other| !is_moved(&other.name)).cloned());
+        let left = |Planned { query, reads, .. }: &Planned| {
+            (query.title(), others.iter().filter(|other| reads.contains(&other.name)).cloned().collect())
+        };
+        let divided = rest.iter().filter(|own| own.reads.iter().any(is_moved)).map(left).collect();
+        Ok(Self { tables, notes, divided, others, queries })
+    }
+
+    /// A sentence for each query that would have tables elsewhere.
+    pub(super) fn left_behind(&self, is_elsewhere: impl Fn(&TableFacts) -> bool) -> Vec<String> {
+        let say = |(title, left): &(String, Vec<TableFacts>)| {
+            let left = Vec::from_iter(left.iter().filter(|own| is_elsewhere(own)).map(|own| own.name.as_str()));
+            (!left.is_empty()).then(|| {
+                format!(
+                    "{title} also reads {}, which would not move. With its tables at different sites or under different protections, it fetches rows and finishes on this computer.",
+                    left.join(", ")
+                )
+            })
+        };
+        self.divided.iter().filter_map(say).collect()
     }
 }
 
 impl Subject {
     pub(super) async fn of(session: &Arc<Session>, table: &str, planning: Planning) -> Result<Self, Failure> {
-        let Group { tables, mut notes, others, queries } = Group::of(session, table, &planning).await?;
-        notes.insert(0, METHOD.to_owned());
+        let group = Group::of(session, table, &planning).await?;
+        let notes = [vec![METHOD.to_owned()], group.notes.clone(), group.left_behind(|_| true)].concat();
+        let Group { tables, others, queries, .. } = group;
         let mut samples = Vec::new();
         for own in &tables {
             samples.push(sample(&session.client, own).await?);

@@ -27,6 +27,11 @@ pub(crate) struct Wanted {
 }
 
 impl Wanted {
+    /// It is from a workload's text.
+    pub(crate) fn is_given(&self) -> bool {
+        self.name.is_some() && !self.is_saved
+    }
+
     pub(crate) fn title(&self) -> String {
         self.name.clone().unwrap_or_else(|| Vec::from_iter(self.sql.split_whitespace()).join(" "))
     }

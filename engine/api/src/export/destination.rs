@@ -23,6 +23,12 @@ fn refuse(path: Option<&String>, why: &str) -> Result<(), Failure> {
     path.map_or(Ok(()), |path| Err(Failure::new(FailureKind::File, format!("cannot write {path}: {why}"))))
 }
 
+/// So that the log does not take a mistyped path for an export.
+pub(super) fn check_folder(path: Option<&String>) -> Result<(), Failure> {
+    let has_folder = |path: &String| std::path::absolute(path).is_ok_and(|own| own.parent().is_some_and(Path::is_dir));
+    refuse(path.filter(|path| !has_folder(path)), "its folder does not exist. Create it, or name another file")
+}
+
 impl Engine {
     /// For any file but a backup.
     pub fn allow_output(&self, path: Option<&String>) -> Result<(), Failure> {

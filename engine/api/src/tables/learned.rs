@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use hadal_client::{Client, LOCAL, Table};
-use hadal_plan::{counted, same_name};
+use hadal_plan::{ColumnLeak, counted, same_name};
 use hadal_workspace::{Disclosed, DisclosedFact, DisclosedTo, Restored, Through};
 use serde::Serialize;
 use ts_rs::TS;
@@ -156,7 +156,8 @@ fn facts(own: &DisclosedTo, through: Through) -> Vec<DisclosedFact> {
     let news = |fact: &DisclosedFact| {
         let mut columns = fact.columns.clone();
         columns.retain(|column| through != Through::Queries || !is_stored(&fact.text, column));
-        (columns.is_empty() == fact.columns.is_empty()).then(|| DisclosedFact { columns, ..fact.clone() })
+        let text = ColumnLeak::of_any_query(&fact.text);
+        (columns.is_empty() == fact.columns.is_empty()).then(|| DisclosedFact { columns, text, ..fact.clone() })
     };
     own.facts.iter().filter(|fact| fact.through == through).filter_map(news).collect()
 }
@@ -204,12 +205,12 @@ fn learned(client: &Client, table: &Table) -> Result<Learned, Failure> {
     let history = History::of(client, table)?;
     let (History { own, earlier, .. }, logged) = (&history, &history.own.logged);
     let queries = match logged.queries {
-        0 => "queries (the log has none)".to_owned(),
-        1 => "1 query".to_owned(),
-        count => format!("{count} queries"),
+        0 => "queries on it (none so far)".to_owned(),
+        1 => "1 query on it".to_owned(),
+        count => format!("{count} queries on it"),
     };
     let mut notes = vec![format!(
-        "This adds up the disclosures of the table's storage, of this workspace's {queries} on it, and of its imports and edits. A site may keep all that it has seen."
+        "This adds up the disclosures of the table's storage, of this workspace's {queries}, and of its imports and edits, whose checks show as queries. A site may keep all that it has seen."
     )];
     notes.extend(history.gaps());
     notes.extend(own.unrecorded().map(|site| format!("Site {site} is not in it. {}", logged.keys_at(site))));
@@ -255,6 +256,17 @@ pub(super) fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failur
     let mut said = HashSet::new();
     seen.retain(|line| said.insert(line.clone()));
     Ok(seen)
+}
+
+/// A warning, if the site's administrator could once read the table. No protection undoes that.
+pub(crate) fn once_open_to(client: &Client, table: &Table, site: &str) -> Result<Option<String>, Failure> {
+    let History { own, earlier, .. } = History::of(client, table)?;
+    let was_open = |account: &Account| account.logged.releases.get(site).is_some_and(|(_, simulated)| *simulated > 0);
+    let name = &table.facts.name;
+    let which = [(own, format!("table {name}")), (earlier, format!("an earlier table named {name}"))];
+    Ok(which.iter().find(|(account, _)| site != LOCAL && was_open(account)).map(|(_, what)| {
+        format!("Site {site} was sent keys of {what} in a simulated enclave. Its administrator may know those values already, under any protection.")
+    }))
 }
 
 impl Engine {

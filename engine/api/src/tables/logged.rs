@@ -100,7 +100,8 @@ impl Logged {
             _ if site == LOCAL => format!("{sent}."),
             (_, 0) => format!("{sent}, each into an attested enclave."),
             _ => format!(
-                "{sent}, {simulated} of them into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that."
+                "{sent}, {} into a simulated enclave. Its administrator may have read all that the table held then, and new keys cannot undo that.",
+                if simulated == all { "each".to_owned() } else { format!("{simulated} of them") }
             ),
         };
         if self.has_gap {

@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use super::{is_rotation, normalized, partners};
 use crate::Failure;
-use crate::tables::learned::seen;
+use crate::tables::learned::{once_open_to, seen};
 
 pub(super) const OLD_COPIES: &str = "New keys do not shut out an old copy or backup of this workspace whose passphrase is known. Only a new workspace does.";
 
@@ -106,7 +106,9 @@ pub(super) fn warnings(client: &Client, table: &Table, rework: &Rework) -> Resul
             warnings.push(format!("Column {name} shares its key with {theirs}, so that table is encrypted again too."));
         }
     }
-    warnings.extend(rework.protection.filter(|protection| *protection == Protection::Ciphertext).map(|_| {
+    let columns = &rework.policy.as_ref().unwrap_or(&table.facts.policy).columns;
+    let shows_some = columns.iter().any(|column| column.sensitivity < Sensitivity::High);
+    warnings.extend((rework.protection == Some(Protection::Ciphertext) && shows_some).then(|| {
         "The site will be able to read the columns marked none, and will see equality or order in some marked low."
             .to_owned()
     }));
@@ -136,9 +138,13 @@ pub(crate) fn preview(
     notes: Vec<String>,
 ) -> Result<ReworkPreview, Failure> {
     let (rework, leakage) = (normalized(client, table, rework)?, client.protector(facts.protection)?.leakage());
+    let mut warnings = warnings(client, table, &rework)?;
+    if rework.protection.is_some() || rework.site.is_some() {
+        warnings.extend(once_open_to(client, table, &facts.site)?);
+    }
     Ok(ReworkPreview {
         changes: changes(table, &rework, PROPOSED),
-        warnings: warnings(client, table, &rework)?,
+        warnings,
         seen: [seen(client, table)?, vec![OLD_COPIES.to_owned()]].concat(),
         disclosure: stored_disclosure(facts, leakage, trust_in(&client.site(&facts.site)?)),
         design: crate::design::describe(client, facts, notes),
