@@ -2,7 +2,7 @@
 
 use hadal_api::ImportMode::{Append, Create};
 use hadal_api::*;
-use hadal_plan::{Planning, Protection};
+use hadal_plan::{Planning, Protection, Sensitivity};
 use serde_json::json;
 
 use crate::shop::sql_query;
@@ -212,24 +212,33 @@ fn the_longest_text_of_a_segment_counts_and_a_query_that_would_be_split_is_named
 #[test]
 fn before_a_move_one_is_told_that_the_site_could_once_read_the_table() {
     let world = World::new();
-    let _workers = (world.site("open", &[]), world.ordinary_site("plain"));
+    let open = world.site("open", &[]);
     world.load("open", "costs", visits(0..3), "").unwrap();
     world.answer("SELECT SUM(cost) FROM costs").unwrap();
+    let choices = || wait(world.engine.compare_protections("costs".into(), Planning::default())).unwrap().choices;
+    let ciphertext = || choices().into_iter().find(|own| own.protection == Protection::Ciphertext).unwrap();
+    let known = "could once read values of costs";
+    assert!(ciphertext().obstacles[0].contains(known));
+    let _plain = world.ordinary_site("plain");
+    assert!(ciphertext().sites[0].site == "plain" && ciphertext().obstacles.is_empty());
+
     let said = |site| {
         let output = world.hadal(&["advise", "costs", "--watched", "no", "--move-to", site]).output().unwrap();
         String::from_utf8(output.stderr).unwrap()
     };
-    let (there, elsewhere, known) = (said("open"), said("plain"), "may know those values already");
-    assert!(there.contains(known) && !elsewhere.contains(known), "{there}{elsewhere}");
-    assert!(elsewhere.contains("already seen: Site open has held"), "{elsewhere}");
-    assert!(!elsewhere.contains("columns marked none"), "every column is high: {elsewhere}");
+    world.add_site("again", &open.url, Default::default());
+    assert_eq!(["open", "again", "plain"].map(|site| said(site).contains(known)), [true, true, false]);
+    let text = said("plain");
+    assert!(text.contains("already seen: Site open has held") && !text.contains("columns marked"), "{text}");
 
-    let compared = || wait(world.engine.compare_protections("costs".into(), Planning::default())).unwrap().choices;
-    let ciphertext = compared().into_iter().find(|own| own.protection == Protection::Ciphertext).unwrap();
-    assert!(ciphertext.sites[0].site == "open" && ciphertext.obstacles[0].contains(known), "{ciphertext:?}");
-
-    let moving =
-        world.engine.start_move(vec!["costs".into()], "plain".into(), Protection::Ciphertext, Planning::default());
-    world.finish(wait(moving)).unwrap();
-    assert_eq!(Vec::from_iter(compared()[0].sites.iter().map(|own| own.site.clone())), ["local", "open"]);
+    // Held in the clear, and then brought home and marked high.
+    let high = world.info("costs").policy;
+    let mut clear = high.clone();
+    clear.columns[2].sensitivity = Sensitivity::None;
+    for (site, protection, policy) in [("plain", Protection::Ciphertext, clear), ("local", Protection::Enclave, high)] {
+        let (site, protection, policy) = (Some(site.into()), Some(protection), Some(policy));
+        world.rework("costs", Rework { site, protection, policy, ..Rework::default() }).unwrap();
+        assert_eq!(choices()[0].sites[0].site, "local", "it comes before a simulated enclave elsewhere");
+    }
+    assert!(said("plain").contains(known));
 }

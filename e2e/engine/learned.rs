@@ -189,15 +189,21 @@ fn a_reencryptor_shows_for_a_table_that_only_shares_the_key() {
 }
 
 #[test]
-fn an_export_to_a_folder_that_does_not_exist_is_refused_and_not_logged() {
+fn an_export_to_a_mistyped_path_is_refused_and_not_logged() {
     let world = World::new();
     world.load("local", "visits", ROWS, "").unwrap();
-    let is_logged = |name: &str| {
-        let path = world.inputs.path().join(name).display().to_string();
-        let outcome = wait(world.engine.export_learned("visits".into(), Some(path)));
-        (outcome, String::from_utf8(world.hadal(&["log"]).output().unwrap().stdout).unwrap().contains("Exported"))
+    let said = |arguments: &[&str]| {
+        let output = world.hadal(arguments).current_dir(world.inputs.path()).output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     };
-    let (refused, logged) = is_logged("absent/review.html");
-    assert_says(refused, "its folder does not exist");
-    assert!(!logged && is_logged("review.html").1);
+    for command in [&["table", "learned", "visits", "--output"][..], &["export", "visits", "--keys", "--output"]] {
+        for (path, why) in
+            [("absent/own.html", "does not exist"), ("absent/", "names a folder"), (".", "names a folder")]
+        {
+            assert_has(&said(&[command, &[path]].concat()), &[why]);
+        }
+    }
+    assert!(!said(&["log"]).contains("Exported"));
+    said(&["table", "learned", "visits", "--output", "review.html"]);
+    assert_has(&said(&["log"]), &["Exported"]);
 }

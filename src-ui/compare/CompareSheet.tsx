@@ -79,10 +79,10 @@ function Place({ choice, onMove }: { choice: ProtectionChoice; onMove: (to: Prot
       ) : (
         <span className="muted">None can take it.</span>
       )}
-      <Remarks tone="warning" sentences={obstacles} />
       {sites.length > Number(isPresent) && storedBytes !== null && (
         <Button onClick={() => onMove(choice)}>Move to {isPresent ? "another site" : protection}</Button>
       )}
+      <Remarks tone="warning" sentences={obstacles} />
     </div>
   );
 }

@@ -10,7 +10,7 @@ import { SelectField } from "../design/SelectField";
 import { Loading } from "../design/states";
 import { Previewed } from "../rework/PreviewView";
 import { planningOf, USUAL_PLANNING } from "../schemes/planning";
-import { lookUnder } from "../sites/trust";
+import { LOCAL_SITE, lookUnder } from "../sites/trust";
 import { runTask } from "../tasks/tasks";
 
 type MoveTablesProps = {
@@ -37,6 +37,7 @@ export function MoveTables({ table, tables, choice, servers, onClose }: MoveTabl
     gcTime: 0,
   });
   const previews = data?.previews;
+  const warnings = [...new Set(previews?.flatMap(([, own]) => own.warnings))];
 
   async function start(): Promise<void> {
     void runTask(table.name, `Moving to ${protection}`, "changed", await call("startMove", move));
@@ -44,7 +45,7 @@ export function MoveTables({ table, tables, choice, servers, onClose }: MoveTabl
 
   return (
     <ActionDialog
-      title={`Move to ${protection}`}
+      title={site === LOCAL_SITE && table.site !== LOCAL_SITE ? "Move to this computer" : `Move to ${protection}`}
       description={`The rows of ${tables.join(", ")} pass through this computer, and are encrypted again under new keys.`}
       label={`Move ${plural(previews?.length ?? tables.length, "table")}`}
       disabled={!previews}
@@ -53,7 +54,7 @@ export function MoveTables({ table, tables, choice, servers, onClose }: MoveTabl
     >
       <SelectField
         label="Site"
-        hint={sites.find((own) => own.site === site)?.headline}
+        hint={sites.find((own) => own.site === site && !warnings.includes(own.headline))?.headline}
         value={site}
         options={sites.map((own) => [own.site, `${own.site} (${lookUnder(own.trust, [protection]).label})`])}
         onChoose={setSite}
@@ -61,7 +62,7 @@ export function MoveTables({ table, tables, choice, servers, onClose }: MoveTabl
       <ErrorNotice error={error} />
       {!previews && !error && <Loading />}
       <Remarks tone="warning" sentences={data?.objections ?? []} />
-      <Remarks tone="warning" sentences={[...new Set(previews?.flatMap(([, { warnings }]) => warnings))]} />
+      <Remarks tone="warning" sentences={warnings} />
       {previews?.map(([name, preview]) => (
         <details key={name} className="rework-after" open>
           <summary>Table {name}</summary>

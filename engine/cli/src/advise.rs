@@ -98,7 +98,7 @@ fn print_comparison(
     print_columns(notes.iter().map(|note| [note.clone()]))
 }
 
-fn describe_move(table: &str, ReworkPreview { changes, warnings, seen, disclosure, design }: &ReworkPreview) {
+fn describe_move(table: &str, ReworkPreview { changes, seen, disclosure, design, .. }: &ReworkPreview) {
     remarks(table, changes);
     remarks(&format!("{table}, already seen"), seen);
     let mut alike = Vec::<(&str, Vec<&str>)>::new();
@@ -112,7 +112,6 @@ fn describe_move(table: &str, ReworkPreview { changes, warnings, seen, disclosur
         remarks(table, &[format!("What the site will learn of {}: {learns}", columns.join(", "))]);
     }
     design.iter().for_each(|design| remarks(table, &design.notes));
-    remarks(table, warnings);
 }
 
 pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Failure> {
@@ -130,10 +129,16 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
         let (tables, notes) = engine.tables_to_move(&table, &planning).await?;
         let is_local = site.eq_ignore_ascii_case("local");
         let protection = protection.or(is_local.then_some(Protection::Enclave)).or(recommendation.protection);
-        let protection = protection.ok_or_else(|| Failure::other(recommendation.why))?;
-        for (table, preview) in engine.preview_move(tables.clone(), site.clone(), protection, planning.clone()).await? {
-            describe_move(&table, &preview);
-        }
+        let protection = protection.ok_or_else(|| {
+            Failure::other(format!(
+                "{} To move it all the same, give other answers or name a --protection",
+                recommendation.why
+            ))
+        })?;
+        let previews = engine.preview_move(tables.clone(), site.clone(), protection, planning.clone()).await?;
+        previews.iter().for_each(|(table, preview)| describe_move(table, preview));
+        // Last, so that they stand next to the question.
+        previews.iter().for_each(|(table, preview)| remarks(&format!("warning: {table}"), &preview.warnings));
         let given = Servers {
             has_enclave: enclave != Some(false),
             is_watched: watched == Some(true),

@@ -17,7 +17,7 @@ use super::subject::Subject;
 use crate::Failure;
 use crate::engine::Session;
 use crate::failure::blocking;
-use crate::tables::{check_site, once_open_to};
+use crate::tables::{Openings, check_site};
 
 /// The tables under one protection.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -61,15 +61,16 @@ pub(super) fn may_have_keys(site: &SiteRecord) -> bool {
 
 /// A table that has the protection already is taken where it is. This computer comes before a simulated enclave
 /// elsewhere, unless the table is there now.
-fn destinations(client: &Client, table: &TableFacts, leakage: &dyn Leakage) -> Result<Vec<Destination>, Failure> {
-    let mut sites = client.sites()?;
+fn destinations(client: &Client, subject: &Subject, leakage: &dyn Leakage) -> Result<Vec<Destination>, Failure> {
+    let (table, mut sites) = (&subject.samples[0].facts, client.sites()?);
     sites.retain(|site| check_site(client, site, leakage.protection()).is_ok());
     sites.retain(|site| !leakage.needs_keys() || may_have_keys(site));
     sites.sort_by_key(|site| {
         let is_away = site.name != table.site;
         let is_simulated = site.policy.allow_simulated && leakage.needs_keys() && site.name != LOCAL;
         let changes = is_away || table.protection != leakage.protection();
-        (changes, is_simulated && is_away, site.name == LOCAL, is_simulated, is_away)
+        let could_read = !leakage.needs_keys() && subject.openings.iter().any(|own| own.has(site));
+        (changes, is_simulated && is_away, site.name == LOCAL, is_simulated || could_read, is_away)
     });
     let destination = |site: &SiteRecord| {
         let trust = trust_in(site).under(leakage);
@@ -105,7 +106,7 @@ pub(super) async fn choice(
 ) -> Result<ProtectionChoice, Failure> {
     let (client, leakage, protection) = (&session.client, protector.leakage(), protector.leakage().protection());
     let present = Vec::from_iter(subject.samples.iter().map(|sampled| sampled.facts.clone()));
-    let sites = destinations(client, &present[0], leakage)?;
+    let sites = destinations(client, subject, leakage)?;
     let mut choice = ProtectionChoice {
         protection,
         is_present: present.iter().all(|table| table.protection == protection && table.site == present[0].site),
@@ -121,8 +122,8 @@ pub(super) async fn choice(
     };
     let site = choice.sites.first().map_or(LOCAL, |own| &own.site);
     // Where keys are sent, the site's headline says as much.
-    for table in present.iter().filter(|_| !leakage.needs_keys()) {
-        choice.obstacles.extend(once_open_to(client, &client.table(&table.name)?, site)?);
+    if !leakage.needs_keys() {
+        choice.obstacles.extend(Openings::warning(&subject.openings, &client.site(site)?));
     }
     let stored = async {
         let (moved, samples) =

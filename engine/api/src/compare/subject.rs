@@ -12,6 +12,7 @@ use super::forecast::sample;
 use crate::Failure;
 use crate::design::{Wanted, wanted};
 use crate::engine::Session;
+use crate::tables::Openings;
 
 /// Of the history, where no query is saved.
 const LATEST_QUERIES: usize = 10;
@@ -23,6 +24,8 @@ pub(super) struct Subject {
     pub(super) planning: Planning,
     /// The table first.
     pub(super) samples: Arc<Vec<Sampled>>,
+    /// One for each of those.
+    pub(super) openings: Vec<Openings>,
     /// The workspace's tables that stay where they are.
     pub(super) others: Vec<TableFacts>,
     /// Each with its work, and the bytes of its answer.
@@ -126,14 +129,15 @@ impl Subject {
         let group = Group::of(session, table, &planning).await?;
         let notes = [vec![METHOD.to_owned()], group.notes.clone(), group.left_behind(|_| true)].concat();
         let Group { tables, others, queries, .. } = group;
-        let mut samples = Vec::new();
+        let (mut samples, mut openings) = (Vec::new(), Vec::new());
         for own in &tables {
+            openings.push(Openings::of(&session.client, own, &own.facts.policy)?);
             samples.push(sample(&session.client, own).await?);
         }
         let weighed = queries.into_iter().map(|Planned { query, plan, .. }| {
             let (work, answer_bytes) = Work::of(&plan, &samples);
             (query, work, answer_bytes)
         });
-        Ok(Self { queries: weighed.collect(), planning, samples: Arc::new(samples), others, notes })
+        Ok(Self { queries: weighed.collect(), planning, samples: Arc::new(samples), openings, others, notes })
     }
 }

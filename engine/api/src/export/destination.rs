@@ -24,7 +24,9 @@ fn refuse(path: Option<&String>, why: &str) -> Result<(), Failure> {
 }
 
 /// So that the log does not take a mistyped path for an export.
-pub(super) fn check_folder(path: Option<&String>) -> Result<(), Failure> {
+fn check_spelling(path: Option<&String>) -> Result<(), Failure> {
+    let is_folder = |path: &&String| path.ends_with(std::path::is_separator) || Path::new(path).is_dir();
+    refuse(path.filter(is_folder), "it names a folder. Add a file's name")?;
     let has_folder = |path: &String| std::path::absolute(path).is_ok_and(|own| own.parent().is_some_and(Path::is_dir));
     refuse(path.filter(|path| !has_folder(path)), "its folder does not exist. Create it, or name another file")
 }
@@ -44,6 +46,7 @@ impl Engine {
         refuse(
             path.filter(|path| is_within(Path::new(path), &self.folder)),
             "it is among the workspace's own files. Name a file outside the workspace's folder",
-        )
+        )?;
+        check_spelling(path)
     }
 }

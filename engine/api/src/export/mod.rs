@@ -110,7 +110,6 @@ impl Engine {
         path: Option<&String>,
     ) -> Result<(), Failure> {
         self.allow_output(path)?;
-        destination::check_folder(path)?;
         let (client, names) = (&self.session()?.client, BTreeSet::from_iter(tables));
         exit.map(|exit| client.restrictions().check_exit(exit)).transpose()?;
         let tables = names.iter().filter_map(|name| client.table(name).ok()).map(|table| table.logged);

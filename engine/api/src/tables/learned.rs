@@ -46,20 +46,20 @@ pub struct LearnedPart {
 const EARLIER: &str = "an earlier table of this name";
 
 /// The record and the log, of one table or of several together.
-struct Account {
-    disclosed: Disclosed,
-    logged: Logged,
+pub(super) struct Account {
+    pub(super) disclosed: Disclosed,
+    pub(super) logged: Logged,
 }
 
-struct History {
-    own: Account,
+pub(super) struct History {
+    pub(super) own: Account,
     /// Of the tables that had one of its names and are gone: dropped ones, and imports that failed.
-    earlier: Account,
+    pub(super) earlier: Account,
     restored: Option<Restored>,
 }
 
 impl History {
-    fn of(client: &Client, table: &Table) -> Result<Self, Failure> {
+    pub(super) fn of(client: &Client, table: &Table) -> Result<Self, Failure> {
         let (workspace, id, present) = (client.workspace(), table.facts.id, client.tables()?);
         let (records, restored) =
             workspace.read(|catalog| Ok((catalog.all::<Disclosed>()?, catalog.get::<Restored>("")?)))?;
@@ -256,17 +256,6 @@ pub(super) fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failur
     let mut said = HashSet::new();
     seen.retain(|line| said.insert(line.clone()));
     Ok(seen)
-}
-
-/// A warning, if the site's administrator could once read the table. No protection undoes that.
-pub(crate) fn once_open_to(client: &Client, table: &Table, site: &str) -> Result<Option<String>, Failure> {
-    let History { own, earlier, .. } = History::of(client, table)?;
-    let was_open = |account: &Account| account.logged.releases.get(site).is_some_and(|(_, simulated)| *simulated > 0);
-    let name = &table.facts.name;
-    let which = [(own, format!("table {name}")), (earlier, format!("an earlier table named {name}"))];
-    Ok(which.iter().find(|(account, _)| site != LOCAL && was_open(account)).map(|(_, what)| {
-        format!("Site {site} was sent keys of {what} in a simulated enclave. Its administrator may know those values already, under any protection.")
-    }))
 }
 
 impl Engine {

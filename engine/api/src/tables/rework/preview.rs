@@ -10,7 +10,8 @@ use ts_rs::TS;
 
 use super::{is_rotation, normalized, partners};
 use crate::Failure;
-use crate::tables::learned::{once_open_to, seen};
+use crate::tables::Openings;
+use crate::tables::learned::seen;
 
 pub(super) const OLD_COPIES: &str = "New keys do not shut out an old copy or backup of this workspace whose passphrase is known. Only a new workspace does.";
 
@@ -106,14 +107,20 @@ pub(super) fn warnings(client: &Client, table: &Table, rework: &Rework) -> Resul
             warnings.push(format!("Column {name} shares its key with {theirs}, so that table is encrypted again too."));
         }
     }
-    let columns = &rework.policy.as_ref().unwrap_or(&table.facts.policy).columns;
-    let shows_some = columns.iter().any(|column| column.sensitivity < Sensitivity::High);
-    warnings.extend((rework.protection == Some(Protection::Ciphertext) && shows_some).then(|| {
-        "The site will be able to read the columns marked none, and will see equality or order in some marked low."
-            .to_owned()
-    }));
+    let policy = rework.policy.as_ref().unwrap_or(&table.facts.policy);
+    for (level, shown) in [
+        (Sensitivity::None, "The site will be able to read the columns marked none."),
+        (Sensitivity::Low, "The site will see equality or order in some columns marked low."),
+    ] {
+        let has_level = policy.columns.iter().any(|column| column.sensitivity == level);
+        warnings.extend((has_level && rework.protection == Some(Protection::Ciphertext)).then(|| shown.to_owned()));
+    }
+    let site = client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?;
+    if rework.protection.is_some() || rework.site.is_some() {
+        warnings.extend(Openings::warning(&[Openings::of(client, table, policy)?], &site));
+    }
     let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
-    let trust = trust_in(&client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?).under(leakage);
+    let trust = trust_in(&site).under(leakage);
     warnings.extend(matches!(trust, Trust::Trial | Trust::OneHost).then(|| trust.headline(false).to_owned()));
     if let Some(site) = &rework.site {
         if trust == Trust::Simulated {
@@ -138,13 +145,9 @@ pub(crate) fn preview(
     notes: Vec<String>,
 ) -> Result<ReworkPreview, Failure> {
     let (rework, leakage) = (normalized(client, table, rework)?, client.protector(facts.protection)?.leakage());
-    let mut warnings = warnings(client, table, &rework)?;
-    if rework.protection.is_some() || rework.site.is_some() {
-        warnings.extend(once_open_to(client, table, &facts.site)?);
-    }
     Ok(ReworkPreview {
         changes: changes(table, &rework, PROPOSED),
-        warnings,
+        warnings: warnings(client, table, &rework)?,
         seen: [seen(client, table)?, vec![OLD_COPIES.to_owned()]].concat(),
         disclosure: stored_disclosure(facts, leakage, trust_in(&client.site(&facts.site)?)),
         design: crate::design::describe(client, facts, notes),
