@@ -3,7 +3,7 @@ import path from "node:path";
 import { App } from "./harness/App";
 import { scan } from "./harness/axe";
 import { NEWCOMER_CSV, PASSPHRASE, STAFF_CSV } from "./harness/staff";
-import { addSite, identityOf, load, segmentFiles } from "./harness/stock";
+import { addSimulatedSite, load, segmentFiles } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
 import { expect, test } from "./harness/test";
 
@@ -16,7 +16,7 @@ test("a backup mends a lost segment, and on a new computer brings everything bac
   const app = new App(page);
   const table = new TablePage(app);
   const recoveryKey = await seed.call("createWorkspace", { passphrase: PASSPHRASE });
-  await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed))).url);
+  await addSimulatedSite(seed, machine, "lab");
   await load(seed, STAFF_CSV, "here", "local");
   await load(seed, STAFF_CSV, "there", "lab");
   await page.goto(engine.url);

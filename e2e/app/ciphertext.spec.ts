@@ -2,7 +2,7 @@ import type { Locator } from "@playwright/test";
 import { scan } from "./harness/axe";
 import { HEAVY_SQL, HEAVY_TOTAL, ORDERS_CSV, WORKLOAD } from "./harness/orders";
 import { PAYROLL, PAYROLL_SQL, STAFF_CSV } from "./harness/staff";
-import { addSite, identityOf, load } from "./harness/stock";
+import { addSimulatedSite, identityOf, load } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
 import { expect, test } from "./harness/test";
 
@@ -134,7 +134,7 @@ test("a table changed to ciphertext no longer warns of its site's simulated encl
   page,
 }) => {
   const table = new TablePage(app);
-  await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed))).url);
+  await addSimulatedSite(seed, machine, "lab");
   await load(seed, STAFF_CSV, "staff", "lab");
   await app.refresh();
   await table.open("staff");

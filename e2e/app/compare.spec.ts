@@ -1,7 +1,7 @@
 import { scan } from "./harness/axe";
 import { Builder } from "./harness/Builder";
 import { STAFF_CSV } from "./harness/staff";
-import { addSite, identityOf, load } from "./harness/stock";
+import { addSimulatedSite, load } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
 import { expect, test } from "./harness/test";
 
@@ -36,7 +36,7 @@ test("a move against the answers is warned of, and a table can be brought home",
   page,
 }) => {
   const table = new TablePage(app);
-  await addSite(seed, "cloud", (await machine.startSimulatedWorker(await identityOf(seed))).url);
+  await addSimulatedSite(seed, machine, "cloud");
   await load(seed, STAFF_CSV, "staff", "cloud");
   await app.refresh();
   await table.open("staff");

@@ -1,5 +1,5 @@
 import { scan } from "./harness/axe";
-import { addSite, identityOf } from "./harness/stock";
+import { addSimulatedSite, addSite, identityOf } from "./harness/stock";
 import { expect, test } from "./harness/test";
 
 const SALES = "id,price,rate\n1,250,3\n2,-40,2\n3,0,9\n4,99,-1\n";
@@ -14,7 +14,7 @@ test("an enclave is named to re-encrypt for a server, and multiplies two encrypt
   const identity = await identityOf(seed);
   await addSite(seed, "cloud", (await machine.startOrdinaryWorker(identity)).url, { allowSimulated: false });
   await seed.call("verifySite", { name: "cloud" });
-  await addSite(seed, "lab", (await machine.startSimulatedWorker(identity)).url);
+  await addSimulatedSite(seed, machine, "lab");
   await app.refresh();
 
   await app.chooseFiles(machine.file("sales.csv", SALES));

@@ -3,7 +3,7 @@ import { App } from "./harness/App";
 import { scan } from "./harness/axe";
 import { Seed } from "./harness/Seed";
 import { NEWCOMER_CSV, PASSPHRASE, STAFF_CSV } from "./harness/staff";
-import { addSite, identityOf, load } from "./harness/stock";
+import { addSimulatedSite, load } from "./harness/stock";
 import { TablePage } from "./harness/TablePage";
 import { expect, test } from "./harness/test";
 
@@ -23,7 +23,7 @@ test("a colleague reads a shared table and its later rows, until revoked", async
   await expect(colleague.page.getByText("Copied the identity.", { exact: true })).toBeVisible();
   const identity = await colleague.clipboard();
 
-  await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed), identity)).url);
+  await addSimulatedSite(seed, machine, "lab", identity);
   await load(seed, STAFF_CSV, "staff", "lab");
   // A page in the background is slowed.
   await page.bringToFront();

@@ -3,7 +3,7 @@ import type { App } from "./App";
 import type { Machine } from "./Machine";
 import { Seed } from "./Seed";
 import { PASSPHRASE, STAFF_CSV } from "./staff";
-import { addSite, identityOf } from "./stock";
+import { addSimulatedSite, identityOf } from "./stock";
 import { TablePage } from "./TablePage";
 
 /** Walks a table from this computer to a site and on to a colleague, and calls `visit` at each screen. */
@@ -18,7 +18,7 @@ export async function lifeTour(
   const theirEngine = await machine.startEngine("colleague");
   await new Seed(theirEngine).call("createWorkspace", { passphrase: PASSPHRASE });
   const theirs = await identityOf(new Seed(theirEngine));
-  await addSite(seed, "lab", (await machine.startSimulatedWorker(await identityOf(seed), theirs)).url);
+  await addSimulatedSite(seed, machine, "lab", theirs);
   await page.reload();
   await app.importFile(machine.file("staff.csv", STAFF_CSV));
   const changes = app.dialog.getByRole("region", { name: "What changes" });

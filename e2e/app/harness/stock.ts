@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import type { ImportMode } from "../../../src-ui/backend/generated";
+import type { Machine } from "./Machine";
 import type { Seed } from "./Seed";
 
 export async function identityOf(seed: Seed): Promise<string> {
@@ -11,6 +12,11 @@ export async function identityOf(seed: Seed): Promise<string> {
 export async function addSite(seed: Seed, name: string, url: string, { allowSimulated = true } = {}): Promise<void> {
   const policy = { measurements: [], acceptTcb: [], minSvn: 0, allowSimulated };
   await seed.call("addSite", { name, urls: [url], policy, replace: false });
+}
+
+/** At a worker of its own, which also serves the workspaces `others`. */
+export async function addSimulatedSite(seed: Seed, machine: Machine, name: string, ...others: string[]): Promise<void> {
+  await addSite(seed, name, (await machine.startSimulatedWorker(await identityOf(seed), ...others)).url);
 }
 
 /** Every column is high, unless the text of a policy file says otherwise. With no site, the rows are appended. */
