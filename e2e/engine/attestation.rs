@@ -246,7 +246,7 @@ fn simulation_never_passes_for_hardware_and_is_never_offered() {
 
     world.add_site("remote", &worker.url, pinned());
     let message = world.answer("SELECT a FROM t").unwrap_err().message;
-    assert!(message.contains("only simulates") && !message.contains("--"), "{message}");
+    assert!(message.contains("only simulates") && !message.contains("allow"), "{message}");
 
     let bare = WorkerProcess::start(world.root.path().join("bare"), &["--allow", &world.identity()], "");
     world.add_site("bare", &bare.url, simulated());

@@ -410,3 +410,15 @@ fn it_is_the_default_at_a_site_with_no_enclave_unless_one_is_pinned() {
     );
     assert_says(world.load("plain", "u", "n\n1\n", ""), "it was sent no keys");
 }
+
+#[test]
+fn a_worker_that_simulates_an_enclave_is_refused_with_a_remedy_that_works() {
+    let world = World::new().for_ciphertext("");
+    let worker = world.site("plain", &[]);
+    world.add_site("plain", &worker.url, Default::default());
+    assert_says(world.load("plain", "t", "n\n1\n", ""), "start it without --simulate");
+    drop(worker);
+    let _worker = world.ordinary_site("plain");
+    world.load("plain", "t", "n\n1\n", "").unwrap();
+    assert_eq!(world.answer("SELECT n FROM t").unwrap(), "1");
+}

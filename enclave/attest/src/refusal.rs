@@ -8,7 +8,8 @@ pub enum Refusal {
     NoEnclave,
     #[error(
         "its worker only simulates an enclave, so its administrator could read everything. Ask them to run it under \
-         Gramine, on a machine with SGX"
+         Gramine, on a machine with SGX. The protection ciphertext needs no enclave: for that, ask them to start it \
+         without --simulate"
     )]
     Simulated,
     #[error(

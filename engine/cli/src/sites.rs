@@ -119,7 +119,7 @@ pub async fn run(engine: &Engine, command: SiteCommand) -> Result<(), Failure> {
             eprintln!("Added site {}. {}.", site.name, site.trust_line);
             if (site.is_pool || site.urls.len() == 1) && site.policy.measurements.is_empty() && !allow_simulated {
                 eprintln!(
-                    "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace, or use the protection ciphertext, which needs none."
+                    "warning: No measurement is pinned, so no enclave there will be trusted. Pin one with --measurement and --replace. The protection ciphertext needs none, if the worker runs in no enclave and without --simulate."
                 );
             }
             let has_tdx = site.policy.measurements.iter().any(|own| own.starts_with("tdx:"));
