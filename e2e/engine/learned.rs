@@ -197,9 +197,8 @@ fn an_export_to_a_mistyped_path_is_refused_and_not_logged() {
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     };
     for command in [&["table", "learned", "visits", "--output"][..], &["export", "visits", "--keys", "--output"]] {
-        for (path, why) in
-            [("absent/own.html", "does not exist"), ("absent/", "names a folder"), (".", "names a folder")]
-        {
+        let folders = ["absent/", "absent/.", "absent/..", "."].map(|path| (path, "names a folder"));
+        for (path, why) in [("absent/own.html", "does not exist")].into_iter().chain(folders) {
             assert_has(&said(&[command, &[path]].concat()), &[why]);
         }
     }

@@ -25,7 +25,9 @@ fn refuse(path: Option<&String>, why: &str) -> Result<(), Failure> {
 
 /// So that the log does not take a mistyped path for an export.
 fn check_spelling(path: Option<&String>) -> Result<(), Failure> {
-    let is_folder = |path: &&String| path.ends_with(std::path::is_separator) || Path::new(path).is_dir();
+    let is_folder = |path: &&String| {
+        matches!(path.rsplit(std::path::is_separator).next(), Some("" | "." | "..")) || Path::new(path).is_dir()
+    };
     refuse(path.filter(is_folder), "it names a folder. Add a file's name")?;
     let has_folder = |path: &String| std::path::absolute(path).is_ok_and(|own| own.parent().is_some_and(Path::is_dir));
     refuse(path.filter(|path| !has_folder(path)), "its folder does not exist. Create it, or name another file")
