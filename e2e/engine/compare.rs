@@ -205,7 +205,9 @@ fn the_longest_text_of_a_segment_counts_and_a_query_that_would_be_split_is_named
     assert_eq!(objections(Protection::Enclave), [""; 0], "that is where notes is");
 
     let broken = workload("SELEC x; SELECT * FROM nothing; SELECT id FROM wards");
-    let (_, notes) = wait(world.engine.tables_to_move("wards", &broken)).unwrap();
+    let outline =
+        world.engine.outline_move("wards".into(), "local".into(), Protection::Oblivious, comparison.servers, broken);
+    let notes = wait(outline).unwrap().notes;
     assert!(notes.len() == 2 && notes.iter().all(|note| note.contains("was left out")), "{notes:?}");
 }
 
@@ -226,8 +228,9 @@ fn before_a_move_one_is_told_that_the_site_could_once_read_the_table() {
         let output = world.hadal(&["advise", "costs", "--watched", "no", "--move-to", site]).output().unwrap();
         String::from_utf8(output.stderr).unwrap()
     };
-    world.add_site("again", &open.url, Default::default());
+    world.add_site("again", &open.url.replace("127.0.0.1", "localhost"), Default::default());
     assert_eq!(["open", "again", "plain"].map(|site| said(site).contains(known)), [true, true, false]);
+    assert!(said("again").contains("Site again, which shares a server with site open, could"));
     let text = said("plain");
     assert!(text.contains("already seen: Site open has held") && !text.contains("columns marked"), "{text}");
 
@@ -240,5 +243,15 @@ fn before_a_move_one_is_told_that_the_site_could_once_read_the_table() {
         world.rework("costs", Rework { site, protection, policy, ..Rework::default() }).unwrap();
         assert_eq!(choices()[0].sites[0].site, "local", "it comes before a simulated enclave elsewhere");
     }
-    assert!(said("plain").contains(known));
+    assert!(said("plain").contains(&format!("{known} (cost),")));
+
+    // The name now stands for a server that has read nothing.
+    let other = world.ordinary_site("other");
+    world.add_site("open", &other.url, Default::default());
+    assert!(!said("open").contains(known) && said("again").contains(&format!("{known} (id, ward, cost),")));
+
+    wait(world.engine.drop_table("costs".into())).unwrap();
+    world.load("local", "costs", visits(0..3), "").unwrap();
+    let (code, _, text) = run(world.hadal(&["advise", "costs", "--watched", "no", "--move-to", "plain", "--yes"]));
+    assert_eq!((code, text.matches("values of an earlier table called costs (cost),").count()), (0, 1), "{text}");
 }

@@ -18,6 +18,9 @@ pub struct ColumnDisclosure {
     /// What the query does with it: "read", "filtered", "joined", "grouped", "sorted", "aggregated".
     pub uses: Vec<String>,
     pub learns: String,
+    /// Someone at the site can read its values. Output has only `learns`, which says so in words.
+    #[serde(skip)]
+    pub is_readable: bool,
     /// The scheme's name and how it works.
     pub scheme: String,
 }
@@ -98,24 +101,29 @@ fn column_disclosure(
 ) -> ColumnDisclosure {
     let trust = trust.under(model);
     let (storage, column) = (model.storage(table, position), &table.policy.columns[position]);
-    let hidden = match trust {
+    let reader = match trust {
         Trust::Simulated if model.needs_keys() => Some("The administrator can read the values once a query has run."),
         Trust::OneHost | Trust::Trial => Some("Whoever has two of the workers' folders can read the values."),
-        _ if leaks.contains(&ColumnLeak::Values) || storage.caveats.contains(&Design::EXPOSED) => None,
-        _ if leaks.is_empty() => Some(ColumnDisclosure::NOTHING),
-        _ => Some(ColumnDisclosure::NO_VALUES),
+        _ => None,
     };
+    let is_readable = reader.is_some() || leaks.contains(&ColumnLeak::Values);
+    let denial = (!is_readable && !storage.caveats.contains(&Design::EXPOSED)).then_some(if leaks.is_empty() {
+        ColumnDisclosure::NOTHING
+    } else {
+        ColumnDisclosure::NO_VALUES
+    });
     let words: Vec<_> = leaks.iter().map(|leak| leak.words()).collect();
     let shown = words.chunk_by(|one, other| one.0 == other.0).map(|alike| {
         format!("{} {}.", alike[0].0, alike.iter().map(|(_, what)| *what).collect::<Vec<_>>().join(", and "))
     });
-    let sentences = hidden.into_iter().chain(storage.caveats).map(str::to_owned).chain(shown);
+    let sentences = reader.or(denial).into_iter().chain(storage.caveats).map(str::to_owned).chain(shown);
     ColumnDisclosure {
         table: table.name.clone(),
         column: column.name.clone(),
         sensitivity: column.sensitivity,
         uses: Vec::new(),
         learns: sentences.collect::<Vec<_>>().join(" "),
+        is_readable,
         scheme: storage.scheme,
     }
 }
@@ -209,6 +217,7 @@ impl CheckedPlan {
                 sensitivity: self.sensitivity(column),
                 uses: vec!["re-encrypted".to_owned()],
                 learns: learns.to_owned(),
+                is_readable: trust == Trust::Simulated,
                 scheme: "Decrypted inside the enclave, with keys that it drops after this run".to_owned(),
             })
         };

@@ -48,11 +48,6 @@ impl ColumnLeak {
         }
     }
 
-    /// Whether a recorded sentence on a column says that someone at the site can read it.
-    pub fn gives_values(sentence: &str) -> bool {
-        sentence.contains("can read the values")
-    }
-
     /// A sentence about one query, for a page that is about many.
     pub fn of_any_query(sentence: &str) -> String {
         sentence.replace("This query", "A query")

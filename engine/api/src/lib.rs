@@ -34,7 +34,9 @@ mod uploads;
 
 pub use builder::{ColumnValues, Drawn, Outline, Profile};
 pub use collab::{AgreementView, CollaborationInfo, CollaborationState, Drafted, TermsPreview};
-pub use compare::{Destination, Forecast, ProtectionChoice, ProtectionComparison, Recommendation, Servers, ShownLeak};
+pub use compare::{
+    Destination, Forecast, MoveOutline, ProtectionChoice, ProtectionComparison, Recommendation, Servers, ShownLeak,
+};
 pub use design::{Advice, AdvisedChange, Attack, MeterReading, SaferChoice, TableSketch};
 pub use edit::{EditKind, EditPreview, Touched, is_edit};
 pub use engine::{Engine, PROTECTORS, QUICK_BUILD, Status, WorkspaceState, bundled_setup};

@@ -5,15 +5,16 @@ use std::io::IsTerminal;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use hadal_api::{
-    Engine, Failure, Forecast, ProtectionChoice, ProtectionComparison, Recommendation, ReworkPreview, Servers,
+    Engine, Failure, Forecast, MoveOutline, Outcome, ProtectionChoice, ProtectionComparison, Recommendation,
+    ReworkPreview, Servers,
 };
-use hadal_plan::Protection;
+use hadal_plan::{Planning, Protection};
 use indicatif::DecimalBytes;
 
 use crate::arguments::{OutputFormat, protection};
 use crate::design::PlanningArguments;
-use crate::jobs::change;
-use crate::output::{agrees, print, print_columns, print_json, print_table, remarks};
+use crate::jobs::follow;
+use crate::output::{agrees, print, print_columns, print_json, print_table, remarks, summarize};
 
 const TITLE_CHARS: usize = 32;
 
@@ -114,6 +115,34 @@ fn describe_move(table: &str, ReworkPreview { changes, seen, disclosure, design,
     design.iter().for_each(|design| remarks(table, &design.notes));
 }
 
+async fn move_tables(
+    engine: &Engine,
+    MoveOutline { tables, objections, notes }: MoveOutline,
+    site: String,
+    protection: Protection,
+    planning: Planning,
+    yes: bool,
+) -> Result<(), Failure> {
+    let previews = engine.preview_move(tables.clone(), site.clone(), protection, planning.clone()).await?;
+    previews.iter().for_each(|(table, preview)| describe_move(table, preview));
+    // Last, so that they stand next to the question.
+    previews.iter().for_each(|(table, preview)| remarks(&format!("warning: {table}"), &preview.warnings));
+    remarks("warning", &objections);
+    remarks("note", &notes);
+    if !(yes || (std::io::stdin().is_terminal() && agrees("Move them?"))) {
+        return Err(Failure::other("nothing was moved. Add --yes to go ahead"));
+    }
+    let job = engine.start_move(tables, site, protection, planning).await?;
+    if let Outcome::Changed { mut summary } = follow(engine, &job).await? {
+        let is_said =
+            |line: &String| previews.iter().any(|(_, own)| own.warnings.contains(line) || own.seen.contains(line));
+        summary.notes.retain(|line| !is_said(line));
+        summary.warnings.retain(|line| !is_said(line));
+        summarize(summary);
+    }
+    Ok(())
+}
+
 pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Failure> {
     let AdviseArguments { table, enclave, watched, three_servers, planning, move_to, protection, yes, format } =
         arguments;
@@ -126,7 +155,6 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
     };
     let recommendation = engine.recommend_protection(servers).await?;
     if let Some(site) = move_to {
-        let (tables, notes) = engine.tables_to_move(&table, &planning).await?;
         let is_local = site.eq_ignore_ascii_case("local");
         let protection = protection.or(is_local.then_some(Protection::Enclave)).or(recommendation.protection);
         let protection = protection.ok_or_else(|| {
@@ -135,21 +163,13 @@ pub async fn run(engine: &Engine, arguments: AdviseArguments) -> Result<(), Fail
                 recommendation.why
             ))
         })?;
-        let previews = engine.preview_move(tables.clone(), site.clone(), protection, planning.clone()).await?;
-        previews.iter().for_each(|(table, preview)| describe_move(table, preview));
-        // Last, so that they stand next to the question.
-        previews.iter().for_each(|(table, preview)| remarks(&format!("warning: {table}"), &preview.warnings));
         let given = Servers {
             has_enclave: enclave != Some(false),
             is_watched: watched == Some(true),
             has_three: three_servers != Some(false),
         };
-        remarks("warning", &engine.move_objections(table, site.clone(), protection, given, planning.clone()).await?);
-        remarks("note", &notes);
-        if !(yes || (std::io::stdin().is_terminal() && agrees("Move them?"))) {
-            return Err(Failure::other("nothing was moved. Add --yes to go ahead"));
-        }
-        return change(engine, engine.start_move(tables, site, protection, planning).await?).await;
+        let outline = engine.outline_move(table, site.clone(), protection, given, planning.clone()).await?;
+        return move_tables(engine, outline, site, protection, planning, yes).await;
     }
     let comparison = ProtectionComparison { servers, ..engine.compare_protections(table, planning).await? };
     if format == OutputFormat::Json {

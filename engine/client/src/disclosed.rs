@@ -20,9 +20,9 @@ fn say(to: &mut DisclosedTo, through: Through, text: &str, column: Option<&str>)
 }
 
 fn to_site(site: &SiteRecord, protection: Protection, headline: &str) -> DisclosedTo {
-    let addresses = site.workers.iter().map(|url| url.address.clone()).collect();
-    let mut to =
-        DisclosedTo { site: site.name.clone(), protection, reencrypts_for: None, addresses, facts: Vec::new() };
+    let (addresses, fingerprints) = site.workers.iter().map(|url| (url.address.clone(), url.fingerprint)).unzip();
+    let (site, (reencrypts_for, readable, facts)) = (site.name.clone(), Default::default());
+    let mut to = DisclosedTo { site, protection, reencrypts_for, addresses, fingerprints, readable, facts };
     say(&mut to, Through::Trust, headline, None);
     to
 }
@@ -31,7 +31,8 @@ fn of_query(site: &SiteRecord, disclosure: &SiteDisclosure, table: &str) -> Disc
     let SiteDisclosure { protection, headline, learns, columns, reencrypts_for, .. } = disclosure;
     let mut to = DisclosedTo { reencrypts_for: reencrypts_for.clone(), ..to_site(site, *protection, headline) };
     learns.iter().for_each(|text| say(&mut to, Through::Queries, text, None));
-    for ColumnDisclosure { column, uses, learns, .. } in columns.iter().filter(|own| own.table == table) {
+    for ColumnDisclosure { column, uses, learns, is_readable, .. } in columns.iter().filter(|own| own.table == table) {
+        to.readable.extend(is_readable.then(|| column.clone()));
         // A sentence at a time, so that what queries have in common is said once.
         for sentence in learns.split_inclusive(". ") {
             say(&mut to, Through::Queries, sentence.trim_end(), Some(column));
@@ -88,6 +89,7 @@ impl Client {
         let mut to = to_site(&site, table.protection, trust_in(&site).under(leakage).headline(leakage.needs_keys()));
         for own in stored_disclosure(table, leakage, trust_in(&site)) {
             say(&mut to, Through::Storage, &own.learns, Some(&own.column));
+            to.readable.extend(own.is_readable.then_some(own.column));
         }
         Ok((LoggedTable { id: table.id, name: table.name.clone() }, to))
     }
@@ -140,6 +142,7 @@ impl Client {
             to.reencrypts_for.clone_from(&disclosure.reencrypts_for);
             let text = "It shares a key with a column whose keys the enclave was sent, so those may open it too.";
             say(&mut to, Through::Queries, text, Some(&column));
+            to.readable.extend((disclosure.trust == Trust::Simulated).then_some(column));
             (table, to)
         };
         let sent = disclosure.columns.iter().filter_map(find).collect();

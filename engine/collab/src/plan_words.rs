@@ -194,16 +194,17 @@ pub fn headline(terms: &Terms) -> String {
 pub fn disclosure(document: &Document, query: usize, checked: &Checked, local: &str) -> (SiteDisclosure, Vec<String>) {
     let (terms, operators) = (document.terms(), describe(&checked.program, &Vec::from_iter(&checked.facts)).operators);
     let is_watched = terms.on == Method::Enclaves && terms.members.iter().any(|member| !member.oblivious_at_home);
-    let hidden = match terms.on {
-        Method::Enclaves if terms.enclaves.allow_simulated => "The administrators can read the values.",
+    let reader = match terms.on {
+        Method::Enclaves if terms.enclaves.allow_simulated => Some("The administrators can read the values."),
         Method::Shares if trust(terms) == Trust::OneHost => {
-            "Whoever has two of the workers' folders can read the values."
+            Some("Whoever has two of the workers' folders can read the values.")
         }
-        Method::Enclaves if is_watched => {
-            "Nothing, at the other members. A member's own host may see which of its rows are equal or larger."
-        }
-        _ => "Neither the values, nor which are equal or larger.",
+        _ => None,
     };
+    let hidden = reader.unwrap_or(match is_watched {
+        true => "Nothing, at the other members. A member's own host may see which of its rows are equal or larger.",
+        false => "Neither the values, nor which are equal or larger.",
+    });
     let mut columns = Vec::<ColumnDisclosure>::new();
     for (verb, used) in operators.iter().flat_map(Operator::uses) {
         for (table, position) in used.iter().filter_map(|own| Some((terms.table(&own.table)?, own.position))) {
@@ -227,6 +228,7 @@ pub fn disclosure(document: &Document, query: usize, checked: &Checked, local: &
                 sensitivity: policy.sensitivity,
                 uses: Vec::new(),
                 learns,
+                is_readable: reader.is_some() || terms.is_public(table),
                 scheme,
             }));
             if !columns[at].uses.iter().any(|own| own == verb) {

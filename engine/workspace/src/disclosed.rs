@@ -1,5 +1,6 @@
 //! The disclosures of one table, added up. It has names of columns and sentences of Hadal's own, and no value.
 
+use hadal_crypto::PublicIdentity;
 use hadal_plan::{ColumnDisclosure, Design, Protection, TableId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -18,7 +19,7 @@ pub struct Disclosed {
 }
 
 /// To one site, in one role.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DisclosedTo {
     pub site: String,
@@ -27,6 +28,12 @@ pub struct DisclosedTo {
     pub reencrypts_for: Option<String>,
     /// Those of all the workers that the site has had meanwhile.
     pub addresses: Vec<String>,
+    /// The same workers', which stay when an address is written another way.
+    #[serde(default)]
+    pub fingerprints: Vec<PublicIdentity>,
+    /// The columns whose values someone there could read, as they were then called.
+    #[serde(default)]
+    pub readable: Vec<String>,
     pub facts: Vec<DisclosedFact>,
 }
 
@@ -90,6 +97,8 @@ impl Disclosed {
         match self.sites.iter_mut().find(|own| role(own) == role(&new)) {
             Some(known) => {
                 extend(&mut known.addresses, new.addresses);
+                extend(&mut known.fingerprints, new.fingerprints);
+                extend(&mut known.readable, new.readable);
                 new.facts.into_iter().for_each(|fact| known.add(fact));
             }
             None => self.sites.push(new),
@@ -97,7 +106,7 @@ impl Disclosed {
     }
 }
 
-fn extend(known: &mut Vec<String>, mut new: Vec<String>) {
+fn extend<T: PartialEq>(known: &mut Vec<T>, mut new: Vec<T>) {
     new.retain(|own| !known.contains(own));
     known.extend(new);
 }

@@ -9,6 +9,7 @@ mod subject;
 pub use choice::{Destination, ProtectionChoice, ShownLeak};
 pub use forecast::Forecast;
 use hadal_plan::Planning;
+pub use moving::MoveOutline;
 pub use recommend::{Recommendation, Servers};
 use serde::Serialize;
 use ts_rs::TS;

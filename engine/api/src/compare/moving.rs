@@ -15,6 +15,14 @@ use crate::jobs::Job;
 use crate::tables::{check_site, preview, rework_one};
 use crate::{Engine, Failure, ReworkPreview, Servers, Summary};
 
+pub struct MoveOutline {
+    pub tables: Vec<String>,
+    /// The answers that the move goes against, and the queries whose tables it parts.
+    pub objections: Vec<String>,
+    /// On what is left out.
+    pub notes: Vec<String>,
+}
+
 fn is_at(table: &TableFacts, site: &str, protection: Protection) -> bool {
     table.site == site && table.protection == protection
 }
@@ -108,17 +116,26 @@ fn leaving(
 }
 
 impl Engine {
-    /// A comparison's tables and its notes on them, without the comparison. Contacts no site.
-    pub async fn tables_to_move(
+    /// What a comparison's move would take along, without the comparison. Contacts no site.
+    pub async fn outline_move(
         &self,
-        table: &str,
-        planning: &Planning,
-    ) -> Result<(Vec<String>, Vec<String>), Failure> {
-        let Group { tables, notes, .. } = Group::of(&self.session()?, table, planning).await?;
-        Ok((tables.into_iter().map(|table| table.facts.name).collect(), notes))
+        table: String,
+        site: String,
+        protection: Protection,
+        servers: Servers,
+        planning: Planning,
+    ) -> Result<MoveOutline, Failure> {
+        let session = self.session()?;
+        let (site, group) = (session.client.site(&site)?.name, Group::of(&session, &table, &planning).await?);
+        // The answers are about servers, and this computer is none.
+        let against = if site == LOCAL { Vec::new() } else { self.against_answers(servers, protection)? };
+        Ok(MoveOutline {
+            objections: [against, group.left_behind(|table| !is_at(table, &site, protection))].concat(),
+            tables: group.tables.into_iter().map(|table| table.facts.name).collect(),
+            notes: group.notes,
+        })
     }
 
-    /// The answers that a comparison's move goes against, and the queries whose tables it parts. Contacts no site.
     pub async fn move_objections(
         &self,
         table: String,
@@ -127,11 +144,7 @@ impl Engine {
         servers: Servers,
         planning: Planning,
     ) -> Result<Vec<String>, Failure> {
-        let session = self.session()?;
-        let (site, group) = (session.client.site(&site)?.name, Group::of(&session, &table, &planning).await?);
-        // The answers are about servers, and this computer is none.
-        let against = if site == LOCAL { Vec::new() } else { self.against_answers(servers, protection)? };
-        Ok([against, group.left_behind(|table| !is_at(table, &site, protection))].concat())
+        Ok(self.outline_move(table, site, protection, servers, planning).await?.objections)
     }
 
     /// For each table that would move, by its name.

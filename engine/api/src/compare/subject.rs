@@ -12,7 +12,7 @@ use super::forecast::sample;
 use crate::Failure;
 use crate::design::{Wanted, wanted};
 use crate::engine::Session;
-use crate::tables::Openings;
+use crate::tables::{History, Openings};
 
 /// Of the history, where no query is saved.
 const LATEST_QUERIES: usize = 10;
@@ -131,7 +131,8 @@ impl Subject {
         let Group { tables, others, queries, .. } = group;
         let (mut samples, mut openings) = (Vec::new(), Vec::new());
         for own in &tables {
-            openings.push(Openings::of(&session.client, own, &own.facts.policy)?);
+            let history = History::of(&session.client, own)?;
+            openings.push(Openings::of(&session.client, &own.facts.name, &history, &own.facts.policy)?);
             samples.push(sample(&session.client, own).await?);
         }
         let weighed = queries.into_iter().map(|Planned { query, plan, .. }| {

@@ -51,7 +51,7 @@ pub(super) struct Account {
     pub(super) logged: Logged,
 }
 
-pub(super) struct History {
+pub(crate) struct History {
     pub(super) own: Account,
     /// Of the tables that had one of its names and are gone: dropped ones, and imports that failed.
     pub(super) earlier: Account,
@@ -59,7 +59,7 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn of(client: &Client, table: &Table) -> Result<Self, Failure> {
+    pub(crate) fn of(client: &Client, table: &Table) -> Result<Self, Failure> {
         let (workspace, id, present) = (client.workspace(), table.facts.id, client.tables()?);
         let (records, restored) =
             workspace.read(|catalog| Ok((catalog.all::<Disclosed>()?, catalog.get::<Restored>("")?)))?;
@@ -246,8 +246,7 @@ fn learned(client: &Client, table: &Table) -> Result<Learned, Failure> {
 }
 
 /// In short, for one who is about to move the table or change its keys.
-pub(super) fn seen(client: &Client, table: &Table) -> Result<Vec<String>, Failure> {
-    let history = History::of(client, table)?;
+pub(super) fn seen(client: &Client, history: &History) -> Result<Vec<String>, Failure> {
     let earlier = history.earlier.seen(client, "it encrypted")?.into_iter().map(|line| format!("Of {EARLIER}: {line}"));
     let mut seen = [history.gaps(), history.own.seen(client, "the encrypted table")?, earlier.collect()].concat();
     if seen.is_empty() {

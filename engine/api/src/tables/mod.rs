@@ -18,6 +18,7 @@ use hadal_client::{Change, Client, Table, table_named, trust_in};
 use hadal_import::cells_as_text;
 use hadal_plan::{ColumnDisclosure, DesignInfo, Protection, Sensitivity, TablePolicy, same_name, stored_disclosure};
 use hadal_workspace::{Colleague, Event, EventKind, SiteRecord};
+pub(crate) use learned::History;
 pub use learned::{Learned, LearnedPart, SiteLearned};
 pub(crate) use openings::Openings;
 pub use rework::{ReworkPreview, Unfinished};

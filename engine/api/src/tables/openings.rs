@@ -1,55 +1,124 @@
 //! The servers that could once read some of a table. No later protection hides those values from them.
 
-use hadal_client::{Client, LOCAL, Table};
-use hadal_plan::{ColumnLeak, Sensitivity, TablePolicy};
-use hadal_workspace::{DisclosedFact, SiteRecord};
+use std::collections::HashSet;
 
-use super::learned::History;
+use hadal_client::{Client, LOCAL};
+use hadal_crypto::PublicIdentity;
+use hadal_plan::{Sensitivity, TablePolicy};
+use hadal_protocol::WorkerUrl;
+use hadal_workspace::SiteRecord;
+
+use super::learned::{Account, History};
 use crate::Failure;
+
+/// More columns than this are not listed, if they are all that there are.
+const MAX_NAMED: usize = 4;
+
+/// One site, as it was when it could read.
+struct Opening {
+    site: String,
+    addresses: Vec<String>,
+    fingerprints: Vec<PublicIdentity>,
+    /// Empty where only the log has the site.
+    columns: Vec<String>,
+    /// It was of an earlier table of the same name.
+    is_earlier: bool,
+}
+
+impl Opening {
+    fn all(client: &Client, account: &Account, is_earlier: bool) -> Result<Vec<Self>, Failure> {
+        // Of an enclave, the log says whether it was in fact sent keys.
+        let had_keys = |site: &String| account.logged.releases.get(site).is_some_and(|(_, simulated)| *simulated > 0);
+        let mut all = Vec::new();
+        for to in account.disclosed.sites.iter().filter(|to| !to.readable.is_empty()) {
+            if had_keys(&to.site) || !client.protector(to.protection)?.leakage().needs_keys() {
+                let (addresses, fingerprints) = (to.addresses.clone(), to.fingerprints.clone());
+                all.push(Self {
+                    site: to.site.clone(),
+                    addresses,
+                    fingerprints,
+                    columns: to.readable.clone(),
+                    is_earlier,
+                });
+            }
+        }
+        for site in account.logged.releases.keys().filter(|site| had_keys(site)) {
+            if all.iter().all(|own| own.site != *site) {
+                let (addresses, fingerprints, columns) = Default::default();
+                all.push(Self { site: site.clone(), addresses, fingerprints, columns, is_earlier });
+            }
+        }
+        all.retain(|own| own.site != LOCAL);
+        Ok(all)
+    }
+
+    /// A name may have been pointed at another server, so it counts only where nothing else is known. A new worker at
+    /// an old address is likely to have the same administrator.
+    fn is(&self, site: &SiteRecord) -> bool {
+        let is_known =
+            |url: &WorkerUrl| self.fingerprints.contains(&url.fingerprint) || self.addresses.contains(&url.address);
+        if self.addresses.is_empty() { self.site == site.name } else { site.workers.iter().any(is_known) }
+    }
+}
 
 pub(crate) struct Openings {
     table: String,
-    sites: Vec<String>,
-    /// Those sites' workers', since a server may be added again under another name.
-    addresses: Vec<String>,
+    /// The columns that are to be hidden.
+    hidden: Vec<String>,
+    each: Vec<Opening>,
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    names.map(String::as_str).filter(|name| seen.insert(*name)).collect()
 }
 
 impl Openings {
-    /// Columns that `policy` leaves in the clear do not count.
-    pub(crate) fn of(client: &Client, table: &Table, policy: &TablePolicy) -> Result<Self, Failure> {
-        let History { own, earlier, .. } = History::of(client, table)?;
-        let is_hidden =
-            |name: &String| !policy.columns.iter().any(|own| own.name == *name && own.sensitivity == Sensitivity::None);
-        let was_read =
-            |fact: &DisclosedFact| ColumnLeak::gives_values(&fact.text) && fact.columns.iter().any(is_hidden);
-
-        let (mut sites, mut addresses) = (Vec::new(), Vec::new());
-        for account in [own, earlier] {
-            let sent_keys = account.logged.releases.iter().filter(|(_, (_, simulated))| *simulated > 0);
-            sites.extend(sent_keys.map(|(site, _)| site.clone()));
-            for to in &account.disclosed.sites {
-                // Of an enclave, the log says whether it was in fact sent keys.
-                if !client.protector(to.protection)?.leakage().needs_keys() && to.facts.iter().any(was_read) {
-                    sites.push(to.site.clone());
-                }
-            }
-            sites.retain(|site| site != LOCAL);
-            let open = account.disclosed.sites.into_iter().filter(|to| sites.contains(&to.site));
-            addresses.extend(open.flat_map(|to| to.addresses));
-        }
-        Ok(Self { table: table.facts.name.clone(), sites, addresses })
+    /// Columns that `policy` marks `none` do not count.
+    pub(crate) fn of(client: &Client, table: &str, history: &History, policy: &TablePolicy) -> Result<Self, Failure> {
+        let names = |is_clear| {
+            let columns = policy.columns.iter().filter(|own| (own.sensitivity == Sensitivity::None) == is_clear);
+            Vec::from_iter(columns.map(|own| own.name.clone()))
+        };
+        let (clear, mut each) = (names(true), Opening::all(client, &history.own, false)?);
+        each.extend(Opening::all(client, &history.earlier, true)?);
+        each.retain_mut(|own| {
+            let is_unknown = own.columns.is_empty();
+            own.columns.retain(|name| !clear.contains(name));
+            is_unknown || !own.columns.is_empty()
+        });
+        Ok(Self { table: table.to_owned(), hidden: names(false), each })
     }
 
     pub(crate) fn has(&self, site: &SiteRecord) -> bool {
-        self.sites.contains(&site.name) || site.workers.iter().any(|url| self.addresses.contains(&url.address))
+        self.each.iter().any(|own| own.is(site))
+    }
+
+    /// The table, or else the earlier one, with those of its columns that the site could read.
+    fn read_by(&self, site: &SiteRecord, is_earlier: bool) -> Option<String> {
+        let found = Vec::from_iter(self.each.iter().filter(|own| own.is(site) && own.is_earlier == is_earlier));
+        let columns = distinct(found.iter().flat_map(|own| &own.columns));
+        let which = if found.iter().any(|own| own.columns.is_empty()) {
+            String::new()
+        } else if columns.len() > MAX_NAMED && self.hidden.iter().all(|own| columns.contains(&own.as_str())) {
+            " (every sensitive column)".to_owned()
+        } else {
+            format!(" ({})", columns.join(", "))
+        };
+        (!found.is_empty())
+            .then(|| format!("{}{}{which}", if is_earlier { "an earlier table called " } else { "" }, self.table))
     }
 
     /// For a site that is about to be given these tables.
     pub(crate) fn warning(all: &[Self], site: &SiteRecord) -> Option<String> {
-        let tables = Vec::from_iter(all.iter().filter(|own| own.has(site)).map(|own| own.table.as_str())).join(", ");
-        (!tables.is_empty()).then(|| {
+        let read = all.iter().flat_map(|own| [false, true].map(|is_earlier| own.read_by(site, is_earlier))).flatten();
+        let read = Vec::from_iter(read).join(", ");
+        let names = all.iter().flat_map(|own| &own.each).filter(|own| own.is(site)).map(|own| &own.site);
+        let others = distinct(names.filter(|name| **name != site.name)).join(" and ");
+        let alias = if others.is_empty() { others } else { format!(", which shares a server with site {others},") };
+        (!read.is_empty()).then(|| {
             format!(
-                "Site {} could once read values of {tables}, and may still know them. No protection undoes that.",
+                "Site {}{alias} could once read values of {read}, and may still know them. No protection undoes that.",
                 site.name
             )
         })

@@ -218,6 +218,7 @@ pub fn network_disclosure(
             _ => "The administrator of the shared host may be able to read it.",
         }
         .to_owned(),
+        is_readable: trust(terms, network) != Trust::Blocks,
         scheme: "GMW on XOR shares, with transfers under re-randomized ElGamal keys".to_owned(),
     };
     let steps = [

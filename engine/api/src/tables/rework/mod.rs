@@ -17,7 +17,7 @@ pub use self::preview::ReworkPreview;
 pub(crate) use self::preview::preview;
 use self::preview::{DONE, OLD_COPIES, changes, warnings};
 use super::learned::seen;
-use super::{check_site, turn_now};
+use super::{History, check_site, turn_now};
 use crate::engine::Session;
 use crate::jobs::Job;
 use crate::keys::{Check, Subject};
@@ -175,9 +175,9 @@ pub(crate) async fn rework_one(
     job: &Arc<Job>,
 ) -> Result<Summary, Failure> {
     let (client, table) = (Arc::clone(change.client()), table_named(&change.before, table)?.clone());
-    let rework = normalized(&client, &table, rework)?;
+    let (rework, history) = (normalized(&client, &table, rework)?, History::of(&client, &table)?);
     let (changes, mut warnings, seen) =
-        (changes(&table, &rework, DONE), warnings(&client, &table, &rework)?, seen(&client, &table)?);
+        (changes(&table, &rework, DONE), warnings(&client, &table, &history, &rework)?, seen(&client, &history)?);
     let outcome = job.unless_cancelled(encrypt_again(session, &mut change, &table, &rework, designed, job)).await;
     let (work, unchecked) = match change.undo_if_failed(outcome).await {
         Ok(done) => done,

@@ -10,8 +10,8 @@ use ts_rs::TS;
 
 use super::{is_rotation, normalized, partners};
 use crate::Failure;
-use crate::tables::Openings;
 use crate::tables::learned::seen;
+use crate::tables::{History, Openings};
 
 pub(super) const OLD_COPIES: &str = "New keys do not shut out an old copy or backup of this workspace whose passphrase is known. Only a new workspace does.";
 
@@ -85,7 +85,12 @@ pub(super) fn changes(table: &Table, rework: &Rework, tense: Tense) -> Vec<Strin
     changes
 }
 
-pub(super) fn warnings(client: &Client, table: &Table, rework: &Rework) -> Result<Vec<String>, Failure> {
+pub(super) fn warnings(
+    client: &Client,
+    table: &Table,
+    history: &History,
+    rework: &Rework,
+) -> Result<Vec<String>, Failure> {
     let columns = table.facts.policy.columns.iter().zip(rework.policy.iter().flat_map(|policy| &policy.columns));
     let mut warnings: Vec<_> = columns
         .filter(|(was, now)| now.sensitivity < was.sensitivity)
@@ -117,7 +122,7 @@ pub(super) fn warnings(client: &Client, table: &Table, rework: &Rework) -> Resul
     }
     let site = client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?;
     if rework.protection.is_some() || rework.site.is_some() {
-        warnings.extend(Openings::warning(&[Openings::of(client, table, policy)?], &site));
+        warnings.extend(Openings::warning(&[Openings::of(client, &table.facts.name, history, policy)?], &site));
     }
     let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
     let trust = trust_in(&site).under(leakage);
@@ -145,10 +150,11 @@ pub(crate) fn preview(
     notes: Vec<String>,
 ) -> Result<ReworkPreview, Failure> {
     let (rework, leakage) = (normalized(client, table, rework)?, client.protector(facts.protection)?.leakage());
+    let history = History::of(client, table)?;
     Ok(ReworkPreview {
         changes: changes(table, &rework, PROPOSED),
-        warnings: warnings(client, table, &rework)?,
-        seen: [seen(client, table)?, vec![OLD_COPIES.to_owned()]].concat(),
+        warnings: warnings(client, table, &history, &rework)?,
+        seen: [seen(client, &history)?, vec![OLD_COPIES.to_owned()]].concat(),
         disclosure: stored_disclosure(facts, leakage, trust_in(&client.site(&facts.site)?)),
         design: crate::design::describe(client, facts, notes),
     })
