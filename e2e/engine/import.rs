@@ -118,6 +118,19 @@ fn a_writer_waits_for_the_lock_and_can_be_cancelled() {
 }
 
 #[test]
+fn a_program_that_is_being_started_does_not_keep_the_writer_lock() {
+    let world = World::new();
+    let workspace = hadal_workspace::Workspace::unlock(&world.folder(), PASSPHRASE).unwrap();
+    std::thread::scope(|scope| {
+        let starting = scope.spawn(|| (0..100).all(|_| std::process::Command::new("true").status().unwrap().success()));
+        while !starting.is_finished() {
+            assert!(workspace.try_lock_for_writing().unwrap().is_some());
+        }
+        assert!(starting.join().unwrap());
+    });
+}
+
+#[test]
 fn a_full_disk_at_the_site_is_named_and_changes_nothing() {
     let world = World::new();
     // A limit on file size fails a write as a full disk does, and needs no root.

@@ -19,7 +19,14 @@ pub struct Workspace {
 
 /// The right to change tables, held by one writer among all processes. The system frees it if its holder dies.
 pub struct WriterLock {
-    _file: File,
+    file: File,
+}
+
+impl Drop for WriterLock {
+    fn drop(&mut self) {
+        // Closing is not enough: a worker that another thread is starting has a copy of the descriptor for a moment.
+        let _ = self.file.unlock();
+    }
 }
 
 pub fn default_folder() -> Option<PathBuf> {
@@ -137,7 +144,7 @@ impl Workspace {
         let path = self.folder.join("writer.lock");
         let file = File::create(&path).map_err(|error| WorkspaceError::Io(path.clone(), error))?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(WriterLock { _file: file })),
+            Ok(()) => Ok(Some(WriterLock { file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(WorkspaceError::Io(path, error)),
         }
