@@ -1,6 +1,6 @@
 //! Comparing the protections, and moving tables to one.
 
-use hadal_api::ImportMode::{Append, Create};
+use hadal_api::ImportMode::{Append, Create, Replace};
 use hadal_api::*;
 use hadal_plan::{Planning, Protection, Sensitivity};
 use serde_json::json;
@@ -230,7 +230,7 @@ fn before_a_move_one_is_told_that_the_site_could_once_read_the_table() {
     };
     world.add_site("again", &open.url.replace("127.0.0.1", "localhost"), Default::default());
     assert_eq!(["open", "again", "plain"].map(|site| said(site).contains(known)), [true, true, false]);
-    assert!(said("again").contains("Site again, which shares a server with site open, could"));
+    assert!(said("again").contains("Site again, which has a server that site open has had, could"));
     let text = said("plain");
     assert!(text.contains("already seen: Site open has held") && !text.contains("columns marked"), "{text}");
 
@@ -254,4 +254,26 @@ fn before_a_move_one_is_told_that_the_site_could_once_read_the_table() {
     world.load("local", "costs", visits(0..3), "").unwrap();
     let (code, _, text) = run(world.hadal(&["advise", "costs", "--watched", "no", "--move-to", "plain", "--yes"]));
     assert_eq!((code, text.matches("values of an earlier table called costs (cost),").count()), (0, 1), "{text}");
+}
+
+#[test]
+fn an_import_and_the_record_say_that_the_site_could_once_read_the_table() {
+    let world = World::new();
+    let (_open, _plain) = (world.site("open", &[]), world.ordinary_site("plain"));
+    let says = |lines: &[String]| lines.iter().any(|line| line.contains("could once read values of"));
+    let recorded = || says(&wait(world.engine.learned("costs".into())).unwrap().sites[0].lines);
+    assert!(!says(&world.load("open", "costs", visits(0..3), "").unwrap().warnings));
+    world.answer("SELECT SUM(cost) FROM costs").unwrap();
+
+    let replace = |site| says(&world.change(site, "costs", &visits(0..3), Replace).unwrap().warnings);
+    assert_eq!(["open", "local", "open"].map(replace), [false, false, true]);
+    let protection = Some(Protection::Ciphertext);
+    world.rework("costs", Rework { protection, ..Rework::default() }).unwrap();
+    assert!(recorded());
+
+    for (site, is_known) in [("open", true), ("plain", false)] {
+        wait(world.engine.drop_table("costs".into())).unwrap();
+        let warnings = world.load(site, "costs", visits(0..3), "").unwrap().warnings;
+        assert_eq!((says(&warnings), recorded()), (is_known, is_known), "{site}");
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hadal_builder::quoted;
-use hadal_client::{Change, Draft, LOCAL, Table};
+use hadal_client::{Change, Client, Draft, LOCAL, Table};
 use hadal_import::{ImportError, Source, Survey};
 use hadal_plan::{ColumnPolicy, ColumnType, Protection, TableFacts, TablePolicy, counted};
 use hadal_workspace::{Event, EventKind, ImportedFile, Record, Transaction, WorkspaceError, now_ms};
@@ -16,7 +16,7 @@ use crate::inquiry::Inquiry;
 use crate::jobs::Job;
 use crate::keys::{Check, Subject};
 use crate::rewrite::{Revision, due_tail, full_rows, grouped, merge, recast, run_rows};
-use crate::tables::check_site;
+use crate::tables::{History, Openings, check_site};
 use crate::{Failure, ImportMode, ImportedTable, TableImport, time};
 
 const USUAL_CELL_BYTES: u64 = 8;
@@ -99,6 +99,16 @@ async fn vacant(change: &Change, table: &Table, survey: &Survey) -> Result<Vec<S
     Ok(vacant)
 }
 
+/// For an import that brings a table to a server, or under another protection there.
+fn once_read(client: &Client, old: Option<&Table>, draft: &Draft) -> Result<Option<String>, Failure> {
+    let stays = |old: &Table| old.facts.site == draft.site && old.facts.protection == draft.protection;
+    if draft.site == LOCAL || old.is_some_and(stays) {
+        return Ok(None);
+    }
+    let history = old.map_or_else(|| History::of_new(client, draft), |old| History::of(client, old))?;
+    Ok(Openings::of(client, &draft.name, &history, &draft.policy)?.warning_for(&client.site(&draft.site)?))
+}
+
 fn describe(policy: &TablePolicy) -> String {
     let named: Vec<_> = policy
         .columns
@@ -128,6 +138,7 @@ impl Landing {
         };
         draft.policy = policy::settle(request, stored, &vacant, &survey, &mut notes, &mut warnings)?;
         hadal_import::validate(&draft.policy)?;
+        warnings.extend(once_read(change.client(), old.as_ref(), &draft)?);
         if !mode.keeps_rows() {
             draft.segments.clear();
             notes.extend(survey.surprises(&draft.policy));

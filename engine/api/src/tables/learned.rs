@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use hadal_client::{Client, LOCAL, Table};
-use hadal_plan::{ColumnLeak, counted, same_name};
-use hadal_workspace::{Disclosed, DisclosedFact, DisclosedTo, Restored, Through};
+use hadal_plan::{ColumnLeak, TableFacts, counted};
+use hadal_workspace::{DisclosedFact, DisclosedTo, Through};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::history::{Account, History};
 use super::logged::{Contributed, Logged};
+use super::openings::Openings;
 use super::review::document;
 use crate::export::deliver;
 use crate::failure::blocking;
@@ -45,43 +47,7 @@ pub struct LearnedPart {
 
 const EARLIER: &str = "an earlier table of this name";
 
-/// The record and the log, of one table or of several together.
-pub(super) struct Account {
-    pub(super) disclosed: Disclosed,
-    pub(super) logged: Logged,
-}
-
-pub(crate) struct History {
-    pub(super) own: Account,
-    /// Of the tables that had one of its names and are gone: dropped ones, and imports that failed.
-    pub(super) earlier: Account,
-    restored: Option<Restored>,
-}
-
 impl History {
-    pub(crate) fn of(client: &Client, table: &Table) -> Result<Self, Failure> {
-        let (workspace, id, present) = (client.workspace(), table.facts.id, client.tables()?);
-        let (records, restored) =
-            workspace.read(|catalog| Ok((catalog.all::<Disclosed>()?, catalog.get::<Restored>("")?)))?;
-        let entries = workspace.entries(u64::MAX, usize::MAX, |_| true)?;
-        let logged = entries.iter().flat_map(|entry| &entry.event.tables).map(|own| (own.id, &own.name));
-        let recorded = records.iter().map(|own| (own.table, &own.name));
-        let named = HashSet::<_>::from_iter(logged.chain(recorded).chain([(id, &table.facts.name)]));
-        let names = Vec::from_iter(named.iter().filter(|(own, _)| *own == id).map(|(_, name)| *name));
-        let alike = named.iter().filter(|(_, name)| names.iter().any(|own| same_name(own, name))).map(|(id, _)| *id);
-        let gone = Vec::from_iter(alike.filter(|id| present.iter().all(|own| own.facts.id != *id)));
-
-        let account =
-            |disclosed, tables: &[_]| Account { disclosed, logged: Logged::of(&entries, tables, restored.is_some()) };
-        let mut own = account(client.disclosed(table)?, &[id]);
-        own.logged.was_shared |= !table.manifest.readers.is_empty();
-        let mut earlier = account(Disclosed { table: id, name: String::new(), since: None, sites: Vec::new() }, &gone);
-        let sites = records.iter().filter(|own| gone.contains(&own.table)).flat_map(|own| &own.sites);
-        sites.filter(|own| own.site != LOCAL).for_each(|own| earlier.disclosed.add(own.clone()));
-        earlier.logged.releases.remove(LOCAL);
-        Ok(Self { own, earlier, restored })
-    }
-
     /// What is known to be missing.
     fn gaps(&self) -> Vec<String> {
         let restored = self.restored.as_ref().map(|own| {
@@ -233,6 +199,10 @@ fn learned(client: &Client, table: &Table) -> Result<Learned, Failure> {
     }));
     let (mut sites, before) = (own.sections(|own| holds(own, table)), earlier.sections(|_| false));
     sites.sort_by_key(|own| !own.is_present);
+    // What the present protection hides, its site may have read under another.
+    let TableFacts { name, site, policy, .. } = &table.facts;
+    let known = Openings::of(client, name, &history, policy)?.warning_for(&client.site(site)?);
+    sites.iter_mut().filter(|own| own.is_present).for_each(|own| own.lines.extend(known.clone()));
     notes.extend((!before.is_empty()).then(|| {
         format!("It also has what servers learned of {EARLIER}, which was dropped or whose import did not finish. That may have had the same rows.")
     }));

@@ -2,6 +2,7 @@
 
 mod budget;
 mod export;
+mod history;
 mod learned;
 mod logged;
 mod measure;
@@ -18,7 +19,7 @@ use hadal_client::{Change, Client, Table, table_named, trust_in};
 use hadal_import::cells_as_text;
 use hadal_plan::{ColumnDisclosure, DesignInfo, Protection, Sensitivity, TablePolicy, same_name, stored_disclosure};
 use hadal_workspace::{Colleague, Event, EventKind, SiteRecord};
-pub(crate) use learned::History;
+pub(crate) use history::History;
 pub use learned::{Learned, LearnedPart, SiteLearned};
 pub(crate) use openings::Openings;
 pub use rework::{ReworkPreview, Unfinished};

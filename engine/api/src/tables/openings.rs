@@ -8,7 +8,7 @@ use hadal_plan::{Sensitivity, TablePolicy};
 use hadal_protocol::WorkerUrl;
 use hadal_workspace::SiteRecord;
 
-use super::learned::{Account, History};
+use super::history::{Account, History};
 use crate::Failure;
 
 /// More columns than this are not listed, if they are all that there are.
@@ -109,13 +109,18 @@ impl Openings {
             .then(|| format!("{}{}{which}", if is_earlier { "an earlier table called " } else { "" }, self.table))
     }
 
+    pub(crate) fn warning_for(self, site: &SiteRecord) -> Option<String> {
+        Self::warning(&[self], site)
+    }
+
     /// For a site that is about to be given these tables.
     pub(crate) fn warning(all: &[Self], site: &SiteRecord) -> Option<String> {
         let read = all.iter().flat_map(|own| [false, true].map(|is_earlier| own.read_by(site, is_earlier))).flatten();
         let read = Vec::from_iter(read).join(", ");
         let names = all.iter().flat_map(|own| &own.each).filter(|own| own.is(site)).map(|own| &own.site);
         let others = distinct(names.filter(|name| **name != site.name)).join(" and ");
-        let alias = if others.is_empty() { others } else { format!(", which shares a server with site {others},") };
+        let alias =
+            if others.is_empty() { others } else { format!(", which has a server that site {others} has had,") };
         (!read.is_empty()).then(|| {
             format!(
                 "Site {}{alias} could once read values of {read}, and may still know them. No protection undoes that.",

@@ -122,7 +122,7 @@ pub(super) fn warnings(
     }
     let site = client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?;
     if rework.protection.is_some() || rework.site.is_some() {
-        warnings.extend(Openings::warning(&[Openings::of(client, &table.facts.name, history, policy)?], &site));
+        warnings.extend(Openings::of(client, &table.facts.name, history, policy)?.warning_for(&site));
     }
     let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
     let trust = trust_in(&site).under(leakage);
