@@ -256,24 +256,59 @@ fn before_a_move_one_is_told_that_the_site_could_once_read_the_table() {
     assert_eq!((code, text.matches("values of an earlier table called costs (cost),").count()), (0, 1), "{text}");
 }
 
+fn says_once_read(lines: &[String]) -> bool {
+    lines.iter().any(|line| line.contains("could once read values of"))
+}
+
 #[test]
 fn an_import_and_the_record_say_that_the_site_could_once_read_the_table() {
-    let world = World::new();
+    let mut world = World::new();
     let (_open, _plain) = (world.site("open", &[]), world.ordinary_site("plain"));
-    let says = |lines: &[String]| lines.iter().any(|line| line.contains("could once read values of"));
-    let recorded = || says(&wait(world.engine.learned("costs".into())).unwrap().sites[0].lines);
-    assert!(!says(&world.load("open", "costs", visits(0..3), "").unwrap().warnings));
-    world.answer("SELECT SUM(cost) FROM costs").unwrap();
+    let recorded = |world: &World| says_once_read(&wait(world.engine.learned("costs".into())).unwrap().sites[0].lines);
+    world.load("open", "costs", visits(0..3), "").unwrap();
 
-    let replace = |site| says(&world.change(site, "costs", &visits(0..3), Replace).unwrap().warnings);
-    assert_eq!(["open", "local", "open"].map(replace), [false, false, true]);
-    let protection = Some(Protection::Ciphertext);
-    world.rework("costs", Rework { protection, ..Rework::default() }).unwrap();
-    assert!(recorded());
+    // The preview's own comparison is the first query.
+    let request = world.request("costs", visits(0..3), "", Replace);
+    let job = wait(world.engine.preview_import(vec![request], None, Some(Protection::Ciphertext))).unwrap();
+    let Outcome::Imported { tables } = wait(world.engine.finish_job(&job, drop)).unwrap() else { panic!("no import") };
+    assert!(says_once_read(&tables[0].warnings));
+    assert!(!recorded(&world), "the site can read it still, and its headline says so");
 
+    world.protection = Some(Protection::Ciphertext);
+    let replace = |site| says_once_read(&world.change(site, "costs", &visits(0..3), Replace).unwrap().warnings);
+    assert_eq!(["open", "open", "local", "open"].map(replace), [true, false, false, true]);
     for (site, is_known) in [("open", true), ("plain", false)] {
         wait(world.engine.drop_table("costs".into())).unwrap();
         let warnings = world.load(site, "costs", visits(0..3), "").unwrap().warnings;
-        assert_eq!((says(&warnings), recorded()), (is_known, is_known), "{site}");
+        assert_eq!((says_once_read(&warnings), recorded(&world)), (is_known, is_known), "{site}");
     }
+}
+
+#[test]
+fn a_column_that_was_clear_is_warned_of_once_it_is_raised() {
+    let world = World::new();
+    let _plain = world.ordinary_site("plain");
+    let clear = "default_sensitivity = \"none\"";
+    world.load("plain", "t", "cost\n1\n", clear).unwrap();
+    wait(world.engine.drop_table("t".into())).unwrap();
+    assert!(!says_once_read(&world.load("plain", "t", "Cost\n1\n", clear).unwrap().warnings));
+    let mut policy = world.info("t").policy;
+    policy.columns[0].sensitivity = Sensitivity::High;
+    let raised = wait(world.engine.preview_rework("t".into(), Rework { policy: Some(policy), ..Rework::default() }));
+    assert!(says_once_read(&raised.unwrap().warnings));
+}
+
+#[test]
+fn a_simulated_enclave_counts_as_having_read_where_the_log_cannot_know() {
+    let (world, colleague, laptop) = (World::new(), World::new(), World::absent());
+    let _open = world.site("open", &[]);
+    world.load("open", "costs", visits(0..3), "").unwrap();
+    let warns = |world: &World| {
+        let rework = Rework { protection: Some(Protection::Ciphertext), ..Rework::default() };
+        says_once_read(&wait(world.engine.preview_rework("costs".into(), rework)).unwrap().warnings)
+    };
+    laptop.restore(&wait(world.engine.backup(Vec::new(), None)).unwrap(), PASSPHRASE, None).unwrap();
+    assert!(!warns(&world) && warns(&laptop));
+    wait(world.engine.share_table("costs".into(), colleague.identity(), String::new(), None)).unwrap();
+    assert!(warns(&world));
 }

@@ -99,14 +99,16 @@ async fn vacant(change: &Change, table: &Table, survey: &Survey) -> Result<Vec<S
     Ok(vacant)
 }
 
-/// For an import that brings a table to a server, or under another protection there.
+/// For an import that brings a table to a server, or under another protection or policy there.
 fn once_read(client: &Client, old: Option<&Table>, draft: &Draft) -> Result<Option<String>, Failure> {
-    let stays = |old: &Table| old.facts.site == draft.site && old.facts.protection == draft.protection;
+    let stays = |Table { facts, .. }: &Table| {
+        (&facts.site, facts.protection, &facts.policy) == (&draft.site, draft.protection, &draft.policy)
+    };
     if draft.site == LOCAL || old.is_some_and(stays) {
         return Ok(None);
     }
     let history = old.map_or_else(|| History::of_new(client, draft), |old| History::of(client, old))?;
-    Ok(Openings::of(client, &draft.name, &history, &draft.policy)?.warning_for(&client.site(&draft.site)?))
+    Openings::of(client, &draft.name, &history, &draft.policy)?.warning_under(client, &draft.site, draft.protection)
 }
 
 fn describe(policy: &TablePolicy) -> String {
@@ -138,7 +140,6 @@ impl Landing {
         };
         draft.policy = policy::settle(request, stored, &vacant, &survey, &mut notes, &mut warnings)?;
         hadal_import::validate(&draft.policy)?;
-        warnings.extend(once_read(change.client(), old.as_ref(), &draft)?);
         if !mode.keeps_rows() {
             draft.segments.clear();
             notes.extend(survey.surprises(&draft.policy));
@@ -273,6 +274,8 @@ impl Landing {
                 Revision { selection: &selection, rows, assignments: &[] }.apply(change, &inquiry, draft, job).await?;
             }
         }
+        // Only now, since comparing may have sent the old table's keys.
+        self.summary.warnings.extend(once_read(change.client(), self.old.as_ref(), draft)?);
         draft.segments.extend(added.iter().cloned());
         self.summary.total_rows = match &self.summary.changes {
             Some(changes) if is_merge => changes.absent + self.summary.rows,

@@ -48,7 +48,8 @@ impl History {
         let named = HashSet::<_>::from_iter(logged.chain(recorded).chain([(id, name)]));
         let names = Vec::from_iter(named.iter().filter(|(own, _)| *own == id).map(|(_, name)| *name));
         let alike = named.iter().filter(|(_, name)| names.iter().any(|own| same_name(own, name))).map(|(id, _)| *id);
-        let gone = Vec::from_iter(alike.filter(|id| present.iter().all(|own| own.facts.id != *id)));
+        let gone =
+            Vec::from_iter(alike.filter(|other| *other != id && present.iter().all(|own| own.facts.id != *other)));
 
         let account =
             |disclosed, tables: &[_]| Account { disclosed, logged: Logged::of(&entries, tables, restored.is_some()) };

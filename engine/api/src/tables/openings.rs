@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use hadal_client::{Client, LOCAL};
+use hadal_client::{Client, LOCAL, trust_in};
 use hadal_crypto::PublicIdentity;
-use hadal_plan::{Sensitivity, TablePolicy};
+use hadal_plan::{Protection, Sensitivity, TablePolicy, Trust, same_name};
 use hadal_protocol::WorkerUrl;
 use hadal_workspace::SiteRecord;
 
-use super::history::{Account, History};
+use super::history::History;
 use crate::Failure;
 
 /// More columns than this are not listed, if they are all that there are.
@@ -26,12 +26,14 @@ struct Opening {
 }
 
 impl Opening {
-    fn all(client: &Client, account: &Account, is_earlier: bool) -> Result<Vec<Self>, Failure> {
-        // Of an enclave, the log says whether it was in fact sent keys.
+    fn all(client: &Client, history: &History, is_earlier: bool) -> Result<Vec<Self>, Failure> {
+        let account = if is_earlier { &history.earlier } else { &history.own };
+        // Of an enclave, the log says whether it was in fact sent keys, unless colleagues had them or a part is lost.
+        let is_log_whole = !account.logged.was_shared && history.restored.is_none();
         let had_keys = |site: &String| account.logged.releases.get(site).is_some_and(|(_, simulated)| *simulated > 0);
         let mut all = Vec::new();
         for to in account.disclosed.sites.iter().filter(|to| !to.readable.is_empty()) {
-            if had_keys(&to.site) || !client.protector(to.protection)?.leakage().needs_keys() {
+            if had_keys(&to.site) || !is_log_whole || !client.protector(to.protection)?.leakage().needs_keys() {
                 let (addresses, fingerprints) = (to.addresses.clone(), to.fingerprints.clone());
                 all.push(Self {
                     site: to.site.clone(),
@@ -70,7 +72,7 @@ pub(crate) struct Openings {
 
 fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let mut seen = HashSet::new();
-    names.map(String::as_str).filter(|name| seen.insert(*name)).collect()
+    names.map(String::as_str).filter(|name| seen.insert(name.to_lowercase())).collect()
 }
 
 impl Openings {
@@ -80,11 +82,11 @@ impl Openings {
             let columns = policy.columns.iter().filter(|own| (own.sensitivity == Sensitivity::None) == is_clear);
             Vec::from_iter(columns.map(|own| own.name.clone()))
         };
-        let (clear, mut each) = (names(true), Opening::all(client, &history.own, false)?);
-        each.extend(Opening::all(client, &history.earlier, true)?);
+        let (clear, mut each) = (names(true), Opening::all(client, history, false)?);
+        each.extend(Opening::all(client, history, true)?);
         each.retain_mut(|own| {
             let is_unknown = own.columns.is_empty();
-            own.columns.retain(|name| !clear.contains(name));
+            own.columns.retain(|name| !clear.iter().any(|own| same_name(own, name)));
             is_unknown || !own.columns.is_empty()
         });
         Ok(Self { table: table.to_owned(), hidden: names(false), each })
@@ -100,7 +102,9 @@ impl Openings {
         let columns = distinct(found.iter().flat_map(|own| &own.columns));
         let which = if found.iter().any(|own| own.columns.is_empty()) {
             String::new()
-        } else if columns.len() > MAX_NAMED && self.hidden.iter().all(|own| columns.contains(&own.as_str())) {
+        } else if columns.len() > MAX_NAMED
+            && self.hidden.iter().all(|own| columns.iter().any(|name| same_name(own, name)))
+        {
             " (every sensitive column)".to_owned()
         } else {
             format!(" ({})", columns.join(", "))
@@ -109,8 +113,16 @@ impl Openings {
             .then(|| format!("{}{}{which}", if is_earlier { "an earlier table called " } else { "" }, self.table))
     }
 
-    pub(crate) fn warning_for(self, site: &SiteRecord) -> Option<String> {
-        Self::warning(&[self], site)
+    /// Nothing where the site can still read under `protection`: its headline says more.
+    pub(crate) fn warning_under(
+        self,
+        client: &Client,
+        site: &str,
+        protection: Protection,
+    ) -> Result<Option<String>, Failure> {
+        let site = client.site(site)?;
+        let trust = trust_in(&site).under(client.protector(protection)?.leakage());
+        Ok(Self::warning(&[self], &site).filter(|_| !matches!(trust, Trust::Simulated | Trust::OneHost)))
     }
 
     /// For a site that is about to be given these tables.

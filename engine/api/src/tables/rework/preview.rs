@@ -121,10 +121,12 @@ pub(super) fn warnings(
         warnings.extend((has_level && rework.protection == Some(Protection::Ciphertext)).then(|| shown.to_owned()));
     }
     let site = client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?;
-    if rework.protection.is_some() || rework.site.is_some() {
-        warnings.extend(Openings::of(client, &table.facts.name, history, policy)?.warning_for(&site));
+    let protection = rework.protection.unwrap_or(table.facts.protection);
+    if rework.protection.is_some() || rework.site.is_some() || rework.policy.is_some() {
+        let openings = Openings::of(client, &table.facts.name, history, policy)?;
+        warnings.extend(openings.warning_under(client, &site.name, protection)?);
     }
-    let leakage = client.protector(rework.protection.unwrap_or(table.facts.protection))?.leakage();
+    let leakage = client.protector(protection)?.leakage();
     let trust = trust_in(&site).under(leakage);
     warnings.extend(matches!(trust, Trust::Trial | Trust::OneHost).then(|| trust.headline(false).to_owned()));
     if let Some(site) = &rework.site {
