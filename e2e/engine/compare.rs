@@ -292,10 +292,27 @@ fn a_column_that_was_clear_is_warned_of_once_it_is_raised() {
     world.load("plain", "t", "cost\n1\n", clear).unwrap();
     wait(world.engine.drop_table("t".into())).unwrap();
     assert!(!says_once_read(&world.load("plain", "t", "Cost\n1\n", clear).unwrap().warnings));
-    let mut policy = world.info("t").policy;
-    policy.columns[0].sensitivity = Sensitivity::High;
-    let raised = wait(world.engine.preview_rework("t".into(), Rework { policy: Some(policy), ..Rework::default() }));
-    assert!(says_once_read(&raised.unwrap().warnings));
+    world.load("plain", "twins", "cost,Cost\n1,2\n", clear).unwrap();
+    for (table, column) in [("t", "(Cost)"), ("twins", "(cost)")] {
+        let mut policy = world.info(table).policy;
+        policy.columns[0].sensitivity = Sensitivity::High;
+        let raise = Rework { policy: Some(policy), ..Rework::default() };
+        let warnings = wait(world.engine.preview_rework(table.into(), raise)).unwrap().warnings;
+        assert!(says_once_read(&warnings) && warnings.concat().contains(column), "{warnings:?}");
+    }
+}
+
+#[test]
+fn a_change_that_will_send_keys_to_a_simulated_enclave_says_so_though_the_site_stays() {
+    let world = World::new().for_ciphertext("");
+    let _open = world.site("open", &[]);
+    world.load("open", "costs", visits(0..3), "").unwrap();
+    let warns = |protection| {
+        let rework = Rework { protection, ..Rework::default() };
+        let warnings = wait(world.engine.preview_rework("costs".into(), rework)).unwrap().warnings;
+        warnings.concat().contains("its administrator can read everything")
+    };
+    assert_eq!([None, Some(Protection::Enclave)].map(warns), [false, true]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hadal_client::{Client, LOCAL, trust_in};
 use hadal_crypto::PublicIdentity;
-use hadal_plan::{Protection, Sensitivity, TablePolicy, Trust, same_name};
+use hadal_plan::{ColumnPolicy, Protection, Sensitivity, TablePolicy, Trust};
 use hadal_protocol::WorkerUrl;
 use hadal_workspace::SiteRecord;
 
@@ -72,24 +72,27 @@ pub(crate) struct Openings {
 
 fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let mut seen = HashSet::new();
-    names.map(String::as_str).filter(|name| seen.insert(name.to_lowercase())).collect()
+    names.map(String::as_str).filter(|name| seen.insert(*name)).collect()
 }
 
 impl Openings {
     /// Columns that `policy` marks `none` do not count.
     pub(crate) fn of(client: &Client, table: &str, history: &History, policy: &TablePolicy) -> Result<Self, Failure> {
-        let names = |is_clear| {
-            let columns = policy.columns.iter().filter(|own| (own.sensitivity == Sensitivity::None) == is_clear);
-            Vec::from_iter(columns.map(|own| own.name.clone()))
+        let is_hidden = |column: &&ColumnPolicy| column.sensitivity != Sensitivity::None;
+        // A column that the table no longer has may be there under another name.
+        let now = |name: &String| match policy.position(name) {
+            Some(position) => Some(&policy.columns[position]).filter(is_hidden).map(|own| own.name.clone()),
+            None => Some(name.clone()),
         };
-        let (clear, mut each) = (names(true), Opening::all(client, history, false)?);
+        let mut each = Opening::all(client, history, false)?;
         each.extend(Opening::all(client, history, true)?);
         each.retain_mut(|own| {
             let is_unknown = own.columns.is_empty();
-            own.columns.retain(|name| !clear.iter().any(|own| same_name(own, name)));
+            own.columns = own.columns.iter().filter_map(now).collect();
             is_unknown || !own.columns.is_empty()
         });
-        Ok(Self { table: table.to_owned(), hidden: names(false), each })
+        let hidden = policy.columns.iter().filter(is_hidden).map(|own| own.name.clone()).collect();
+        Ok(Self { table: table.to_owned(), hidden, each })
     }
 
     pub(crate) fn has(&self, site: &SiteRecord) -> bool {
@@ -102,9 +105,7 @@ impl Openings {
         let columns = distinct(found.iter().flat_map(|own| &own.columns));
         let which = if found.iter().any(|own| own.columns.is_empty()) {
             String::new()
-        } else if columns.len() > MAX_NAMED
-            && self.hidden.iter().all(|own| columns.iter().any(|name| same_name(own, name)))
-        {
+        } else if columns.len() > MAX_NAMED && self.hidden.iter().all(|own| columns.contains(&own.as_str())) {
             " (every sensitive column)".to_owned()
         } else {
             format!(" ({})", columns.join(", "))

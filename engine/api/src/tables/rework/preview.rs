@@ -129,12 +129,10 @@ pub(super) fn warnings(
     let leakage = client.protector(protection)?.leakage();
     let trust = trust_in(&site).under(leakage);
     warnings.extend(matches!(trust, Trust::Trial | Trust::OneHost).then(|| trust.headline(false).to_owned()));
+    warnings.extend((trust == Trust::Simulated).then(|| {
+        format!("Site {} is allowed to be a simulated enclave: its administrator can read everything.", site.name)
+    }));
     if let Some(site) = &rework.site {
-        if trust == Trust::Simulated {
-            warnings.push(format!(
-                "Site {site} is allowed to be a simulated enclave: its administrator can read everything."
-            ));
-        }
         warnings.extend((!table.manifest.readers.is_empty()).then(|| match site == LOCAL {
             true => "The colleagues with whom it is shared cannot reach the site local.".to_owned(),
             false => "The colleagues with whom it is shared will need a new share file, and a place on that site's allow-list.".to_owned(),
