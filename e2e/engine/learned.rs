@@ -145,6 +145,38 @@ fn a_collaboration_shows_with_its_keys_and_queries() {
 }
 
 #[test]
+fn a_move_to_the_site_that_had_a_collaborations_keys_is_warned_of() {
+    let study = Study::of(2, visits);
+    study[0].rework("visits", Rework { site: Some("local".into()), ..Rework::default() }).unwrap();
+    let warns = || {
+        let back = Rework { site: Some("own".into()), protection: Some(Protection::Ciphertext), ..Rework::default() };
+        wait(study[0].engine.preview_rework("visits".into(), back))
+            .unwrap()
+            .warnings
+            .concat()
+            .contains("could once read")
+    };
+    assert!(!warns());
+    study.agree(ENCLAVES, &[table("visits", 2, "rows = 8", VISIT_COLUMNS), query("q", BY_WARD, GROUPS, "")].concat());
+    assert!(warns());
+}
+
+#[test]
+fn a_preview_of_a_new_table_sends_no_rows() {
+    let world = World::new();
+    let log = world.root.path().join("worker.log");
+    let _worker = world.site("sim", &["--log", log.to_str().unwrap()]);
+    let uploads = || std::fs::read_to_string(&log).unwrap().matches("upload").count();
+    let file = world.file("t.csv", ROWS);
+    let (code, _, said) = run(world.hadal(&["import", &file, "--site", "sim", "--preview"]));
+    assert!(code == 0 && said.contains("Would import 2 rows into t, at site sim"), "{said}");
+    world.load("sim", "t", ROWS, LOW).unwrap();
+    world.answer("SELECT MAX(id) FROM t").unwrap();
+    assert_eq!(uploads(), 1, "the import's alone");
+    assert!(!page(&world, "t").contains("earlier table"));
+}
+
+#[test]
 fn printed_results_are_told_from_exports_and_the_page_is_only_html() {
     let world = World::new();
     world.load("local", "t", ROWS, LOW).unwrap();

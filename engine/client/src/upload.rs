@@ -22,6 +22,24 @@ impl Change {
         draft: &mut Draft,
         rows: impl Stream<Item = RecordBatch> + Send + Unpin,
     ) -> Result<Vec<SegmentEntry>, ClientError> {
+        self.seal_rows(draft, rows, true).await
+    }
+
+    /// Fails as an upload would, but the site is sent no rows. The draft must not be queried or committed.
+    pub async fn rehearse(
+        &self,
+        draft: &mut Draft,
+        rows: impl Stream<Item = RecordBatch> + Send + Unpin,
+    ) -> Result<Vec<SegmentEntry>, ClientError> {
+        self.seal_rows(draft, rows, false).await
+    }
+
+    async fn seal_rows(
+        &self,
+        draft: &mut Draft,
+        rows: impl Stream<Item = RecordBatch> + Send + Unpin,
+        is_sent: bool,
+    ) -> Result<Vec<SegmentEntry>, ClientError> {
         let Draft { id, ref site, ref policy, ref design, key: ref table_key, next_place: first_place, .. } = *draft;
         let (protector, mut segments) = (self.client.protector(draft.protection)?, Vec::new());
         self.client.restrictions().check_protection(draft.protection)?;
@@ -33,7 +51,9 @@ impl Change {
             // Its segments could never be queried there.
             connections[0].claims().map_err(|cause| cause.at(site))?;
         }
-        self.client.disclose(&[self.client.of_storage(&draft.facts())?])?;
+        if is_sent {
+            self.client.disclose(&[self.client.of_storage(&draft.facts())?])?;
+        }
         let seal = |(number, rows): (usize, Result<Vec<RecordBatch>, DataFusionError>)| {
             let (segment, place, key, policy) =
                 (SegmentId::generate(), first_place + number as u64, SegmentKey::generate(), policy.clone());
@@ -65,10 +85,11 @@ impl Change {
                 self.client.put_back_all(site, connections);
                 connections = self.client.connect_all(site, protector.leakage().parties()).await?;
             }
-            self.client
-                .workspace
-                .write(|catalog| catalog.put(&Sent { site: site.clone(), table: id, segment: entry.id }))?;
-            send(&mut connections, id, &entry, &bytes, false).await?;
+            if is_sent {
+                let sent = Sent { site: site.clone(), table: id, segment: entry.id };
+                self.client.workspace.write(|catalog| catalog.put(&sent))?;
+                send(&mut connections, id, &entry, &bytes, false).await?;
+            }
             segments.push(entry);
         }
         drop(sealed);

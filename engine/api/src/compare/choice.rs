@@ -121,10 +121,7 @@ pub(super) async fn choice(
         sites,
     };
     let site = choice.sites.first().map_or(LOCAL, |own| &own.site);
-    // Where keys are sent, the site's headline says as much.
-    if !leakage.needs_keys() {
-        choice.obstacles.extend(Openings::warning(&subject.openings, &client.site(site)?));
-    }
+    choice.obstacles.extend(Openings::warning(&subject.openings, client, site, protection)?);
     let stored = async {
         let (moved, samples) =
             (designed(session, &present, site, protection, &subject.planning).await?, Arc::clone(&subject.samples));

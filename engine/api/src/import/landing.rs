@@ -108,7 +108,12 @@ fn once_read(client: &Client, old: Option<&Table>, draft: &Draft) -> Result<Opti
         return Ok(None);
     }
     let history = old.map_or_else(|| History::of_new(client, draft), |old| History::of(client, old))?;
-    Openings::of(client, &draft.name, &history, &draft.policy)?.warning_under(client, &draft.site, draft.protection)
+    Openings::warning(
+        &[Openings::of(client, &draft.name, &history, &draft.policy)?],
+        client,
+        &draft.site,
+        draft.protection,
+    )
 }
 
 fn describe(policy: &TablePolicy) -> String {
@@ -221,7 +226,7 @@ impl Landing {
         (!is_kept).then(|| TableFacts { rows: draft.facts().rows + self.likely_rows, ..draft.facts() })
     }
 
-    pub(super) async fn upload(&mut self, change: &Change, job: &Arc<Job>) -> Result<(), Failure> {
+    pub(super) async fn upload(&mut self, change: &Change, job: &Arc<Job>, is_preview: bool) -> Result<(), Failure> {
         job.begin(format!("Encrypting {}", self.summary.table));
         let (sender, mut batches) = tokio::sync::mpsc::channel(8);
         let (survey, policy, job) = (Arc::clone(&self.survey), self.subject.draft.policy.clone(), Arc::clone(job));
@@ -231,8 +236,14 @@ impl Landing {
             })?;
             Ok::<_, ImportError>(survey.notes(&policy, Some(left_out)))
         });
-        let uploading =
-            change.upload(&mut self.subject.draft, futures::stream::poll_fn(move |context| batches.poll_recv(context)));
+        let rows = futures::stream::poll_fn(move |context| batches.poll_recv(context));
+        let uploading = async {
+            // With no old rows to compare them with, a preview has no reason to show the site any.
+            match is_preview && self.old.is_none() {
+                true => change.rehearse(&mut self.subject.draft, rows).await,
+                false => change.upload(&mut self.subject.draft, rows).await,
+            }
+        };
         // If the upload fails, the reader only learns that nobody listens. If the reader fails, the upload just ends.
         let (added, notes) = tokio::join!(uploading, reading);
         self.subject.added = added?;

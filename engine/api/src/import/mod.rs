@@ -160,7 +160,7 @@ impl Import {
                 let mut landings = self.survey(&change, extent, &mut is_guess).await?;
                 self.job.begin_pass(self.bytes());
                 for landing in &mut landings {
-                    landing.upload(&change, &self.job).await?;
+                    landing.upload(&change, &self.job, self.is_preview).await?;
                 }
                 // Every cell has now borne the types out.
                 is_guess = false;

@@ -201,7 +201,7 @@ fn learned(client: &Client, table: &Table) -> Result<Learned, Failure> {
     sites.sort_by_key(|own| !own.is_present);
     // What the present protection hides, its site may have read under another.
     let TableFacts { name, site, protection, policy, .. } = &table.facts;
-    let known = Openings::of(client, name, &history, policy)?.warning_under(client, site, *protection)?;
+    let known = Openings::warning(&[Openings::of(client, name, &history, policy)?], client, site, *protection)?;
     sites.iter_mut().filter(|own| own.is_present).for_each(|own| own.lines.extend(known.clone()));
     notes.extend((!before.is_empty()).then(|| {
         format!("It also has what servers learned of {EARLIER}, which was dropped or whose import did not finish. That may have had the same rows.")

@@ -1,6 +1,6 @@
 //! What the log says of a table: the keys that were sent, its exports, and the collaborations that have its rows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hadal_client::{LOCAL, SIMULATED};
 use hadal_plan::{TableId, counted};
@@ -28,6 +28,8 @@ pub(super) struct Logged {
 pub(super) struct Contributed {
     /// Each sealing of rows and each gift of keys.
     pub(super) given: Vec<String>,
+    /// The sites whose simulated enclaves were given keys.
+    pub(super) simulated: BTreeSet<String>,
     /// This workspace's queries, and how often it asked each.
     pub(super) asked: BTreeMap<String, usize>,
 }
@@ -43,6 +45,7 @@ impl Contributed {
         let mut line = format!("On {}, at site {}: {}", day(*at), event.place.as_deref().unwrap_or(LOCAL), event.text);
         if event.text.contains(SIMULATED) {
             line += " Its administrator may have read those rows.";
+            self.simulated.extend(event.place.clone());
         }
         if !self.given.contains(&line) {
             self.given.push(line);

@@ -44,11 +44,11 @@ impl Opening {
                 });
             }
         }
-        for site in account.logged.releases.keys().filter(|site| had_keys(site)) {
-            if all.iter().all(|own| own.site != *site) {
-                let (addresses, fingerprints, columns) = Default::default();
-                all.push(Self { site: site.clone(), addresses, fingerprints, columns, is_earlier });
-            }
+        let is_unrecorded = |site: &&String| had_keys(site) && all.iter().all(|own| own.site != **site);
+        let in_collaborations = account.logged.collaborations.values().flat_map(|own| &own.simulated);
+        for site in Vec::from_iter(account.logged.releases.keys().filter(is_unrecorded).chain(in_collaborations)) {
+            let (addresses, fingerprints, columns) = Default::default();
+            all.push(Self { site: site.clone(), addresses, fingerprints, columns, is_earlier });
         }
         all.retain(|own| own.site != LOCAL);
         Ok(all)
@@ -114,31 +114,28 @@ impl Openings {
             .then(|| format!("{}{}{which}", if is_earlier { "an earlier table called " } else { "" }, self.table))
     }
 
-    /// Nothing where the site can still read under `protection`: its headline says more.
-    pub(crate) fn warning_under(
-        self,
+    /// For a site that is to hold these tables. Nothing if it can still read under `protection`: its headline says more.
+    pub(crate) fn warning(
+        all: &[Self],
         client: &Client,
         site: &str,
         protection: Protection,
     ) -> Result<Option<String>, Failure> {
-        let site = client.site(site)?;
-        let trust = trust_in(&site).under(client.protector(protection)?.leakage());
-        Ok(Self::warning(&[self], &site).filter(|_| !matches!(trust, Trust::Simulated | Trust::OneHost)))
-    }
-
-    /// For a site that is about to be given these tables.
-    pub(crate) fn warning(all: &[Self], site: &SiteRecord) -> Option<String> {
+        let site = &client.site(site)?;
+        if matches!(trust_in(site).under(client.protector(protection)?.leakage()), Trust::Simulated | Trust::OneHost) {
+            return Ok(None);
+        }
         let read = all.iter().flat_map(|own| [false, true].map(|is_earlier| own.read_by(site, is_earlier))).flatten();
         let read = Vec::from_iter(read).join(", ");
         let names = all.iter().flat_map(|own| &own.each).filter(|own| own.is(site)).map(|own| &own.site);
         let others = distinct(names.filter(|name| **name != site.name)).join(" and ");
         let alias =
             if others.is_empty() { others } else { format!(", which has a server that site {others} has had,") };
-        (!read.is_empty()).then(|| {
+        Ok((!read.is_empty()).then(|| {
             format!(
                 "Site {}{alias} could once read values of {read}, and may still know them. No protection undoes that.",
                 site.name
             )
-        })
+        }))
     }
 }

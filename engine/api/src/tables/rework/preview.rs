@@ -124,7 +124,7 @@ pub(super) fn warnings(
     let protection = rework.protection.unwrap_or(table.facts.protection);
     if rework.protection.is_some() || rework.site.is_some() || rework.policy.is_some() {
         let openings = Openings::of(client, &table.facts.name, history, policy)?;
-        warnings.extend(openings.warning_under(client, &site.name, protection)?);
+        warnings.extend(Openings::warning(&[openings], client, &site.name, protection)?);
     }
     let leakage = client.protector(protection)?.leakage();
     let trust = trust_in(&site).under(leakage);
