@@ -285,7 +285,7 @@ fn an_import_and_the_record_say_that_the_site_could_once_read_the_table() {
 }
 
 #[test]
-fn a_column_that_was_clear_is_warned_of_once_it_is_raised() {
+fn a_clear_column_is_warned_of_when_it_is_raised_or_moved() {
     let world = World::new();
     let _plain = world.ordinary_site("plain");
     let clear = "default_sensitivity = \"none\"";
@@ -300,6 +300,11 @@ fn a_column_that_was_clear_is_warned_of_once_it_is_raised() {
         let warnings = wait(world.engine.preview_rework(table.into(), raise)).unwrap().warnings;
         assert!(says_once_read(&warnings) && warnings.concat().contains(column), "{warnings:?}");
     }
+
+    let _other = world.ordinary_site("other");
+    let away =
+        wait(world.engine.preview_rework("t".into(), Rework { site: Some("other".into()), ..Rework::default() }));
+    assert!(away.unwrap().warnings.concat().contains("will be able to read the columns marked none"));
 }
 
 #[test]

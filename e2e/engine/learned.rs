@@ -173,7 +173,9 @@ fn a_preview_of_a_new_table_sends_no_rows() {
     world.load("sim", "t", ROWS, LOW).unwrap();
     world.answer("SELECT MAX(id) FROM t").unwrap();
     assert_eq!(uploads(), 1, "the import's alone");
-    assert!(!page(&world, "t").contains("earlier table"));
+    assert!(!page(&world, "t").contains("earlier table") && !said.contains("rows went to"));
+    let (_, _, said) = run(world.hadal(&["import", &file, "--replace", "--preview"]));
+    assert_has(&said, &["the rows went to site sim", "checked only by the import"]);
 }
 
 #[test]

@@ -50,7 +50,8 @@ pub struct ImportArguments {
     /// What a merge goes by [default: the primary key]
     #[arg(long, value_name = "COLUMN", value_delimiter = ',', requires = "merge", conflicts_with_all = ["append", "replace"])]
     key: Vec<String>,
-    /// Say what would be imported, with the counts of new, changed and repeated rows, and change nothing
+    /// Say what would be imported, with the counts of new, changed and repeated rows, and change no table. To
+    /// count them against a stored table, the rows are sent as the import would send them, and then removed
     #[arg(long, visible_alias = "dry-run")]
     preview: bool,
     #[command(flatten)]
@@ -193,10 +194,16 @@ pub async fn tell(engine: &Engine, job: &str, is_preview: bool) -> Result<(), Fa
                 "  rows, by {by}: {new} new, {changed} changed, {repeated} repeated. {absent} of the table's are not in the file."
             );
         }
+        if is_preview && changes.is_some() {
+            eprintln!("  sent: To count them, the rows went to site {site} as the import would send them.");
+        }
         remarks("columns", std::slice::from_ref(columns));
         remarks("note", notes);
         remarks("warning", warnings);
         design.iter().for_each(|design| eprintln!("{}", design::in_words(table, design)));
+    }
+    if is_preview {
+        eprintln!("Primary keys and references are checked only by the import.");
     }
     for site in engine.sites().await? {
         let there = tables.iter().filter(|table| table.site == site.name);

@@ -113,16 +113,17 @@ pub(super) fn warnings(
         }
     }
     let policy = rework.policy.as_ref().unwrap_or(&table.facts.policy);
+    let protection = rework.protection.unwrap_or(table.facts.protection);
+    let is_move = rework.protection.is_some() || rework.site.is_some();
     for (level, shown) in [
         (Sensitivity::None, "The site will be able to read the columns marked none."),
         (Sensitivity::Low, "The site will see equality or order in some columns marked low."),
     ] {
         let has_level = policy.columns.iter().any(|column| column.sensitivity == level);
-        warnings.extend((has_level && rework.protection == Some(Protection::Ciphertext)).then(|| shown.to_owned()));
+        warnings.extend((has_level && is_move && protection == Protection::Ciphertext).then(|| shown.to_owned()));
     }
     let site = client.site(rework.site.as_ref().unwrap_or(&table.facts.site))?;
-    let protection = rework.protection.unwrap_or(table.facts.protection);
-    if rework.protection.is_some() || rework.site.is_some() || rework.policy.is_some() {
+    if is_move || rework.policy.is_some() {
         let openings = Openings::of(client, &table.facts.name, history, policy)?;
         warnings.extend(Openings::warning(&[openings], client, &site.name, protection)?);
     }
