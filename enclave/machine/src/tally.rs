@@ -8,13 +8,13 @@ use hadal_circuit::Circuit;
 use crate::{Column, Fold, Halt, Machine, Reason, rows_of};
 
 /// Nanoseconds for one row on two cores, scaled to fit `hadal bench tpch-oblivious`.
-const GATE: f64 = 0.12;
-const COPY: f64 = 0.95;
-const SCAN: f64 = 1.9;
-const EXCHANGE: f64 = 0.19;
-const PUBLIC_SORT: f64 = 16.0;
-const DRAWING: f64 = 20.0;
-const SENDING: f64 = 27.0;
+const GATE: f64 = 0.09;
+const COPY: f64 = 0.7125;
+const SCAN: f64 = 1.425;
+const EXCHANGE: f64 = 0.1425;
+const PUBLIC_SORT: f64 = 12.0;
+const DRAWING: f64 = 15.0;
+const SENDING: f64 = 20.25;
 
 #[derive(Default)]
 pub struct Tally {

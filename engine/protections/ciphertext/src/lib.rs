@@ -66,17 +66,17 @@ impl Protector for Ciphertext {
     /// Fitted to the times of TPC-H's queries. `hadal bench advise` checks them.
     fn rates(&self) -> Work {
         Work {
-            queries: 1.8e7,
-            numbers: 1.6,
-            texts: 3.5,
-            padded_texts: 8.0,
-            text_bytes: 1.0,
-            built: 200.0,
-            probed: 6.5,
-            joined: 2.4,
-            summarized: 2.4,
-            groups: 150.0,
-            sorted: 2.2,
+            queries: 1.4e7,
+            numbers: 1.2,
+            texts: 2.6,
+            padded_texts: 6.0,
+            text_bytes: 0.75,
+            built: 150.0,
+            probed: 4.9,
+            joined: 1.8,
+            summarized: 1.8,
+            groups: 110.0,
+            sorted: 1.7,
         }
     }
 }

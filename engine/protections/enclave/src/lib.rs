@@ -54,17 +54,17 @@ impl Protector for Enclave {
     /// Fitted to the times of TPC-H's queries. `hadal bench advise` checks them.
     fn rates(&self) -> Work {
         Work {
-            queries: 1.5e7,
-            numbers: 2.0,
-            texts: 4.6,
-            padded_texts: 18.0,
-            text_bytes: 1.5,
-            built: 120.0,
-            probed: 5.2,
-            joined: 1.4,
-            summarized: 3.4,
-            groups: 38.0,
-            sorted: 3.0,
+            queries: 1.2e7,
+            numbers: 1.6,
+            texts: 3.7,
+            padded_texts: 14.0,
+            text_bytes: 1.2,
+            built: 96.0,
+            probed: 4.2,
+            joined: 1.1,
+            summarized: 2.7,
+            groups: 30.0,
+            sorted: 2.4,
         }
     }
 }
